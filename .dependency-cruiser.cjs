@@ -1,0 +1,36 @@
+const pure = '^libs/(core|api|terraform|graph|domain|plugin|recovery)/';
+const serverSide = '^libs/(event-store|payloads|ledger|projections)/';
+const io = '^(node:)?(fs|net|http|http2|https|child_process|os|process|worker_threads|timers)(/|$)';
+
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('libs-never-import-apps', { path: '^libs/' }, { path: '^apps/' }),
+    forbid('source-never-imports-tests', { path: '^(apps|libs)/' }, { path: '^(test|bench)/' }),
+    forbid('pure-libs-import-pure-libs', { path: pure }, { path: '^libs/', pathNot: pure }),
+    forbid('pure-libs-do-no-io', { path: pure }, { dependencyTypes: ['core'], path: io }),
+    forbid('nest-stays-in-the-server', { pathNot: '^apps/server/' }, { path: 'node_modules/@nestjs/' }),
+    forbid(
+      'clients-reach-the-server-through-the-api',
+      { path: '^(libs/(client|tap|runner)|apps/(web|cli))/' },
+      { path: serverSide },
+    ),
+    forbid(
+      'libs-are-imported-by-their-index',
+      { path: '^((?:apps|libs)/[^/]+)/' },
+      { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
+    ),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '\\.spec\\.ts$' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['source', 'import', 'require', 'node', 'default'],
+    },
+  },
+};

@@ -1,0 +1,40 @@
+// These ship only as ES modules, and jest's native ESM mode fails on Node 20.
+const esmOnly = [
+  '@nestjs',
+  '@exodus',
+  'path-to-regexp',
+  'cookie',
+  'content-disposition',
+  'jose',
+  'env-paths',
+];
+
+const heavySuites = process.env.TFLEDGER_TEST_FULL ? [] : ['\\.full\\.spec\\.ts$'];
+
+export default {
+  testEnvironment: 'node',
+  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
+  testMatch: ['**/*.spec.ts'],
+  testPathIgnorePatterns: ['/node_modules/', ...heavySuites],
+  testTimeout: 180_000,
+  maxWorkers: 2,
+  moduleNameMapper: {
+    '^#server$': '<rootDir>/apps/server/src/index.ts',
+    '^#([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
+  },
+  transform: {
+    '\\.(ts|js)$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2022',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true },
+        },
+        module: { type: 'commonjs' },
+      },
+    ],
+  },
+  transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${esmOnly.join('|')})/)`],
+};

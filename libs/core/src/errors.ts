@@ -1,0 +1,43 @@
+/** How a caller should react. The server maps these to HTTP statuses, in one place. */
+export type ErrorKind =
+  | 'invalid'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'too-large'
+  | 'rate-limited'
+  | 'unavailable'
+  | 'internal';
+
+export interface ErrorDetails {
+  /** What the user can do about it, as a sentence. */
+  readonly remedy?: string;
+  readonly cause?: unknown;
+}
+
+/** An expected failure. Its text reaches users and logs, so it never holds an attribute value. */
+export class LedgerError extends Error {
+  override readonly name: string = 'LedgerError';
+  readonly remedy: string | undefined;
+
+  constructor(
+    readonly kind: ErrorKind,
+    /** Stable and snake_case: programs match on it. */
+    readonly code: string,
+    message: string,
+    details: ErrorDetails = {},
+  ) {
+    super(message, { cause: details.cause });
+    this.remedy = details.remedy;
+  }
+}
+
+/** Also matches the `code` of Node's own errors, such as ENOENT. */
+export function hasCode(error: unknown, code: string): boolean {
+  return typeof error === 'object' && error !== null && 'code' in error && error.code === code;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

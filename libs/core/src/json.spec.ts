@@ -1,0 +1,37 @@
+import fc from 'fast-check';
+import { ExactNumber, jsonEqual, parseJson, stringifyJson } from './json.js';
+
+describe('JSON with exact numbers', () => {
+  it.each([
+    '9007199254740993',
+    '-9223372036854775809',
+    '0.000000000000000000000000000001',
+    '1e999',
+    '1.50',
+    '-0',
+  ])('keeps %s as written', (number) => {
+    const text = `{"a":[${number},"${number}",1],"b\\\\":${number}}`;
+    expect(parseJson(text)).toEqual({
+      a: [new ExactNumber(number), number, 1],
+      'b\\': new ExactNumber(number),
+    });
+    expect(stringifyJson(parseJson(text))).toBe(text);
+  });
+
+  it('treats __proto__ as an ordinary key', () => {
+    const text = '{"__proto__":{"n":9007199254740993}}';
+    expect(stringifyJson(parseJson(text))).toBe(text);
+    expect(jsonEqual(parseJson('{"__proto__":{}}'), parseJson('{"other":{}}'))).toBe(false);
+  });
+
+  it('agrees with the native functions on ordinary values', () => {
+    fc.assert(
+      fc.property(fc.jsonValue(), (value) => {
+        const text = JSON.stringify(value, null, 2);
+        expect(stringifyJson(parseJson(text), '  ')).toBe(text);
+        expect(jsonEqual(parseJson(text), JSON.parse(text))).toBe(true);
+      }),
+      { seed: 1 },
+    );
+  });
+});

@@ -1,0 +1,124 @@
+/** A JSON number that a double cannot hold, kept as it was written. */
+export class ExactNumber {
+  constructor(readonly text: string) {}
+
+  toString(): string {
+    return this.text;
+  }
+}
+
+export type JsonLeaf = null | boolean | string | number | ExactNumber;
+export type JsonValue = JsonLeaf | JsonValue[] | JsonObject;
+
+/** Keys such as `__proto__` are own properties: read with `ownValue`, build with `Object.fromEntries`. */
+export interface JsonObject {
+  [key: string]: JsonValue;
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return (
+    typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber)
+  );
+}
+
+export function ownValue(object: JsonObject, key: string): JsonValue | undefined {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** The number that `text` spells: a double when that prints back as the same text. */
+export function jsonNumber(text: string): number | ExactNumber {
+  const value = Number(text);
+  return String(value) === text ? value : new ExactNumber(text);
+}
+
+const BACKSLASH = 0x5c;
+const QUOTE_OR_NUMBER = /"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start); quote !== -1; quote = text.indexOf('"', quote + 1)) {
+    let slashes = 0;
+    while (text.charCodeAt(quote - 1 - slashes) === BACKSLASH) slashes++;
+    if (slashes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}
+
+/** Every number in the text that needs an ExactNumber, with its offset. */
+function exactNumbersIn(text: string): { offset: number; number: ExactNumber }[] {
+  const found = [];
+  QUOTE_OR_NUMBER.lastIndex = 0;
+  for (let token = QUOTE_OR_NUMBER.exec(text); token; token = QUOTE_OR_NUMBER.exec(text)) {
+    if (token[0] === '"') {
+      QUOTE_OR_NUMBER.lastIndex = endOfString(text, token.index + 1);
+      continue;
+    }
+    const number = jsonNumber(token[0]);
+    if (number instanceof ExactNumber) found.push({ offset: token.index, number });
+  }
+  return found;
+}
+
+/**
+ * `JSON.parse` that keeps every digit. Lossless parsers on npm are ten times slower and mishandle
+ * `__proto__`, so the native parser does the work: a second pass, with the rare long numbers quoted,
+ * differs from the first exactly where they stand. Its SyntaxError may quote the text: never show it.
+ */
+export function parseJson(text: string): JsonValue {
+  const rounded = JSON.parse(text) as JsonValue;
+  const exact = exactNumbersIn(text);
+  if (exact.length === 0) return rounded;
+
+  let quoted = '';
+  let copied = 0;
+  for (const { offset, number } of exact) {
+    quoted += `${text.slice(copied, offset)}"${number.text}"`;
+    copied = offset + number.text.length;
+  }
+  return withExactNumbers(rounded, JSON.parse(quoted + text.slice(copied)) as JsonValue);
+}
+
+function withExactNumbers(rounded: JsonValue, quoted: JsonValue | undefined): JsonValue {
+  if (typeof rounded === 'number' && typeof quoted === 'string') return new ExactNumber(quoted);
+  if (Array.isArray(rounded)) {
+    return rounded.map((item, index) => withExactNumbers(item, (quoted as JsonValue[])[index]));
+  }
+  if (!isJsonObject(rounded)) return rounded;
+  return Object.fromEntries(
+    Object.entries(rounded).map(([key, item]) => [key, withExactNumbers(item, (quoted as JsonObject)[key])]),
+  );
+}
+
+/** `JSON.stringify` for plain data that may hold ExactNumbers. */
+export function stringifyJson(value: unknown, indent = ''): string {
+  return write(value, indent, indent === '' ? '' : '\n');
+}
+
+function write(value: unknown, indent: string, margin: string): string {
+  if (value instanceof ExactNumber) return value.text;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+
+  const inner = margin + indent;
+  const enclose = (open: string, items: string[], close: string): string =>
+    items.length === 0 ? open + close : `${open}${inner}${items.join(`,${inner}`)}${margin}${close}`;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => write(item, indent, inner));
+    return enclose('[', items, ']');
+  }
+  const colon = indent === '' ? ':' : ': ';
+  const members = Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(([key, item]) => JSON.stringify(key) + colon + write(item, indent, inner));
+  return enclose('{', members, '}');
+}
+
+/** Structural equality; the order of keys does not count. */
+export function jsonEqual(a: JsonValue | undefined, b: JsonValue | undefined): boolean {
+  if (a === b) return true;
+  if (a instanceof ExactNumber) return b instanceof ExactNumber && a.text === b.text;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => jsonEqual(item, b[index]));
+  }
+  if (!isJsonObject(a) || !isJsonObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => jsonEqual(a[key], ownValue(b, key)));
+}

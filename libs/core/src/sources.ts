@@ -1,0 +1,4 @@
+export type Clock = () => Date;
+
+/** Returns a new UUID. */
+export type IdSource = () => string;
