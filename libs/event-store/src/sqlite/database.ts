@@ -1,0 +1,132 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { hasCode, LedgerError, messageOf } from '#core';
+import { checkFormat, STORE_FORMAT, storeUnavailable } from '../errors.js';
+
+const BUSY_TIMEOUT_MS = 10_000;
+const OPEN_RETRY_MS = 20;
+const MAX_IDLE_WAL_BYTES = 4 * 1024 * 1024;
+
+// `data` comes last so that SQLite reaches the other columns without following its overflow pages.
+const SCHEMA = `
+  CREATE TABLE streams (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
+  CREATE TABLE events (
+    position INTEGER PRIMARY KEY,
+    stream INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    id BLOB NOT NULL,
+    type TEXT NOT NULL,
+    hash BLOB NOT NULL,
+    data BLOB NOT NULL,
+    UNIQUE (stream, revision)
+  ) STRICT;
+  CREATE TABLE keyring (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID;
+  PRAGMA user_version = ${STORE_FORMAT};
+`;
+
+/** A connection whose failures are LedgerErrors. */
+export class SqliteDatabase {
+  private readonly statements = new Map<string, Database.Statement>();
+
+  private constructor(
+    private readonly file: string,
+    private readonly connection: Database.Database,
+  ) {}
+
+  static async open(file: string): Promise<SqliteDatabase> {
+    const deadline = Date.now() + BUSY_TIMEOUT_MS;
+    for (;;) {
+      try {
+        return new SqliteDatabase(file, connect(file));
+      } catch (error) {
+        // Two processes that switch a new file to WAL together get SQLITE_BUSY without any waiting.
+        if (!hasCode(error, 'SQLITE_BUSY') || Date.now() > deadline) throw openFailure(file, error);
+        await sleep(OPEN_RETRY_MS);
+      }
+    }
+  }
+
+  sql<Row = never>(text: string): Database.Statement<unknown[], Row> {
+    const statement = this.statements.get(text) ?? this.connection.prepare(text);
+    this.statements.set(text, statement);
+    return statement as Database.Statement<unknown[], Row>;
+  }
+
+  read<T>(work: () => T): Promise<T> {
+    return this.attempt(() => this.connection.transaction(work).deferred());
+  }
+
+  write<T>(work: () => T): Promise<T> {
+    return this.attempt(() => this.connection.transaction(work).immediate());
+  }
+
+  /** Empties the write-ahead log, which would otherwise keep copies of overwritten rows. */
+  async discardOldPages(): Promise<void> {
+    await this.attempt(() => this.connection.pragma('wal_checkpoint(TRUNCATE)'));
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  private attempt<T>(work: () => T): Promise<T> {
+    return new Promise<T>((resolve) => resolve(work())).catch((error: unknown) => {
+      const storeFailed = isSqliteError(error) || !this.connection.open;
+      throw storeFailed ? storeFailure(this.file, error) : error;
+    });
+  }
+}
+
+function connect(file: string): Database.Database {
+  createPrivateFile(file);
+  const connection = new Database(file, { timeout: BUSY_TIMEOUT_MS });
+  const format = (): number => connection.pragma('user_version', { simple: true }) as number;
+  try {
+    checkFormat(file, format());
+    connection.pragma('journal_mode = WAL');
+    connection.pragma('synchronous = FULL');
+    connection.pragma('fullfsync = ON');
+    connection.pragma('secure_delete = ON');
+    connection.pragma(`journal_size_limit = ${MAX_IDLE_WAL_BYTES}`);
+    if (format() === 0) connection.transaction(() => format() === 0 && connection.exec(SCHEMA)).immediate();
+    return connection;
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+}
+
+/** SQLite gives its -wal and -shm files the mode of the main one. */
+function createPrivateFile(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  try {
+    // Never open an existing file: closing it would drop the locks that this process holds on it.
+    writeFileSync(file, '', { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+}
+
+function isSqliteError(error: unknown): boolean {
+  return (error as Error | undefined)?.name === 'SqliteError';
+}
+
+function openFailure(file: string, error: unknown): LedgerError {
+  if (error instanceof LedgerError) return error;
+  if (isSqliteError(error)) return storeFailure(file, error);
+  return new LedgerError('unavailable', 'store_unavailable', `Cannot open ${file}: ${messageOf(error)}`, {
+    remedy: 'Set TFLEDGER_DATA to a directory that this user can write to.',
+    cause: error,
+  });
+}
+
+function storeFailure(file: string, error: unknown): LedgerError {
+  if (!hasCode(error, 'SQLITE_CORRUPT') && !hasCode(error, 'SQLITE_NOTADB'))
+    return storeUnavailable(file, error);
+  return new LedgerError('internal', 'store_damaged', `${file} is damaged: ${messageOf(error)}`, {
+    remedy: 'Keep the file, and restore a backup into a new data directory.',
+    cause: error,
+  });
+}
