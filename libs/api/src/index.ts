@@ -1,0 +1,2 @@
+export * from './recording.js';
+export * from './run-records.js';

@@ -1,0 +1,217 @@
+import type { JsonObject } from '#core';
+
+/** A string is an object's attribute; `key` is an element of a list or map. A path into a set ends at the set. */
+export type ValueStep = string | { readonly key: string | number };
+export type ValuePath = readonly ValueStep[];
+
+/** A value that crossed the tap, decoded with the provider's schema. */
+export interface RecordedValue {
+  /** As a state's `attributes` holds it, dynamic parts as `{value, type}`. Unknown and write-only parts are null. */
+  readonly value: JsonObject | null;
+  readonly unknown?: readonly ValuePath[];
+  /** Every attribute that the schema calls sensitive, also where it is null. */
+  readonly sensitive?: readonly ValuePath[];
+}
+
+/** An object as a provider returned it, with all that a state keeps of it. A null value means it is gone. */
+export interface RecordedObject extends RecordedValue {
+  readonly schemaVersion: number;
+  /** Base64. */
+  readonly private?: string;
+  readonly identity?: JsonObject;
+  readonly identitySchemaVersion?: number;
+}
+
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  readonly summary: string;
+  /** Without the engine's source snippet, which may quote a secret. */
+  readonly detail?: string;
+  readonly address?: string;
+}
+
+export type RunPhase = 'plan' | 'apply';
+
+/** What a call does. `create`, `update`, `delete` and `invoke` (an action) are the mutations. */
+export type CallOperation =
+  'create' | 'update' | 'delete' | 'invoke' | 'read' | 'read-data' | 'import' | 'plan' | 'other';
+
+interface Timed {
+  /** The runner's clock, in milliseconds since 1970. */
+  readonly at: number;
+}
+
+interface OfCall extends Timed {
+  /** Unique in the run, and rising. */
+  readonly call: number;
+}
+
+/** Follows the upload of the plan, or stands alone when the engine saved none. */
+export interface PlanRecorded extends Timed {
+  readonly type: 'PlanRecorded';
+  readonly mode: 'normal' | 'destroy' | 'refresh-only';
+  readonly refreshed: boolean;
+  readonly targets: readonly string[];
+  /** OpenTofu's `-exclude`. */
+  readonly excludes?: readonly string[];
+  /** Of the file as the engine wrote it, in hex. */
+  readonly planFileSha256?: string;
+}
+
+export interface PlanApproved extends Timed {
+  readonly type: 'PlanApproved';
+  /** `resumed`: every change was approved in the run that this one resumes. */
+  readonly how: 'prompt' | 'auto-approve' | 'saved-plan' | 'resumed';
+}
+
+/** Durable before the engine starts to apply. Calls before it belong to the plan. */
+export interface ApplyStarted extends Timed {
+  readonly type: 'ApplyStarted';
+}
+
+/** For a mutation, durable before the provider is called. */
+export interface CallStarted extends OfCall {
+  readonly type: 'CallStarted';
+  /** The protocol's name for it, such as `ApplyResourceChange`. */
+  readonly method: string;
+  readonly operation: CallOperation;
+  /** The provider's source address. */
+  readonly provider: string;
+  readonly alias?: string;
+  /** Tells apart the provider's configured instances within one phase. */
+  readonly connection?: number;
+  readonly resourceType?: string;
+  /** The instance, as the engine prints it. Absent when the tap cannot tell. */
+  readonly address?: string;
+  /** The key of the deposed object, when the plan names one. */
+  readonly deposed?: string;
+  /** Absent for provider configuration and ephemeral resources, which are never stored. */
+  readonly request?: {
+    readonly prior?: RecordedValue;
+    readonly planned?: RecordedValue;
+    readonly config?: RecordedValue;
+    readonly importId?: string;
+  };
+  /** Identifies the request in a replay. It must not depend on anything that is never stored. */
+  readonly requestDigest?: string;
+  /** The configured write-only values, under the session's `fingerprintKey`. */
+  readonly writeOnly?: readonly { readonly path: ValuePath; readonly fingerprint: string }[];
+}
+
+/** What a provider answered. */
+export interface CallAnswer {
+  /** The new, read, planned or imported object. A failed create that has one leaves it tainted. */
+  readonly object?: RecordedObject;
+  readonly diagnostics?: readonly Diagnostic[];
+  /**
+   * The response message as the engine got it, in base64, for replay, which needs the apply's calls only.
+   * Cut a schema down to the types that the plan uses.
+   */
+  readonly wire?: string;
+}
+
+/** For a mutation, durable before the engine sees the answer. */
+export interface CallSucceeded extends OfCall, CallAnswer {
+  readonly type: 'CallSucceeded';
+}
+
+export interface CallFailed extends OfCall, CallAnswer {
+  readonly type: 'CallFailed';
+  /** `error`: the provider answered with one. `no-answer`: it died or was cut off, so the call is in doubt. */
+  readonly reason: 'error' | 'no-answer' | 'not-sent';
+}
+
+/** One failed try of a call. The last try also ends the call, with CallFailed. */
+export interface AttemptFailed extends OfCall, CallAnswer {
+  readonly type: 'AttemptFailed';
+  /** Counts from 1. */
+  readonly attempt: number;
+  readonly retryable: boolean;
+  /** Names the rule that decided. */
+  readonly rule?: string;
+  /** Absent when no further try follows. */
+  readonly delayMs?: number;
+}
+
+/** Makes a mutation's result durable before a wait holds it back from the engine. */
+export interface WaitStarted extends OfCall, CallAnswer {
+  readonly type: 'WaitStarted';
+  readonly timeoutMs: number;
+}
+
+export interface WaitedField {
+  readonly path: string;
+  readonly pattern: string;
+  /** Absent while the path does not resolve. */
+  readonly seen?: string;
+  readonly matched: boolean;
+}
+
+export interface WaitProgress extends OfCall {
+  readonly type: 'WaitPolled' | 'WaitTimedOut';
+  readonly fields: readonly WaitedField[];
+}
+
+/** A rule changed an answer. The call's end holds what the engine got; this holds the provider's own. */
+export interface RuleApplied extends OfCall {
+  readonly type: 'RuleApplied';
+  readonly rule: string;
+  readonly path: string;
+  readonly original?: RecordedValue;
+}
+
+/**
+ * A line of the engine's `-json` stream about one object. It is all that is known of provisioners, of
+ * `terraform_data`, and of a run without the tap. Send it promptly: a create with a provisioner is
+ * recovered as tainted unless its `apply_complete` arrived.
+ */
+export interface EngineReported extends Timed {
+  readonly type: 'EngineReported';
+  readonly event:
+    | 'apply_start'
+    | 'apply_complete'
+    | 'apply_errored'
+    | 'provision_start'
+    | 'provision_complete'
+    | 'provision_errored';
+  readonly address: string;
+  /** The engine's word: `create`, `update`, `delete`, `read` and so on. */
+  readonly action?: string;
+  readonly idKey?: string;
+  readonly idValue?: string;
+  readonly provisioner?: string;
+}
+
+/** A diagnostic as the engine reported it, whether its own or a provider's. */
+export interface EngineDiagnosed extends Timed {
+  readonly type: 'EngineDiagnosed';
+  readonly diagnostic: Diagnostic;
+}
+
+/** The last record of a job. */
+export interface RunFinished extends Timed {
+  readonly type: 'RunFinished';
+  /** `planned`: a plan was saved, which another job may apply. `cancelled`: not approved, or stopped. */
+  readonly outcome: 'succeeded' | 'planned' | 'failed' | 'cancelled';
+  readonly exitCode: number;
+}
+
+/** A new kind needs only to be listed here: the server stores kinds that it does not know. */
+export type RunRecord =
+  | PlanRecorded
+  | PlanApproved
+  | ApplyStarted
+  | CallStarted
+  | CallSucceeded
+  | CallFailed
+  | AttemptFailed
+  | WaitStarted
+  | WaitProgress
+  | RuleApplied
+  | EngineReported
+  | EngineDiagnosed
+  | RunFinished;
+
+export function isMutation(operation: CallOperation): boolean {
+  return operation === 'create' || operation === 'update' || operation === 'delete' || operation === 'invoke';
+}
