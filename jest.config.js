@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+
 // These ship only as ES modules, and jest's native ESM mode fails on Node 20.
 const esmOnly = [
   '@nestjs',
@@ -13,11 +15,14 @@ const heavySuites = process.env.TFLEDGER_TEST_FULL ? [] : ['\\.full\\.spec\\.ts$
 
 export default {
   testEnvironment: 'node',
-  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
+  roots: ['apps', 'libs', 'test'].filter((root) => existsSync(new URL(root, import.meta.url))),
   testMatch: ['**/*.spec.ts'],
   testPathIgnorePatterns: ['/node_modules/', ...heavySuites],
   testTimeout: 180_000,
   maxWorkers: 2,
+  globalSetup: '<rootDir>/test/support/jest/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/jest/global-teardown.js',
+  setupFilesAfterEnv: ['<rootDir>/test/support/jest/clean-up.ts'],
   moduleNameMapper: {
     '^#server$': '<rootDir>/apps/server/src/index.ts',
     '^#([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts',

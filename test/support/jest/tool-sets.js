@@ -1,0 +1,1 @@
+export const toolSets = process.env.TFLEDGER_TEST_FULL ? ['base', 'heavy'] : ['base'];

@@ -1,0 +1,151 @@
+// Finds, and if need be installs, the real programs that tests, benchmarks and the demo run.
+// Plain JavaScript, so that any node script can import it without a build.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const TOOLS_DIR = fileURLToPath(new URL('../../.tools', import.meta.url));
+const INSTALLERS = ['micromamba', 'mamba', 'conda'];
+const INSTALL_TRIES = 2;
+const TERRAFORM_REGISTRY = 'registry.terraform.io';
+
+/** Each set is one conda-forge environment. `heavy` is several gigabytes. */
+const TOOL_SETS = {
+  base: {
+    programs: ['terraform', 'tofu', 'postgres', 'initdb'],
+    packages: [
+      'terraform=1.15.5',
+      'opentofu=1.11.5',
+      'postgresql=18',
+      'terraform-provider-local=2.9',
+      'terraform-provider-null=3.3',
+      'terraform-provider-random=3.9',
+      'terraform-provider-restapi=3.0',
+      'terraform-provider-time=0.14',
+      'terraform-provider-tls=4.3',
+    ],
+  },
+  heavy: {
+    programs: ['moto_server', 'kube-apiserver', 'etcd', 'docker-compose'],
+    packages: [
+      'terraform-provider-aws=6.46',
+      'terraform-provider-kubernetes=3.1',
+      'moto=5.1',
+      'flask',
+      'flask-cors',
+      'kubernetes-server=1.34',
+      'etcd',
+      'docker-compose',
+    ],
+  },
+};
+
+/** @typedef {keyof typeof TOOL_SETS} ToolSet */
+
+/**
+ * Installs what is not there yet and returns the programs that are still missing.
+ * @param {ToolSet[]} sets
+ */
+export function installTools(sets = ['base']) {
+  const installer = INSTALLERS.map(findOnPath).find(Boolean);
+  for (const set of sets) {
+    for (let tries = 0; installer && !installedPrefix(set) && tries < INSTALL_TRIES; tries++) {
+      install(installer, set);
+    }
+  }
+  return missingTools(sets);
+}
+
+/** @param {ToolSet[]} sets */
+export function missingTools(sets) {
+  return sets.flatMap((set) => TOOL_SETS[set].programs).filter((program) => !findTool(program));
+}
+
+/** @param {string[]} programs */
+export function describeMissing(programs) {
+  return (
+    `Not found: ${programs.join(', ')}. Install micromamba (https://mamba.readthedocs.io), mamba or conda ` +
+    'and run this again to have them fetched into .tools, or put them on PATH.'
+  );
+}
+
+/**
+ * @param {string} program
+ * @returns {string | undefined} its path, in .tools or else on PATH
+ */
+export function findTool(program) {
+  const folders = installedPrefixes().map((prefix) => path.join(prefix, 'bin'));
+  return findIn(folders, program) ?? findOnPath(program);
+}
+
+/** @param {string} program */
+export function requireTool(program) {
+  const found = findTool(program);
+  if (!found) throw new Error(describeMissing([program]));
+  return found;
+}
+
+/** Folders that serve as a `filesystem_mirror` for both engines. None when the engines came from PATH. */
+export function providerMirrors() {
+  return installedPrefixes().map((prefix) => path.join(prefix, 'plugins'));
+}
+
+/**
+ * A conda environment cannot be moved, so each attempt builds its own and publishes it with one symbolic
+ * link. That needs no lock: a half-built environment is never seen, and the loser of a race discards its own.
+ * @param {string} installer
+ * @param {ToolSet} set
+ */
+function install(installer, set) {
+  fs.mkdirSync(TOOLS_DIR, { recursive: true });
+  const attempt = fs.mkdtempSync(path.join(fs.realpathSync(TOOLS_DIR), `${set}.`));
+  // PostgreSQL runs as another user when the tests run as root.
+  fs.chmodSync(attempt, 0o755);
+  const prefix = path.join(attempt, 'env');
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  process.stderr.write(`\nInstalling the ${set} test tools into .tools. This happens once.\n`);
+  try {
+    const args = ['create', '-y', '-p', prefix, ...channel, ...TOOL_SETS[set].packages];
+    execFileSync(installer, args, { stdio: 'pipe', maxBuffer: Infinity });
+    shareProvidersWithTofu(path.join(prefix, 'plugins'));
+    fs.symlinkSync(prefix, linkPath(set));
+  } catch (error) {
+    fs.rmSync(attempt, { recursive: true, force: true });
+    if (!installedPrefix(set)) process.stderr.write(`The installation failed: ${error.message}\n`);
+  }
+}
+
+/** OpenTofu looks for the same providers under its own registry's name. */
+function shareProvidersWithTofu(plugins) {
+  for (const entry of fs.readdirSync(path.join(plugins, TERRAFORM_REGISTRY), { recursive: true })) {
+    const source = path.join(plugins, TERRAFORM_REGISTRY, entry);
+    if (!fs.statSync(source).isFile()) continue;
+    const target = path.join(plugins, 'registry.opentofu.org', entry);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    fs.linkSync(source, target);
+  }
+}
+
+/** The name depends on the packages, so changing a version installs afresh. */
+function linkPath(set) {
+  const digest = createHash('sha256').update(TOOL_SETS[set].packages.join()).digest('hex');
+  return path.join(TOOLS_DIR, `${set}-${digest.slice(0, 8)}`);
+}
+
+function installedPrefix(set) {
+  return fs.existsSync(linkPath(set)) ? fs.realpathSync(linkPath(set)) : undefined;
+}
+
+function installedPrefixes() {
+  return Object.keys(TOOL_SETS).map(installedPrefix).filter(Boolean);
+}
+
+function findOnPath(program) {
+  return findIn((process.env.PATH ?? '').split(path.delimiter), program);
+}
+
+function findIn(folders, program) {
+  return folders.map((folder) => path.resolve(folder, program)).find((file) => fs.existsSync(file));
+}
