@@ -1,0 +1,113 @@
+import { FIELDS, fieldNumber, subjectOf } from './methods.js';
+import type { Method } from './methods.js';
+import { ProtoMessage } from './protobuf.js';
+import type { ProviderSchema, Schema } from './schema.js';
+import { decodeValue, isNullValue } from './value-codec.js';
+import type { PluginValue, ValuePath } from './value.js';
+
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  readonly summary: string;
+  readonly detail: string;
+  /** The attribute that it is about. */
+  readonly path?: ValuePath;
+}
+
+export type ChangeAction = 'create' | 'update' | 'delete';
+
+const DIAGNOSTIC = { severity: 1, summary: 2, detail: 3, path: 4 } as const;
+const SEVERITY = { error: 1, warning: 2 } as const;
+const PATH_STEPS = 1;
+const STEP = { attribute: 1, key: 2, index: 3 } as const;
+const IDENTITY_DATA = 1;
+const RAW_STATE_JSON = 1;
+
+function readStep(step: ProtoMessage): string | number {
+  if (step.has(STEP.index)) return step.integer(STEP.index);
+  return step.string(step.has(STEP.key) ? STEP.key : STEP.attribute);
+}
+
+function diagnosticMessages(method: Method, response: ProtoMessage): ProtoMessage[] {
+  const field = fieldNumber(method, 'response', 'diagnostics');
+  return field === undefined ? [] : response.messages(field);
+}
+
+function withDiagnosticMessages(method: Method, response: ProtoMessage, items: ProtoMessage[]): ProtoMessage {
+  const field = fieldNumber(method, 'response', 'diagnostics');
+  return field === undefined || items.length === 0 ? response : response.with(field, items);
+}
+
+export function readDiagnostics(method: Method, response: ProtoMessage): Diagnostic[] {
+  return diagnosticMessages(method, response).map((message) => {
+    const path = message.message(DIAGNOSTIC.path).messages(PATH_STEPS).map(readStep);
+    return {
+      severity: message.integer(DIAGNOSTIC.severity) === SEVERITY.warning ? 'warning' : 'error',
+      summary: message.string(DIAGNOSTIC.summary),
+      detail: message.string(DIAGNOSTIC.detail),
+      ...(path.length > 0 && { path }),
+    };
+  });
+}
+
+export function hasErrors(method: Method, response: ProtoMessage): boolean {
+  return readDiagnostics(method, response).some(({ severity }) => severity === 'error');
+}
+
+/** Adds a diagnostic after the provider's own. */
+export function withDiagnostic(
+  method: Method,
+  response: ProtoMessage,
+  { severity, summary, detail }: Omit<Diagnostic, 'path'>,
+): ProtoMessage {
+  const added = ProtoMessage.of({
+    [DIAGNOSTIC.severity]: SEVERITY[severity],
+    [DIAGNOSTIC.summary]: summary,
+    [DIAGNOSTIC.detail]: detail,
+  });
+  return withDiagnosticMessages(method, response, [...diagnosticMessages(method, response), added]);
+}
+
+/** Rewrites the summary and the detail of every diagnostic. */
+export function mapDiagnosticText(
+  method: Method,
+  response: ProtoMessage,
+  change: (text: string) => string,
+): ProtoMessage {
+  const rewrite = (message: ProtoMessage, field: number): ProtoMessage =>
+    message.has(field) ? message.with(field, change(message.string(field))) : message;
+  const items = diagnosticMessages(method, response).map((item) =>
+    rewrite(rewrite(item, DIAGNOSTIC.summary), DIAGNOSTIC.detail),
+  );
+  return withDiagnosticMessages(method, response, items);
+}
+
+/** The resource, data source or ephemeral type that a request is about. */
+export function typeNameOf(method: Method, request: ProtoMessage): string | undefined {
+  const field = fieldNumber(method, 'request', 'typeName');
+  return field === undefined ? undefined : request.string(field);
+}
+
+/** The schema of the values in a call's messages. */
+export function schemaOfCall(provider: ProviderSchema, method: Method, type = ''): Schema | undefined {
+  const subject = subjectOf(method);
+  return subject === 'provider' ? provider.configuration : subject && provider.find(subject, type);
+}
+
+/** What a PlanResourceChange or ApplyResourceChange request asks for. A replacement is two calls. */
+export function changeActionOf(method: Method, request: ProtoMessage): ChangeAction | undefined {
+  if (method !== 'PlanResourceChange' && method !== 'ApplyResourceChange') return undefined;
+  // A plan's proposed state has the same number as an apply's planned state.
+  const { priorState, plannedState } = FIELDS.ApplyResourceChange.request;
+  if (isNullValue(request.message(plannedState))) return 'delete';
+  return isNullValue(request.message(priorState)) ? 'create' : 'update';
+}
+
+/** Reads a ResourceIdentityData message; null when the provider sent none. */
+export function decodeIdentity(message: ProtoMessage, schema: Schema): PluginValue {
+  return decodeValue(message.message(IDENTITY_DATA), schema.type);
+}
+
+/** The attributes of an UpgradeResourceState request, as the state file holds them. */
+export function rawStateJson(request: ProtoMessage): Buffer | undefined {
+  return request.message(FIELDS.UpgradeResourceState.request.rawState).bytes(RAW_STATE_JSON);
+}
