@@ -1,0 +1,12 @@
+export * from './addresses/address.js';
+export * from './addresses/provider.js';
+export type { ResourceMode } from './addresses/segments.js';
+export * from './addresses/target.js';
+export * from './state/compare.js';
+export * from './state/read-object.js';
+export * from './state/scan.js';
+export * from './state/scanned-state.js';
+export * from './values/canonical.js';
+export * from './values/diff.js';
+export * from './values/embedded-json.js';
+export * from './values/field-path.js';

@@ -1,0 +1,73 @@
+import { jsonEqual } from '#core';
+import { parseAddress } from '../addresses/address.js';
+import { printFieldPath } from '../values/field-path.js';
+import { findMoves, identifyingId } from './find-moves.js';
+import { readEntry, type StateObject } from './read-object.js';
+import { objectName, sameBytes, type ReadableState, type StateEntry } from './scanned-state.js';
+
+export interface ObjectChange {
+  /** A replacement at one address is `updated`. A moved object may have changed as well. */
+  readonly kind: 'created' | 'updated' | 'moved' | 'removed';
+  readonly before?: StateEntry;
+  readonly after?: StateEntry;
+}
+
+/** What became of the object at one address. `suspect` means that it may now be another object. */
+type Outcome = 'unchanged' | 'updated' | 'suspect';
+
+/** The objects that differ, in the order of `after`, and then the removed ones. */
+export function compareStates(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
+  if (!before) return after.entries.map((entry) => ({ kind: 'created', after: entry }));
+  const vacated = new Map(before.entries.map((entry) => [objectName(entry), entry]));
+  const differing: { entry: StateEntry; namesake?: StateEntry; isSettled: boolean }[] = [];
+  for (const entry of after.entries) {
+    const name = objectName(entry);
+    const namesake = vacated.get(name);
+    const outcome = namesake ? compareEntries(before, namesake, after, entry) : 'suspect';
+    if (outcome !== 'suspect') vacated.delete(name);
+    if (outcome !== 'unchanged') differing.push({ entry, namesake, isSettled: outcome === 'updated' });
+  }
+
+  const moves = findMoves(
+    { state: before, unsettled: [...vacated.values()] },
+    { state: after, unsettled: differing.filter(({ isSettled }) => !isSettled).map(({ entry }) => entry) },
+  );
+  const accounted = new Set(moves.values());
+  const changes = differing.map(({ entry, namesake }): ObjectChange => {
+    const origin = moves.get(entry);
+    if (origin) return { kind: 'moved', before: origin, after: entry };
+    if (!namesake || accounted.has(namesake)) return { kind: 'created', after: entry };
+    accounted.add(namesake);
+    return { kind: 'updated', before: namesake, after: entry };
+  });
+  const removed = [...vacated.values()].filter((entry) => !accounted.has(entry));
+  return [...changes, ...removed.map((entry): ObjectChange => ({ kind: 'removed', before: entry }))];
+}
+
+function compareEntries(
+  before: ReadableState,
+  old: StateEntry,
+  after: ReadableState,
+  entry: StateEntry,
+): Outcome {
+  const sameEntry = old.tainted === entry.tainted && old.provider === entry.provider;
+  if (sameBytes(before.bytes, old, after.bytes, entry)) return sameEntry ? 'unchanged' : 'updated';
+  const [a, b] = [readEntry(before, old), readEntry(after, entry)];
+  if (jsonEqual(a.attributes, b.attributes)) return sameEntry && sameMetadata(a, b) ? 'unchanged' : 'updated';
+  const id = identifyingId(a.attributes.id);
+  const keepsId = id !== undefined && id === identifyingId(b.attributes.id);
+  // A data source is read anew on every run, so another one that now has its old result took nothing over.
+  return keepsId || parseAddress(entry.address).mode === 'data' ? 'updated' : 'suspect';
+}
+
+function sameMetadata(a: StateObject, b: StateObject): boolean {
+  return (
+    a.createBeforeDestroy === b.createBeforeDestroy &&
+    sameMembers(a.dependencies, b.dependencies) &&
+    sameMembers(a.sensitivePaths.map(printFieldPath), b.sensitivePaths.map(printFieldPath))
+  );
+}
+
+function sameMembers(a: string[], b: string[]): boolean {
+  return jsonEqual([...new Set(a)].sort(), [...new Set(b)].sort());
+}

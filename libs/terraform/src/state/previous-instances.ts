@@ -1,0 +1,67 @@
+import { objectName, sameBytes, type InstanceHead, type ReadableState, type Span } from './scanned-state.js';
+
+export interface Instance extends Span {
+  readonly head: InstanceHead;
+}
+
+/** How many earlier instances of its length an instance at a new address is compared with. */
+const MAX_CANDIDATES = 32;
+
+/** Follows the previous version's instances during a scan, to recognise unchanged ones by their bytes. */
+export class PreviousInstances {
+  private expected = 0;
+  private byName: Map<string, number> | undefined;
+  private byLength: Map<number, number[]> | undefined;
+
+  constructor(
+    private readonly previous: ReadableState,
+    private readonly bytes: Buffer,
+  ) {}
+
+  /** The instance at `start`, if it is the one that came next in the previous version. */
+  nextAt(start: number): Instance | undefined {
+    const entry = this.previous.entries[this.expected];
+    const head = this.previous.heads[this.expected];
+    if (!entry || !head) return undefined;
+    const instance = { head, start, end: start + entry.end - entry.start, previousStart: entry.start };
+    if (instance.end > this.bytes.length || !sameBytes(this.bytes, instance, this.previous.bytes, entry)) {
+      return undefined;
+    }
+    this.expected++;
+    return instance;
+  }
+
+  /** Finds its place again after an instance that was not the expected one. */
+  resynchronise(instance: Instance, address: string): Instance {
+    const namesake = this.indexOf(objectName({ address, deposed: instance.head.deposed }));
+    const candidates = namesake === undefined ? this.withLength(instance.end - instance.start) : [namesake];
+    for (const index of candidates) {
+      const entry = this.previous.entries[index];
+      if (entry && sameBytes(this.bytes, instance, this.previous.bytes, entry)) {
+        this.expected = index + 1;
+        return { ...instance, previousStart: entry.start };
+      }
+    }
+    if (namesake !== undefined) this.expected = namesake + 1;
+    return instance;
+  }
+
+  private indexOf(name: string): number | undefined {
+    const { entries } = this.previous;
+    const expected = entries[this.expected];
+    if (expected && objectName(expected) === name) return this.expected;
+    this.byName ??= new Map(entries.map((entry, index) => [objectName(entry), index]));
+    return this.byName.get(name);
+  }
+
+  private withLength(length: number): number[] {
+    if (!this.byLength) {
+      this.byLength = new Map();
+      for (const [index, { start, end }] of this.previous.entries.entries()) {
+        const indexes = this.byLength.get(end - start) ?? [];
+        if (indexes.length < MAX_CANDIDATES) this.byLength.set(end - start, [...indexes, index]);
+      }
+    }
+    return this.byLength.get(length) ?? [];
+  }
+}

@@ -1,0 +1,71 @@
+import type { InstanceKey } from '../addresses/address.js';
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  /** Where the same bytes stand in the state that was given as `previous`. */
+  readonly previousStart?: number;
+}
+
+/** One object. In format 3 the span is the resource entry, which a current object shares with deposed ones. */
+export interface StateEntry extends Span {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly tainted: boolean;
+  readonly provider: string;
+}
+
+export interface OutputEntry extends Span {
+  readonly name: string;
+}
+
+/** What an instance's own bytes say about it, whichever resource it stands in. */
+export interface InstanceHead {
+  key?: InstanceKey;
+  deposed?: string;
+  tainted: boolean;
+  provider?: string;
+}
+
+interface StateFile {
+  readonly bytes: Buffer;
+  /** Decimal text, because a serial has 64 bits. */
+  readonly serial?: string;
+  readonly lineage?: string;
+}
+
+export interface ReadableState extends StateFile {
+  readonly kind: 'readable';
+  readonly formatVersion: 3 | 4;
+  readonly engineVersion?: string;
+  /** In file order. */
+  readonly entries: StateEntry[];
+  /** Of the root module. */
+  readonly outputs: OutputEntry[];
+  /** One for each entry in format 4. With it, the next scan need not read unchanged instances. */
+  readonly heads: readonly InstanceHead[];
+}
+
+export type OpaqueReason =
+  'encrypted' | 'unsupported-version' | 'truncated' | 'invalid-json' | 'too-deep' | 'plan' | 'not-a-state';
+
+export interface OpaqueState extends StateFile {
+  readonly kind: 'opaque';
+  readonly reason: OpaqueReason;
+  /** A sentence that names the cause and quotes no value. */
+  readonly detail: string;
+}
+
+export type ScannedState = ReadableState | OpaqueState;
+
+/** Tells an object from every other in its state, in the words of the engine's plans. */
+export function objectName({ address, deposed }: { address: string; deposed?: string }): string {
+  return deposed === undefined ? address : `${address} (deposed object ${deposed})`;
+}
+
+export function sameBytes(a: Buffer, spanOfA: Span, b: Buffer, spanOfB: Span): boolean {
+  return (
+    spanOfA.end - spanOfA.start === spanOfB.end - spanOfB.start &&
+    a.compare(b, spanOfB.start, spanOfB.end, spanOfA.start, spanOfA.end) === 0
+  );
+}

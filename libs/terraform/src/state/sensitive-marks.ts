@@ -1,0 +1,37 @@
+import { isJsonObject, type JsonObject, type JsonValue } from '#core';
+import { childAt, type FieldPath } from '../values/field-path.js';
+
+/** Reads `sensitive_attributes`. A path is cut where it cannot be followed, so that its parent is hidden. */
+export function readSensitivePaths(marks: JsonValue | undefined, attributes: JsonObject): FieldPath[] {
+  if (marks === undefined || marks === null) return [];
+  if (!Array.isArray(marks)) return [[]];
+  return marks.map((steps) => (Array.isArray(steps) ? followMark(steps, attributes) : []));
+}
+
+function followMark(steps: JsonValue[], attributes: JsonObject): FieldPath {
+  const path: (string | number)[] = [];
+  let parent: JsonValue | undefined = attributes;
+  for (const step of steps) {
+    const key = keyOf(step);
+    if (key === undefined) break;
+    const child = childAt(parent, key);
+    if (child === undefined && parent !== undefined && !isMerelyAbsent(parent, key)) break;
+    path.push(key);
+    parent = child;
+  }
+  return path;
+}
+
+function keyOf(step: JsonValue): string | number | undefined {
+  const type = childAt(step, 'type');
+  const value = childAt(step, 'value');
+  if (type === 'get_attr') return typeof value === 'string' ? value : undefined;
+  const key = type === 'index' ? childAt(value, 'value') : undefined;
+  return typeof key === 'string' || typeof key === 'number' ? key : undefined;
+}
+
+/** An object may lack a marked field. But one with `value` and `type` may be a wrapper with reordered keys. */
+function isMerelyAbsent(parent: JsonValue, key: string | number): boolean {
+  if (!isJsonObject(parent) || typeof key !== 'string') return false;
+  return !(Object.keys(parent).length === 2 && 'value' in parent && 'type' in parent);
+}
