@@ -1,0 +1,119 @@
+import { hex, RESOURCE_KINDS, type ResourceKind, type Slot, uuid } from './resources.js';
+
+const KEYS_PER_RESOURCE = 10;
+const INSTANCES_PER_SERVICE = KEYS_PER_RESOURCE * RESOURCE_KINDS.length;
+const PRIVATE = btoa(
+  '{"e2bfb730-ecaa-11e6-8f88-34363bc7c4c0":{"create":600000000000,"delete":1200000000000},"schema_version":"1"}',
+);
+const INSTANCE_INDENT = ' '.repeat(8);
+
+/** Successive versions of one large state, laid out as Terraform writes them. The same on every run. */
+export class History {
+  private version = 0;
+  private readonly instances: Buffer[];
+  /** The text around the instances, which no version changes, and their indexes in file order. */
+  private readonly layout: (Buffer | number)[];
+
+  constructor(readonly size: number) {
+    this.instances = Array.from({ length: size }, (_, index) => renderInstance(index, 0));
+    this.layout = layOut(size);
+  }
+
+  /** The next version. After the first, each changes `changes` instances: by default, 1%. */
+  next(changes = Math.ceil(this.size / 100)): Buffer {
+    this.version += 1;
+    for (const index of this.version > 1 ? changedIndexes(this.size, this.version, changes) : []) {
+      this.instances[index] = renderInstance(index, this.version);
+    }
+    const head = {
+      version: 4,
+      terraform_version: '1.11.5',
+      serial: this.version,
+      lineage: uuid(`lineage${this.size}`),
+    };
+    return Buffer.concat([
+      Buffer.from(JSON.stringify(head, null, 2).replace(/\n}$/, ',\n  "outputs": {},\n  "resources": ')),
+      ...this.layout.map((part) => (typeof part === 'number' ? this.instances[part]! : part)),
+      Buffer.from(',\n  "check_results": null\n}\n'),
+    ]);
+  }
+
+  *take(versions: number): Generator<Buffer> {
+    for (let taken = 0; taken < versions; taken++) yield this.next();
+  }
+}
+
+/** An instance that the second version changes, so that it has a history to ask about. */
+export function changedInstance(size: number): {
+  address: string;
+  module: string;
+  type: string;
+  key: number;
+  id: string;
+} {
+  const [index] = changedIndexes(size, 2, 1);
+  const kind = kindOf(index!);
+  const slot = slotOf(index!, 0);
+  const module = moduleOf(index!);
+  const address = `${module}.${kind.type}.${kind.name}[${slot.key}]`;
+  return { address, module, type: kind.type, key: slot.key, id: String(kind.attributes(slot).id) };
+}
+
+function changedIndexes(size: number, version: number, count: number): Set<number> {
+  const indexes = new Set<number>();
+  for (let draw = 0; indexes.size < count; draw++)
+    indexes.add(parseInt(hex(`${version}/${draw}`, 8), 16) % size);
+  return indexes;
+}
+
+function kindOf(index: number): ResourceKind {
+  return RESOURCE_KINDS[Math.floor((index % INSTANCES_PER_SERVICE) / KEYS_PER_RESOURCE)]!;
+}
+
+function moduleOf(index: number): string {
+  return `module.svc${String(Math.floor(index / INSTANCES_PER_SERVICE)).padStart(4, '0')}`;
+}
+
+function slotOf(index: number, revision: number): Slot {
+  const service = Math.floor(index / INSTANCES_PER_SERVICE);
+  const key = index % KEYS_PER_RESOURCE;
+  const name = `svc${service}-${kindOf(index).name}-${key}`;
+  return { index, service, key, name, region: service % 2 ? 'eu-west-1' : 'us-east-1', revision };
+}
+
+function renderInstance(index: number, revision: number): Buffer {
+  const kind = kindOf(index);
+  const slot = slotOf(index, revision);
+  const tags = {
+    CostCenter: `cc-${slot.service % 23}`,
+    Environment: 'prod',
+    Name: slot.name,
+    Owner: `team-${slot.service % 11}@example.com`,
+    Release: hex(`rel${index}/${revision}`, 12),
+  };
+  const attributes = Object.entries({ ...kind.attributes(slot), region: slot.region, tags, tags_all: tags });
+  const dependencies = kind.dependsOn.map((resource) => `${moduleOf(index)}.${resource}`);
+  const instance = {
+    index_key: slot.key,
+    schema_version: kind.schemaVersion,
+    attributes: Object.fromEntries(attributes.sort(([a], [b]) => (a < b ? -1 : 1))),
+    sensitive_attributes: kind.secret ? [[{ type: 'get_attr', value: kind.secret }]] : [],
+    private: PRIVATE,
+    ...(dependencies.length > 0 && { dependencies }),
+  };
+  return Buffer.from(JSON.stringify(instance, null, 2).replaceAll('\n', `\n${INSTANCE_INDENT}`));
+}
+
+function layOut(size: number): (Buffer | number)[] {
+  const resources = [];
+  for (let first = 0; first < size; first += KEYS_PER_RESOURCE) {
+    const { type, name } = kindOf(first);
+    const count = Math.min(KEYS_PER_RESOURCE, size - first);
+    const instances = Array.from({ length: count }, (_, key) => `@${first + key}`);
+    const provider = 'provider["registry.terraform.io/hashicorp/aws"]';
+    resources.push({ module: moduleOf(first), mode: 'managed', type, name, provider, instances });
+  }
+  resources.sort((a, b) => (a.module + a.type < b.module + b.type ? -1 : 1));
+  const text = JSON.stringify(resources, null, 2).replaceAll('\n', '\n  ');
+  return text.split(/"@(\d+)"/).map((part, position) => (position % 2 ? Number(part) : Buffer.from(part)));
+}
