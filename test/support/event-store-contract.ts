@@ -6,6 +6,7 @@ import {
   LOG_START,
   MAX_APPEND_BYTES,
   NO_STREAM,
+  openEventStore,
   scanLog,
   verifyChain,
   type EventStore,
@@ -13,6 +14,8 @@ import {
   type StoredRecord,
   type StreamRange,
 } from '#event-store';
+import { onCleanup } from './cleanup.js';
+import { waitFor } from './wait.js';
 
 export function record(data: string | Buffer = 'data', type = 'Tested'): NewRecord {
   return { id: randomUUID(), type, data: Buffer.from(data), hash: randomBytes(32) };
@@ -25,6 +28,13 @@ export async function wholeLog(store: EventStore): Promise<StoredRecord[]> {
 }
 
 export const texts = (records: readonly NewRecord[]) => records.map(({ data }) => data.toString());
+
+/** Opens a store that closes when the test ends. */
+export async function openAt(url: string): Promise<EventStore> {
+  const store = await openEventStore({ dataDirectory: '', url });
+  onCleanup(() => store.close());
+  return store;
+}
 
 const FORWARDS = { direction: 'forwards', limit: 1000 } as const;
 
@@ -232,4 +242,40 @@ export function describeEventStore(name: string, emptyStore: () => Promise<() =>
       expect(await other.keyring.putIfAbsent('k', Buffer.from('3'))).toEqual(Buffer.from('3'));
     });
   });
+}
+
+/** What an adapter for a separate server must also do. */
+export async function expectToOutlastOutage(
+  url: string,
+  server: { stop(): Promise<void>; resume(): Promise<void> },
+) {
+  const [store, other] = await Promise.all([openAt(url), openAt(url)]);
+  const received: StoredRecord[] = [];
+  other.subscribe({ after: LOG_START }).subscribe((stored) => received.push(stored));
+  await store.append('a', NO_STREAM, [record('before')]);
+  await waitFor('the first record', () => received.length > 0);
+
+  await server.stop();
+  const during = [record('during')];
+  const attempts = [
+    store.append('a', 0, during),
+    store.readStream('a', FORWARDS),
+    wholeLog(other),
+    store.keyring.get('k'),
+    openAt(url),
+  ];
+  expect(await Promise.allSettled(attempts)).toMatchObject(
+    Array(5).fill({ reason: { code: 'store_unavailable' } }),
+  );
+
+  await server.resume();
+  await waitFor('an append to succeed', () =>
+    store.append('a', 0, during).then(
+      () => true,
+      () => false,
+    ),
+  );
+  await store.append('a', 1, [record('after')]);
+  await waitFor('the later records', () => received.length >= 3);
+  expect(texts(received)).toEqual(['before', 'during', 'after']);
 }

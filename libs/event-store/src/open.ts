@@ -1,4 +1,4 @@
-import { LedgerError } from '#core';
+import { invalidStoreUrl } from './errors.js';
 import type { EventStore } from './port.js';
 
 export interface StoreLocation {
@@ -8,10 +8,12 @@ export interface StoreLocation {
 }
 
 /** Opens a store, setting it up if it is new. Only the chosen store's driver is loaded. */
-export async function openEventStore({ dataDirectory, url }: StoreLocation): Promise<EventStore> {
-  if (!url) return (await import('./sqlite/store.js')).SqliteStore.open(dataDirectory);
-  // The URL may hold a password, so no part of it is repeated.
-  throw new LedgerError('invalid', 'invalid_store_url', 'TFLEDGER_STORE does not name a kind of store.', {
-    remedy: 'Leave it unset to use SQLite in the data directory.',
-  });
+export async function openEventStore(location: StoreLocation): Promise<EventStore> {
+  const url = location.url?.trim();
+  if (!url) return (await import('./sqlite/store.js')).SqliteStore.open(location.dataDirectory);
+  if (/^postgres(ql)?:\/\//.test(url)) return (await import('./postgres/store.js')).PostgresStore.open(url);
+  if (/^(esdb|kurrentdb)(\+discover)?:\/\//.test(url)) {
+    return (await import('./eventstoredb/store.js')).EventStoreDbStore.open(url);
+  }
+  throw invalidStoreUrl('does not start with postgres:// or esdb://');
 }

@@ -1,9 +1,10 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { Observable, type Subscriber } from 'rxjs';
+import { NEVER, Observable, repeat, retry, share, tap, type Subscriber } from 'rxjs';
 import { hasCode } from '#core';
 import type { EventStore, StoredRecord, SubscribeOptions } from './port.js';
 
 const PAGE_RECORDS = 500;
+const RECONNECT_MS = 1000;
 
 /**
  * Catch-up subscriptions for any store. Records only ever come from reading the log after a position, so
@@ -12,16 +13,27 @@ const PAGE_RECORDS = 500;
 export class Subscriptions {
   private readonly subscribers = new Set<Subscriber<StoredRecord>>();
   private readonly sleepers = new Set<() => void>();
+  private readonly notices: Observable<unknown>;
   private wakeUps = 0;
 
+  /** `notices` tells of other processes' appends. It is kept open while anyone subscribes, and reopened if it ends. */
   constructor(
     private readonly log: Pick<EventStore, 'readAll'>,
     private readonly pollMs: number,
-  ) {}
+    notices: Observable<unknown> = NEVER,
+  ) {
+    this.notices = notices.pipe(
+      tap(() => this.wake()),
+      retry({ delay: RECONNECT_MS }),
+      repeat({ delay: RECONNECT_MS }),
+      share(),
+    );
+  }
 
   subscribe(options: SubscribeOptions): Observable<StoredRecord> {
     return new Observable((subscriber) => {
       this.subscribers.add(subscriber);
+      subscriber.add(this.notices.subscribe());
       this.follow(subscriber, options).catch((error: unknown) => subscriber.error(error));
       return () => this.subscribers.delete(subscriber);
     });

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import { tempDir } from '../../../../test/support/cleanup.js';
 import {
   describeEventStore,
   record,
@@ -11,7 +11,6 @@ import {
 } from '../../../../test/support/event-store-contract.js';
 import { ChainedLog, EMPTY_TIP, NO_STREAM, openEventStore, verifyChain } from '../index.js';
 
-const root = mkdtempSync(join(tmpdir(), 'tfledger-sqlite-'));
 let dataDirectory: string;
 const open = () => openEventStore({ dataDirectory });
 const files = () => readdirSync(dataDirectory).map((name) => join(dataDirectory, name));
@@ -21,9 +20,8 @@ function runSql(sql: string) {
 }
 
 beforeEach(() => {
-  dataDirectory = join(mkdtempSync(join(root, 'case-')), 'data');
+  dataDirectory = join(tempDir(), 'data');
 });
-afterAll(() => rmSync(root, { recursive: true }));
 
 describeEventStore('SQLite', async () => open);
 

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Observable } from 'rxjs';
-import { wrongRevision } from '../errors.js';
 import {
   NO_STREAM,
   PAYLOAD_STREAM_PREFIX,
@@ -13,7 +12,7 @@ import {
   type StreamRange,
   type SubscribeOptions,
 } from '../port.js';
-import { checkAppend, firstRevision, isRepeat, MAX_PAGE_BYTES } from '../rules.js';
+import { checkAppend, checkRepeat, firstRevision, takePage } from '../rules.js';
 import { Subscriptions } from '../subscriptions.js';
 import { SqliteDatabase } from './database.js';
 import { SqliteKeyring } from './keyring.js';
@@ -61,8 +60,7 @@ export class SqliteStore implements EventStore {
         return;
       }
       const stored = this.db.sql<Row>(READ_STREAM.forwards).all(stream, expectedRevision + 1, records.length);
-      const storedIds = stored.map((row) => toRecord(row).id);
-      if (!isRepeat(records, storedIds)) throw wrongRevision(stream, expectedRevision);
+      checkRepeat(stream, expectedRevision, records, stored.map(toRecord));
     });
     this.subscriptions.wake();
   }
@@ -76,22 +74,11 @@ export class SqliteStore implements EventStore {
     );
   }
 
-  readAll({ after, limit, skipPayloads }: LogRange): Promise<LogPage> {
+  readAll(range: LogRange): Promise<LogPage> {
     return this.db.read(() => {
       const end = BigInt(this.db.sql<number | null>('SELECT max(position) FROM events').pluck().get() ?? 0);
-      const records: StoredRecord[] = [];
-      let bytes = 0;
-      for (const row of this.db
-        .sql<Row>(skipPayloads ? READ_LOG_WITHOUT_PAYLOADS : READ_LOG)
-        .iterate(after)) {
-        const record = toRecord(row);
-        records.push(record);
-        bytes += record.data.length;
-        if (records.length >= limit || bytes >= MAX_PAGE_BYTES) {
-          return { records, next: record.position, atEnd: record.position === end };
-        }
-      }
-      return { records, next: end > after ? end : after, atEnd: true };
+      const query = this.db.sql<Row>(range.skipPayloads ? READ_LOG_WITHOUT_PAYLOADS : READ_LOG);
+      return takePage(toRecords(query.iterate(range.after)), range, end);
     });
   }
 
@@ -125,4 +112,8 @@ export class SqliteStore implements EventStore {
 function toRecord(row: Row): StoredRecord {
   const id = row.id.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
   return { ...row, id, position: BigInt(row.position) };
+}
+
+function* toRecords(rows: Iterable<Row>): Generator<StoredRecord> {
+  for (const row of rows) yield toRecord(row);
 }
