@@ -143,20 +143,21 @@ export class Ledger {
 
   /** A request under `/api/v1` that must succeed; returns the parsed answer. */
   async api<T = any>(path: string, options?: RequestOptions): Promise<T> {
-    const body = (await this.fetchOk(`/api/v1${path}`, options)).toString();
+    const body = (await this.download(`/api/v1${path}`, options)).toString();
     return body === '' ? (undefined as T) : JSON.parse(body);
   }
 
   /** Posts a state as an engine with `-lock=false` does. */
   async writeState(state: string, body: unknown): Promise<void> {
-    await this.fetchOk(`/state/${state}`, { body });
+    await this.download(`/state/${state}`, { body });
   }
 
   readState(state: string): Promise<Buffer> {
-    return this.fetchOk(`/state/${state}`);
+    return this.download(`/state/${state}`);
   }
 
-  private async fetchOk(path: string, options?: RequestOptions): Promise<Buffer> {
+  /** The bytes of an answer that must be a success. */
+  async download(path: string, options?: RequestOptions): Promise<Buffer> {
     const response = await this.fetch(path, options);
     const body = Buffer.from(await response.arrayBuffer());
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${body.toString()}`);
