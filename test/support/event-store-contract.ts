@@ -209,7 +209,7 @@ export function describeEventStore(name: string, emptyStore: () => Promise<() =>
       await log.append('a', EMPTY_TIP, [record(), record()]);
       await log.append('payload-a', EMPTY_TIP, [record()]);
       await log.append('a', await log.tip('a'), [record()]);
-      expect(await verifyChain(other, key)).toEqual({ events: 4, streams: 2, faults: [] });
+      expect(await verifyChain(other, key)).toMatchObject({ events: 4, streams: 2, faults: [] });
     });
 
     it('gives racing creators of a key the same value', async () => {

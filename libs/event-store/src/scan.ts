@@ -13,3 +13,7 @@ export async function* scanLog(store: EventStore): AsyncGenerator<StoredRecord> 
     await yieldToEventLoop();
   }
 }
+
+export async function hasEvents(store: EventStore): Promise<boolean> {
+  return !(await scanLog(store).next()).done;
+}

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { chainHash, EMPTY_TIP, type StreamTip } from './chain.js';
+import { RollingHash, type Checkpoint } from './checkpoint.js';
 import { PAYLOAD_STREAM_PREFIX, type EventStore, type StoredRecord } from './port.js';
 import { scanLog } from './scan.js';
 
@@ -18,6 +19,10 @@ export interface ChainReport {
   readonly streams: number;
   /** The first 100 at most, in commit order. */
   readonly faults: ChainFault[];
+  /** With `events`, the checkpoint of the log as it was read. */
+  readonly hash: string;
+  /** Why the log does not begin with what an earlier checkpoint covered. */
+  readonly checkpointProblem?: string;
 }
 
 interface Predecessor extends StreamTip {
@@ -25,11 +30,19 @@ interface Predecessor extends StreamTip {
   readonly computedHash?: Buffer;
 }
 
-/** Recomputes every record's link in its stream's chain. Payloads are checked as ciphertext. */
-export async function verifyChain(store: EventStore, chainKey: Buffer): Promise<ChainReport> {
+/**
+ * Recomputes every record's link in its stream's chain. Payloads are checked as ciphertext.
+ * A chain cannot show that its end, or its whole stream, was removed; an `earlier` checkpoint can.
+ */
+export async function verifyChain(
+  store: EventStore,
+  chainKey: Buffer,
+  earlier?: Checkpoint,
+): Promise<ChainReport> {
   const tips = new LRUCache<string, Predecessor>({ max: REMEMBERED_STREAMS });
   const faults: ChainFault[] = [];
-  let events = 0;
+  const rolling = new RollingHash();
+  let beginning = rolling.checkpoint();
   let streams = 0;
   for await (const record of scanLog(store)) {
     const { stream, revision, type, hash } = record;
@@ -38,10 +51,19 @@ export async function verifyChain(store: EventStore, chainKey: Buffer): Promise<
     const problem = orderProblem(record, tip) ?? hashProblem(chainKey, record, tip, computedHash);
     if (problem !== undefined && faults.length < MAX_FAULTS) faults.push({ stream, revision, type, problem });
     tips.set(stream, { revision, hash: Buffer.from(hash), computedHash });
-    events++;
+    rolling.add(record);
+    if (rolling.events === earlier?.events) beginning = rolling.checkpoint();
     if (tip === EMPTY_TIP) streams++;
   }
-  return { events, streams, faults };
+  const checkpointProblem = earlier && compare(earlier, beginning, rolling.events);
+  return { ...rolling.checkpoint(), streams, faults, checkpointProblem };
+}
+
+function compare(earlier: Checkpoint, beginning: Checkpoint, events: number): string | undefined {
+  if (events < earlier.events)
+    return `the checkpoint covers ${earlier.events} events, but the log has only ${events}`;
+  if (beginning.hash === earlier.hash) return undefined;
+  return `the first ${earlier.events} events are not those that the checkpoint covers`;
 }
 
 async function storedPredecessor(

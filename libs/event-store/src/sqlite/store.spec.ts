@@ -109,6 +109,28 @@ describe('verifying a tampered file', () => {
     await store.close();
   });
 
+  it.each([
+    ['a truncated stream', 'DELETE FROM events WHERE position = 2'],
+    ['a removed stream', 'DELETE FROM events WHERE position = 3'],
+  ])('finds %s with a checkpoint, even after the log has grown again', async (_, sql) => {
+    const key = randomBytes(32);
+    const store = await open();
+    const log = new ChainedLog(store, key);
+    await log.append('a', EMPTY_TIP, [record(), record()]);
+    await log.append('b', EMPTY_TIP, [record()]);
+    const checkpoint = await verifyChain(store, key);
+    const problem = async () => (await verifyChain(store, key, checkpoint)).checkpointProblem;
+    await log.append('c', EMPTY_TIP, [record()]);
+    expect(await problem()).toBeUndefined();
+
+    runSql(sql);
+    expect((await verifyChain(store, key)).faults).toEqual([]);
+    expect(await problem()).toMatch(/first 3 events are not/);
+    runSql('DELETE FROM events WHERE position = 4');
+    expect(await problem()).toMatch(/has only 2/);
+    await store.close();
+  });
+
   it('counts every event but lists a hundred faults at most', async () => {
     const store = await open();
     await store.append(
