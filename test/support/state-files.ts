@@ -1,36 +1,37 @@
-import { randomUUID } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tempDir } from './cleanup.js';
-import { PROJECT_ROOT } from './ledger.js';
+import { parseAddress, printModulePath, scanState, type ReadableState } from '#terraform';
 
-export const STATE_FIXTURES = join(PROJECT_ROOT, 'test/fixtures/states');
+export const STATE_FIXTURES = join(process.cwd(), 'test/fixtures/states');
 
+/** A state that a real engine wrote, by its file name without the extension. */
 export function stateFixture(name: string): Buffer {
   return readFileSync(join(STATE_FIXTURES, `${name}.tfstate`));
 }
 
-/** A small state with one `test_thing.NAME` for each entry of `things`, laid out as Terraform writes it. */
-export function stateOf(serial: number, things: Record<string, object>, lineage = 'lineage-a'): string {
-  const resources = Object.entries(things).map(([name, attributes]) => ({
-    mode: 'managed',
-    type: 'test_thing',
-    name,
-    provider: 'provider["registry.terraform.io/hashicorp/test"]',
-    instances: [{ schema_version: 0, attributes, sensitive_attributes: [] }],
-  }));
-  const state = { version: 4, terraform_version: '1.15.5', serial, lineage, outputs: {}, resources };
-  return `${JSON.stringify(state, null, 2)}\n`;
+/** A format 4 state from instance fields by address. A list stands for several objects at one address. */
+export function stateText(objects: Record<string, object | object[]>, top: object = {}, indent = 2): string {
+  const resources = new Map<string, { instances: object[] }>();
+  for (const [text, instances] of Object.entries(objects)) {
+    const { module, mode, type, name, key } = parseAddress(text);
+    const header = { module: printModulePath(module) || undefined, mode, type, name };
+    const provider = `provider["registry.terraform.io/hashicorp/${type.split('_')[0]}"]`;
+    const resource = resources.get(JSON.stringify(header)) ?? {
+      ...header,
+      provider,
+      instances: [] as object[],
+    };
+    resources.set(JSON.stringify(header), resource);
+    for (const fields of [instances].flat()) {
+      resource.instances.push({ index_key: key, schema_version: 0, attributes: {}, ...fields });
+    }
+  }
+  const header = { version: 4, terraform_version: '1.9.0', serial: 1, lineage: 'lineage', outputs: {} };
+  return `${JSON.stringify({ ...header, resources: [...resources.values()], ...top }, null, indent)}\n`;
 }
 
-/** The body of a LOCK or UNLOCK. */
-export function lockInfo(Operation = 'OperationTypeApply', Who = 'someone@somewhere') {
-  const Created = new Date().toISOString();
-  return { ID: randomUUID(), Operation, Info: '', Who, Version: '1.15.5', Created, Path: '' };
-}
-
-export function tempFile(name: string, content: string | Buffer): string {
-  const path = join(tempDir('file'), name);
-  writeFileSync(path, content);
-  return path;
+export function readable(bytes: Buffer | string, previous?: ReadableState): ReadableState {
+  const state = scanState(Buffer.from(bytes), { maxDepth: 100, previous });
+  if (state.kind === 'opaque') throw new Error(state.detail);
+  return state;
 }
