@@ -1,0 +1,160 @@
+import type { HclToken } from './hcl-tokens.js';
+import { outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
+
+/** The files of each module, by its path of call names joined with dots; the root's is empty. */
+export type ModuleSources = ReadonlyMap<string, ReadonlyMap<string, string>>;
+
+/** A resource block. Its address has no module or instance keys. */
+export interface ResourceBlock {
+  readonly address: string;
+  /** Whether a provisioner runs after it is created. */
+  readonly provisioned: boolean;
+  readonly createBeforeDestroy: boolean;
+  /** The tokens of its `provider` argument, joined. */
+  readonly providerExpression: string;
+}
+
+const RESOURCE_PREFIXES = new Map([
+  ['resource', ''],
+  ['data', 'data.'],
+  ['ephemeral', 'ephemeral.'],
+]);
+const MODULE_META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on']);
+
+const textOf = (tokens: readonly HclToken[] | undefined): string =>
+  (tokens ?? []).map((token) => token.text).join('');
+
+const nested = (block: OutlineBlock, type: string): OutlineBlock[] =>
+  block.blocks.filter((inner) => inner.type === type);
+
+function expressionsOf(block: OutlineBlock): (readonly HclToken[])[] {
+  return [...block.attributes.values(), ...block.blocks.flatMap(expressionsOf)];
+}
+
+/**
+ * What refers to what in a configuration. A plan's JSON leaves out locals and dynamic blocks, so the
+ * `dependencies` that the engine would store can only be worked out from the source.
+ *
+ * Nodes are named as references are written, after their module's prefix: `module.a.var.x`. A module call
+ * is two nodes: `module.a`, which needs all that is in it, and `module.a.`, which all that is in it needs.
+ */
+export class Configuration {
+  readonly resources = new Map<string, ResourceBlock>();
+  private readonly needs = new Map<string, Set<string>>();
+  private readonly providerNames = new Map<string, string>();
+
+  constructor(modules: ModuleSources) {
+    for (const [path, files] of modules) {
+      const prefix = path === '' ? '' : `module.${path.replaceAll('.', '.module.')}.`;
+      for (const [name, source] of files) {
+        for (const block of outlineOf(name, source).blocks) this.addBlock(prefix, block);
+      }
+    }
+  }
+
+  /** Makes a resource depend on what its provider's configuration refers to. The plan tells which that is. */
+  useProvider(resource: string, provider: { modulePrefix: string; source: string; alias?: string }): void {
+    const [, namespace, type] = provider.source.toLowerCase().split('/');
+    const name = this.providerNames.get(`${provider.modulePrefix}${namespace}/${type}`) ?? type;
+    this.link(resource, `${provider.modulePrefix}provider.${name}.${provider.alias ?? ''}`);
+  }
+
+  /** Every resource that this one depends on, directly or not, sorted. */
+  dependenciesOf(resource: string): string[] {
+    return [...this.reach([resource])].filter((node) => node !== resource && this.resources.has(node)).sort();
+  }
+
+  /** The resources that are created before they are destroyed, by their own setting or a dependant's. */
+  createdBeforeDestroyed(): Set<string> {
+    const declared = [...this.resources.values()].filter((block) => block.createBeforeDestroy);
+    return this.reach(declared.map((block) => block.address));
+  }
+
+  private reach(from: readonly string[]): Set<string> {
+    const reached = new Set(from);
+    for (const node of reached) for (const next of this.needs.get(node) ?? []) reached.add(next);
+    return reached;
+  }
+
+  private addBlock(prefix: string, block: OutlineBlock): void {
+    const [label = ''] = block.labels;
+    const kind = RESOURCE_PREFIXES.get(block.type);
+    if (kind !== undefined) return this.addResource(prefix, prefix + kind + block.labels.join('.'), block);
+    switch (block.type) {
+      case 'locals':
+        for (const [name, value] of block.attributes) this.addNode(prefix, `${prefix}local.${name}`, [value]);
+        return;
+      case 'output':
+        return this.addNode(prefix, `${prefix}output.${label}`, expressionsOf(block));
+      case 'provider': {
+        const alias = textOf(block.attributes.get('alias'));
+        return this.addNode(prefix, `${prefix}provider.${label}.${alias}`, expressionsOf(block));
+      }
+      case 'module':
+        return this.addModuleCall(prefix, `${prefix}module.${label}`, block);
+      case 'terraform':
+        return this.addProviderNames(prefix, block);
+    }
+  }
+
+  private addResource(prefix: string, address: string, block: OutlineBlock): void {
+    this.addNode(prefix, address, expressionsOf(block));
+    // An override file declares the same address again.
+    const earlier = this.resources.get(address);
+    const onCreate = (provisioner: OutlineBlock): boolean =>
+      textOf(provisioner.attributes.get('when')) !== 'destroy';
+    const createsFirst = (lifecycle: OutlineBlock): boolean =>
+      textOf(lifecycle.attributes.get('create_before_destroy')) === 'true';
+    this.resources.set(address, {
+      address,
+      provisioned: earlier?.provisioned === true || nested(block, 'provisioner').some(onCreate),
+      createBeforeDestroy:
+        earlier?.createBeforeDestroy === true || nested(block, 'lifecycle').some(createsFirst),
+      providerExpression: textOf(block.attributes.get('provider')) || (earlier?.providerExpression ?? ''),
+    });
+  }
+
+  private addModuleCall(prefix: string, call: string, block: OutlineBlock): void {
+    this.addNode(prefix, call, []);
+    this.link(`${call}.`, prefix);
+    for (const [name, value] of block.attributes) {
+      const node = MODULE_META_ARGUMENTS.has(name) ? `${call}.` : `${call}.var.${name}`;
+      this.link(call, node);
+      this.addReferences(prefix, node, [value]);
+    }
+  }
+
+  private addProviderNames(prefix: string, block: OutlineBlock): void {
+    for (const [name, tokens] of nested(block, 'required_providers').flatMap((list) => [
+      ...list.attributes,
+    ])) {
+      const source = tokens.find((token) => token.kind === 'string' && token.text.includes('/'));
+      if (source)
+        this.providerNames.set(prefix + source.text.toLowerCase().split('/').slice(-2).join('/'), name);
+    }
+  }
+
+  private addNode(prefix: string, node: string, expressions: readonly (readonly HclToken[])[]): void {
+    if (prefix !== '') {
+      this.link(node, prefix);
+      this.link(prefix.slice(0, -1), node);
+    }
+    this.addReferences(prefix, node, expressions);
+  }
+
+  private addReferences(prefix: string, node: string, expressions: readonly (readonly HclToken[])[]): void {
+    for (const names of expressions.flatMap(traversalsIn)) this.link(node, prefix + referencedNode(names));
+  }
+
+  private link(node: string, needed: string): void {
+    const needs = this.needs.get(node) ?? new Set();
+    this.needs.set(node, needs.add(needed));
+  }
+}
+
+function referencedNode(names: readonly string[]): string {
+  const [first, second, third] = names;
+  if (first === 'module' && third !== undefined) return `module.${second}.output.${third}`;
+  if (first === 'resource') return `${second}.${third}`;
+  return names.slice(0, first === 'data' || first === 'ephemeral' ? 3 : 2).join('.');
+}

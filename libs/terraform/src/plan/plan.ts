@@ -1,0 +1,83 @@
+import type { JsonValue } from '#core';
+import type { FieldPath } from '../values/field-path.js';
+
+/** The engine's actions, a replacement's two as one. Others that it may add are joined with `+`. */
+export type PlanAction =
+  'no-op' | 'create' | 'read' | 'update' | 'delete' | 'replace' | 'forget' | (string & {});
+
+export interface PlannedValues {
+  readonly action: PlanAction;
+  readonly before: JsonValue;
+  /** What is unknown is left out of an object, and is null in a list. */
+  readonly after: JsonValue;
+  readonly unknown: readonly FieldPath[];
+  readonly beforeSensitive: readonly FieldPath[];
+  readonly afterSensitive: readonly FieldPath[];
+}
+
+export interface ResourceChange extends PlannedValues {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly mode: string;
+  readonly type: string;
+  /** The provider's source address. */
+  readonly provider: string;
+  readonly createBeforeDestroy: boolean;
+  /** The engine's word, such as `replace_because_tainted` or `delete_because_count_index`. */
+  readonly reason?: string;
+  readonly replacePaths: readonly FieldPath[];
+  readonly movedFrom?: string;
+  /** An import by identity has no id. */
+  readonly importing?: { readonly id?: string };
+}
+
+export interface OutputChange extends PlannedValues {
+  readonly name: string;
+}
+
+export interface PlanVariable {
+  readonly name: string;
+  readonly value: JsonValue;
+  readonly sensitive: boolean;
+}
+
+/** An object of the refreshed state that the plan starts from, data sources included. */
+export interface PriorObject {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly mode: string;
+  readonly values: JsonValue;
+  readonly sensitive: readonly FieldPath[];
+}
+
+export interface ProviderConfiguration {
+  /** As resources name it, such as `aws.eu` or `module.a:aws`. */
+  readonly key: string;
+  readonly source?: string;
+  readonly alias?: string;
+}
+
+export interface ConfiguredResource {
+  /** With its modules, and without any keys. */
+  readonly address: string;
+  readonly providerKey: string;
+  /** Their types. The JSON does not say which run on destruction. */
+  readonly provisioners: readonly string[];
+}
+
+/** What `show -json` says of a saved plan. */
+export interface Plan {
+  readonly engineVersion: string;
+  readonly errored: boolean;
+  readonly changes: readonly ResourceChange[];
+  /** Changes made outside the engine; a vanished object is a `delete`. */
+  readonly drift: readonly ResourceChange[];
+  readonly relevantAttributes: readonly { readonly resource: string; readonly path: FieldPath }[];
+  readonly outputs: readonly OutputChange[];
+  readonly variables: readonly PlanVariable[];
+  readonly prior: readonly PriorObject[];
+  readonly providers: readonly ProviderConfiguration[];
+  readonly resources: readonly ConfiguredResource[];
+  /** Every value that the plan marks as sensitive, wherever it stands. */
+  readonly secrets: readonly JsonValue[];
+}
