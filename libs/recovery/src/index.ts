@@ -1,1 +1,8 @@
+export * from './fold.js';
+export type { Conflict } from './merge.js';
+export type { Mutation } from './mutations.js';
+export * from './plan-file.js';
+export * from './planned-run.js';
+export * from './recover.js';
 export * from './spool.js';
+export { idOf, StateDraft } from './state-draft.js';

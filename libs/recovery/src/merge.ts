@@ -1,0 +1,113 @@
+import { parseAddress } from '#terraform';
+import type { Folded } from './fold.js';
+import type { PlannedRun } from './planned-run.js';
+import {
+  deposedKey,
+  idOf,
+  isTainted,
+  sameAttributes,
+  type DraftObject,
+  type StateDraft,
+} from './state-draft.js';
+
+export interface Conflict {
+  readonly address: string;
+  /**
+   * `both-changed`: a later write changed the object too. `held-elsewhere`: a later write has the run's
+   * object at another address.
+   */
+  readonly cause: 'both-changed' | 'held-elsewhere';
+  /** What the run left there and the merged state lacks; none if it deleted the object. */
+  readonly unmerged: readonly DraftObject[];
+}
+
+export interface MergeSides {
+  readonly plan: PlannedRun;
+  readonly folded: Folded;
+  /** The version that the run last read or wrote; undefined when the state was empty. */
+  readonly base: StateDraft | undefined;
+  readonly current: StateDraft;
+  /** Results before this record were merged by an earlier recovery. */
+  readonly since: number;
+}
+
+function sameObject(a: DraftObject, b: DraftObject): boolean {
+  return (
+    (deposedKey(a) === undefined) === (deposedKey(b) === undefined) &&
+    isTainted(a) === isTainted(b) &&
+    sameAttributes(a.instance.attributes, b.instance.attributes)
+  );
+}
+
+/** Deposed keys are random, so they are not compared. */
+export function sameObjects(a: readonly DraftObject[], b: readonly DraftObject[]): boolean {
+  return a.length === b.length && a.every((object) => b.some((other) => sameObject(object, other)));
+}
+
+function sameIdentity(a: DraftObject, b: DraftObject): boolean {
+  const id = idOf(a.instance.attributes);
+  return id !== undefined && id === idOf(b.instance.attributes);
+}
+
+/**
+ * Puts a run's results onto a version that someone else has written since. Only results are carried over:
+ * what the run merely refreshed, moved or imported, the next plan does again. In a conflict the current
+ * version wins.
+ */
+export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Conflict[] } {
+  const { plan, folded, base, current, since } = sides;
+  const state = current.copy();
+  const conflicts: Conflict[] = [];
+  const arrivals = current.addresses().filter((address) => (base?.at(address).length ?? 0) === 0);
+
+  for (const [address, lastRecord] of folded.touched) {
+    if (lastRecord < since) continue;
+    const movedFrom = plan.change(address)?.movedFrom ?? address;
+    const placeIn = (draft: StateDraft): string =>
+      draft.at(address).length > 0 || plan.prior.at(movedFrom).length > 0 ? address : movedFrom;
+    const ours = folded.state.at(address);
+    const theirs = current.at(placeIn(current));
+    const before = base?.at(placeIn(base)) ?? [];
+    if (sameObjects(ours, theirs) || sameObjects(ours, before)) continue;
+
+    if (theirs.length === 0 && isHeldAt(arrivals, current, address, ours)) {
+      conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours });
+    } else if (
+      sameObjects(theirs, before) ||
+      onlyChangedWhatIsGone(theirs, before, folded.state.find(address))
+    ) {
+      state.set(placeIn(current), []);
+      state.set(address, ours);
+    } else {
+      const unmerged = ours.filter((object) => !theirs.some((other) => sameObject(object, other)));
+      conflicts.push({ address, cause: 'both-changed', unmerged });
+    }
+  }
+  return { state, conflicts };
+}
+
+/** A later write may have refreshed, tainted or dropped the very object that the run deleted or replaced. */
+function onlyChangedWhatIsGone(
+  theirs: readonly DraftObject[],
+  before: readonly DraftObject[],
+  ours: DraftObject | undefined,
+): boolean {
+  const isReplaced = !ours || !before.some((old) => sameIdentity(old, ours));
+  return isReplaced && theirs.every((object) => before.some((old) => sameIdentity(old, object)));
+}
+
+/** Two addresses for one real object would let the engine destroy it through the one that it finds orphaned. */
+function isHeldAt(
+  addresses: readonly string[],
+  state: StateDraft,
+  address: string,
+  ours: readonly DraftObject[],
+): boolean {
+  const { type } = parseAddress(address);
+  return addresses.some(
+    (other) =>
+      other.includes(`${type}.`) &&
+      parseAddress(other).mode === 'managed' &&
+      state.at(other).some((held) => ours.some((object) => sameObject(object, held))),
+  );
+}

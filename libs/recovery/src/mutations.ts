@@ -1,0 +1,75 @@
+import { isMutation, type CallAnswer, type CallStarted, type EngineReported, type RunRecord } from '#api';
+
+/** One change to one real object, as far as the recording tells of it. */
+export interface Mutation {
+  readonly operation: string;
+  readonly address?: string;
+  /** Absent where only the engine's messages tell of it. */
+  readonly call?: CallStarted;
+  /** `waiting`: the provider has answered, and a rule is holding the answer back. */
+  outcome: 'pending' | 'waiting' | 'succeeded' | 'failed' | 'not-sent';
+  answer?: CallAnswer;
+  /** How the engine said that it ended, which for a create is after its provisioners. */
+  report?: EngineReported;
+  /** The number of the last record about it. */
+  lastRecord: number;
+}
+
+const ENGINE_ACTIONS = new Set(['create', 'update', 'delete']);
+const FAILURE_OUTCOMES = { error: 'failed', 'no-answer': 'pending', 'not-sent': 'not-sent' } as const;
+
+/**
+ * The mutations of a recording, in the order in which they began. `tapSees` says for which addresses the
+ * calls are the evidence; for the others it is the engine's messages.
+ */
+export function mutationsOf(
+  records: readonly RunRecord[],
+  tapSees: (address: string) => boolean,
+): Mutation[] {
+  const mutations: Mutation[] = [];
+  const byCall = new Map<number, Mutation>();
+  const latest = new Map<string, Mutation>();
+  const begin = (mutation: Mutation): void => {
+    mutations.push(mutation);
+    latest.set(`${mutation.operation} ${mutation.address}`, mutation);
+    if (mutation.call) byCall.set(mutation.call.call, mutation);
+  };
+
+  records.forEach((record, lastRecord) => {
+    if (record.type === 'CallStarted' && isMutation(record.operation)) {
+      begin({
+        operation: record.operation,
+        address: record.address,
+        call: record,
+        outcome: 'pending',
+        lastRecord,
+      });
+    } else if (record.type === 'EngineReported' && ENGINE_ACTIONS.has(record.action ?? '')) {
+      const { action: operation = '', address, event } = record;
+      if (event === 'apply_start' && !tapSees(address))
+        begin({ operation, address, outcome: 'pending', lastRecord });
+      const mutation = latest.get(`${operation} ${address}`);
+      if (mutation && (event === 'apply_complete' || event === 'apply_errored')) {
+        Object.assign(mutation, { report: record, lastRecord });
+        if (!mutation.call) mutation.outcome = event === 'apply_complete' ? 'succeeded' : 'failed';
+      }
+    } else if (
+      record.type === 'CallSucceeded' ||
+      record.type === 'CallFailed' ||
+      record.type === 'WaitStarted'
+    ) {
+      const mutation = byCall.get(record.call);
+      const outcome = outcomeOf(record);
+      // Losing the provider during a wait does not take back the answer that it gave.
+      if (mutation && outcome !== 'pending') Object.assign(mutation, { outcome, answer: record, lastRecord });
+    }
+  });
+  return mutations.filter((mutation) => mutation.outcome !== 'not-sent');
+}
+
+function outcomeOf(
+  record: Extract<RunRecord, { type: 'CallSucceeded' | 'CallFailed' | 'WaitStarted' }>,
+): Mutation['outcome'] {
+  if (record.type === 'CallFailed') return FAILURE_OUTCOMES[record.reason];
+  return record.type === 'WaitStarted' ? 'waiting' : 'succeeded';
+}

@@ -1,0 +1,131 @@
+import { decode, encode } from '@msgpack/msgpack';
+import { unzipSync, zipSync, type Unzipped } from 'fflate';
+import type { ValuePath, ValueStep } from '#api';
+import { LedgerError } from '#core';
+import { ProtoMessage } from '#plugin';
+import { isConfigurationFile, withoutBackendSettings, type ModuleSources } from '#terraform';
+
+const MAX_UNPACKED_BYTES = 1536 * 1024 * 1024;
+const MODULE_FILE = /^tfconfig\/m-([^/]*)\/(.+)$/;
+
+// The fields of `tfplan` that are read here, as both engines write them.
+const PLAN = { changes: 3, backend: 13 } as const;
+const BACKEND_CONFIG = 2;
+const RESOURCE_CHANGE = { deposed: 7, provider: 8, change: 9, address: 13, previousAddress: 14 } as const;
+const CHANGE = { action: 1, values: 2, afterSensitive: 4 } as const;
+const PATH_STEP = { attribute: 1, key: 2 } as const;
+const MSGPACK = 1;
+const ACTION = { delete: 5, deleteThenCreate: 6, createThenDelete: 7 } as const;
+
+/** What the plan file knows of one object and its JSON form does not: exact types, marks and provider. */
+export interface SavedChange {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly movedFrom?: string;
+  /** As a state names it. */
+  readonly provider: string;
+  readonly deletes: boolean;
+  readonly createsFirst: boolean;
+  /** The planned value, in msgpack. */
+  readonly after?: Uint8Array;
+  readonly afterSensitive: readonly ValuePath[];
+}
+
+/** A saved plan, which is a zip. */
+export class PlanFile {
+  private constructor(private readonly files: Unzipped) {}
+
+  /** An encrypted plan is not a zip. */
+  static isReadable(bytes: Uint8Array): boolean {
+    return bytes[0] === 0x50 && bytes[1] === 0x4b;
+  }
+
+  static open(bytes: Uint8Array): PlanFile {
+    let unpackedBytes = 0;
+    let files: Unzipped = {};
+    try {
+      files = unzipSync(bytes, {
+        filter: (file) => (unpackedBytes += file.originalSize) <= MAX_UNPACKED_BYTES,
+      });
+    } catch {
+      // Reported below, like a zip of something else.
+    }
+    if (unpackedBytes > MAX_UNPACKED_BYTES) {
+      throw new LedgerError('too-large', 'plan_too_large', 'The plan file unpacks to more than 1.5 GiB.');
+    }
+    if (files.tfplan && files.tfstate) return new PlanFile(files);
+    throw new LedgerError('invalid', 'bad_plan', 'This is not a saved plan, or it is encrypted.', {
+      remedy: 'Give the file that "plan -out" wrote.',
+    });
+  }
+
+  /** The refreshed state that the apply starts from, with the plan's moves and imports already made. */
+  get priorState(): Buffer {
+    return this.file('tfstate');
+  }
+
+  get modules(): ModuleSources {
+    const modules = new Map<string, Map<string, string>>();
+    for (const { path, module, name } of this.configurationFiles()) {
+      const files = modules.get(module) ?? new Map<string, string>();
+      modules.set(module, files.set(name, this.file(path).toString()));
+    }
+    return modules;
+  }
+
+  get changes(): SavedChange[] {
+    return ProtoMessage.parse(this.file('tfplan')).messages(PLAN.changes).map(savedChange);
+  }
+
+  /** The plan as if its backend block had been empty, so that only `TF_HTTP_*` can say where it applies. */
+  withoutBackend(): Buffer {
+    const plan = ProtoMessage.parse(this.file('tfplan'));
+    const backend = plan.message(PLAN.backend);
+    const settings = backend.message(BACKEND_CONFIG).bytes(MSGPACK);
+    const unset = Object.fromEntries(
+      Object.keys((settings && decode(settings)) ?? {}).map((name) => [name, null]),
+    );
+    const emptied = backend.with(BACKEND_CONFIG, ProtoMessage.of({ [MSGPACK]: encode(unset) }));
+    const files: Record<string, Uint8Array> = {
+      ...this.files,
+      tfplan: plan.with(PLAN.backend, emptied).encode(),
+    };
+    for (const { path, name } of this.configurationFiles()) {
+      files[path] = Buffer.from(withoutBackendSettings(name, this.file(path).toString()));
+    }
+    // Left uncompressed, because the payload that holds it is compressed.
+    return Buffer.from(zipSync(files, { level: 0 }));
+  }
+
+  private configurationFiles(): { path: string; module: string; name: string }[] {
+    return Object.keys(this.files).flatMap((path) => {
+      const [, module, name] = MODULE_FILE.exec(path) ?? [];
+      return module !== undefined && name && isConfigurationFile(name) ? [{ path, module, name }] : [];
+    });
+  }
+
+  private file(path: string): Buffer {
+    const bytes = this.files[path] ?? new Uint8Array();
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+}
+
+function savedChange(resource: ProtoMessage): SavedChange {
+  const change = resource.message(RESOURCE_CHANGE.change);
+  const action = change.integer(CHANGE.action);
+  return {
+    address: resource.string(RESOURCE_CHANGE.address),
+    deposed: resource.string(RESOURCE_CHANGE.deposed) || undefined,
+    movedFrom: resource.string(RESOURCE_CHANGE.previousAddress) || undefined,
+    provider: resource.string(RESOURCE_CHANGE.provider),
+    deletes: Object.values<number>(ACTION).includes(action),
+    createsFirst: action === ACTION.createThenDelete,
+    after: change.messages(CHANGE.values).at(-1)?.bytes(MSGPACK),
+    afterSensitive: change.messages(CHANGE.afterSensitive).map((path) => path.messages(1).map(pathStep)),
+  };
+}
+
+function pathStep(step: ProtoMessage): ValueStep {
+  const key = step.message(PATH_STEP.key).bytes(MSGPACK);
+  return key ? { key: decode(key) as string | number } : step.string(PATH_STEP.attribute);
+}

@@ -1,0 +1,118 @@
+import type { RecordedObject, ValuePath } from '#api';
+import { isJsonObject, type JsonObject, type JsonValue } from '#core';
+import { decodeMsgpack, leavesOf, toStateJson, Unknown, valueAt, type ValueType } from '#plugin';
+import {
+  canonicalJson,
+  Configuration,
+  objectName,
+  parseAddress,
+  parseProviderAddress,
+  printAddress,
+} from '#terraform';
+import type { PlanFile, SavedChange } from './plan-file.js';
+import { StateDraft, type DraftObject } from './state-draft.js';
+
+const BUILT_IN_PROVIDER = 'provider["terraform.io/builtin/terraform"]';
+const TERRAFORM_DATA: ValueType = [
+  'object',
+  { id: 'string', input: 'dynamic', output: 'dynamic', triggers_replace: 'dynamic' },
+];
+
+/** What a plan says that the engine would store around each provider's answer. */
+export class PlannedRun {
+  readonly prior: StateDraft;
+  private readonly changes: Map<string, SavedChange>;
+  private readonly configuration: Configuration;
+  private readonly createdFirst: Set<string>;
+  private readonly dependencies = new Map<string, string[]>();
+
+  constructor(plan: PlanFile) {
+    this.prior = StateDraft.parse(plan.priorState);
+    this.changes = new Map(plan.changes.map((change) => [objectName(change), change]));
+    this.configuration = new Configuration(plan.modules);
+    for (const change of this.changes.values()) {
+      const { module = '', source = '', alias } = parseProviderAddress(change.provider) ?? {};
+      const modulePrefix = module && `${module}.`;
+      this.configuration.useProvider(blockAddress(change.address), { modulePrefix, source, alias });
+    }
+    this.createdFirst = this.configuration.createdBeforeDestroyed();
+  }
+
+  change(address: string, deposed?: string): SavedChange | undefined {
+    return this.changes.get(objectName({ address, deposed }));
+  }
+
+  covers(address: string): boolean {
+    return this.changes.has(address) || this.prior.at(address).length > 0;
+  }
+
+  isBuiltIn(address: string): boolean {
+    const provider = this.change(address)?.provider ?? this.prior.at(address)[0]?.provider;
+    return provider === BUILT_IN_PROVIDER;
+  }
+
+  isProvisioned(address: string): boolean {
+    return this.configuration.resources.get(blockAddress(address))?.provisioned ?? false;
+  }
+
+  /** A `terraform_data` is its inputs and an id. Undefined when the plan did not know the inputs. */
+  builtInObject(address: string, id: string | undefined): RecordedObject | undefined {
+    const after = this.change(address)?.after;
+    if (!after || id === undefined) return undefined;
+    const planned = decodeMsgpack(after, TERRAFORM_DATA);
+    const inputs = ['input', 'triggers_replace'].map((name) => valueAt(planned, [name]) ?? null);
+    if (inputs.flatMap(leavesOf).some((leaf) => leaf instanceof Unknown)) return undefined;
+    const value = toStateJson(planned);
+    return isJsonObject(value)
+      ? { value: { ...value, id, output: value.input ?? null }, schemaVersion: 0 }
+      : undefined;
+  }
+
+  /** The state's entry for an object that the run created or updated. */
+  objectOf(address: string, object: RecordedObject, tainted: boolean): DraftObject {
+    const change = this.change(address);
+    const block = blockAddress(address);
+    const dependencies = this.dependencies.get(block) ?? this.configuration.dependenciesOf(block);
+    this.dependencies.set(block, dependencies);
+    const instance: JsonObject = {
+      ...(tainted && { status: 'tainted' }),
+      schema_version: object.schemaVersion,
+      attributes: object.value,
+      sensitive_attributes: storedPaths([...(change?.afterSensitive ?? []), ...(object.sensitive ?? [])]),
+      ...(object.identity && {
+        identity_schema_version: object.identitySchemaVersion ?? 0,
+        identity: object.identity,
+      }),
+      ...(object.private ? { private: object.private } : {}),
+      ...(dependencies.length > 0 && { dependencies }),
+      ...((change?.createsFirst === true || this.createdFirst.has(block)) && { create_before_destroy: true }),
+    };
+    return { provider: this.providerOf(address), instance };
+  }
+
+  /** A plan leaves out the key of a provider with `for_each`. Where it stays unknown, the next plan adds it. */
+  private providerOf(address: string): string {
+    const planned = this.change(address)?.provider ?? '';
+    const stored = this.prior.find(address)?.provider;
+    if (stored?.startsWith(`${planned}[`)) return stored;
+    const expression = this.configuration.resources.get(blockAddress(address))?.providerExpression;
+    if (!expression?.endsWith('[each.key]')) return planned;
+    return planned + address.slice(printAddress({ ...parseAddress(address), key: undefined }).length);
+  }
+}
+
+/** Also of an ephemeral resource, which OpenTofu lists among the changes and which no state can hold. */
+function blockAddress(address: string): string {
+  return address.replace(/\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/gs, '');
+}
+
+function storedPaths(paths: readonly ValuePath[]): JsonValue[] {
+  const stored = paths.map((path): JsonValue =>
+    path.map((step) =>
+      typeof step === 'string'
+        ? { type: 'get_attr', value: step }
+        : { type: 'index', value: { value: step.key, type: typeof step.key } },
+    ),
+  );
+  return [...new Map(stored.map((path) => [canonicalJson(path), path])).values()];
+}

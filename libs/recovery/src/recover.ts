@@ -1,0 +1,94 @@
+import { objectName } from '#terraform';
+import { foldRecording, type Folded, type Recording } from './fold.js';
+import { mergeOnto, sameObjects, type Conflict } from './merge.js';
+import { PlanFile } from './plan-file.js';
+import { PlannedRun } from './planned-run.js';
+import { deposedKey, isTainted, sameAttributes, StateDraft } from './state-draft.js';
+
+export interface RecoveryInput extends Pick<Recording, 'records' | 'tapped'> {
+  readonly planFile: Uint8Array;
+  /** The last version that the run wrote, else the one that it applied to. Absent when there was none. */
+  readonly base?: { readonly bytes: Buffer; readonly writtenByRun: boolean };
+  /** The current version, when it is a later one than `base`. */
+  readonly later?: Buffer;
+  /** How many records an earlier recovery has already merged. */
+  readonly since: number;
+}
+
+export interface RecoveredChange {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly change: 'added' | 'updated' | 'removed';
+  readonly tainted: boolean;
+  readonly movedFrom?: string;
+}
+
+export interface Recovery extends Pick<Folded, 'doubts' | 'notes'> {
+  /** The next version, still with the serial of the one before. Absent when that already holds every result. */
+  readonly state?: StateDraft;
+  readonly changes: RecoveredChange[];
+  readonly conflicts: Conflict[];
+}
+
+export function recoverState(input: RecoveryInput): Recovery {
+  const plan = new PlannedRun(PlanFile.open(input.planFile));
+  const base = input.base && readBase(input.base.bytes, plan);
+  const saved = input.base?.writtenByRun ? base : undefined;
+  const folded = foldRecording({ plan, saved, records: input.records, tapped: input.tapped });
+
+  const current = input.later ? StateDraft.parse(input.later) : base;
+  // The plan's prior state already has the outputs that the apply was going to write.
+  const { state, conflicts } =
+    input.later && current
+      ? mergeOnto({ plan, folded, base, current, since: input.since })
+      : { state: folded.state.copy(base?.top ?? { outputs: {}, check_results: null }), conflicts: [] };
+
+  const hasResults = [...folded.touched.keys()].some(
+    (address) => !sameObjects(state.at(address), current?.at(address) ?? []),
+  );
+  return {
+    state: hasResults ? state : undefined,
+    changes: hasResults ? changesBetween(current, state, plan) : [],
+    conflicts,
+    doubts: folded.doubts.filter(({ mutation }) => mutation.lastRecord >= input.since),
+    notes: folded.notes.filter(({ address }) => (folded.touched.get(address) ?? 0) >= input.since),
+  };
+}
+
+/** The plan holds a state of an older format as the engine upgraded it. */
+function readBase(bytes: Buffer, plan: PlannedRun): StateDraft {
+  return /^\s*\{\s*"version":\s*[1-3]\b/.test(bytes.toString('utf8', 0, 64))
+    ? plan.prior
+    : StateDraft.parse(bytes);
+}
+
+function changesBetween(
+  before: StateDraft | undefined,
+  after: StateDraft,
+  plan: PlannedRun,
+): RecoveredChange[] {
+  const changes = new Map<string, RecoveredChange>();
+  const note = (change: RecoveredChange): unknown => changes.set(objectName(change), change);
+  for (const address of before?.addresses() ?? []) {
+    for (const deposed of (before?.at(address) ?? []).map(deposedKey)) {
+      if (!after.find(address, deposed)) note({ address, deposed, change: 'removed', tainted: false });
+    }
+  }
+  for (const address of after.addresses()) {
+    for (const object of after.at(address)) {
+      const [deposed, tainted] = [deposedKey(object), isTainted(object)];
+      const old = before?.find(address, deposed);
+      const origin = plan.change(address, deposed)?.movedFrom;
+      const movedFrom =
+        !old && origin && changes.delete(objectName({ address: origin, deposed })) ? origin : undefined;
+      if (!old) note({ address, deposed, change: 'added', tainted, movedFrom });
+      else if (
+        isTainted(old) !== tainted ||
+        !sameAttributes(old.instance.attributes, object.instance.attributes)
+      ) {
+        note({ address, deposed, change: 'updated', tainted });
+      }
+    }
+  }
+  return [...changes.values()];
+}
