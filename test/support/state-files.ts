@@ -1,13 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseAddress, printModulePath, scanState, type ReadableState } from '#terraform';
-
-export const STATE_FIXTURES = join(process.cwd(), 'test/fixtures/states');
-
-/** A state that a real engine wrote, by its file name without the extension. */
-export function stateFixture(name: string): Buffer {
-  return readFileSync(join(STATE_FIXTURES, `${name}.tfstate`));
-}
 
 /** A format 4 state from instance fields by address. A list stands for several objects at one address. */
 export function stateText(objects: Record<string, object | object[]>, top: object = {}, indent = 2): string {

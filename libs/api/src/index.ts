@@ -1,2 +1,3 @@
+export * from './graph.js';
 export * from './recording.js';
 export * from './run-records.js';

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { readable, stateFixture } from '../../../../test/support/state-files.js';
+import { readable } from '../../../../test/support/state-files.js';
+import { stateFixture } from '../../../../test/support/states.js';
 import { compareStates } from './compare.js';
 import { editState } from './edit.js';
 import { objectName } from './scanned-state.js';

@@ -1,5 +1,6 @@
 import { ExactNumber } from '#core';
-import { readable, stateFixture, stateText } from '../../../../test/support/state-files.js';
+import { readable, stateText } from '../../../../test/support/state-files.js';
+import { stateFixture } from '../../../../test/support/states.js';
 import { readEntry, readOutput } from './read-object.js';
 
 function objectIn(bytes: Buffer | string, address: string, deposed?: string) {

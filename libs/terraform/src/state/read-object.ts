@@ -1,17 +1,21 @@
 import { isJsonObject, parseJson, type JsonObject, type JsonValue } from '#core';
 import { parseAddress } from '../addresses/address.js';
+import { JsonCursor } from '../json-cursor.js';
 import { childAt, valueAt, type FieldPath } from '../values/field-path.js';
 import { expandFlatAttributes } from './flat-attributes.js';
 import { legacyObjects } from './scan-v3.js';
 import type { ReadableState, StateEntry } from './scanned-state.js';
 import { readSensitivePaths } from './sensitive-marks.js';
 
-export interface StateObject {
-  readonly attributes: JsonObject;
-  readonly sensitivePaths: FieldPath[];
+export interface Relations {
   /** Whole resources, without module or instance keys. Old states also name whole modules. */
   readonly dependencies: string[];
   readonly createBeforeDestroy: boolean;
+}
+
+export interface StateObject extends Relations {
+  readonly attributes: JsonObject;
+  readonly sensitivePaths: FieldPath[];
   readonly schemaVersion: number;
 }
 
@@ -21,25 +25,22 @@ export interface ObjectPlace {
   readonly deposed?: string;
 }
 
+const RELATION_FIELDS = new Set(['dependencies', 'depends_on', 'create_before_destroy']);
 const PRIMITIVE_TYPES = new Set<JsonValue | undefined>(['string', 'number', 'bool', 'dynamic']);
 const COLLECTION_TYPES = new Set<JsonValue | undefined>(['list', 'set', 'map', 'object', 'tuple']);
 
 /** Reads the span of an entry that `scanState` found. */
 export function readObject(span: Buffer, where: ObjectPlace): StateObject {
   const stored = parseJson(span.toString());
-  const legacyDependencies = textsOf(childAt(stored, 'depends_on')).map((name) =>
-    upgrade(name, where.address),
-  );
-  const dependencies = [...new Set([...textsOf(childAt(stored, 'dependencies')), ...legacyDependencies])];
-  if (where.formatVersion === 3) return { ...readLegacyObject(stored, where.deposed), dependencies };
+  const relations = relationsOf(stored, where.address);
+  if (where.formatVersion === 3) return { ...readLegacyObject(stored, where.deposed), ...relations };
 
   const nested = childAt(stored, 'attributes');
   const attributes = isJsonObject(nested) ? unwrapMembers(nested) : flatAttributes(stored, 'attributes_flat');
   return {
     attributes,
     sensitivePaths: readSensitivePaths(childAt(stored, 'sensitive_attributes'), attributes),
-    dependencies,
-    createBeforeDestroy: childAt(stored, 'create_before_destroy') === true,
+    ...relations,
     schemaVersion: versionOf(childAt(stored, 'schema_version')),
   };
 }
@@ -49,19 +50,37 @@ export function readEntry({ bytes, formatVersion }: ReadableState, entry: StateE
   return readObject(bytes.subarray(start, end), { formatVersion, address, deposed });
 }
 
+/** Cheaper than `readEntry`, as the attributes are passed over. */
+export function readRelations({ bytes }: ReadableState, entry: StateEntry): Relations {
+  const stored: JsonObject = {};
+  const cursor = new JsonCursor(bytes, Infinity, entry.start);
+  cursor.readMembers((key) => {
+    if (RELATION_FIELDS.has(key)) stored[key] = JSON.parse(cursor.readText()) as JsonValue;
+    else cursor.skipValue();
+  });
+  return relationsOf(stored, entry.address);
+}
+
+function relationsOf(stored: JsonValue, address: string): Relations {
+  const legacy = textsOf(childAt(stored, 'depends_on')).map((name) => upgrade(name, address));
+  return {
+    dependencies: [...new Set([...textsOf(childAt(stored, 'dependencies')), ...legacy])],
+    createBeforeDestroy: childAt(stored, 'create_before_destroy') === true,
+  };
+}
+
 export function readOutput(span: Buffer): { value: JsonValue; sensitive: boolean } {
   const stored = parseJson(span.toString());
   const sensitive = childAt(stored, 'sensitive') ?? false;
   return { value: childAt(stored, 'value') ?? null, sensitive: sensitive !== false };
 }
 
-function readLegacyObject(entry: JsonValue, deposed: string | undefined): Omit<StateObject, 'dependencies'> {
+function readLegacyObject(entry: JsonValue, deposed: string | undefined): Omit<StateObject, keyof Relations> {
   const object = legacyObjects(entry).find((candidate) => candidate.deposed === deposed)?.object ?? {};
   const attributes = flatAttributes(object, 'attributes');
   return {
     attributes: object.id ? { id: object.id, ...attributes } : attributes,
     sensitivePaths: [],
-    createBeforeDestroy: false,
     schemaVersion: versionOf(valueAt(object, ['meta', 'schema_version'])),
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { readable, STATE_FIXTURES, stateFixture, stateText } from '../../../../test/support/state-files.js';
+import { readable, stateText } from '../../../../test/support/state-files.js';
+import { STATE_FIXTURES, stateFixture } from '../../../../test/support/states.js';
 import { parseAddress, printAddress } from '../addresses/address.js';
 import { readEntry, readOutput } from './read-object.js';
 import { scanState } from './scan.js';
