@@ -49,7 +49,9 @@ function targetsNear(addresses: Address[]): fc.Arbitrary<string> {
       };
       const module = address.module.map(vary);
       const isModule = cut < module.length;
-      return isModule ? printModulePath(module.slice(0, cut + 1)) : printAddress({ ...vary(address, 2), module });
+      return isModule
+        ? printModulePath(module.slice(0, cut + 1))
+        : printAddress({ ...vary(address, 2), module });
     });
 }
 

@@ -9,6 +9,7 @@ export * from './graph/engine-cycle.js';
 export * from './graph/impact.js';
 export * from './graph/resource-graph.js';
 export * from './graph/view.js';
+export * from './plan/orphans.js';
 export * from './plan/plan.js';
 export * from './plan/read-plan.js';
 export * from './state/compare.js';

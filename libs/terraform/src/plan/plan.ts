@@ -78,6 +78,8 @@ export interface Plan {
   readonly prior: readonly PriorObject[];
   readonly providers: readonly ProviderConfiguration[];
   readonly resources: readonly ConfiguredResource[];
+  /** The configuration's module calls, such as `module.a.module.b`. */
+  readonly modules: readonly string[];
   /** Every value that the plan marks as sensitive, wherever it stands. */
   readonly secrets: readonly JsonValue[];
 }

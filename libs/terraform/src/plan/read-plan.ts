@@ -45,6 +45,7 @@ export function readPlan(json: string): Plan {
       alias: text(provider.alias),
     })),
     resources: configuredResources(root, ''),
+    modules: moduleCalls(root, ''),
     secrets: [...markedValues(contents), ...sensitiveLiterals(root)].filter((value) => value !== null),
   };
 }
@@ -137,6 +138,13 @@ function configuredResources(module: JsonObject, prefix: string): ConfiguredReso
     configuredResources(object(call.module), `${prefix}module.${name}.`),
   );
   return [...own, ...inner];
+}
+
+function moduleCalls(module: JsonObject, prefix: string): string[] {
+  return members(module.module_calls).flatMap(([name, call]) => [
+    `${prefix}module.${name}`,
+    ...moduleCalls(object(call.module), `${prefix}module.${name}.`),
+  ]);
 }
 
 function valuesAt(value: JsonValue, paths: readonly FieldPath[]): JsonValue[] {
