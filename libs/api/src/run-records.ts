@@ -60,8 +60,11 @@ export interface PlanRecorded extends Timed {
 
 export interface PlanApproved extends Timed {
   readonly type: 'PlanApproved';
-  /** `resumed`: every change was approved in the run that this one resumes. */
-  readonly how: 'prompt' | 'auto-approve' | 'saved-plan' | 'resumed';
+  /**
+   * `resumed`: every change was approved in the run that this one resumes.
+   * `no-changes`: there was nothing to ask about, and the apply only saves the refreshed state.
+   */
+  readonly how: 'prompt' | 'auto-approve' | 'saved-plan' | 'resumed' | 'no-changes';
 }
 
 /** Durable before the engine starts to apply. Calls before it belong to the plan. */
@@ -77,6 +80,7 @@ export interface CallStarted extends OfCall {
   readonly operation: CallOperation;
   /** The provider's source address. */
   readonly provider: string;
+  readonly protocol?: 5 | 6;
   readonly alias?: string;
   /** Tells apart the provider's configured instances within one phase. */
   readonly connection?: number;

@@ -4,12 +4,22 @@ import type { PluginValue, ValuePath } from './value.js';
 
 export type Mark = 'sensitive' | 'writeOnly';
 
+/** Some schemas have thousands of blocks, and every call asks. */
+const markedBlocks: Readonly<Record<Mark, WeakMap<Block, boolean>>> = {
+  sensitive: new WeakMap(),
+  writeOnly: new WeakMap(),
+};
+
 /** Whether any attribute of the block has the mark, at any depth. */
 export function hasMark(block: Block, mark: Mark): boolean {
-  return [...block.attributes.values()].some(
-    (attribute) =>
-      attribute[mark] || (attribute.nested !== undefined && hasMark(attribute.nested.block, mark)),
-  );
+  const marked =
+    markedBlocks[mark].get(block) ??
+    [...block.attributes.values()].some(
+      (attribute) =>
+        attribute[mark] || (attribute.nested !== undefined && hasMark(attribute.nested.block, mark)),
+    );
+  markedBlocks[mark].set(block, marked);
+  return marked;
 }
 
 function nestedObjects(nesting: Nesting, value: PluginValue): [ValuePath, PluginValue][] {
@@ -23,7 +33,7 @@ function nestedObjects(nesting: Nesting, value: PluginValue): [ValuePath, Plugin
  * path, so a mark inside one covers the whole set, as it does in the engine.
  */
 export function markedPaths(block: Block, value: PluginValue, mark: Mark): ValuePath[] {
-  if (!isPluginObject(untyped(value))) return [];
+  if (!hasMark(block, mark) || !isPluginObject(untyped(value))) return [];
   return [...block.attributes].flatMap(([name, attribute]): ValuePath[] => {
     if (attribute[mark]) return [[name]];
     if (!attribute.nested) return [];

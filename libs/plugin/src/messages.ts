@@ -21,6 +21,8 @@ const PATH_STEPS = 1;
 const STEP = { attribute: 1, key: 2, index: 3 } as const;
 const IDENTITY_DATA = 1;
 const RAW_STATE_JSON = 1;
+const IMPORTED = { typeName: 1, state: 2 } as const;
+const ACTION_EVENT = { completed: 2, diagnostics: 1 } as const;
 
 function readStep(step: ProtoMessage): string | number {
   if (step.has(STEP.index)) return step.integer(STEP.index);
@@ -110,4 +112,20 @@ export function decodeIdentity(message: ProtoMessage, schema: Schema): PluginVal
 /** The attributes of an UpgradeResourceState request, as the state file holds them. */
 export function rawStateJson(request: ProtoMessage): Buffer | undefined {
   return request.message(FIELDS.UpgradeResourceState.request.rawState).bytes(RAW_STATE_JSON);
+}
+
+/** The objects of one type in an ImportResourceState response, as DynamicValue messages. */
+export function importedStates(response: ProtoMessage, type: string | undefined): ProtoMessage[] {
+  return response
+    .messages(FIELDS.ImportResourceState.response.importedResources)
+    .filter((imported) => imported.string(IMPORTED.typeName) === type)
+    .map((imported) => imported.message(IMPORTED.state));
+}
+
+/** Whether this event of an InvokeAction stream ends the action with an error. */
+export function actionFailed(event: Uint8Array): boolean {
+  return ProtoMessage.parse(event)
+    .message(ACTION_EVENT.completed)
+    .messages(ACTION_EVENT.diagnostics)
+    .some((diagnostic) => diagnostic.integer(DIAGNOSTIC.severity) === SEVERITY.error);
 }

@@ -169,6 +169,13 @@ export class ProviderSchema {
     return this.message.message(RESPONSE.capabilities).boolean(SCHEMA_OPTIONAL_CAPABILITY);
   }
 
+  /** The schema response, telling the engine that it need not ask each instance again. */
+  askedOnce(): ProtoMessage {
+    if (this.isCacheable) return this.message;
+    const capabilities = this.message.message(RESPONSE.capabilities).with(SCHEMA_OPTIONAL_CAPABILITY, true);
+    return this.message.with(RESPONSE.capabilities, capabilities);
+  }
+
   find(kind: SchemaKind | 'identity', type: string): Schema | undefined {
     return this.maps[kind].get(type);
   }

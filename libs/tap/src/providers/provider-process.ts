@@ -1,0 +1,123 @@
+import { spawn } from 'node:child_process';
+import type { ChildProcessByStdio } from 'node:child_process';
+import { connect } from 'node:http2';
+import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
+import { createConnection } from 'node:net';
+import { basename } from 'node:path';
+import type { Readable } from 'node:stream';
+import { LedgerError } from '#core';
+import { ProtoMessage } from '#plugin';
+import type { Protocol } from '#plugin';
+import type { Janitor } from '../janitor.js';
+import { onLines } from '../lines.js';
+import { GRPC_STATUS, GrpcError, HTTP2_OPTIONS, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
+import { within } from '../waits.js';
+import type { InstalledProvider } from './installed.js';
+import type { Environment, ProviderLog } from './provider-log.js';
+import type { ProviderInstance } from './provider.js';
+
+export interface ProcessSettings {
+  /** The configuration's directory: providers resolve relative paths against it. */
+  readonly directory: string;
+  readonly env: Environment;
+  readonly janitor: Janitor;
+  readonly log: ProviderLog;
+  /** Shows the user why a provider crashed, as the engine would have. */
+  readonly warn: (text: string) => void;
+}
+
+const HANDSHAKE_ENV = {
+  TF_PLUGIN_MAGIC_COOKIE: 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2',
+  PLUGIN_PROTOCOL_VERSIONS: '5,6',
+};
+const HANDSHAKE = /^1\|([56])\|unix\|(.+?)\|grpc(\||$)/;
+const START_TIMEOUT_MS = 60_000;
+const SHUTDOWN_TIMEOUT_MS = 2000;
+const MAX_CRASH_LINES = 100;
+const STDIO_DATA = 2;
+const NO_MESSAGE = Buffer.alloc(0);
+
+type Child = ChildProcessByStdio<null, Readable, Readable>;
+
+/** Resolves with the trace of a panic, if there was one, when the process has ended. */
+function followLog(child: Child, log: (line: string) => void): Promise<string[]> {
+  const crash: string[] = [];
+  onLines(child.stderr, (line) => {
+    log(line);
+    const crashed = crash.length > 0 || /^(panic|fatal error): /.test(line);
+    if (crashed && crash.length < MAX_CRASH_LINES) crash.push(line);
+  });
+  return new Promise((resolve) => child.on('close', () => resolve(crash)).on('error', () => resolve(crash)));
+}
+
+/** One running provider, and our connection to it. */
+export class ProviderProcess implements ProviderInstance {
+  private constructor(
+    readonly protocol: Protocol,
+    private readonly child: Child,
+    private readonly session: ClientHttp2Session,
+    private readonly ended: Promise<unknown>,
+  ) {}
+
+  static async start(provider: InstalledProvider, settings: ProcessSettings): Promise<ProviderProcess> {
+    const { janitor } = settings;
+    // In a group of its own, so that Ctrl-C reaches it only as the engine's Stop call.
+    const child = spawn(provider.executable, [], {
+      cwd: settings.directory,
+      env: { ...settings.env, ...HANDSHAKE_ENV, PLUGIN_UNIX_SOCKET_DIR: janitor.directory },
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    janitor.watch('provider', child);
+    const log = (line: string): void => settings.log(basename(provider.executable), line);
+    const ended = followLog(child, log).then((crash) => {
+      if (crash.length > 0) settings.warn(`The provider ${provider.source} crashed:\n\n${crash.join('\n')}`);
+    });
+
+    let firstLine: string | undefined;
+    const greeted = new Promise((resolve) => onLines(child.stdout, (line) => resolve((firstLine ??= line))));
+    await within(Promise.race([greeted, ended]), START_TIMEOUT_MS);
+    const [, protocol, socket] = HANDSHAKE.exec(firstLine ?? '') ?? [];
+    if (socket === undefined) {
+      child.kill('SIGKILL');
+      const message = `The provider ${provider.source} did not start as a plugin of protocol 5 or 6.`;
+      throw new LedgerError('unavailable', 'provider_start', message, {
+        remedy: 'Set TF_LOG=debug to see what it wrote, or add --no-tap to let the engine start it.',
+      });
+    }
+
+    const session = connect('http://localhost', {
+      ...HTTP2_OPTIONS,
+      createConnection: () => createConnection(socket),
+    });
+    // Every call on the session reports the failure itself.
+    session.on('error', () => undefined);
+    session.once('connect', () => session.setLocalWindowSize(HTTP2_OPTIONS.settings.initialWindowSize));
+    // A provider that prints blocks for ever unless this stream is read.
+    streamingCall(openCall(session, '/plugin.GRPCStdio/StreamStdio'), NO_MESSAGE, (message) =>
+      log(ProtoMessage.parse(message).string(STDIO_DATA).trimEnd()),
+    ).catch(() => undefined);
+    return new ProviderProcess(protocol === '5' ? 5 : 6, child, session, ended);
+  }
+
+  get isAlive(): boolean {
+    return !this.session.destroyed && !this.session.closed;
+  }
+
+  open(path: string): ClientHttp2Stream {
+    if (!this.isAlive) throw new GrpcError(GRPC_STATUS.unavailable, 'the provider has exited');
+    return openCall(this.session, path);
+  }
+
+  async close(): Promise<void> {
+    // The provider drops the connection as it obeys, so this call has no answer.
+    if (this.isAlive)
+      unaryCall(this.open('/plugin.GRPCController/Shutdown'), NO_MESSAGE).catch(() => undefined);
+    if (!(await within(this.ended, SHUTDOWN_TIMEOUT_MS))) this.child.kill('SIGKILL');
+    this.session.destroy();
+    // A program that the provider started may hold its output open.
+    this.child.stdout.destroy();
+    this.child.stderr.destroy();
+    await this.ended;
+  }
+}

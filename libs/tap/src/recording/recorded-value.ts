@@ -1,0 +1,79 @@
+import type { RecordedObject, RecordedValue, ValuePath as RecordedPath, ValueStep } from '#api';
+import { isJsonObject } from '#core';
+import {
+  Typed,
+  Unknown,
+  childType,
+  decodeIdentity,
+  fieldNumber,
+  isPluginObject,
+  markedPaths,
+  splitWriteOnly,
+  toStateJson,
+  valueAt,
+} from '#plugin';
+import type { Block, PluginValue, ProtoMessage, ValueField, ValuePath, ValueType } from '#plugin';
+import type { Call } from '../call.js';
+
+/** Where each method's response has its object. */
+const OBJECT_FIELDS: Readonly<Partial<Record<Call['method'], ValueField>>> = {
+  ApplyResourceChange: 'newState',
+  ReadResource: 'newState',
+  PlanResourceChange: 'plannedState',
+  ReadDataSource: 'state',
+  UpgradeResourceState: 'upgradedState',
+  MoveResourceState: 'targetState',
+};
+
+/** Tells attributes from map keys, which a state file does, and ends the path at a set. */
+export function recordedPath(block: Block, root: PluginValue, path: ValuePath): RecordedPath {
+  const steps: ValueStep[] = [];
+  let [value, type]: [PluginValue | undefined, ValueType | undefined] = [root, block.type];
+  for (const step of path) {
+    if (value instanceof Typed) type = value.type;
+    if (type === undefined || type[0] === 'set') break;
+    steps.push(type[0] === 'object' ? String(step) : { key: step });
+    [value, type] = [valueAt(value ?? null, [step]), childType(type, step)];
+  }
+  return steps;
+}
+
+function unknownPaths(value: PluginValue, path: ValuePath = []): ValuePath[] {
+  if (value instanceof Unknown) return [path];
+  if (value instanceof Typed) return unknownPaths(value.value, path);
+  if (Array.isArray(value)) return value.flatMap((item, index) => unknownPaths(item, [...path, index]));
+  if (!isPluginObject(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    typeof item === 'object' && item !== null ? unknownPaths(item, [...path, key]) : [],
+  );
+}
+
+/** A value as the ledger keeps it: without its write-only parts. */
+export function recordedValue(block: Block, whole: PluginValue): RecordedValue {
+  const { rest } = splitWriteOnly(block, whole);
+  const json = toStateJson(rest);
+  const locate = (paths: ValuePath[]): RecordedPath[] | undefined =>
+    paths.length > 0 ? paths.map((path) => recordedPath(block, rest, path)) : undefined;
+  return {
+    value: isJsonObject(json) ? json : null,
+    unknown: locate(unknownPaths(rest)),
+    sensitive: locate(markedPaths(block, rest, 'sensitive')),
+  };
+}
+
+/** The object in a response, with all that a state keeps of it. */
+export function recordedObject(call: Call, response: ProtoMessage): RecordedObject | undefined {
+  const { method, schema } = call;
+  const field = OBJECT_FIELDS[method];
+  if (!field || !schema) return undefined;
+  const part = (name: string): number => fieldNumber(method, 'response', name) ?? 0;
+  const identitySchema = call.origin.providerSchema.find('identity', call.type ?? '');
+  const identity =
+    identitySchema && toStateJson(decodeIdentity(response.message(part('newIdentity')), identitySchema));
+  return {
+    ...recordedValue(schema, call.responseValue(response, field)),
+    schemaVersion: schema.version,
+    private: response.bytes(part('private'))?.toString('base64'),
+    ...(isJsonObject(identity) && { identity, identitySchemaVersion: identitySchema?.version }),
+  };
+}

@@ -1,0 +1,215 @@
+import { isMutation } from '#api';
+import type { CallAnswer, CallFailed, CallStarted, Diagnostic, RunRecord } from '#api';
+import { LedgerError, messageOf } from '#core';
+import type { Clock } from '#core';
+import { hasErrors, mapDiagnosticText, readDiagnostics } from '#plugin';
+import type { ProtoMessage } from '#plugin';
+import type { Call, CallOrigin, Interceptor, OpaqueInterceptor } from '../call.js';
+import {
+  describeObject,
+  describeRequest,
+  fingerprintWriteOnly,
+  requestDigest,
+  storableResponse,
+  withheldInRequest,
+  withheldInResponse,
+} from './describe.js';
+import type { Withheld } from './withheld.js';
+import type { WriteAheadLog } from './write-ahead-log.js';
+
+export interface RecorderOptions {
+  readonly log: WriteAheadLog;
+  readonly clock: Clock;
+  readonly nextCallNumber: () => number;
+  readonly withheld: Withheld;
+  readonly fingerprintKey: Uint8Array;
+  /** Set for an apply, whose responses are also kept as they were on the wire. */
+  readonly replay?: {
+    /** The types that the configuration and the state use. Schemas are cut down to them. */
+    readonly types: readonly string[];
+    /** False if the configuration has ephemeral values: any function call might then carry one. */
+    readonly keepsFunctionCalls: boolean;
+  };
+}
+
+type Unstamped<T> = T extends { call: number } ? Omit<T, 'call' | 'at'> : never;
+
+/** A record about a call, which the recorder numbers and times. */
+export type CallRecord = Unstamped<RunRecord>;
+
+/** The values of a larger message are left out of the recording, unless it belongs to a mutation. */
+const MAX_READ_BYTES = 8 * 1024 * 1024;
+
+/** A value that cannot be read is left out, and the call goes on as it would without the tap. */
+function ifReadable<T>(describe: () => T): T | undefined {
+  try {
+    return describe();
+  } catch (error) {
+    if (error instanceof LedgerError) return undefined;
+    throw error;
+  }
+}
+
+function originOf({
+  provider,
+  providerSchema,
+  connection,
+}: CallOrigin): Pick<CallStarted, 'provider' | 'protocol' | 'connection'> {
+  return { provider, protocol: providerSchema.protocol, connection };
+}
+
+/**
+ * Records each call. A mutation is passed on only once its intent is durable, and its result is durable
+ * before the engine sees it. The interceptors after it use `note`, `save` and `confirm` for their own records.
+ */
+export class Recorder {
+  private readonly numbers = new WeakMap<object, number>();
+
+  constructor(private readonly options: RecorderOptions) {}
+
+  readonly intercept: Interceptor = async (call, next) => {
+    const { log, withheld } = this.options;
+    const mutates = isMutation(call.operation);
+    withheld.add(ifReadable(() => withheldInRequest(call)) ?? null);
+    if (call.method !== 'StopProvider') await log.room();
+
+    const started = this.stamp(call.identity, this.started(call));
+    const size = call.request.encode().length;
+    if (!mutates) log.note(started, size);
+    const refusal = mutates ? await this.intend(call.identity, call.origin, started, size) : undefined;
+    if (refusal) return call.refusal('The change was not sent to the provider', refusal);
+
+    const end = async (record: CallRecord, bytes = 0): Promise<void> => {
+      const stamped = this.stamp(call.identity, record);
+      if (mutates) await log.save(stamped, bytes);
+      else log.note(stamped, bytes);
+    };
+    const response = await next(call).catch(async (error: unknown) => {
+      await end(this.unanswered(error));
+      throw error;
+    });
+    const answer = { ...this.answer(call, response), wire: ifReadable(() => this.wire(call, response)) };
+    const outcome = hasErrors(call.method, response)
+      ? ({ type: 'CallFailed', reason: 'error' } as const)
+      : ({ type: 'CallSucceeded' } as const);
+    await end({ ...outcome, ...answer }, answer.object ? response.encode().length : answer.wire?.length);
+    return response;
+  };
+
+  /** Nothing is kept of these calls' messages, since we cannot tell what in them is secret. */
+  readonly opaque: OpaqueInterceptor = async (call, forward) => {
+    const { log } = this.options;
+    const operation = call.method === 'InvokeAction' ? 'invoke' : 'other';
+    const started = this.stamp(call, {
+      type: 'CallStarted',
+      method: call.method,
+      operation,
+      ...originOf(call.origin),
+    });
+    if (operation === 'other') log.note(started);
+    const refusal = operation === 'invoke' ? await this.intend(call, call.origin, started, 0) : undefined;
+    if (refusal) throw new Error(refusal);
+
+    const { failed } = await forward().catch(async (error: unknown) => {
+      await log.save(this.stamp(call, this.unanswered(error)));
+      throw error;
+    });
+    await log.save(
+      this.stamp(call, failed ? { type: 'CallFailed', reason: 'error' } : { type: 'CallSucceeded' }),
+    );
+  };
+
+  /** A response as a record holds it. */
+  answer(call: Call, response: ProtoMessage): CallAnswer {
+    this.options.withheld.add(ifReadable(() => withheldInResponse(call, response)) ?? null);
+    const diagnostics = readDiagnostics(call.method, response).map((found) => this.scrub(found));
+    return {
+      object: this.fits(call, response) ? ifReadable(() => describeObject(call, response)) : undefined,
+      diagnostics: diagnostics.length > 0 ? diagnostics : undefined,
+    };
+  }
+
+  /** Sends the record with the next batch. */
+  note(call: Call, record: CallRecord): void {
+    this.options.log.note(this.stamp(call.identity, record));
+  }
+
+  /** Resolves when the record is durable, on the server or in the spool. */
+  save(call: Call, record: CallRecord): Promise<void> {
+    return this.options.log.save(this.stamp(call.identity, record));
+  }
+
+  /** Resolves when the server has the record, and rejects if no further mutation may be sent. */
+  confirm(call: Call, record: CallRecord): Promise<void> {
+    return this.options.log.confirm(this.stamp(call.identity, record));
+  }
+
+  /** Resolves with the reason if the mutation must not be sent. */
+  private async intend(
+    key: object,
+    { stop }: CallOrigin,
+    started: RunRecord,
+    bytes: number,
+  ): Promise<string | undefined> {
+    const { log } = this.options;
+    const stopped = 'The run was stopped first.';
+    const refusal = await log.confirm(started, bytes, stop).then(
+      () => (stop.aborted ? stopped : undefined),
+      (error: unknown) => (stop.aborted ? stopped : messageOf(error)),
+    );
+    if (refusal) await log.save(this.stamp(key, { type: 'CallFailed', reason: 'not-sent' }));
+    return refusal;
+  }
+
+  private started(call: Call): CallRecord {
+    const { replay, fingerprintKey } = this.options;
+    return {
+      type: 'CallStarted',
+      method: call.method,
+      operation: call.operation,
+      ...originOf(call.origin),
+      resourceType: call.type,
+      ...call.target,
+      request: this.fits(call, call.request) ? ifReadable(() => describeRequest(call)) : undefined,
+      requestDigest: replay && this.isReplayable(call) ? ifReadable(() => requestDigest(call)) : undefined,
+      writeOnly: ifReadable(() => fingerprintWriteOnly(call, fingerprintKey)),
+    };
+  }
+
+  private wire(call: Call, response: ProtoMessage): string | undefined {
+    const { replay, withheld } = this.options;
+    if (!replay || !this.isReplayable(call)) return undefined;
+    if (call.method === 'GetProviderSchema' || call.method === 'GetResourceIdentitySchemas') {
+      const { schema, identities } = call.origin.providerSchema.subset(replay.types);
+      return (call.method === 'GetProviderSchema' ? schema : identities).toString('base64');
+    }
+    if (!this.fits(call, response)) return undefined;
+    return mapDiagnosticText(call.method, storableResponse(call, response), withheld.scrub)
+      .encode()
+      .toString('base64');
+  }
+
+  private isReplayable(call: Call): boolean {
+    return call.method !== 'CallFunction' || this.options.replay?.keepsFunctionCalls === true;
+  }
+
+  private fits(call: Call, message: ProtoMessage): boolean {
+    return isMutation(call.operation) || message.encode().length <= MAX_READ_BYTES;
+  }
+
+  private unanswered(error: unknown): Unstamped<CallFailed> {
+    const diagnostics = [this.scrub({ severity: 'error', summary: messageOf(error) })];
+    return { type: 'CallFailed', reason: 'no-answer', diagnostics };
+  }
+
+  private scrub({ severity, summary, detail }: Diagnostic): Diagnostic {
+    const { scrub } = this.options.withheld;
+    return { severity, summary: scrub(summary), detail: detail ? scrub(detail) : undefined };
+  }
+
+  private stamp(key: object, record: CallRecord): RunRecord {
+    const call = this.numbers.get(key) ?? this.options.nextCallNumber();
+    this.numbers.set(key, call);
+    return { ...record, call, at: this.options.clock().getTime() };
+  }
+}

@@ -1,0 +1,38 @@
+import { leavesOf } from '#plugin';
+import type { PluginValue } from '#plugin';
+
+const PLACEHOLDER = '(not recorded)';
+/** Shorter values, such as `true` or `https`, are no secrets and would match ordinary words. */
+const MIN_LENGTH = 6;
+const MIN_WORD_LENGTH = 8;
+
+/** The forms in which a provider may quote a value. A header's value is often quoted without its scheme. */
+function spellings(text: string): string[] {
+  const bytes = Buffer.from(text);
+  const words = text.split(/\s+/).filter((word) => word.length >= MIN_WORD_LENGTH);
+  const encoded = [
+    JSON.stringify(text).slice(1, -1),
+    encodeURIComponent(bytes.toString()),
+    bytes.toString('base64'),
+  ];
+  return [text, ...encoded, ...words];
+}
+
+/** Values that must never be stored, remembered in order to take them out of the messages that echo them. */
+export class Withheld {
+  private readonly texts = new Set<string>();
+  private longestFirst: string[] | undefined;
+
+  add(value: PluginValue): void {
+    for (const leaf of leavesOf(value)) {
+      if (typeof leaf !== 'string' || leaf.length < MIN_LENGTH || this.texts.has(leaf)) continue;
+      for (const spelling of spellings(leaf)) this.texts.add(spelling);
+      this.longestFirst = undefined;
+    }
+  }
+
+  readonly scrub = (text: string): string => {
+    this.longestFirst ??= [...this.texts].sort((a, b) => b.length - a.length);
+    return this.longestFirst.reduce((rest, secret) => rest.replaceAll(secret, PLACEHOLDER), text);
+  };
+}
