@@ -9,6 +9,7 @@ const esmOnly = [
   'content-disposition',
   'jose',
   'env-paths',
+  'shlex',
 ];
 
 const heavySuites = process.env.TFLEDGER_TEST_FULL ? [] : ['\\.full\\.spec\\.ts$'];

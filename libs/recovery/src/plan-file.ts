@@ -10,6 +10,7 @@ const MODULE_FILE = /^tfconfig\/m-([^/]*)\/(.+)$/;
 
 // The fields of `tfplan` that are read here, as both engines write them.
 const PLAN = { changes: 3, backend: 13 } as const;
+const BACKEND_TYPE = 1;
 const BACKEND_CONFIG = 2;
 const RESOURCE_CHANGE = { deposed: 7, provider: 8, change: 9, address: 13, previousAddress: 14 } as const;
 const CHANGE = { action: 1, values: 2, afterSensitive: 4 } as const;
@@ -77,14 +78,19 @@ export class PlanFile {
     return ProtoMessage.parse(this.file('tfplan')).messages(PLAN.changes).map(savedChange);
   }
 
+  /** The backend that the plan was made for, with the settings that did not come from the environment. */
+  get backend(): { type: string; config: Record<string, unknown> } {
+    const backend = ProtoMessage.parse(this.file('tfplan')).message(PLAN.backend);
+    const settings = backend.message(BACKEND_CONFIG).bytes(MSGPACK);
+    const config = ((settings && decode(settings)) ?? {}) as Record<string, unknown>;
+    return { type: backend.string(BACKEND_TYPE), config };
+  }
+
   /** The plan as if its backend block had been empty, so that only `TF_HTTP_*` can say where it applies. */
   withoutBackend(): Buffer {
     const plan = ProtoMessage.parse(this.file('tfplan'));
     const backend = plan.message(PLAN.backend);
-    const settings = backend.message(BACKEND_CONFIG).bytes(MSGPACK);
-    const unset = Object.fromEntries(
-      Object.keys((settings && decode(settings)) ?? {}).map((name) => [name, null]),
-    );
+    const unset = Object.fromEntries(Object.keys(this.backend.config).map((name) => [name, null]));
     const emptied = backend.with(BACKEND_CONFIG, ProtoMessage.of({ [MSGPACK]: encode(unset) }));
     const files: Record<string, Uint8Array> = {
       ...this.files,
