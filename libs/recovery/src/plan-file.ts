@@ -1,6 +1,6 @@
 import { decode, encode } from '@msgpack/msgpack';
 import { unzipSync, zipSync, type Unzipped } from 'fflate';
-import type { ValuePath, ValueStep } from '#api';
+import type { PlanRecorded, ValuePath, ValueStep } from '#api';
 import { LedgerError } from '#core';
 import { ProtoMessage } from '#plugin';
 import { isConfigurationFile, withoutBackendSettings, type ModuleSources } from '#terraform';
@@ -9,7 +9,8 @@ const MAX_UNPACKED_BYTES = 1536 * 1024 * 1024;
 const MODULE_FILE = /^tfconfig\/m-([^/]*)\/(.+)$/;
 
 // The fields of `tfplan` that are read here, as both engines write them.
-const PLAN = { changes: 3, backend: 13 } as const;
+const PLAN = { changes: 3, targets: 5, excludes: 6, backend: 13, mode: 17 } as const;
+const MODES = ['normal', 'destroy', 'refresh-only'] as const;
 const BACKEND_TYPE = 1;
 const BACKEND_CONFIG = 2;
 const RESOURCE_CHANGE = { deposed: 7, provider: 8, change: 9, address: 13, previousAddress: 14 } as const;
@@ -76,6 +77,14 @@ export class PlanFile {
 
   get changes(): SavedChange[] {
     return ProtoMessage.parse(this.file('tfplan')).messages(PLAN.changes).map(savedChange);
+  }
+
+  /** What the plan was asked to cover. It does not say whether the state was refreshed. */
+  get scope(): Pick<PlanRecorded, 'mode' | 'targets' | 'excludes'> {
+    const plan = ProtoMessage.parse(this.file('tfplan'));
+    const addresses = (field: number): string[] => plan.repeatedBytes(field).map(String);
+    const mode = MODES[plan.integer(PLAN.mode)] ?? 'normal';
+    return { mode, targets: addresses(PLAN.targets), excludes: addresses(PLAN.excludes) };
   }
 
   /** The backend that the plan was made for, with the settings that did not come from the environment. */
