@@ -1,5 +1,5 @@
 import { isMutation } from '#api';
-import type { CallAnswer, CallFailed, CallStarted, Diagnostic, RunRecord } from '#api';
+import type { CallAnswer, CallFailed, CallStarted, RunRecord } from '#api';
 import { LedgerError, messageOf } from '#core';
 import type { Clock } from '#core';
 import { hasErrors, mapDiagnosticText, readDiagnostics } from '#plugin';
@@ -122,7 +122,9 @@ export class Recorder {
   /** A response as a record holds it. */
   answer(call: Call, response: ProtoMessage): CallAnswer {
     this.options.withheld.add(ifReadable(() => withheldInResponse(call, response)) ?? null);
-    const diagnostics = readDiagnostics(call.method, response).map((found) => this.scrub(found));
+    const diagnostics = readDiagnostics(call.method, response).map((found) =>
+      this.options.withheld.scrubDiagnostic(found),
+    );
     return {
       object: this.fits(call, response) ? ifReadable(() => describeObject(call, response)) : undefined,
       diagnostics: diagnostics.length > 0 ? diagnostics : undefined,
@@ -198,13 +200,10 @@ export class Recorder {
   }
 
   private unanswered(error: unknown): Unstamped<CallFailed> {
-    const diagnostics = [this.scrub({ severity: 'error', summary: messageOf(error) })];
+    const diagnostics = [
+      this.options.withheld.scrubDiagnostic({ severity: 'error', summary: messageOf(error) }),
+    ];
     return { type: 'CallFailed', reason: 'no-answer', diagnostics };
-  }
-
-  private scrub({ severity, summary, detail }: Diagnostic): Diagnostic {
-    const { scrub } = this.options.withheld;
-    return { severity, summary: scrub(summary), detail: detail ? scrub(detail) : undefined };
   }
 
   private stamp(key: object, record: CallRecord): RunRecord {

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '#api';
 import { leavesOf } from '#plugin';
 import type { PluginValue } from '#plugin';
 
@@ -35,4 +36,8 @@ export class Withheld {
     this.longestFirst ??= [...this.texts].sort((a, b) => b.length - a.length);
     return this.longestFirst.reduce((rest, secret) => rest.replaceAll(secret, PLACEHOLDER), text);
   };
+
+  scrubDiagnostic({ severity, summary, detail }: Diagnostic): Diagnostic {
+    return { severity, summary: this.scrub(summary), detail: detail ? this.scrub(detail) : undefined };
+  }
 }

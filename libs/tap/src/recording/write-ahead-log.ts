@@ -32,7 +32,7 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 const MAX_QUEUED_RECORDS = 20 * MAX_BATCH_RECORDS;
 const MAX_QUEUED_BYTES = 16 * BATCH_BYTES;
 
-function isTransient(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   return !(error instanceof LedgerError) || ['unavailable', 'rate-limited', 'internal'].includes(error.kind);
 }
 

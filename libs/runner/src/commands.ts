@@ -1,0 +1,115 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { quote } from 'shlex';
+import { LedgerError, messageOf } from '#core';
+import { applyPlan } from './apply-plan.js';
+import type { Approval } from './apply-plan.js';
+import { EngineArguments } from './engine/arguments.js';
+import type { Job } from './job.js';
+import { loadPlan, makePlan } from './make-plan.js';
+import { SavedPlan } from './saved-plan.js';
+import { notify } from './settings.js';
+import type { RunSettings } from './settings.js';
+import { withJob } from './with-job.js';
+import type { JobOutcome } from './with-job.js';
+
+const APPLY_ONLY_FLAGS = ['auto-approve', 'backup', 'state-out', 'suppress-forget-errors'];
+const EXIT_HAS_CHANGES = 2;
+
+function badArguments(message: string, remedy: string): LedgerError {
+  return new LedgerError('invalid', 'bad_arguments', message, { remedy });
+}
+
+function refuseOperands(command: string, operands: readonly string[]): void {
+  if (operands.length === 0) return;
+  // The word is not quoted: it may be the value of a mistyped -var.
+  throw badArguments(`Too many arguments for ${command}.`, 'To work in another directory, use -chdir=DIR.');
+}
+
+async function savePlan({ directory }: RunSettings, name: string, file: SavedPlan): Promise<void> {
+  await writeFile(resolve(directory, name), file.bytes).catch((error: unknown) => {
+    throw new LedgerError('invalid', 'plan_not_saved', `The plan cannot be saved: ${messageOf(error)}`);
+  });
+}
+
+/** `tfledger plan`. Resolves with the exit code. */
+export async function planCommand(settings: RunSettings, words: readonly string[]): Promise<number> {
+  const args = EngineArguments.forCommand('plan', words, settings.env);
+  refuseOperands('plan', args.operands);
+  const [out, detailed] = [args.values('out').at(-1), args.isOn('detailed-exitcode')];
+  const { exitCode } = await withJob(settings, { command: 'plan', args }, async (job) => {
+    const result = await makePlan(job, args);
+    if (out && result.file) await savePlan(settings, out, result.file);
+    const { id } = job.recording.session;
+    const next = out && result.ok ? ` To carry out exactly this plan: tfledger apply ${quote(out)}` : '';
+    notify(settings, `Recorded as run ${id}.${next}`);
+    if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
+    return {
+      outcome: out ? 'planned' : 'succeeded',
+      exitCode: detailed && result.hasChanges ? EXIT_HAS_CHANGES : 0,
+    };
+  });
+  return exitCode;
+}
+
+/** Asks as the engine does. Only `yes` approves. */
+export async function askForApproval({ settings }: Job, destroying: boolean): Promise<boolean> {
+  const question = destroying
+    ? "Do you really want to destroy all resources?\n  There is no undo. Only 'yes' will be accepted to confirm."
+    : "Do you want to perform these actions?\n  Only 'yes' will be accepted to approve.";
+  const answer = await settings.terminal.ask(`\n${question}\n\n  Enter a value: `, settings.stop);
+  if (answer?.trim() === 'yes') return true;
+  settings.terminal.out(`\n${destroying ? 'Destroy' : 'Apply'} cancelled.\n`);
+  if (answer === undefined && !settings.stop.aborted) {
+    notify(
+      settings,
+      'There was no input to answer with. In a script, add -auto-approve or apply a saved plan.',
+    );
+  }
+  return false;
+}
+
+async function planAndApply(job: Job, args: EngineArguments): Promise<JobOutcome> {
+  const result = await makePlan(job, args.without(...APPLY_ONLY_FLAGS));
+  if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
+  const how: Approval = args.isOn('auto-approve')
+    ? 'auto-approve'
+    : result.hasChanges
+      ? 'prompt'
+      : 'no-changes';
+  if (how === 'prompt' && !(await askForApproval(job, args.isOn('destroy'))))
+    return { outcome: 'cancelled', exitCode: 1 };
+  if (!args.isOn('json')) job.settings.terminal.out('\n');
+  return applyPlan(job, result, args, how);
+}
+
+/** `tfledger apply` and `tfledger destroy`. Resolves with the exit code. */
+export async function applyCommand(
+  settings: RunSettings,
+  command: 'apply' | 'destroy',
+  words: readonly string[],
+): Promise<number> {
+  const given = EngineArguments.forCommand(command, words, settings.env);
+  const args = command === 'destroy' ? given.plus('-destroy') : given;
+  const [planName] = args.operands;
+  refuseOperands(command, args.operands.slice(command === 'apply' ? 1 : 0));
+  const [planOnly] = args.only('out', 'detailed-exitcode', 'generate-config-out').words();
+  if (planOnly) throw badArguments(`${command} does not take ${planOnly}.`, 'Use it with "tfledger plan".');
+  if (args.isOn('json') && planName === undefined && !args.isOn('auto-approve')) {
+    throw badArguments(
+      'With -json there is nobody to ask for approval.',
+      'Add -auto-approve, or apply a saved plan.',
+    );
+  }
+
+  const savedPlan =
+    planName === undefined ? undefined : await SavedPlan.read(resolve(settings.directory, planName));
+  const request = { command: args.isOn('destroy') ? 'destroy' : command, args, savedPlan } as const;
+  const { exitCode } = await withJob(settings, request, async (job) => {
+    notify(settings, `Recording run ${job.recording.session.id}.`);
+    return savedPlan
+      ? applyPlan(job, await loadPlan(job, savedPlan, args), args, 'saved-plan')
+      : planAndApply(job, args);
+  });
+  return exitCode;
+}

@@ -1,0 +1,66 @@
+import type { RunPhase } from '#api';
+import type { Environment, Interception, Interceptor, Janitor, Provider, Recorder, Tap } from '#tap';
+import { withoutCliArguments } from './engine/arguments.js';
+import type { Engine, EngineCommand, EngineExit } from './engine/engine.js';
+import type { Recording } from './recording.js';
+import type { RunSettings } from './settings.js';
+import { backendEnvironment } from './workspace/backend.js';
+import { ownReattachments } from './workspace/open-tap.js';
+
+/** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
+export interface Job {
+  readonly settings: RunSettings;
+  readonly engine: Engine;
+  readonly janitor: Janitor;
+  readonly recording: Recording;
+  /** Absent under `--no-tap`. */
+  readonly tap: Tap | undefined;
+  readonly providers: readonly Provider[];
+  /** Set when the engine must use a data directory other than the user's. */
+  readonly dataDirectory: string | undefined;
+}
+
+export type JobCommand = Pick<EngineCommand, 'args' | 'interactive' | 'onOutput'> &
+  Partial<Pick<EngineCommand, 'env' | 'stop' | 'onError'>>;
+
+/** Runs the engine on the run's backend token, with its providers behind the tap. */
+export function runEngine(
+  job: Job,
+  command: JobCommand,
+  interception: Interception = { interceptors: [] },
+): Promise<EngineExit> {
+  const { settings, engine, janitor, recording, tap, dataDirectory } = job;
+  const run = (tapEnv: Environment): Promise<EngineExit> =>
+    engine.run({
+      directory: settings.directory,
+      janitor,
+      stop: settings.stop,
+      onError: (line) => settings.terminal.err(`${line}\n`),
+      ...command,
+      env: {
+        ...withoutCliArguments(settings.env),
+        ...backendEnvironment(settings.ledger.backendAddress, recording.session.token),
+        ...(dataDirectory && { TF_DATA_DIR: dataDirectory }),
+        ...tapEnv,
+        ...command.env,
+      },
+    });
+  if (!tap || job.providers.length === 0) return run({});
+  return tap.during(interception, (reattach) =>
+    run({ TF_REATTACH_PROVIDERS: JSON.stringify({ ...ownReattachments(settings.env), ...reattach }) }),
+  );
+}
+
+/** The chain of one phase: the given interceptors, the recorder, and then those of the extensions. */
+export async function recordedChain(
+  job: Job,
+  phase: RunPhase,
+  recorder: Recorder,
+  first: readonly Interceptor[],
+): Promise<Interception> {
+  const interceptors = [...first, recorder.intercept];
+  for (const extension of job.settings.extensions ?? []) {
+    interceptors.push(...((await extension.interceptors?.(phase, recorder)) ?? []));
+  }
+  return { interceptors, opaque: recorder.opaque };
+}

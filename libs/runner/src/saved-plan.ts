@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { LedgerError, messageOf } from '#core';
+import { PlanFile } from '#recovery';
+import type { ExpectedChange } from '#tap';
+import { objectName, parseProviderAddress } from '#terraform';
+import type { Plan, ResourceChange } from '#terraform';
+
+/** An `ephemeral` block or variable setting. It also matches a few harmless things, which errs on the safe side. */
+const EPHEMERAL = /\bephemeral\b"?\s*["=:\w]/;
+
+/** A plan file. Of one that OpenTofu has encrypted, only the engine can tell us anything. */
+export class SavedPlan {
+  readonly sha256: string;
+  readonly contents: PlanFile | undefined;
+
+  private constructor(
+    readonly path: string,
+    readonly bytes: Buffer,
+  ) {
+    this.sha256 = createHash('sha256').update(bytes).digest('hex');
+    this.contents =
+      bytes.includes('"encrypted_data"') && !PlanFile.isReadable(bytes) ? undefined : PlanFile.open(bytes);
+  }
+
+  static async read(path: string): Promise<SavedPlan> {
+    const bytes = await readFile(path).catch((error: unknown) => {
+      throw new LedgerError('invalid', 'bad_plan', `The plan cannot be read: ${messageOf(error)}`, {
+        remedy:
+          'Give the file that "tfledger plan -out" wrote. To work in another directory, use -chdir=DIR.',
+      });
+    });
+    return new SavedPlan(path, bytes);
+  }
+
+  get mayUseEphemeralValues(): boolean {
+    const modules = [...(this.contents?.modules.values() ?? [])];
+    return (
+      !this.contents || modules.some((files) => [...files.values()].some((text) => EPHEMERAL.test(text)))
+    );
+  }
+
+  /** The changes that the apply will make, for the tap to recognise. */
+  expectedChanges(plan: Plan): ExpectedChange[] {
+    const providers = new Map(this.contents?.changes.map((change) => [objectName(change), change.provider]));
+    return plan.changes
+      .filter(({ action }) => action !== 'no-op')
+      .map((change) => {
+        const provider = parseProviderAddress(providers.get(objectName(change)) ?? '');
+        const { address, deposed, type, before } = change;
+        const alias = provider?.alias && provider.alias + provider.instance;
+        return { address, deposed, type, attributes: before, actions: actionsOf(change), alias };
+      });
+  }
+}
+
+export function actionsOf({ action, createBeforeDestroy }: ResourceChange): string[] {
+  if (action !== 'replace') return action.split('+');
+  return createBeforeDestroy ? ['create', 'delete'] : ['delete', 'create'];
+}

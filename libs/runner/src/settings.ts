@@ -1,0 +1,61 @@
+import type { ArtifactKind, BatchReceipt, RecordBatch, RunPhase, RunSession, StartRun } from '#api';
+import type { Clock } from '#core';
+import type { Environment, Interceptor, Provider, Recorder } from '#tap';
+import type { Plan } from '#terraform';
+
+/** The routes that take a run's own token. Each call must fail in bounded time. */
+export interface RunRoutes {
+  append(batch: RecordBatch): Promise<BatchReceipt>;
+  upload(kind: ArtifactKind, bytes: Uint8Array): Promise<void>;
+  /** The current state; undefined when there is none yet. */
+  readState(): Promise<Buffer | undefined>;
+}
+
+/** One state in a ledger. */
+export interface RunLedger {
+  /** The state's address as an http backend. */
+  readonly backendAddress: string;
+  /** The user's own token, for `init`. */
+  readonly token: string;
+  start(request: StartRun): Promise<RunSession>;
+  routes(session: RunSession): RunRoutes;
+}
+
+export interface Terminal {
+  /** Standard output and standard error. The text is written as it is. */
+  out(text: string): void;
+  err(text: string): void;
+  /** Undefined when the input has ended or the signal aborts. */
+  ask(question: string, signal: AbortSignal): Promise<string | undefined>;
+}
+
+/** Adds behaviour to a run, such as the rules of tfledger.yaml. A check refuses the run by throwing a LedgerError. */
+export interface RunExtension {
+  /** Before the engine starts. There are no providers without the tap. */
+  checkProviders?(providers: readonly Provider[]): void;
+  /** After a plan has been made or loaded, and before anything is changed. */
+  checkPlan?(plan: Plan, providers: readonly Provider[]): void | Promise<void>;
+  /** For one engine command. They come after attribution and the recorder, and the first is the outermost. */
+  interceptors?(
+    phase: RunPhase,
+    recorder: Recorder,
+  ): readonly Interceptor[] | Promise<readonly Interceptor[]>;
+}
+
+export interface RunSettings {
+  readonly ledger: RunLedger;
+  /** The root module's directory, as an absolute path. */
+  readonly directory: string;
+  readonly env: Environment;
+  readonly tapped: boolean;
+  readonly terminal: Terminal;
+  /** Aborts when the user asks to stop. */
+  readonly stop: AbortSignal;
+  readonly clock: Clock;
+  readonly extensions?: readonly RunExtension[];
+}
+
+/** Tells the user something in our own voice, apart from the engine's output. */
+export function notify({ terminal }: Pick<RunSettings, 'terminal'>, text: string): void {
+  terminal.err(`tfledger: ${text}\n`);
+}

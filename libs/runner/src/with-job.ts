@@ -1,0 +1,152 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { RunCommand, RunFinished, RunSession } from '#api';
+import { LedgerError, messageOf } from '#core';
+import { Janitor } from '#tap';
+import type { Tap } from '#tap';
+import type { EngineArguments } from './engine/arguments.js';
+import { Engine } from './engine/engine.js';
+import type { Job } from './job.js';
+import { Recording, outageLimitMs } from './recording.js';
+import type { SavedPlan } from './saved-plan.js';
+import { notify } from './settings.js';
+import type { RunSettings } from './settings.js';
+import { hasOwnPassword } from './workspace/backend.js';
+import { NeedsInit, prepareDirectory } from './workspace/init.js';
+import { ciUrl, gitContext } from './workspace/job-context.js';
+import { openTap } from './workspace/open-tap.js';
+import { WorkingDirectory } from './workspace/working-directory.js';
+
+export interface JobRequest {
+  readonly command: RunCommand;
+  readonly args: EngineArguments;
+  /** The plan to apply, if it was made earlier. */
+  readonly savedPlan?: SavedPlan | undefined;
+  /** The run whose remaining changes this one finishes. */
+  readonly resumes?: string | undefined;
+}
+
+export type JobOutcome = Pick<RunFinished, 'outcome' | 'exitCode'>;
+
+interface Setup {
+  readonly settings: RunSettings;
+  readonly request: JobRequest;
+  readonly workspace: WorkingDirectory;
+  readonly engine: Engine;
+  readonly janitor: Janitor;
+}
+
+const CANCELLED: JobOutcome = { outcome: 'cancelled', exitCode: 1 };
+
+/**
+ * Prepares the directory, starts a run, does the work and ends the run, whatever happens. If the engine
+ * finds that the directory needs `init`, that is run, and the work is done once more in a new run.
+ */
+export async function withJob(
+  settings: RunSettings,
+  request: JobRequest,
+  work: (job: Job) => Promise<JobOutcome>,
+): Promise<JobOutcome & { readonly runId?: string }> {
+  // A mistake in this setting must not wait until there is a run to leave unfinished.
+  outageLimitMs(settings);
+  const workspace = new WorkingDirectory(settings.directory, settings.env);
+  const usesTofu = workspace.lockedProviders.some(({ source }) =>
+    source.startsWith('registry.opentofu.org/'),
+  );
+  const attempt = async (engine: Engine, forceInit: boolean): ReturnType<typeof withJob> => {
+    const setup = { settings, request, workspace, engine, janitor: new Janitor() };
+    try {
+      const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
+      const result = await runJob(setup, work).catch((error: unknown) => {
+        if (!(error instanceof NeedsInit) || initialised) throw error;
+      });
+      return result ?? (await attempt(engine, true));
+    } finally {
+      await setup.janitor.close();
+    }
+  };
+  try {
+    return await attempt(
+      await Engine.find(settings.directory, settings.env, usesTofu ? 'tofu' : 'terraform'),
+      false,
+    );
+  } catch (error) {
+    if (settings.stop.aborted) return CANCELLED;
+    throw error;
+  }
+}
+
+async function startRun({ settings, request, workspace, engine }: Setup): Promise<RunSession> {
+  const { directory, env } = settings;
+  return settings.ledger.start({
+    command: request.command,
+    context: {
+      engine: { name: engine.name, version: engine.version },
+      providers: workspace.lockedProviders.map(({ source, version }) => ({ source, version })),
+      tapped: settings.tapped,
+      args: request.args.recordable(),
+      git: await gitContext(directory, env),
+      ciUrl: ciUrl(env),
+      host: hostname(),
+      directory,
+    },
+    planFileSha256: request.savedPlan?.sha256,
+    resumes: request.resumes,
+  });
+}
+
+function warnIfEncrypted({ settings, workspace, engine }: Setup, session: RunSession): void {
+  const encrypts = (): boolean =>
+    Boolean(settings.env.TF_ENCRYPTION) || workspace.mentions(/\bkey_provider\b/);
+  if (session.recoverable && !(engine.name === 'tofu' && encrypts())) return;
+  notify(
+    settings,
+    'OpenTofu encrypts this state, so the ledger cannot recover it if the run is killed. The run is recorded ' +
+      "all the same, values included, under the ledger's keys and not OpenTofu's.",
+  );
+}
+
+/** Without the tap we cannot tell which variables are ephemeral, so no message may quote any. */
+function variableValues({ settings, request }: Setup): string[] {
+  const fromEnv = Object.entries(settings.env).filter(([name]) => name.startsWith('TF_VAR_'));
+  const fromFlags = request.args.values('var').map((text) => text.slice(text.indexOf('=') + 1));
+  return [...fromEnv.map(([, value = '']) => value), ...fromFlags];
+}
+
+async function runJob(
+  setup: Setup,
+  work: (job: Job) => Promise<JobOutcome>,
+): Promise<JobOutcome & { runId: string }> {
+  const { settings, workspace, engine, janitor } = setup;
+  const recording = new Recording(settings, await startRun(setup));
+  let tap: Tap | undefined;
+  let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
+  try {
+    warnIfEncrypted(setup, recording.session);
+    if (settings.tapped) tap = await openTap(settings, workspace, janitor);
+    else recording.withheld.add(variableValues(setup));
+    const providers = tap?.providers ?? [];
+    for (const extension of settings.extensions ?? []) extension.checkProviders?.(providers);
+
+    const dataDirectory = hasOwnPassword(workspace.backend) ? join(janitor.directory, 'data') : undefined;
+    if (dataDirectory) workspace.linkWithoutPassword(dataDirectory);
+    result = await work({ settings, engine, janitor, recording, tap, providers, dataDirectory });
+    return { ...result, runId: recording.session.id };
+  } catch (error) {
+    const detail = error instanceof LedgerError ? error.remedy : undefined;
+    if (!settings.stop.aborted) recording.diagnose({ severity: 'error', summary: messageOf(error), detail });
+    throw error;
+  } finally {
+    await tap?.close();
+    const stopped = settings.stop.aborted && result.outcome === 'failed';
+    recording.note({
+      type: 'RunFinished',
+      exitCode: result.exitCode,
+      outcome: stopped ? 'cancelled' : result.outcome,
+    });
+    if (!(await recording.close())) {
+      const remedy = `When the ledger is back, run "tfledger recover" here, or elsewhere with --spool and that file.`;
+      notify(settings, `The end of run ${recording.session.id} is only in ${recording.spoolPath}. ${remedy}`);
+    }
+  }
+}

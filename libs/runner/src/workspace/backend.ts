@@ -1,0 +1,53 @@
+import { LedgerError } from '#core';
+import type { Environment } from '#tap';
+
+/** A backend as `init` or a saved plan has it: without the settings that come from the environment. */
+export interface Backend {
+  readonly type: string;
+  readonly config: Readonly<Record<string, unknown>>;
+}
+
+const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
+const EMPTY_BLOCK = 'terraform { backend "http" {} }';
+
+/** The engine takes from these whatever its backend block leaves out. */
+export function backendEnvironment(address: string, password: string): Environment {
+  return {
+    TF_HTTP_ADDRESS: address,
+    TF_HTTP_LOCK_ADDRESS: address,
+    TF_HTTP_UNLOCK_ADDRESS: address,
+    TF_HTTP_USERNAME: 'tfledger',
+    TF_HTTP_PASSWORD: password,
+  };
+}
+
+/** Without credentials or a query, so that it can be shown. */
+function placeOf(address: string): string {
+  if (!URL.canParse(address)) return 'an address that is not a URL';
+  const { origin, pathname } = new URL(address);
+  return origin + pathname.replace(/%2F/gi, '/').replace(/\/+$/, '');
+}
+
+/** Refuses a backend that is not this state in this ledger. `subject` starts the sentence that says so. */
+export function checkBackend(subject: string, backend: Backend | undefined, address: string): void {
+  if (backend?.type !== 'http') {
+    const message = `${subject} does not keep its state in tfledger: its backend is not "http".`;
+    const remedy =
+      `Make its backend block ${EMPTY_BLOCK}. To bring existing state along, first save it with ` +
+      '"state pull" and give the file to "tfledger import", then run "init -reconfigure".';
+    throw new LedgerError('invalid', 'foreign_backend', message, { remedy });
+  }
+  for (const name of ADDRESSES) {
+    const configured = backend.config[name];
+    if (typeof configured !== 'string' || placeOf(configured) === placeOf(address)) continue;
+    const message = `${subject} has its backend's ${name} at ${placeOf(configured)}, and this state is at ${placeOf(address)}.`;
+    throw new LedgerError('invalid', 'foreign_backend', message, {
+      remedy: `Set TFLEDGER_URL and the state's name to match, or make the backend block ${EMPTY_BLOCK}.`,
+    });
+  }
+}
+
+/** Such a password would be used in place of the run's token, and the run's writes would not be its own. */
+export function hasOwnPassword(backend: Backend | undefined): boolean {
+  return typeof backend?.config.password === 'string';
+}
