@@ -16,7 +16,7 @@ export interface Job {
   /** Absent under `--no-tap`. */
   readonly tap: Tap | undefined;
   readonly providers: readonly Provider[];
-  /** Set when the engine must use a data directory other than the user's. */
+  /** Set when a plan must use a data directory other than the user's. An apply takes its backend from the plan. */
   readonly dataDirectory: string | undefined;
 }
 
@@ -29,7 +29,7 @@ export function runEngine(
   command: JobCommand,
   interception: Interception = { interceptors: [] },
 ): Promise<EngineExit> {
-  const { settings, engine, janitor, recording, tap, dataDirectory } = job;
+  const { settings, engine, janitor, recording, tap } = job;
   const run = (tapEnv: Environment): Promise<EngineExit> =>
     engine.run({
       directory: settings.directory,
@@ -40,7 +40,6 @@ export function runEngine(
       env: {
         ...withoutCliArguments(settings.env),
         ...backendEnvironment(settings.ledger.backendAddress, recording.session.token),
-        ...(dataDirectory && { TF_DATA_DIR: dataDirectory }),
         ...tapEnv,
         ...command.env,
       },

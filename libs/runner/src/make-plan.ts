@@ -1,6 +1,5 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { Diagnostic, PlanRecorded } from '#api';
 import { LedgerError } from '#core';
 import { ContentMatcher } from '#tap';
@@ -14,6 +13,7 @@ import { recordedChain, runEngine } from './job.js';
 import type { Job } from './job.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
+import { readEach } from './workspace/files.js';
 import { NeedsInit, asksForInit } from './workspace/init.js';
 
 /** A plan that is in the ledger and has passed the extensions' checks. */
@@ -46,10 +46,8 @@ async function storedObjects({ recording, providers }: Job): Promise<KnownObject
 
 /** The addresses of a flag such as `-target`, and those in the files of OpenTofu's `-target-file`. */
 function addressesOf({ settings }: Job, args: EngineArguments, flag: string): string[] {
-  const listed = args
-    .values(`${flag}-file`)
-    .map((name) => resolve(settings.directory, name))
-    .flatMap((path) => (existsSync(path) ? legacyHookDecode(readFileSync(path)).split('\n') : []))
+  const files = args.values(`${flag}-file`).map((name) => resolve(settings.directory, name));
+  const listed = readEach(files, (_name, text) => text.split('\n'))
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
   return [...args.values(flag), ...listed];
@@ -128,7 +126,7 @@ export async function makePlan(job: Job, args: EngineArguments, { quiet = false 
         `-out=${path}`,
       ],
       // Drops the engine's advice to apply our temporary file.
-      env: { TF_IN_AUTOMATION: '1' },
+      env: { TF_IN_AUTOMATION: '1', ...(job.dataDirectory && { TF_DATA_DIR: job.dataDirectory }) },
       stop: AbortSignal.any([settings.stop, recording.halted]),
       interactive: true,
       onOutput: quiet || args.isOn('json') ? onOutput : undefined,

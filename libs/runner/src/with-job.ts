@@ -12,6 +12,7 @@ import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { RunSettings } from './settings.js';
 import { hasOwnPassword } from './workspace/backend.js';
+import { ephemeralInputs } from './workspace/ephemeral-inputs.js';
 import { NeedsInit, prepareDirectory } from './workspace/init.js';
 import { ciUrl, gitContext } from './workspace/job-context.js';
 import { openTap } from './workspace/open-tap.js';
@@ -106,13 +107,6 @@ function warnIfEncrypted({ settings, workspace, engine }: Setup, session: RunSes
   );
 }
 
-/** Without the tap we cannot tell which variables are ephemeral, so no message may quote any. */
-function variableValues({ settings, request }: Setup): string[] {
-  const fromEnv = Object.entries(settings.env).filter(([name]) => name.startsWith('TF_VAR_'));
-  const fromFlags = request.args.values('var').map((text) => text.slice(text.indexOf('=') + 1));
-  return [...fromEnv.map(([, value = '']) => value), ...fromFlags];
-}
-
 async function runJob(
   setup: Setup,
   work: (job: Job) => Promise<JobOutcome>,
@@ -122,9 +116,9 @@ async function runJob(
   let tap: Tap | undefined;
   let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
   try {
+    recording.withheld.add(ephemeralInputs(settings, setup.request.args));
     warnIfEncrypted(setup, recording.session);
     if (settings.tapped) tap = await openTap(settings, workspace, janitor);
-    else recording.withheld.add(variableValues(setup));
     const providers = tap?.providers ?? [];
     for (const extension of settings.extensions ?? []) extension.checkProviders?.(providers);
 

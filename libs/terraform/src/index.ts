@@ -4,6 +4,7 @@ export type { ResourceMode } from './addresses/segments.js';
 export * from './addresses/target.js';
 export * from './config/backend-settings.js';
 export * from './config/configuration.js';
+export * from './config/declarations.js';
 export { isConfigurationFile } from './config/outline.js';
 export * from './graph/engine-cycle.js';
 export * from './graph/impact.js';

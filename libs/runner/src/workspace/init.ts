@@ -65,7 +65,7 @@ export async function prepareDirectory(preparation: Preparation, forceInit: bool
   const { backendAddress } = settings.ledger;
   const planned = savedPlan?.contents?.backend;
   if (planned) checkBackend('The saved plan', planned, backendAddress);
-  if (workspace.configurationFiles.length === 0) {
+  if (!workspace.hasConfiguration) {
     throw new LedgerError(
       'invalid',
       'no_configuration',

@@ -1,12 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { LedgerError, isJsonObject } from '#core';
 import { RealProvider, SchemaCache, Tap, providerEnvironment, providerLog, verifyInstalled } from '#tap';
 import type { Environment, Janitor } from '#tap';
 import { SCHEMA_CACHE_DIRECTORY } from '../paths.js';
 import { notify } from '../settings.js';
 import type { RunSettings } from '../settings.js';
+import { readEach } from './files.js';
 import type { WorkingDirectory } from './working-directory.js';
 
 /** Providers that the user runs, as under a debugger. The engine keeps using those. */
@@ -27,11 +26,11 @@ function developmentOverrides(directory: string, env: Environment): string[] {
   const inHome = ['.terraformrc', '.tofurc', '.config/opentofu/tofurc'].map((name) =>
     join(env.HOME ?? '', name),
   );
-  return (env.TF_CLI_CONFIG_FILE ? [resolve(directory, env.TF_CLI_CONFIG_FILE)] : inHome)
-    .filter((file) => existsSync(file))
-    .map((file) => legacyHookDecode(readFileSync(file)).replace(/^\s*(#|\/\/).*$/gm, ''))
-    .flatMap((text) => [...(/dev_overrides\s*\{[^}]*\}/.exec(text)?.[0] ?? '').matchAll(/"([^"]+)"\s*=/g)])
-    .map(([, source = '']) => source);
+  const files = env.TF_CLI_CONFIG_FILE ? [resolve(directory, env.TF_CLI_CONFIG_FILE)] : inHome;
+  return readEach(files, (_name, text) => {
+    const [block = ''] = /dev_overrides\s*\{[^}]*\}/.exec(text.replace(/^\s*(#|\/\/).*$/gm, '')) ?? [];
+    return [...block.matchAll(/"([^"]+)"\s*=/g)].map(([, source = '']) => source);
+  });
 }
 
 /** Checks each installed provider against the lock file, and puts the tap in its place. */

@@ -1,12 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { packageDirectory, parseLockFile } from '#tap';
 import type { Environment, LockedProvider } from '#tap';
-import { isConfigurationFile } from '#terraform';
+import { meetsConstraint, providerRequirements } from '#terraform';
 import type { Backend } from './backend.js';
+import { configurationFiles, readEach } from './files.js';
 
 const BACKEND_FILE = 'terraform.tfstate';
+
+function readJson<T>(path: string): Partial<T> {
+  return readEach([path], (_name, text) => [JSON.parse(text) as Partial<T> | null])[0] ?? {};
+}
 
 /** A root module's directory, and what `init` has left in it. Nothing is cached, since `init` may run. */
 export class WorkingDirectory {
@@ -29,23 +33,31 @@ export class WorkingDirectory {
   }
 
   get backend(): Backend | undefined {
-    const { type, config } = this.readBackendFile().backend ?? {};
+    const { type, config } =
+      readJson<{ backend: Partial<Backend> }>(join(this.dataDirectory, BACKEND_FILE)).backend ?? {};
     return type ? { type, config: config ?? {} } : undefined;
   }
 
-  /** The engine finds the subtler reasons for an `init` itself, and says so. */
+  /** The engine finds the other reasons for an `init` itself. It does not check the version of a tapped provider. */
   get isInitialised(): boolean {
-    return this.backend?.type === 'http' && this.installedProviders.length === this.lockedProviders.length;
+    const locked = this.lockedProviders;
+    if (this.backend?.type !== 'http' || this.installedProviders.length < locked.length) return false;
+    return this.moduleDirectories
+      .flatMap((directory) => readEach(configurationFiles(directory), providerRequirements))
+      .every(({ provider, constraint }) =>
+        locked.every(
+          ({ source, version }) => !source.endsWith(`/${provider}`) || meetsConstraint(version, constraint),
+        ),
+      );
   }
 
-  get configurationFiles(): string[] {
-    return readdirSync(this.path).filter((name) => isConfigurationFile(name) && !/^[.#]/.test(name));
+  get hasConfiguration(): boolean {
+    return configurationFiles(this.path).length > 0;
   }
 
+  /** Whether a file of the root module matches. */
   mentions(pattern: RegExp): boolean {
-    return this.configurationFiles.some((name) =>
-      pattern.test(legacyHookDecode(readFileSync(join(this.path, name)))),
-    );
+    return readEach(configurationFiles(this.path), (_name, text) => [pattern.test(text)]).includes(true);
   }
 
   /** Makes a data directory that is ours in all but the backend's password, which then comes from the environment. */
@@ -62,14 +74,10 @@ export class WorkingDirectory {
     );
   }
 
-  private readBackendFile(): { backend?: Partial<Backend> } {
-    try {
-      return (
-        (JSON.parse(readFileSync(join(this.dataDirectory, BACKEND_FILE), 'utf8')) as object | null) ?? {}
-      );
-    } catch {
-      // Missing or damaged: `init` makes it, or says what is wrong with it.
-      return {};
-    }
+  private get moduleDirectories(): string[] {
+    const manifest = readJson<{ Modules: { Dir: string }[] }>(
+      join(this.dataDirectory, 'modules', 'modules.json'),
+    );
+    return [...new Set([this.path, ...(manifest.Modules ?? []).map(({ Dir }) => resolve(this.path, Dir))])];
   }
 }

@@ -1,0 +1,60 @@
+import type { HclToken } from './hcl-tokens.js';
+import { outlineOf } from './outline.js';
+
+export interface ProviderRequirement {
+  /** The last two parts of its source, such as `hashicorp/aws`, in lower case. */
+  readonly provider: string;
+  readonly constraint: string;
+}
+
+const stringsIn = (tokens: readonly HclToken[]): string[] =>
+  tokens.filter(({ kind }) => kind === 'string').map(({ text }) => text);
+
+function member(tokens: readonly HclToken[], name: string): string | undefined {
+  const at = tokens.findIndex(({ text }) => text === name);
+  return at === -1 ? undefined : stringsIn(tokens.slice(at + 1))[0];
+}
+
+/** The version constraints in a file's `required_providers`. */
+export function providerRequirements(fileName: string, source: string): ProviderRequirement[] {
+  return outlineOf(fileName, source)
+    .blocks.flatMap((block) => (block.type === 'terraform' ? block.blocks : []))
+    .flatMap((block) => (block.type === 'required_providers' ? [...block.attributes] : []))
+    .flatMap(([name, tokens]) => {
+      const constraint = tokens.length === 1 ? stringsIn(tokens)[0] : member(tokens, 'version');
+      const parts = ['hashicorp', ...(member(tokens, 'source') ?? name).toLowerCase().split('/')];
+      return constraint === undefined ? [] : [{ provider: parts.slice(-2).join('/'), constraint }];
+    });
+}
+
+function meets(version: readonly number[], term: string): boolean {
+  const [, operator = '=', numbers] = /^\s*(=|!=|[<>]=?|~>)?\s*v?(\d+(?:\.\d+){0,2})\s*$/.exec(term) ?? [];
+  if (numbers === undefined) return false;
+  const bound = numbers.split('.').map(Number);
+  const order = version.map((part, index) => part - (bound[index] ?? 0)).find((gap) => gap !== 0) ?? 0;
+  if (operator !== '~>') return (order === 0 ? /^[<>]?=$/ : order < 0 ? /^[<!]/ : /^[>!]/).test(operator);
+  const fixed = bound.slice(0, Math.max(1, bound.length - 1));
+  return order >= 0 && fixed.every((part, index) => part === version[index]);
+}
+
+/** Whether a version meets a constraint such as `~> 5.1, != 5.3.0`. A pre-release must be named exactly. */
+export function meetsConstraint(version: string, constraint: string): boolean {
+  const terms = constraint.split(',');
+  if (version.includes('-')) return terms.some((term) => term.replace(/^\s*=?\s*v?/, '').trim() === version);
+  return terms.every((term) => meets(version.split('.').map(Number), term));
+}
+
+/** The names of the variables that a file declares as ephemeral. */
+export function ephemeralVariables(fileName: string, source: string): string[] {
+  return outlineOf(fileName, source)
+    .blocks.filter(
+      ({ type, attributes }) => type === 'variable' && attributes.get('ephemeral')?.[0]?.text === 'true',
+    )
+    .flatMap(({ labels }) => labels);
+}
+
+/** The quoted strings in the values that a variables file gives to these variables. */
+export function assignedStrings(fileName: string, source: string, names: readonly string[]): string[] {
+  const { attributes } = outlineOf(fileName, source);
+  return names.flatMap((name) => stringsIn(attributes.get(name) ?? []));
+}

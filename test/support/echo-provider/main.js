@@ -1,0 +1,96 @@
+// A provider of protocol 6 for what no small public one has: write-only attributes, a schema that must be
+// asked for in every process, errors that quote secrets, a flood of output and a crash.
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Server, ServerCredentials } from '@grpc/grpc-js';
+import {
+  FIELDS,
+  ProtoMessage,
+  ProviderSchema,
+  Unknown,
+  decodeValue,
+  encodeValue,
+  grpcPath,
+  withDiagnostic,
+} from '#plugin';
+
+const { of, empty } = ProtoMessage;
+const [OPTIONAL, COMPUTED, WRITE_ONLY] = [{ 5: true }, { 6: true }, { 5: true, 11: true }];
+const attribute = (name, flags, type = '"string"') => of({ 1: name, 2: type, ...flags });
+const schemaOf = (...attributes) => of({ 2: of({ 2: attributes }) });
+
+const schema = of({
+  1: schemaOf(attribute('token', OPTIONAL), attribute('journal', OPTIONAL)),
+  2: of({
+    1: 'echo_thing',
+    2: schemaOf(
+      attribute('id', COMPUTED),
+      attribute('behaviour', OPTIONAL),
+      attribute('anything', OPTIONAL, '"dynamic"'),
+      attribute('secret_wo', WRITE_ONLY),
+    ),
+  }),
+});
+const parsed = new ProviderSchema(6, { schema: schema.encode() });
+const thing = (message) => decodeValue(message, parsed.find('resource', 'echo_thing').type);
+
+let schemaWasAsked = false;
+let configuration = {};
+
+function apply(request) {
+  const fields = FIELDS.ApplyResourceChange.request;
+  const planned = thing(request.message(fields.plannedState));
+  if (planned === null) return of({ 1: encodeValue(null) });
+  const secret = thing(request.message(fields.config)).secret_wo;
+  const received = { token: configuration.token, secret, private: request.string(fields.plannedPrivate) };
+  if (configuration.journal) appendFileSync(configuration.journal, `${JSON.stringify(received)}\n`);
+
+  if (planned.behaviour === 'crash') {
+    process.stderr.write('panic: the echo provider was told to\n', () => process.exit(2));
+    return undefined;
+  }
+  if (planned.behaviour === 'chatter')
+    process.stderr.write('[INFO] chatter from the provider\n'.repeat(20_000));
+  const response = of({ 1: encodeValue({ ...planned, id: 'thing' }), 2: 'private data' });
+  const quote = { summary: `Token ${received.token} was used`, detail: `The secret was "${secret}".` };
+  const severity = { warn: 'warning', fail: 'error' }[planned.behaviour];
+  return severity ? withDiagnostic('ApplyResourceChange', response, { severity, ...quote }) : response;
+}
+
+const handlers = {
+  GetProviderSchema: () => ((schemaWasAsked = true), schema),
+  ValidateProviderConfig: () => empty,
+  ValidateResourceConfig: () => empty,
+  StopProvider: () => empty,
+  ConfigureProvider(request) {
+    configuration = decodeValue(request.message(2), parsed.configuration.type);
+    const error = { severity: 'error', summary: 'The schema was not asked for first', detail: '' };
+    return schemaWasAsked ? empty : withDiagnostic('ConfigureProvider', empty, error);
+  },
+  UpgradeResourceState: (request) => of({ 1: encodeValue(thing(of({ 2: request.message(3).bytes(1) }))) }),
+  ReadResource: (request) => of({ 1: request.bytes(2), 3: request.bytes(3) }),
+  PlanResourceChange(request) {
+    const proposed = thing(request.message(3));
+    return of({
+      1: encodeValue({ ...proposed, id: proposed.id ?? new Unknown(), secret_wo: null }),
+      3: 'planned',
+    });
+  },
+  ApplyResourceChange: apply,
+};
+
+const server = new Server();
+function serve(path, handle) {
+  const respond = ({ request }, done) => {
+    const response = handle(request);
+    if (response) done(null, response);
+  };
+  server.register(path, respond, (message) => message.encode(), ProtoMessage.parse, 'unary');
+}
+for (const [method, handle] of Object.entries(handlers)) serve(grpcPath(6, method), handle);
+serve('/plugin.GRPCController/Shutdown', () => process.exit(0));
+
+const socket = join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? process.env.HOME, `echo${process.pid}`);
+server.bindAsync(`unix:${socket}`, ServerCredentials.createInsecure(), () =>
+  console.log(`1|6|unix|${socket}|grpc|`),
+);
