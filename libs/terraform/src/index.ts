@@ -22,3 +22,4 @@ export * from './values/canonical.js';
 export * from './values/diff.js';
 export * from './values/embedded-json.js';
 export * from './values/field-path.js';
+export * from './state/importable.js';

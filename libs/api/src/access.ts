@@ -1,0 +1,28 @@
+export type Role = 'reader' | 'planner' | 'writer' | 'admin';
+
+/** The caller, as the server sees it. */
+export interface Identity {
+  readonly actor: string;
+  readonly role: Role;
+  readonly scope: string;
+}
+
+export interface CreateToken {
+  /** The actor on the token's events. */
+  readonly name: string;
+  readonly role: Role;
+  /** A glob over state names; `*` by default. */
+  readonly scope?: string;
+}
+
+export interface TokenSummary extends CreateToken {
+  readonly scope: string;
+  readonly createdAt: string;
+  readonly createdBy: string;
+}
+
+export interface CreatedToken extends CreateToken {
+  readonly scope: string;
+  /** Shown this once. */
+  readonly token: string;
+}

@@ -1,0 +1,95 @@
+import type { JsonObject, JsonValue } from '#core';
+import type { Authorship, ObjectAction } from './states.js';
+
+export interface AtQuery {
+  /** A version, a time, or an age such as `2d`. The newest version by default. */
+  readonly at?: string;
+}
+
+export interface RevealQuery {
+  /** Shows secrets. It is closed to readers, and recorded. */
+  readonly reveal?: boolean;
+}
+
+export interface ResourcesQuery extends AtQuery {
+  readonly target?: readonly string[];
+  readonly provider?: string;
+}
+
+export interface ShowQuery extends AtQuery, RevealQuery {
+  /** A target, or `output.NAME`. */
+  readonly address: string;
+}
+
+export interface DiffQuery extends RevealQuery {
+  readonly from: string;
+  readonly to: string;
+  readonly target?: readonly string[];
+}
+
+export interface BlameQuery extends RevealQuery {
+  readonly address: string;
+  readonly path?: string;
+}
+
+export interface SearchQuery extends RevealQuery {
+  readonly value: string;
+  readonly state?: string;
+}
+
+export interface ObjectIdentity {
+  readonly address: string;
+  /** The key of a deposed object. */
+  readonly deposed?: string;
+}
+
+export interface ResourceSummary extends ObjectIdentity {
+  readonly tainted: boolean;
+  readonly mode: 'managed' | 'data';
+  readonly type: string;
+  readonly provider: string;
+  readonly id?: JsonValue;
+}
+
+export interface ResourceDetail extends ObjectIdentity {
+  readonly version: number;
+  readonly tainted: boolean;
+  /** Empty for an output, whose one attribute is `value`. */
+  readonly provider: string;
+  readonly dependencies: readonly string[];
+  readonly createBeforeDestroy: boolean;
+  readonly attributes: JsonObject;
+}
+
+export interface OutputSummary {
+  readonly name: string;
+  readonly sensitive: boolean;
+  readonly value: JsonValue;
+}
+
+export interface FieldChange {
+  /** A field path; empty when the change concerns the whole object. */
+  readonly path: string;
+  /** Set when what changed is not an attribute. */
+  readonly property?: 'address' | 'tainted' | 'provider' | 'dependencies' | 'createBeforeDestroy';
+  readonly before?: JsonValue;
+  readonly after?: JsonValue;
+}
+
+export interface ObjectDiff extends ObjectIdentity {
+  readonly action: ObjectAction;
+  readonly changes: readonly FieldChange[];
+}
+
+export interface BlameEntry extends Authorship, ObjectIdentity, FieldChange {
+  readonly action: ObjectAction;
+}
+
+export interface SearchHit extends ObjectIdentity {
+  readonly state: string;
+  readonly path: string;
+  readonly firstVersion: number;
+  readonly lastVersion: number;
+  /** Whether the value is still there. */
+  readonly current: boolean;
+}

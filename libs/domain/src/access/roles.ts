@@ -1,0 +1,65 @@
+import type { Role } from '#api';
+import { LedgerError } from '#core';
+
+/** `query` is redacted; `read-raw` shows secrets; `plan` takes locks and records plans. */
+export type Permission = 'query' | 'read-raw' | 'plan' | 'write' | 'administer';
+
+const PERMISSIONS: Readonly<Record<Role, readonly Permission[]>> = {
+  reader: ['query'],
+  planner: ['query', 'read-raw', 'plan'],
+  writer: ['query', 'read-raw', 'plan', 'write'],
+  admin: ['query', 'read-raw', 'plan', 'write', 'administer'],
+};
+
+export const ROLES = Object.keys(PERMISSIONS) as Role[];
+
+export const EVERY_STATE = '*';
+
+/** An authenticated caller. */
+export interface Principal {
+  readonly actor: string;
+  readonly role: Role;
+  /** A glob over state names, in which `*` matches anything, slashes too. */
+  readonly scope: string;
+  /** Set when the token belongs to a run. */
+  readonly runId?: string;
+}
+
+export function inScope(scope: string, state: string): boolean {
+  const [prefix = '', ...rest] = scope.split('*');
+  const suffix = rest.pop();
+  if (suffix === undefined) return state === scope;
+  if (!state.startsWith(prefix)) return false;
+  let matched = prefix.length;
+  for (const part of rest) {
+    const at = state.indexOf(part, matched);
+    if (at === -1) return false;
+    matched = at + part.length;
+  }
+  return state.length - suffix.length >= matched && state.endsWith(suffix);
+}
+
+export function may(principal: Principal, permission: Permission): boolean {
+  return PERMISSIONS[principal.role].includes(permission);
+}
+
+export function requirePermission(principal: Principal, permission: Permission): void {
+  if (may(principal, permission)) return;
+  const roles = ROLES.filter((role) => PERMISSIONS[role].includes(permission));
+  throw new LedgerError('forbidden', 'forbidden', `The ${principal.role} role may not do this.`, {
+    remedy: `Use a token with the role ${roles.join(' or ')}.`,
+  });
+}
+
+/** Without a state, the caller must reach every state: the action concerns the whole store. */
+export function requireScope(principal: Principal, state?: string): void {
+  if (state === undefined ? principal.scope === EVERY_STATE : inScope(principal.scope, state)) return;
+  throw new LedgerError(
+    'forbidden',
+    'out_of_scope',
+    `This token reaches only the states ${principal.scope}.`,
+    {
+      remedy: `Use a token whose scope covers ${state ?? 'every state'}.`,
+    },
+  );
+}

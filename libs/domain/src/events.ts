@@ -1,0 +1,36 @@
+/** `data` is stored in clear: addresses, references and fingerprints, never an attribute value. */
+export interface DomainEvent<Type extends string = string, Data extends object = object> {
+  readonly type: Type;
+  readonly data: Data;
+}
+
+/** Who caused an event, and which state it concerns. */
+export interface Origin {
+  readonly actor: string;
+  readonly runId?: string;
+  readonly state?: string;
+}
+
+export interface EventContext extends Origin {
+  /** ISO 8601, by the server's clock. */
+  readonly time: string;
+}
+
+export type Recorded<Event extends DomainEvent = DomainEvent> = Event &
+  EventContext & { readonly stream: string; readonly revision: number };
+
+/** How a stream's events fold into the head that its decisions need. */
+export interface Aggregate<Head, Event extends DomainEvent> {
+  readonly initial: Head;
+  readonly evolve: (head: Head, event: Event, context: EventContext) => Head;
+  /**
+   * `tail` stores the head with the last event of each append, so that loading reads one event; the
+   * head must be small JSON. `fold` reads the whole stream once, then what is new.
+   */
+  readonly loading: 'tail' | 'fold';
+}
+
+/** The part of a stream's name before its id, such as `state` or `run`. */
+export function categoryOf(stream: string): string {
+  return stream.split('-', 1)[0] ?? stream;
+}

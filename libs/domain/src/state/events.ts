@@ -1,0 +1,111 @@
+import type { OpaqueState } from '#terraform';
+import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
+import type { DocumentRef, PayloadRef } from '../references.js';
+
+/** A lock as its client describes it. Only `id` takes part in decisions; the rest is the client's word. */
+export interface LockClaim {
+  readonly id: string;
+  readonly operation: string;
+  readonly who: string;
+  readonly engineVersion: string;
+  readonly created?: string;
+  readonly note?: PayloadRef;
+}
+
+/** A stored state file, and what could be read from its outside. */
+export interface StateContent {
+  readonly document: DocumentRef;
+  readonly size: number;
+  /** A keyed fingerprint of the bytes. */
+  readonly digest: string;
+  /** Decimal text, as serials are 64 bits wide. */
+  readonly serial?: string;
+  readonly lineage?: string;
+  readonly engineVersion?: string;
+  readonly opaque?: OpaqueState['reason'];
+}
+
+export interface VersionFacts extends StateContent {
+  readonly version: number;
+}
+
+/** The lock under which something happened. */
+export interface LockTrace {
+  readonly lockId?: string;
+  readonly operation?: string;
+  readonly who?: string;
+}
+
+/** The data of every event that makes a version. */
+export interface VersionData extends LockTrace {
+  readonly written: VersionFacts;
+  /** The reason that a person gave. */
+  readonly note?: PayloadRef;
+}
+
+export interface ObjectName {
+  readonly address: string;
+  readonly deposed?: string;
+}
+
+/** The first objects of a list; a longer one is whole in the payload `all`, as JSON. */
+export interface ObjectList {
+  readonly count: number;
+  readonly first: readonly ObjectName[];
+  readonly all?: PayloadRef;
+}
+
+export interface ObjectsData {
+  readonly version: number;
+  readonly objects: ObjectList;
+}
+
+export type RejectionReason = 'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial';
+
+export type ObjectsEvent = DomainEvent<
+  'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted',
+  ObjectsData
+>;
+
+export type WriteRejected = DomainEvent<
+  'WriteRejected',
+  {
+    /** Counts 1, 2, 3… per state. */
+    readonly number: number;
+    readonly reason: RejectionReason;
+    readonly content: StateContent;
+    readonly lockId?: string;
+  }
+>;
+
+export type StateEvent =
+  | DomainEvent<'LockAcquired', LockClaim>
+  | DomainEvent<'LockReleased', LockTrace>
+  | DomainEvent<'LockForced', LockTrace & { readonly holder: string; readonly note?: PayloadRef }>
+  | DomainEvent<'StateWritten', VersionData>
+  | DomainEvent<'StateImported', VersionData & { readonly batch: string; readonly fileTime?: string }>
+  | DomainEvent<'StateDeleted', { readonly version: number }>
+  | WriteRejected
+  | ObjectsEvent;
+
+export type VersionEvent = Extract<StateEvent, { data: VersionData }>;
+
+/** Something that may hold secrets left the server unredacted. */
+export type RawRead = DomainEvent<
+  'RawRead',
+  {
+    /** Such as `backend`, `export` or `reveal`. */
+    readonly via: string;
+    readonly version?: number;
+    readonly rejected?: number;
+    readonly address?: string;
+  }
+>;
+
+export function isStateEvent(event: Recorded): event is Recorded<StateEvent> & { readonly state: string } {
+  return categoryOf(event.stream) === 'state';
+}
+
+export function makesVersion<Event extends StateEvent>(event: Event): event is Event & VersionEvent {
+  return 'written' in event.data;
+}

@@ -1,0 +1,59 @@
+import { LedgerError } from '#core';
+import type { PayloadRef } from '../references.js';
+import type { LockClaim, LockTrace, StateEvent } from './events.js';
+import type { HeldLock, StateHead } from './head.js';
+
+export class StateLockedError extends LedgerError {
+  constructor(readonly lock: HeldLock) {
+    super(
+      'conflict',
+      'state_locked',
+      `The state is locked by ${lock.actor} (${lock.who}) for ${lock.operation}, since ${lock.acquiredAt}.`,
+      { remedy: `Wait for it to finish or, if it is dead, run: terraform force-unlock ${lock.id}` },
+    );
+  }
+}
+
+export function traceOf(lock: LockClaim | undefined): LockTrace {
+  return lock ? { lockId: lock.id, operation: lock.operation, who: lock.who } : {};
+}
+
+/** Lock holders do not read the state again before they write, so the server changes it only unlocked. */
+export function requireUnlocked(head: StateHead): void {
+  if (head.lock) throw new StateLockedError(head.lock);
+}
+
+export function decideLock(head: StateHead, claim: LockClaim): StateEvent[] {
+  // The engine repeats a LOCK whose reply was lost; refusing would lock it out by its own lock.
+  if (head.lock?.id === claim.id) return [];
+  requireUnlocked(head);
+  return [{ type: 'LockAcquired', data: claim }];
+}
+
+export interface Unlock {
+  /** Absent in Terraform's force-unlock, which names no lock. */
+  readonly lockId?: string;
+  readonly force: boolean;
+  readonly actor: string;
+  /** Whether the actor may break a lock that is not their own. */
+  readonly mayForce: boolean;
+  /** Whether `lockId` was released earlier, which makes this a repeat. */
+  readonly alreadyReleased: boolean;
+  readonly note?: PayloadRef;
+}
+
+export function decideUnlock({ lock }: StateHead, unlock: Unlock): StateEvent[] {
+  if (!lock) return [];
+  if (unlock.lockId !== undefined && unlock.lockId !== lock.id) {
+    if (unlock.alreadyReleased) return [];
+    throw new StateLockedError(lock);
+  }
+  const own = unlock.actor === lock.actor;
+  if (own && !unlock.force) return [{ type: 'LockReleased', data: traceOf(lock) }];
+  if (!own && !unlock.mayForce) {
+    throw new LedgerError('forbidden', 'forbidden', `The lock belongs to ${lock.actor}.`, {
+      remedy: 'Use a writer or admin token to force it.',
+    });
+  }
+  return [{ type: 'LockForced', data: { ...traceOf(lock), holder: lock.actor, note: unlock.note } }];
+}
