@@ -1,0 +1,12 @@
+export * from './access/authenticate.js';
+export * from './access/tokens.js';
+export { decodeEvent } from './envelope.js';
+export * from './journal.js';
+export * from './ledger.js';
+export * from './limits.js';
+export { listObjects } from './states/drafts.js';
+export * from './states/imports.js';
+export * from './states/locks.js';
+export * from './states/state-files.js';
+export * from './states/state-streams.js';
+export * from './states/writes.js';

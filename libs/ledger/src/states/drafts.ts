@@ -1,0 +1,71 @@
+import { hasCode } from '#core';
+import {
+  consequencesOf,
+  readableDocument,
+  type DocumentRef,
+  type Draft,
+  type ObjectList,
+  type ObjectName,
+  type StateContent,
+  type StateHead,
+} from '#domain';
+import type { HashedBytes, Vault } from '#payloads';
+import type { StateFile, StateFiles } from './state-files.js';
+
+const MAX_LISTED_CHARACTERS = 4096;
+
+/** An odd file must not make its event too large to append. */
+const MAX_LABEL_LENGTH = 200;
+
+export function digestOf(vault: Vault, { bytes, md5 }: HashedBytes): string {
+  return vault.fingerprint(`file:${bytes.length}:${md5.toString('hex')}`);
+}
+
+export async function listObjects(vault: Vault, objects: readonly ObjectName[]): Promise<ObjectList> {
+  let characters = 0;
+  const first = objects.filter(({ address }) => (characters += address.length) <= MAX_LISTED_CHARACTERS);
+  const all =
+    first.length < objects.length ? await vault.put(Buffer.from(JSON.stringify(objects))) : undefined;
+  return { count: objects.length, first, all };
+}
+
+function contentOf(vault: Vault, { document, state }: StateFile): StateContent {
+  return {
+    document: document.ref,
+    size: document.bytes.length,
+    digest: digestOf(vault, document),
+    serial: state.serial,
+    lineage: state.lineage?.slice(0, MAX_LABEL_LENGTH),
+    ...(state.kind === 'opaque'
+      ? { opaque: state.reason }
+      : { engineVersion: state.engineVersion?.slice(0, MAX_LABEL_LENGTH) }),
+  };
+}
+
+/** Damage to an old version must not stop a new one from being saved. */
+async function loadIfIntact(files: StateFiles, ref: DocumentRef | undefined): Promise<StateFile | undefined> {
+  try {
+    return ref && (await files.load(ref));
+  } catch (error) {
+    if (hasCode(error, 'payload_damaged')) return undefined;
+    throw error;
+  }
+}
+
+/** Stores a file beside the state's history, ready for an event to make it a version or keep it as rejected. */
+export async function draftVersion(
+  files: StateFiles,
+  vault: Vault,
+  head: StateHead,
+  upload: HashedBytes,
+): Promise<Draft> {
+  const parent = await loadIfIntact(files, readableDocument(head));
+  const file = await files.store(vault, upload, parent);
+  const previous = parent?.state.kind === 'readable' ? parent.state : undefined;
+
+  const consequences = [];
+  for (const [type, objects] of file.state.kind === 'readable' ? consequencesOf(previous, file.state) : []) {
+    consequences.push({ type, objects: await listObjects(vault, objects) });
+  }
+  return { content: contentOf(vault, file), consequences };
+}

@@ -1,0 +1,51 @@
+import type { ImportOutcome } from '#api';
+import { currentVersion, requireImportable, versionEvents, type StateHead } from '#domain';
+import { hashed } from '#payloads';
+import { readImportable } from '#terraform';
+import type { Ledger } from '../ledger.js';
+import { digestOf } from './drafts.js';
+import type { Caller } from './state-streams.js';
+
+export interface ImportRequest {
+  readonly file: Buffer;
+  /** When the file was written, ISO 8601. */
+  readonly time?: string;
+  /** The same for every file of one import, so that an interrupted one can go on. By default the file stands alone. */
+  readonly batch?: string;
+  readonly replace: boolean;
+  /** Whether more files follow. With `replace`, the last file becomes current even if history has it. */
+  readonly more: boolean;
+}
+
+/** Finds the version of the state that has a digest, among all that are committed. */
+export type DigestLookup = (digest: string) => Promise<number | undefined>;
+
+export async function importState(
+  ledger: Ledger,
+  name: string,
+  caller: Caller,
+  request: ImportRequest,
+  findVersion: DigestLookup,
+): Promise<ImportOutcome> {
+  const upload = await hashed(readImportable(request.file, ledger.limits.maxDepth).bytes);
+  const mustBeCurrent = (head: StateHead): boolean =>
+    !request.more && (request.replace || head.deleted === true);
+
+  let known: number | undefined;
+  const { head } = await ledger.states.commit(name, caller, async (head) => {
+    const vault = await ledger.states.vault(name, head);
+    const digest = digestOf(vault, upload);
+    const current = currentVersion(head);
+    if (current?.digest === digest) known = current.version;
+    else known = mustBeCurrent(head) ? undefined : await findVersion(digest);
+    if (known !== undefined) return [];
+
+    const batch = vault.fingerprint(`import:${request.batch ?? digest}`);
+    requireImportable(head, { batch, replace: request.replace });
+    return versionEvents(head, await ledger.states.draft(name, head, upload), (written) => ({
+      type: 'StateImported',
+      data: { written, batch, fileTime: request.time },
+    }));
+  });
+  return { imported: known === undefined, version: known ?? head.latest?.version ?? 0 };
+}

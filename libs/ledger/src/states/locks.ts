@@ -1,0 +1,53 @@
+import { decideLock, decideUnlock, may, type LockClaim, type Principal } from '#domain';
+import type { Ledger } from '../ledger.js';
+
+/** How far back a repeated unlock is recognised. The engine repeats within seconds. */
+const RELEASE_LOOKBACK_EVENTS = 500;
+
+export interface LockRequest extends Omit<LockClaim, 'note'> {
+  readonly note?: string;
+}
+
+export interface UnlockRequest {
+  readonly lockId?: string;
+  readonly force: boolean;
+  readonly note?: string;
+}
+
+/** Fails with StateLockedError while someone else holds the lock. */
+export async function lockState(
+  { states }: Ledger,
+  name: string,
+  caller: Principal,
+  request: LockRequest,
+): Promise<void> {
+  await states.commit(name, caller, async (head) =>
+    decideLock(head, { ...request, note: await states.note(name, head, request.note) }),
+  );
+}
+
+async function wasReleased({ states }: Ledger, name: string, lockId: string): Promise<boolean> {
+  const events = await states.recent(name, RELEASE_LOOKBACK_EVENTS);
+  return events.some((event) => event.type === 'LockAcquired' && event.data.id === lockId);
+}
+
+export async function unlockState(
+  ledger: Ledger,
+  name: string,
+  caller: Principal,
+  request: UnlockRequest,
+): Promise<void> {
+  const { lockId, force } = request;
+  await ledger.states.commit(name, caller, async (head) => {
+    const namesAnother = head.lock !== undefined && lockId !== undefined && lockId !== head.lock.id;
+    return decideUnlock(head, {
+      lockId,
+      force,
+      actor: caller.actor,
+      mayForce: may(caller, 'write'),
+      // Someone who forces an old lock must learn that another one stands.
+      alreadyReleased: namesAnother && !force && (await wasReleased(ledger, name, lockId)),
+      note: await ledger.states.note(name, head, request.note),
+    });
+  });
+}

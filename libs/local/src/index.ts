@@ -1,0 +1,3 @@
+export * from './directories.js';
+export * from './running-server.js';
+export * from './secret-files.js';

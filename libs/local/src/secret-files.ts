@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { hasCode } from '#core';
+import { configDirectory } from './directories.js';
+
+export function masterKeyPath(): string {
+  return join(configDirectory(), 'master.key');
+}
+
+export function adminTokenPath(): string {
+  return join(configDirectory(), 'admin.token');
+}
+
+export function readSecretFile(path: string): string | undefined {
+  return existsSync(path) ? legacyHookDecode(readFileSync(path)).trim() : undefined;
+}
+
+function syncToDisk(path: string): void {
+  const descriptor = openSync(path, 'r');
+  fsyncSync(descriptor);
+  closeSync(descriptor);
+}
+
+/** Writes the secret unless the file exists, and returns what the file then holds. It is durable on return. */
+export function createSecretFile(path: string, secret: string): string {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // Linking a finished file lets processes that start together agree on one secret, and never see half of it.
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, `${secret}\n`, { mode: 0o600 });
+  try {
+    syncToDisk(draft);
+    linkSync(draft, path);
+    syncToDisk(dirname(path));
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  } finally {
+    rmSync(draft);
+  }
+  return readSecretFile(path) ?? secret;
+}
