@@ -1,0 +1,10 @@
+export { listEvents, type LogPaging } from './log/list-events.js';
+export { blame } from './objects/blame.js';
+export { diffVersions } from './objects/diff.js';
+export { listOutputs, listResources, showObjects } from './objects/resources.js';
+export { pageOfList, type Paging } from './paging.js';
+export { ReadModels, type StateRequest } from './read-models.js';
+export { search } from './search/search.js';
+export { listStates, requireState } from './states/list-states.js';
+export { exportRejectedWrite, listRejectedWrites } from './states/rejected-writes.js';
+export { exportVersion, listVersions, versionWithDigest } from './states/versions.js';

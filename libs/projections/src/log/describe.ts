@@ -1,0 +1,67 @@
+import {
+  categoryOf,
+  makesVersion,
+  type AccessEvent,
+  type LockTrace,
+  type Recorded,
+  type StateEvent,
+} from '#domain';
+import { jsonNumber } from '#core';
+import { operationName } from '../states/list-states.js';
+
+function describeLock({ lockId, operation, who }: LockTrace): object {
+  return { lockId, operation: operation && operationName(operation), who };
+}
+
+function describeStateEvent(event: StateEvent): object {
+  if (makesVersion(event)) {
+    const { version, serial, lineage, size, opaque } = event.data.written;
+    return {
+      version,
+      serial: serial && jsonNumber(serial),
+      lineage,
+      size,
+      opaque,
+      ...describeLock(event.data),
+    };
+  }
+  switch (event.type) {
+    case 'LockAcquired':
+      return describeLock({ ...event.data, lockId: event.data.id });
+    case 'LockReleased':
+      return describeLock(event.data);
+    case 'LockForced':
+      return { ...describeLock(event.data), holder: event.data.holder };
+    case 'StateDeleted':
+      return { version: event.data.version };
+    case 'WriteRejected':
+      return { number: event.data.number, reason: event.data.reason, lockId: event.data.lockId };
+    case 'ResourceRemoved':
+    case 'ResourceTainted':
+    case 'ResourceUntainted':
+      return {
+        version: event.data.version,
+        count: event.data.objects.count,
+        objects: event.data.objects.first,
+      };
+  }
+}
+
+function describeAccessEvent(event: AccessEvent): object {
+  const { name } = event.data;
+  return event.type === 'TokenIssued' ? { name, role: event.data.role, scope: event.data.scope } : { name };
+}
+
+/** What the log shows of an event. Fields are picked, never copied, so references and fingerprints stay in. */
+export function describeEvent(event: Recorded): object {
+  switch (categoryOf(event.stream)) {
+    case 'state':
+      return describeStateEvent(event as Recorded<StateEvent>);
+    case 'access':
+      return describeAccessEvent(event as Recorded<AccessEvent>);
+    case 'reads':
+      return event.data;
+    default:
+      return {};
+  }
+}

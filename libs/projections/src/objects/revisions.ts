@@ -1,0 +1,37 @@
+import type { ObjectAction } from '#api';
+import type { KeyId } from '#domain';
+import { decodePieces, readPieces, type Vaults } from '#payloads';
+import { readPlaced, type PlacedObject, type Placement } from './entries.js';
+
+/** One change of one object. Revisions that share a `life` are one object's history, across moves and replacements. */
+export interface Revision {
+  readonly id: number;
+  readonly life: number;
+  readonly previous: number | null;
+  readonly state: string;
+  readonly version: number;
+  readonly action: ObjectAction;
+  readonly address: string;
+  /** Empty for a current object. */
+  readonly deposed: string;
+  readonly tainted: 0 | 1;
+  readonly provider: string;
+  readonly format: 3 | 4;
+  readonly key: KeyId;
+  /** The pieces of the object's bytes; null once it is removed. */
+  readonly location: Buffer | null;
+}
+
+export function placementOf({ address, deposed, tainted, provider }: Revision): Placement {
+  return { address, deposed: deposed || undefined, tainted: tainted === 1, provider };
+}
+
+/** Reads only the packs that hold this object, not the version that it is in. */
+export async function readRevision(
+  vaults: Vaults,
+  revision: Revision | undefined,
+): Promise<PlacedObject | undefined> {
+  if (!revision?.location) return undefined;
+  const span = await readPieces(await vaults.forReading(revision.key), decodePieces(revision.location));
+  return readPlaced(span, placementOf(revision), revision.format);
+}

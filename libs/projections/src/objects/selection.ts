@@ -1,0 +1,28 @@
+import { didYouMean, LedgerError } from '#core';
+import { parseAddress, parseTarget, selects } from '#terraform';
+import { isOutput, type Placement } from './entries.js';
+
+/** Tells whether an object is selected by any of the targets. With none, all are. */
+export function selector(targets: readonly string[] = []): (object: Placement) => boolean {
+  if (targets.length === 0) return () => true;
+  const parsed = targets.map(parseTarget);
+  return (object) => {
+    if (isOutput(object)) return targets.includes(object.address);
+    const candidate = { ...object, address: parseAddress(object.address) };
+    return parsed.some((target) => selects(target, candidate));
+  };
+}
+
+/** The objects that the targets select. A target that selects nothing is a mistake, and fails. */
+export function selectObjects<Item extends Placement>(
+  objects: readonly Item[],
+  targets: readonly string[] = [],
+): Item[] {
+  const selected = objects.filter(selector(targets));
+  const missed = targets.find((target) => !selected.some(selector([target])));
+  if (missed === undefined) return selected;
+  const addresses = objects.map(({ address }) => address);
+  throw new LedgerError('not-found', 'unknown_address', `Nothing matches ${missed}.`, {
+    remedy: didYouMean(missed, addresses, 'List the addresses with: tfledger resources'),
+  });
+}

@@ -1,0 +1,13 @@
+import type { Projection } from './engine/projection.js';
+import { logProjection } from './log/projection.js';
+import { objectsProjection } from './objects/projection.js';
+import { secretsProjection } from './redaction/projection.js';
+import { statesProjection } from './states/projection.js';
+
+/** Each event reaches them in this order. */
+export const PROJECTIONS: readonly Projection[] = [
+  statesProjection,
+  objectsProjection,
+  secretsProjection,
+  logProjection,
+];

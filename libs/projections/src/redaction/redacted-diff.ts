@@ -1,0 +1,66 @@
+import { REDACTED, type FieldChange } from '#api';
+import { isJsonObject, jsonEqual, type JsonValue } from '#core';
+import { canonicalJson, diffValues, printFieldPath, valueAt, type FieldPath } from '#terraform';
+import type { Lens, Mask } from './redactor.js';
+import type { Subject } from './subject.js';
+
+const NUMBERED = /\(sensitive#\d+\)/g;
+const WHOLLY_HIDDEN = /^\(sensitive#\d+\)$/;
+
+/** Gives equal secrets equal stand-ins, so that a diff sees that one changed without holding it. */
+function numberingMask(): Mask {
+  const numbers = new Map<string, number>();
+  return (secret) => {
+    const key = canonicalJson(secret);
+    if (!numbers.has(key)) numbers.set(key, numbers.size);
+    return `(sensitive#${numbers.get(key)})`;
+  };
+}
+
+function unnumberText(text: string): string {
+  return text.replace(NUMBERED, REDACTED);
+}
+
+function unnumber(value: JsonValue): JsonValue {
+  if (typeof value === 'string') return unnumberText(value);
+  if (Array.isArray(value)) return value.map(unnumber);
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [unnumberText(key), unnumber(item)]));
+}
+
+/** A path into a hidden value ends where the value begins, or asking for paths would reveal its shape. */
+function visiblePart(path: FieldPath, views: readonly (JsonValue | undefined)[]): FieldPath {
+  const isHidden = (value: JsonValue | undefined): boolean =>
+    typeof value === 'string' && WHOLLY_HIDDEN.test(value);
+  const depth = path.findIndex((_step, at) =>
+    views.some((view) => isHidden(valueAt(view, path.slice(0, at)))),
+  );
+  return depth === -1 ? path : path.slice(0, depth);
+}
+
+/** The changes at or under `path`, as the lens shows them. An absent subject has no attributes. */
+export function diffThrough(
+  lens: Lens,
+  before: Subject | undefined,
+  after: Subject | undefined,
+  path: FieldPath = [],
+): FieldChange[] {
+  const mask = numberingMask();
+  const [oldView, newView] = [before, after].map((subject) => (subject ? lens.value(subject, mask) : {}));
+  const root = visiblePart(path, [oldView, newView]);
+
+  // A value that merely became marked is shown differently, but did not change.
+  const reallyChanged = (at: FieldPath): boolean => {
+    const attribute = at.slice(0, 1);
+    const [oldValue, newValue] = [valueAt(before?.value, attribute), valueAt(after?.value, attribute)];
+    return oldValue === undefined || !jsonEqual(oldValue, newValue);
+  };
+  return diffValues(valueAt(oldView, root), valueAt(newView, root))
+    .map((change) => ({ ...change, path: [...root, ...change.path] }))
+    .filter((change) => reallyChanged(change.path))
+    .map((change) => ({
+      path: unnumberText(printFieldPath(change.path)),
+      before: change.before === undefined ? undefined : unnumber(change.before),
+      after: change.after === undefined ? undefined : unnumber(change.after),
+    }));
+}

@@ -1,0 +1,84 @@
+import type { LockSummary, Page, StateSummary } from '#api';
+import { didYouMean, jsonNumber, LedgerError } from '#core';
+import type { HeldLock, Principal, StateHead } from '#domain';
+import type { Sql } from '../engine/sql.js';
+import { mapPage, pageOf, type Paging } from '../paging.js';
+import type { ReadModels, StateRequest } from '../read-models.js';
+
+interface StateRow {
+  readonly state: string;
+  readonly head: string;
+  readonly time: string | null;
+  readonly objects: number | null;
+}
+
+const STATES = `
+  SELECT states.state, head, time, objects FROM states
+  LEFT JOIN versions ON versions.state = states.state AND version = head ->> '$.latest.version'`;
+
+/** The engine's names for its commands, as people say them. */
+export function operationName(operation: string): string {
+  if (operation === 'OperationTypeInvalid') return 'import';
+  return operation.startsWith('OperationType')
+    ? operation.replace('OperationType', '').toLowerCase()
+    : operation;
+}
+
+export function lockSummary({ id, operation, actor, who, runId, acquiredAt }: HeldLock): LockSummary {
+  return { id, operation: operationName(operation), actor, who, runId, acquiredAt };
+}
+
+function summaryOf(row: StateRow): StateSummary {
+  const { latest, lock, deleted = false } = JSON.parse(row.head) as Partial<StateHead>;
+  return {
+    name: row.state,
+    version: latest?.version ?? 0,
+    serial: latest?.serial === undefined ? undefined : jsonNumber(latest.serial),
+    lineage: latest?.lineage,
+    objects: row.objects ?? undefined,
+    opaque: latest?.opaque,
+    updatedAt: row.time ?? undefined,
+    deleted,
+    lock: lock && lockSummary(lock),
+  };
+}
+
+/** Without `all`, leaves out states that are deleted or were never written, unless they are locked. */
+export async function listStates(
+  models: ReadModels,
+  caller: Principal,
+  query: Paging & { readonly all?: boolean },
+): Promise<Page<StateSummary>> {
+  const rows = (await models.current()).all<StateRow>(
+    `${STATES}
+     WHERE states.state > @cursor AND in_scope(@scope, states.state)
+       AND (@all OR head -> '$.lock' IS NOT NULL OR (version IS NOT NULL AND head -> '$.deleted' IS NULL))
+     ORDER BY states.state LIMIT @limit`,
+    {
+      cursor: query.cursor ?? '',
+      scope: caller.scope,
+      all: Number(query.all ?? false),
+      limit: query.limit + 1,
+    },
+  );
+  return mapPage(
+    pageOf(rows, query, (row) => row.state),
+    summaryOf,
+  );
+}
+
+export function requireState(sql: Sql, { caller, state }: StateRequest): StateSummary {
+  const row = sql.get<StateRow>(`${STATES} WHERE states.state = ?`, state);
+  if (row) return summaryOf(row);
+  const names = sql.column<string>('SELECT state FROM states WHERE in_scope(?, state)', caller.scope);
+  throw new LedgerError('not-found', 'unknown_state', `There is no state named ${state}.`, {
+    remedy: didYouMean(state, names, 'List the states with: tfledger states'),
+  });
+}
+
+/** The up-to-date tables, for a query about a state that must exist. */
+export async function tablesFor(models: ReadModels, request: StateRequest): Promise<Sql> {
+  const sql = await models.current();
+  requireState(sql, request);
+  return sql;
+}
