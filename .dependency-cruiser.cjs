@@ -30,7 +30,7 @@ module.exports = {
     tsConfig: { fileName: 'tsconfig.json' },
     enhancedResolveOptions: {
       exportsFields: ['exports'],
-      conditionNames: ['source', 'import', 'require', 'node', 'default'],
+      conditionNames: ['tfledger-source', 'import', 'require', 'node', 'default'],
     },
   },
 };

@@ -1,0 +1,54 @@
+import { Command } from 'commander';
+import type { CreateToken, TokenSummary } from '#api';
+import { withLedger } from '../connection.js';
+import { ledgerCommand, type CommonOptions } from '../options.js';
+import { table } from '../output/table.js';
+import { remark, report, showTime } from '../output/terminal.js';
+
+function createCommand(): Command {
+  return ledgerCommand('create', 'issue a token, and print it once')
+    .argument('<name>', "the actor on the token's events")
+    .requiredOption('--role <role>', 'reader, planner, writer or admin')
+    .option('--scope <glob>', "the states it reaches, such as 'prod/*' (default: all)")
+    .action(async (name: string, options: CommonOptions & Omit<CreateToken, 'name'>) => {
+      const { role, scope } = options;
+      const created = await withLedger(options, ({ client }) =>
+        client.access.createToken({ name, role, scope }),
+      );
+      if (!options.json) remark(`Token ${name} is a ${role} for ${created.scope}. It is not shown again.`);
+      report(options, created, ({ token }) => [token]);
+    });
+}
+
+function renderTokens(tokens: TokenSummary[]): string[] {
+  return table(tokens, 'No tokens. Issue one with: tfledger token create', {
+    NAME: (token) => token.name,
+    ROLE: (token) => token.role,
+    SCOPE: (token) => token.scope,
+    CREATED: (token) => showTime(token.createdAt),
+    BY: (token) => token.createdBy,
+  });
+}
+
+function listCommand(): Command {
+  return ledgerCommand('list', 'list the tokens').action(async (options: CommonOptions) => {
+    report(options, await withLedger(options, ({ client }) => client.access.tokens().all()), renderTokens);
+  });
+}
+
+function revokeCommand(): Command {
+  return ledgerCommand('revoke', 'revoke a token')
+    .argument('<name>')
+    .action(async (name: string, options: CommonOptions) => {
+      await withLedger(options, ({ client }) => client.access.revokeToken(name));
+      report(options, { name, revoked: true }, () => [`Revoked ${name}.`]);
+    });
+}
+
+export function tokenCommand(): Command {
+  return new Command('token')
+    .description('create, list and revoke tokens')
+    .addCommand(createCommand())
+    .addCommand(listCommand())
+    .addCommand(revokeCommand());
+}

@@ -1,0 +1,105 @@
+import { randomBytes } from 'node:crypto';
+import type { Health } from '#api';
+import { LedgerClient } from '#client';
+import { LedgerError } from '#core';
+import { adminTokenPath, dataDirectory, hasLocalLedger, readSecretFile, readServerNotice } from '#local';
+import type { CommonOptions } from './options.js';
+import { confirm } from './prompt.js';
+
+const PROBE_TIMEOUT_MS = 5000;
+
+export interface Connection {
+  readonly client: LedgerClient;
+  readonly url: string;
+  readonly token: string;
+}
+
+function connectionTo(url: string, token: string): Connection {
+  const client = new LedgerClient({ url, token });
+  return { client, url: client.url, token: token.trim() };
+}
+
+/** The port may belong to anything by now, so it gets no token before it has proved to be that server. */
+async function localServerUrl(): Promise<string | undefined> {
+  const notice = readServerNotice(dataDirectory(process.env));
+  if (!notice) return undefined;
+  try {
+    const response = await fetch(`${notice.url}/healthz`, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    return ((await response.json()) as Health).instance === notice.instance ? notice.url : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** This machine's admin token goes only to this machine's server. */
+function localToken(): string {
+  const { TFLEDGER_TOKEN, TFLEDGER_ADMIN_TOKEN } = process.env;
+  return TFLEDGER_TOKEN || TFLEDGER_ADMIN_TOKEN || (readSecretFile(adminTokenPath()) ?? '');
+}
+
+/** The server that TFLEDGER_URL names, or else the one that is serving the data directory. */
+export async function findServer(): Promise<Connection | undefined> {
+  const { TFLEDGER_URL, TFLEDGER_TOKEN } = process.env;
+  if (TFLEDGER_URL && TFLEDGER_TOKEN) return connectionTo(TFLEDGER_URL, TFLEDGER_TOKEN);
+  const local = await localServerUrl();
+  if (!TFLEDGER_URL) return local === undefined ? undefined : connectionTo(local, localToken());
+  const isLocal = TFLEDGER_URL.replace('//localhost:', '//127.0.0.1:').replace(/\/$/, '') === local;
+  return connectionTo(TFLEDGER_URL, isLocal ? localToken() : '');
+}
+
+/** A CI job that lost its TFLEDGER_URL must fail, not start again from an empty state. */
+async function requireLedger(options: CommonOptions): Promise<void> {
+  const { env } = process;
+  if (env.TFLEDGER_DATA || env.TFLEDGER_STORE || hasLocalLedger(env)) return;
+  const directory = dataDirectory(env);
+  // `--yes` is common in CI, so it does not count here.
+  if (await confirm(`There is no ledger in ${directory}. Create one?`, { ...options, yes: false })) return;
+  throw new LedgerError(
+    'not-found',
+    'no_ledger',
+    `TFLEDGER_URL is not set, and there is no ledger in ${directory}.`,
+    {
+      remedy:
+        'Set TFLEDGER_URL and TFLEDGER_TOKEN. To create a ledger here, run tfledger serve or set TFLEDGER_DATA.',
+    },
+  );
+}
+
+/** The engine and this command would otherwise work on two different ledgers. A stopped local server is no other. */
+function requireSameLedger(localUrl: string | undefined): void {
+  const { TF_HTTP_ADDRESS: address, TFLEDGER_LOCAL_URL: setByEnvCommand } = process.env;
+  if (!address || [localUrl, setByEnvCommand].some((url) => url && address.startsWith(`${url}/state/`)))
+    return;
+  throw new LedgerError(
+    'invalid',
+    'backend_elsewhere',
+    'TF_HTTP_ADDRESS points at another server, and TFLEDGER_URL is not set.',
+    {
+      remedy:
+        'Set TFLEDGER_URL and TFLEDGER_TOKEN to use that server, or unset TF_HTTP_ADDRESS to use the local ledger.',
+    },
+  );
+}
+
+async function withEmbeddedServer<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+  const { startServer } = await import('#server');
+  const adminToken = randomBytes(32).toString('base64url');
+  const server = await startServer({ host: '127.0.0.1', port: 0, env: process.env, adminToken });
+  try {
+    return await use(connectionTo(server.url, process.env.TFLEDGER_TOKEN || adminToken));
+  } finally {
+    await server.close();
+  }
+}
+
+/** Runs `use` against a server: the configured one, the local one, or one started for the length of the call. */
+export async function withLedger<Result>(
+  options: CommonOptions,
+  use: (connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const server = await findServer();
+  if (!process.env.TFLEDGER_URL) requireSameLedger(server?.url);
+  if (server) return use(server);
+  await requireLedger(options);
+  return withEmbeddedServer(use);
+}

@@ -1,0 +1,60 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { LedgerError } from '#core';
+
+export interface CommonOptions {
+  readonly json?: boolean;
+  readonly yes?: boolean;
+}
+
+export interface StateOptions extends CommonOptions {
+  readonly state?: string;
+}
+
+/** A command that talks to a ledger. */
+export function ledgerCommand(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .option('--json', 'print JSON')
+    .option('-y, --yes', 'answer yes to any question');
+}
+
+/** A command about one state. */
+export function stateCommand(name: string, description: string): Command {
+  return ledgerCommand(name, description).option('--state <name>', 'the state (default: TFLEDGER_STATE)');
+}
+
+export function givenStateName({ state }: StateOptions): string | undefined {
+  return state ?? (process.env.TFLEDGER_STATE || undefined);
+}
+
+export function stateName(options: StateOptions): string {
+  const name = givenStateName(options);
+  if (name !== undefined) return name;
+  throw new LedgerError('invalid', 'no_state', 'No state is named.', {
+    remedy: 'Pass --state NAME or set TFLEDGER_STATE. List the states with: tfledger states',
+  });
+}
+
+export function atOption(): Option {
+  return new Option('--at <when>', 'a version, a time such as 2026-03-01T14:30Z, or an age such as 2d');
+}
+
+export function revealOption(): Option {
+  return new Option('--reveal', 'show secrets; this is recorded, and closed to readers');
+}
+
+export function repeatable(flags: string, description: string): Option {
+  return new Option(flags, `${description}; may be repeated`).argParser((value, earlier: string[] = []) => [
+    ...earlier,
+    value,
+  ]);
+}
+
+export function targetOption(): Option {
+  return repeatable('--target <address>', 'only this module, resource or instance');
+}
+
+export function wholeNumber(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number.');
+}

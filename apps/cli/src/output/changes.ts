@@ -1,0 +1,17 @@
+import type { Authorship, FieldChange, ObjectIdentity } from '#api';
+import { showValue } from './terminal.js';
+
+export function showObject({ address, deposed }: ObjectIdentity): string {
+  return deposed === undefined ? address : `${address} (deposed object ${deposed})`;
+}
+
+export function showAuthor({ actor, who }: Pick<Authorship, 'actor' | 'who'>): string {
+  return who ? `${actor} (${who})` : actor;
+}
+
+export function showChange({ path, property, before, after }: FieldChange): string {
+  const name = property ? `(${property})` : path;
+  if (before === undefined) return `+ ${name} = ${showValue(after)}`;
+  if (after === undefined) return `- ${name} = ${showValue(before)}`;
+  return `~ ${name}: ${showValue(before)} -> ${showValue(after)}`;
+}

@@ -1,0 +1,52 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { blameCommand } from './commands/blame.js';
+import { diffCommand } from './commands/diff.js';
+import { envCommand } from './commands/env.js';
+import { exportCommand } from './commands/export.js';
+import { importCommand } from './commands/import.js';
+import { logCommand } from './commands/log.js';
+import { outputsCommand } from './commands/outputs.js';
+import { rebuildCommand } from './commands/rebuild.js';
+import { rejectedCommand } from './commands/rejected.js';
+import { resourcesCommand } from './commands/resources.js';
+import { searchCommand } from './commands/search.js';
+import { serveCommand } from './commands/serve.js';
+import { showCommand } from './commands/show.js';
+import { statesCommand } from './commands/states.js';
+import { tokenCommand } from './commands/token.js';
+import { verifyCommand } from './commands/verify.js';
+import { versionsCommand } from './commands/versions.js';
+
+/** Every command file is loaded on every start, so each imports anything heavy only when it runs. */
+const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
+  'Getting started:': [serveCommand, envCommand, importCommand, exportCommand],
+  'History:': [
+    statesCommand,
+    versionsCommand,
+    resourcesCommand,
+    showCommand,
+    outputsCommand,
+    diffCommand,
+    blameCommand,
+    searchCommand,
+    logCommand,
+    rejectedCommand,
+  ],
+  'Administration:': [tokenCommand, verifyCommand, rebuildCommand],
+};
+
+export function createProgram(): Command {
+  const { version, description } = createRequire(import.meta.url)('../../../../package.json') as Record<
+    string,
+    string
+  >;
+  const program = new Command('tfledger')
+    .description(description ?? '')
+    .version(version ?? '')
+    .enablePositionalOptions();
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    for (const create of commands) program.addCommand(create().helpGroup(heading));
+  }
+  return program;
+}

@@ -1,0 +1,41 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
+import { CqrsModule } from '@nestjs/cqrs';
+import { Ledger } from '#ledger';
+import { ReadModels } from '#projections';
+import { AccessModule } from './access/access.module.js';
+import { AuditModule } from './audit/audit.module.js';
+import { BackendModule } from './backend/backend.module.js';
+import { HealthController } from './health/health.controller.js';
+import { AccessGuard } from './http/access.guard.js';
+import { JsonBodyInterceptor } from './http/body.js';
+import { EventStreams } from './http/event-streams.js';
+import { ProblemFilter } from './http/problem.filter.js';
+import { validationPipe } from './http/validation.js';
+import { Logger } from './logger.js';
+import { ResourcesModule } from './resources/resources.module.js';
+import { Runtime, type Services } from './services.js';
+import { StatesModule } from './states/states.module.js';
+
+@Module({
+  imports: [CqrsModule.forRoot(), BackendModule, StatesModule, ResourcesModule, AuditModule, AccessModule],
+  controllers: [HealthController],
+  providers: [
+    { provide: APP_GUARD, useClass: AccessGuard },
+    { provide: APP_INTERCEPTOR, useClass: JsonBodyInterceptor },
+    { provide: APP_PIPE, useValue: validationPipe },
+    { provide: APP_FILTER, useClass: ProblemFilter },
+  ],
+})
+export class AppModule {
+  static with({ ledger, models, runtime, logger }: Services): DynamicModule {
+    const providers = [
+      { provide: Ledger, useValue: ledger },
+      { provide: ReadModels, useValue: models },
+      { provide: Runtime, useValue: runtime },
+      { provide: Logger, useValue: logger },
+      EventStreams,
+    ];
+    return { module: AppModule, global: true, providers, exports: providers };
+  }
+}

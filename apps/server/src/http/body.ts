@@ -1,0 +1,119 @@
+import { createHash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import {
+  Injectable,
+  SetMetadata,
+  type CallHandler,
+  type ExecutionContext,
+  type NestInterceptor,
+} from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import type { FastifyRequest } from 'fastify';
+import type { Observable } from 'rxjs';
+import { hasCode, LedgerError } from '#core';
+import { hashed, type HashedBytes } from '#payloads';
+
+const OWN_BODY = Symbol('reads own body');
+const MAX_JSON_BYTES = 64 * 1024;
+
+/** For a handler that calls `readBody` itself. Every other route takes small JSON. */
+export const ReadsOwnBody = (): MethodDecorator => SetMetadata(OWN_BODY, true);
+
+export interface BodyLimit {
+  readonly bytes: number;
+  readonly remedy: string;
+}
+
+export function stateLimit({ maxStateBytes }: { readonly maxStateBytes: number }): BodyLimit {
+  return { bytes: maxStateBytes, remedy: 'Raise TFLEDGER_MAX_STATE_MB on the server, or split the state.' };
+}
+
+function tooLarge({ bytes, remedy }: BodyLimit): LedgerError {
+  const size = bytes >= 2 ** 20 ? `${bytes / 2 ** 20} MB` : `${bytes / 2 ** 10} kB`;
+  return new LedgerError('too-large', 'body_too_large', `The request is larger than the limit of ${size}.`, {
+    remedy,
+  });
+}
+
+function badBody(code: string, message: string, remedy = 'Send the request again.'): LedgerError {
+  return new LedgerError('invalid', code, message, { remedy });
+}
+
+/** Hashes each chunk while the next is on its way. */
+async function receive({ raw, headers }: FastifyRequest, limit: BodyLimit): Promise<HashedBytes> {
+  const declared = Number(headers['content-length'] ?? 0);
+  if (declared > limit.bytes) throw tooLarge(limit);
+  const hash = createHash('md5');
+  // With a declared length, chunks go straight to their place, so a large state is in memory once.
+  const whole = declared > 0 ? Buffer.allocUnsafe(declared) : undefined;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      if (whole) chunk.copy(whole, size);
+      else chunks.push(chunk);
+      hash.update(chunk);
+      if ((size += chunk.length) > limit.bytes) throw tooLarge(limit);
+    }
+  } catch (error) {
+    throw hasCode(error, 'ECONNRESET') ? badBody('body_cut_off', 'The request was cut off.') : error;
+  }
+  return { bytes: whole?.subarray(0, size) ?? Buffer.concat(chunks), md5: hash.digest() };
+}
+
+async function decodeContent(sent: HashedBytes, encoding: string, limit: BodyLimit): Promise<HashedBytes> {
+  if (encoding === 'identity') return sent;
+  if (encoding !== 'gzip')
+    throw badBody('bad_encoding', 'The Content-Encoding is not known.', 'Use gzip or none.');
+  try {
+    return await hashed(await promisify(gunzip)(sent.bytes, { maxOutputLength: limit.bytes }));
+  } catch (error) {
+    throw hasCode(error, 'ERR_BUFFER_TOO_LARGE')
+      ? tooLarge(limit)
+      : badBody('bad_encoding', 'The body is not valid gzip.');
+  }
+}
+
+/** The request's body, unzipped, and checked against its Content-MD5. */
+export async function readBody(request: FastifyRequest, limit: BodyLimit): Promise<HashedBytes> {
+  const sent = await receive(request, limit);
+  const body = await decodeContent(
+    sent,
+    request.headers['content-encoding']?.toLowerCase() ?? 'identity',
+    limit,
+  );
+  const claimed = request.headers['content-md5'];
+  // A proxy that zips a body may leave the engine's checksum as it was.
+  if (claimed === undefined || [sent, body].some(({ md5 }) => md5.toString('base64') === claimed))
+    return body;
+  throw badBody('checksum_mismatch', 'The body does not match its Content-MD5.');
+}
+
+function parseObject(bytes: Buffer): object {
+  // Terraform's force-unlock is typed as JSON, and empty.
+  if (bytes.length === 0) return {};
+  let value: unknown;
+  try {
+    value = JSON.parse(bytes.toString());
+  } catch {
+    value = undefined;
+  }
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw badBody('bad_json', 'The body is not a JSON object.', 'See /api/v1/docs for what the route takes.');
+}
+
+/** Interceptors run after guards, so no byte of a body is kept for a caller who is not let in. */
+@Injectable()
+export class JsonBodyInterceptor implements NestInterceptor {
+  constructor(private readonly reflector: Reflector) {}
+
+  async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
+    const request = context.switchToHttp().getRequest<FastifyRequest>();
+    if (request.method !== 'GET' && !this.reflector.get(OWN_BODY, context.getHandler())) {
+      const { bytes } = await readBody(request, { bytes: MAX_JSON_BYTES, remedy: 'Send less.' });
+      request.body = parseObject(bytes);
+    }
+    return next.handle();
+  }
+}

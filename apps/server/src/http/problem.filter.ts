@@ -1,0 +1,62 @@
+import { STATUS_CODES } from 'node:http';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import type { Problem } from '#api';
+import { LedgerError, type ErrorKind } from '#core';
+import { Logger } from '../logger.js';
+
+const STATUSES: Readonly<Record<ErrorKind, number>> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  'not-found': 404,
+  conflict: 409,
+  'too-large': 413,
+  'rate-limited': 429,
+  internal: 500,
+  unavailable: 503,
+};
+
+export function sendProblem(reply: FastifyReply, { kind, code, message, remedy }: LedgerError): void {
+  const status = STATUSES[kind];
+  const problem: Problem = { title: STATUS_CODES[status] ?? kind, status, code, detail: message, remedy };
+  if (kind === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
+  // What is left of a refused upload must still be taken, or the client sees a reset and not the answer.
+  reply.request.raw.resume();
+  reply
+    .status(status)
+    .type('application/problem+json')
+    .send(Buffer.from(JSON.stringify(problem)));
+}
+
+/** Only a LedgerError's text is known to be free of secrets, so no other text reaches the client. */
+function asLedgerError(error: unknown): LedgerError {
+  if (error instanceof LedgerError) return error;
+  const status =
+    error instanceof HttpException
+      ? error.getStatus()
+      : (error as { statusCode?: number } | null)?.statusCode;
+  const remedy = 'See /api/v1/docs for the routes.';
+  if (status === 404)
+    return new LedgerError('not-found', 'unknown_route', 'There is no such route.', { remedy });
+  if (status && status < 500)
+    return new LedgerError('invalid', 'bad_request', 'The request is malformed.', { remedy });
+  return new LedgerError('internal', 'internal_error', 'The server failed.', {
+    remedy: "See the server's log.",
+  });
+}
+
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly logger: Logger) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const problem = asLedgerError(error);
+    const { method, routeOptions } = reply.request;
+    if (problem.kind === 'internal')
+      this.logger.failure('A request failed', error, { method, route: routeOptions.url });
+    if (reply.raw.headersSent) reply.raw.destroy();
+    else sendProblem(reply, problem);
+  }
+}

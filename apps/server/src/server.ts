@@ -1,0 +1,101 @@
+import 'reflect-metadata';
+import type { AddressInfo } from 'node:net';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
+import { hasCode, LedgerError, messageOf, stringifyJson } from '#core';
+import type { Environment } from '#local';
+import { AppModule } from './app.module.js';
+import { serveOpenApi } from './http/openapi.js';
+import { sendProblem } from './http/problem.filter.js';
+import { closeServices, openServices, type Services } from './services.js';
+import { isWeakToken, readAdminToken } from './settings.js';
+
+const MAX_PARAMETER_LENGTH = 16 * 1024;
+const REQUEST_TIMEOUT_MS = 15 * 60_000;
+
+export interface ServerOptions {
+  readonly host: string;
+  /** 0 takes any free port. */
+  readonly port: number;
+  readonly env: Environment;
+  /** Used in place of the configured admin token. */
+  readonly adminToken?: string;
+}
+
+export interface RunningServer {
+  readonly url: string;
+  readonly instance: string;
+  /** Finishes the requests in progress, then closes the store. */
+  close(): Promise<void>;
+}
+
+async function createApp(services: Services): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: MAX_PARAMETER_LENGTH },
+    frameworkErrors: (_error: unknown, _request: unknown, reply: FastifyReply) =>
+      sendProblem(
+        reply,
+        new LedgerError('invalid', 'bad_url', 'The URL is malformed.', {
+          remedy: 'URL-encode names and values.',
+        }),
+      ),
+  });
+  const fastify = adapter.getInstance();
+  fastify.setReplySerializer((payload) => stringifyJson(payload));
+  // Bodies stay unread until the guard has let the request in; see http/body.ts.
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
+  fastify.addHook('onRequest', (_request, reply, done) => {
+    reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
+    done();
+  });
+
+  const options = { logger: false, bodyParser: false, abortOnError: false } as const;
+  const app = await NestFactory.create<NestFastifyApplication>(AppModule.with(services), adapter, options);
+  serveOpenApi(app);
+  return app;
+}
+
+async function listen(app: NestFastifyApplication, { host, port }: ServerOptions): Promise<string> {
+  await app.init();
+  try {
+    await app.listen(port, host);
+  } catch (cause) {
+    const why = hasCode(cause, 'EADDRINUSE') ? 'the port is in use' : messageOf(cause);
+    throw new LedgerError(
+      'unavailable',
+      'cannot_listen',
+      `The server cannot listen on ${host}:${port}: ${why}.`,
+      {
+        remedy: 'Stop the other server, or choose another --port or --host.',
+        cause,
+      },
+    );
+  }
+  const bound = app.getHttpServer().address() as AddressInfo;
+  const reachable = bound.address === '0.0.0.0' || bound.address === '::' ? '127.0.0.1' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${bound.port}`;
+}
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  let adminToken = '';
+  const services = await openServices(
+    options.env,
+    () => (adminToken = options.adminToken ?? readAdminToken(options.env)),
+  );
+  if (isWeakToken(adminToken)) services.logger.warn('The admin token is short enough to guess');
+  try {
+    const app = await createApp(services);
+    const close = async (): Promise<void> => {
+      services.runtime.beginStopping();
+      await app.close();
+      await closeServices(services);
+    };
+    return { url: await listen(app, options), instance: services.runtime.instance, close };
+  } catch (error) {
+    await closeServices(services);
+    throw error;
+  }
+}

@@ -1,0 +1,22 @@
+import type { CreatedToken, CreateToken, Identity, TokenSummary } from '#api';
+import type { List, Transport } from './transport.js';
+
+export class AccessApi {
+  constructor(private readonly transport: Transport) {}
+
+  identity(): Promise<Identity> {
+    return this.transport.json('GET', '/identity');
+  }
+
+  createToken(token: CreateToken): Promise<CreatedToken> {
+    return this.transport.json('POST', '/tokens', { body: token });
+  }
+
+  tokens(): List<TokenSummary> {
+    return this.transport.list('/tokens');
+  }
+
+  revokeToken(name: string): Promise<void> {
+    return this.transport.json('DELETE', `/tokens/${encodeURIComponent(name)}`);
+  }
+}

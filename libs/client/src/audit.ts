@@ -1,0 +1,24 @@
+import type { LogEvent, LogQuery, RebuildReport, VerifyReport } from '#api';
+import { follow, type FollowOptions } from './event-stream.js';
+import type { List, Transport } from './transport.js';
+
+export class AuditApi {
+  constructor(private readonly transport: Transport) {}
+
+  log(query: LogQuery & { readonly newestFirst?: boolean } = {}): List<LogEvent> {
+    return this.transport.list('/log', query);
+  }
+
+  /** Past events, then new ones as they happen. */
+  follow(query: LogQuery = {}, options: FollowOptions = {}): AsyncIterable<LogEvent> {
+    return follow(this.transport, '/events', query, options);
+  }
+
+  verify(): Promise<VerifyReport> {
+    return this.transport.json('POST', '/verify');
+  }
+
+  rebuild(): Promise<RebuildReport> {
+    return this.transport.json('POST', '/rebuild');
+  }
+}

@@ -1,0 +1,23 @@
+import { AccessApi } from './access.js';
+import { AuditApi } from './audit.js';
+import { ResourcesApi } from './resources.js';
+import { StatesApi } from './states.js';
+import { Transport, type ClientOptions } from './transport.js';
+
+/** The tfledger API, for Node and browsers. */
+export class LedgerClient {
+  readonly url: string;
+  readonly states: StatesApi;
+  readonly resources: ResourcesApi;
+  readonly audit: AuditApi;
+  readonly access: AccessApi;
+
+  constructor(options: ClientOptions) {
+    const transport = new Transport(options);
+    this.url = transport.url;
+    this.states = new StatesApi(transport);
+    this.resources = new ResourcesApi(transport);
+    this.audit = new AuditApi(transport);
+    this.access = new AccessApi(transport);
+  }
+}

@@ -1,0 +1,14 @@
+export type * from '#api';
+export { REDACTED } from '#api';
+export {
+  ExactNumber,
+  LedgerError,
+  stringifyJson,
+  type ErrorKind,
+  type JsonObject,
+  type JsonValue,
+} from '#core';
+export { backendAddress, backendEnvironment } from './backend-settings.js';
+export { LedgerClient } from './client.js';
+export type { FollowOptions } from './event-stream.js';
+export type { ClientOptions, List } from './transport.js';

@@ -1,0 +1,45 @@
+import type {
+  AtQuery,
+  BlameEntry,
+  BlameQuery,
+  DiffQuery,
+  ObjectDiff,
+  OutputSummary,
+  ResourceDetail,
+  ResourcesQuery,
+  ResourceSummary,
+  RevealQuery,
+  SearchHit,
+  SearchQuery,
+  ShowQuery,
+} from '#api';
+import { statePath, type List, type Transport } from './transport.js';
+
+export class ResourcesApi {
+  constructor(private readonly transport: Transport) {}
+
+  list(state: string, query: ResourcesQuery = {}): List<ResourceSummary> {
+    return this.transport.list(statePath(state, '/resources'), query);
+  }
+
+  show(state: string, query: ShowQuery): List<ResourceDetail> {
+    return this.transport.list(statePath(state, '/objects'), query);
+  }
+
+  outputs(state: string, query: AtQuery & RevealQuery = {}): List<OutputSummary> {
+    return this.transport.list(statePath(state, '/outputs'), query);
+  }
+
+  diff(state: string, query: DiffQuery): List<ObjectDiff> {
+    return this.transport.list(statePath(state, '/diff'), query);
+  }
+
+  /** Every change from creation on, oldest first. */
+  blame(state: string, query: BlameQuery): List<BlameEntry> {
+    return this.transport.list(statePath(state, '/blame'), query);
+  }
+
+  search(query: SearchQuery): List<SearchHit> {
+    return this.transport.list('/search', query);
+  }
+}

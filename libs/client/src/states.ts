@@ -1,0 +1,37 @@
+import type { AtQuery, ImportOutcome, ImportQuery, RejectedWrite, StateSummary, VersionSummary } from '#api';
+import { statePath, type List, type Transport } from './transport.js';
+
+export class StatesApi {
+  constructor(private readonly transport: Transport) {}
+
+  /** With `all`, also deleted states and those never written. */
+  list(query: { readonly all?: boolean } = {}): List<StateSummary> {
+    return this.transport.list('/states', query);
+  }
+
+  get(state: string): Promise<StateSummary> {
+    return this.transport.json('GET', statePath(state));
+  }
+
+  /** Oldest first. */
+  versions(state: string): List<VersionSummary> {
+    return this.transport.list(statePath(state, '/versions'));
+  }
+
+  /** A version's bytes as they were written, secrets and all. */
+  export(state: string, query: AtQuery = {}): Promise<Uint8Array> {
+    return this.transport.bytes(statePath(state, '/raw'), { query });
+  }
+
+  import(state: string, file: Uint8Array, query: ImportQuery = {}): Promise<ImportOutcome> {
+    return this.transport.json('POST', statePath(state, '/imports'), { query, body: file });
+  }
+
+  rejectedWrites(state: string): List<RejectedWrite> {
+    return this.transport.list(statePath(state, '/rejected-writes'));
+  }
+
+  exportRejected(state: string, number: number): Promise<Uint8Array> {
+    return this.transport.bytes(statePath(state, `/rejected-writes/${number}/raw`));
+  }
+}
