@@ -3,8 +3,8 @@ import { ioTurn } from './waits.js';
 
 const REMEDY =
   'A provisioner started Terraform or OpenTofu, which inherited the providers and the backend of the outer run. ' +
-  'Begin the command with: unset TF_REATTACH_PROVIDERS TF_HTTP_ADDRESS TF_HTTP_LOCK_ADDRESS ' +
-  'TF_HTTP_UNLOCK_ADDRESS TF_HTTP_USERNAME TF_HTTP_PASSWORD;';
+  'Begin the command with "unset TF_REATTACH_PROVIDERS TF_HTTP_ADDRESS TF_HTTP_LOCK_ADDRESS ' +
+  'TF_HTTP_UNLOCK_ADDRESS TF_HTTP_USERNAME TF_HTTP_PASSWORD;"';
 
 /**
  * Turns away an engine that a provisioner started. Every engine begins by asking for schemas, and from

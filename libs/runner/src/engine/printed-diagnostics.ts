@@ -4,25 +4,22 @@ import type { Diagnostic } from '#api';
 const MAX_DIAGNOSTICS = 1000;
 const MAX_LINES_EACH = 200;
 const HEADING = /^(Error|Warning): (.*)/;
-const SOURCE = /^ {2}(with (.+),$|on .+ line \d+)/;
+/** The place, the quoted source and the values beneath it, which may be secrets. */
+const SOURCE = /^ {2}(with .+,|on .+ line \d+.*)(\n.+)*/gm;
 const LOG_LINE = /^(\d{4}-\d\d-\d\dT\S+ \[[A-Z]+\]|\{"@)/;
 
 function diagnosticOf([heading = '', ...lines]: readonly string[]): Diagnostic {
   const [, severity, summary = ''] = HEADING.exec(heading) ?? [];
-  const paragraphs = lines
-    .join('\n')
-    .split(/\n{2,}|^\n/)
-    .filter((text) => text.trim() !== '');
-  // The quoted source and the values beneath it may be secrets.
-  const [source, detail] = [
-    paragraphs.find((text) => SOURCE.test(text)),
-    paragraphs.filter((text) => !SOURCE.test(text)),
-  ];
+  const body = lines.join('\n');
+  const paragraphs = body
+    .replace(SOURCE, '')
+    .trim()
+    .split(/\n{2,}/);
   return {
     severity: severity === 'Warning' ? 'warning' : 'error',
     summary,
-    detail: detail.map((text) => text.trim().replace(/\n(?=\S)/g, ' ')).join('\n\n') || undefined,
-    address: /^ {2}with (.+),$/m.exec(source ?? '')?.[1],
+    detail: paragraphs.map((text) => text.replace(/\n(?=\S)/g, ' ')).join('\n\n') || undefined,
+    address: /^ {2}with (.+),$/m.exec(body)?.[1],
   };
 }
 

@@ -9,14 +9,16 @@ const MIN_WORD_LENGTH = 8;
 
 /** The forms in which a provider may quote a value. A header's value is often quoted without its scheme. */
 function spellings(text: string): string[] {
-  const bytes = Buffer.from(text);
   const words = text.split(/\s+/).filter((word) => word.length >= MIN_WORD_LENGTH);
-  const encoded = [
-    JSON.stringify(text).slice(1, -1),
-    encodeURIComponent(bytes.toString()),
-    bytes.toString('base64'),
-  ];
-  return [text, ...encoded, ...words];
+  return [text, ...words].flatMap((part) => {
+    const bytes = Buffer.from(part);
+    return [
+      part,
+      JSON.stringify(part).slice(1, -1),
+      encodeURIComponent(bytes.toString()),
+      bytes.toString('base64'),
+    ];
+  });
 }
 
 /** Values that must never be stored, remembered in order to take them out of the messages that echo them. */

@@ -1,0 +1,111 @@
+import { setImmediate } from 'node:timers/promises';
+import fc from 'fast-check';
+import { ProtoMessage, ProviderSchema, encodeValue } from '#plugin';
+import type { Method } from '#plugin';
+import { Call } from '../call.js';
+import type { CallTarget } from '../call.js';
+import { ApplyAttribution } from './apply-attribution.js';
+import type { ExpectedChange } from './apply-attribution.js';
+
+const { of } = ProtoMessage;
+const thing = of({ 1: 'thing', 2: of({ 2: of({ 2: of({ 1: 'name', 2: '"string"' }) }) }) });
+const origin = {
+  provider: 'example.com/test/things',
+  providerSchema: new ProviderSchema(6, { schema: of({ 2: thing }).encode() }),
+  connection: 1,
+  stop: new AbortController().signal,
+};
+const [NOTHING, SAME] = [encodeValue(null), encodeValue({ name: 'same' })];
+
+/** Does what the engine does for one change, pausing where the engine might. Resolves with what the provider saw. */
+async function carryOut(
+  attribution: ApplyAttribution,
+  change: ExpectedChange,
+  pause: () => Promise<unknown>,
+) {
+  let seen!: Call;
+  const send = (method: Method, fields: Parameters<typeof of>[0], response: ProtoMessage) =>
+    attribution.intercept(new Call(origin, method, of({ 1: 'thing', ...fields })), async (call) => {
+      seen = call;
+      return response;
+    });
+  const [action = ''] = change.actions;
+  const prepared =
+    action === 'create'
+      ? await send('PlanResourceChange', { 2: NOTHING, 3: SAME }, of({ 1: SAME, 3: 'own' }))
+      : await send('UpgradeResourceState', { 3: of({ 1: '{"name":"same"}' }) }, of({ 1: SAME }));
+  await pause();
+  attribution.announce({ address: change.address, action });
+  await pause();
+  const request =
+    action === 'create' ? { 2: NOTHING, 3: SAME, 5: prepared.bytes(3) } : { 2: SAME, 3: NOTHING };
+  await send('ApplyResourceChange', request, ProtoMessage.empty);
+  return seen;
+}
+
+const changes = (action: string, count: number): ExpectedChange[] =>
+  Array.from({ length: count }, (_, index) => ({
+    address: `thing.${action}[${index}]`,
+    type: 'thing',
+    attributes: action === 'create' ? null : { name: 'same' },
+    actions: [action],
+  }));
+
+async function targetsOf(
+  all: ExpectedChange[],
+  turns: number[],
+  gateTimeoutMs: number,
+): Promise<CallTarget[]> {
+  const attribution = new ApplyAttribution(all, gateTimeoutMs);
+  let next = 0;
+  const pause = async () => {
+    const count = turns[next++ % turns.length]!;
+    // Long enough for a gate with no time to give up.
+    if (gateTimeoutMs === 0) await new Promise((resolve) => setTimeout(resolve, count));
+    else for (let turn = 0; turn < count; turn++) await setImmediate();
+  };
+  const calls = await Promise.all(all.map((change) => carryOut(attribution, change, pause)));
+  return calls.map(({ target }) => target);
+}
+
+const schedules = fc.array(fc.nat(5), { minLength: 1, maxLength: 30 });
+const all = [...changes('create', 8), ...changes('delete', 8)];
+
+describe('attribution in an apply', () => {
+  it('names identical creates and deletes, however the engine interleaves them', async () => {
+    const property = fc.asyncProperty(schedules, async (turns) => {
+      const targets = await targetsOf(all, turns, 60_000);
+      expect(targets.map(({ address }) => address)).toEqual(all.map(({ address }) => address));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
+  });
+
+  it('gives no address, never a wrong one, when the gate times out', async () => {
+    let unnamed = 0;
+    const property = fc.asyncProperty(schedules, async (turns) => {
+      for (const [index, { address }] of (await targetsOf(all, turns, 0)).entries()) {
+        if (address === undefined) unnamed++;
+        else expect(address).toBe(all[index]!.address);
+      }
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
+    expect(unnamed).toBeGreaterThan(0);
+  });
+
+  it('gives the provider its own private data back, and names the alias', async () => {
+    const change = { ...changes('create', 1)[0]!, alias: 'eu' };
+    const seen = await carryOut(new ApplyAttribution([change]), change, setImmediate);
+    expect(seen.request.string(5)).toBe('own');
+    expect(seen.target).toEqual({ address: change.address, alias: 'eu' });
+  });
+
+  it('does not choose between an object and a deposed one that looks the same', async () => {
+    const current = changes('delete', 1)[0]!;
+    const seen = await carryOut(
+      new ApplyAttribution([current, { ...current, deposed: '00000001' }]),
+      current,
+      setImmediate,
+    );
+    expect(seen.target.address).toBeUndefined();
+  });
+});
