@@ -1,0 +1,252 @@
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page } from '#api';
+import { cleanUp, pendingCleanups, tempDir } from '../../../test/support/cleanup.js';
+import { ADMIN, InProcessLedger, READER } from '../../../test/support/in-process.js';
+import { stateText } from '../../../test/support/state-files.js';
+import {
+  blame,
+  diffVersions,
+  listEvents,
+  listResources,
+  listVersions,
+  search,
+  showObjects,
+} from './index.js';
+
+const request = { caller: READER, state: 'app' };
+const limit = 100;
+const marked = (name: string) => [[{ type: 'get_attr', value: name }]];
+const thing = (id: string, more: object = {}) => ({ attributes: { id, ...more } });
+
+let site: InProcessLedger;
+let serial: number;
+
+beforeEach(async () => {
+  site = await InProcessLedger.open();
+  serial = 0;
+});
+
+async function write(...versions: Record<string, object>[]): Promise<void> {
+  for (const objects of versions) await site.write('app', stateText(objects, { serial: ++serial }));
+}
+
+const blameOf = async (address: string, path?: string) =>
+  (await blame(site.models, request, { address, path, limit })).items;
+const hitsOf = async (value: string, caller = READER) =>
+  (await search(site.models, caller, { value, limit })).items;
+
+async function allPages<Item>(read: (cursor?: string) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  for (let page = await read(); ; page = await read(page.nextCursor)) {
+    items.push(...page.items);
+    if (page.nextCursor === null) return items;
+  }
+}
+
+describe('blame', () => {
+  it('follows an object through a move, from either address', async () => {
+    await write(
+      { 'x.a': thing('id-1', { size: 1 }) },
+      { 'x.b': thing('id-1', { size: 1 }) },
+      { 'x.b': thing('id-1', { size: 2 }) },
+    );
+    expect(await blameOf('x.b', 'size')).toMatchObject([
+      { version: 1, address: 'x.a', path: 'size', after: 1 },
+      { version: 3, address: 'x.b', path: 'size', before: 1, after: 2 },
+    ]);
+    expect(await blameOf('x.a', 'size')).toEqual(await blameOf('x.b', 'size'));
+  });
+
+  it('keeps histories apart when objects swap addresses or shift into a freed one', async () => {
+    const [one, two] = [thing('id-1'), thing('id-2')];
+    await write({ 'x.a[0]': one, 'x.a[1]': two }, { 'x.a[0]': two, 'x.a[1]': one }, { 'x.a[0]': one });
+    expect(await blameOf('x.a[0]', 'id')).toMatchObject([{ version: 1, after: 'id-1' }]);
+    expect((await blameOf('x.a[0]')).map(({ action }) => action)).toEqual(['created', 'moved', 'moved']);
+  });
+
+  it('goes on across a removal and a new object at the same address', async () => {
+    await write({ 'x.a': thing('id-1') }, {}, { 'x.a': thing('id-2') });
+    expect((await blameOf('x.a', 'id')).map(({ action, before, after }) => [action, before, after])).toEqual([
+      ['created', undefined, 'id-1'],
+      ['removed', 'id-1', undefined],
+      ['created', undefined, 'id-2'],
+    ]);
+  });
+
+  it('does not take an opaque version for a removal', async () => {
+    await write({ 'x.a': thing('id-1') });
+    await site.write('app', '{"serial": 2, "encrypted_data": "AAAA"}');
+    await expect(listResources(site.models, request, { limit })).rejects.toMatchObject({
+      code: 'state_opaque',
+    });
+    serial++;
+    await write({ 'x.a': thing('id-1') });
+    expect((await blameOf('x.a')).map(({ version }) => version)).toEqual([1]);
+    expect((await listEvents(site.models, READER, { type: ['ResourceRemoved'], limit })).items).toEqual([]);
+  });
+});
+
+describe('secrets', () => {
+  const secret = 'correct-horse';
+
+  it('hides a value in old versions once it is marked in a new one', async () => {
+    await write({ 'x.a': thing('id-1', { note: secret }) });
+    expect(await hitsOf(secret)).toHaveLength(1);
+    await write({ 'x.b': { ...thing('id-2', { pw: secret }), sensitive_attributes: marked('pw') } });
+    const answers = [
+      await showObjects(site.models, request, { address: 'x.a', at: '1', limit }),
+      await diffVersions(site.models, request, { from: '1', to: '2', limit }),
+      await blameOf('x.a'),
+    ];
+    expect(JSON.stringify(answers)).not.toContain(secret);
+    expect(await search(site.models, READER, { value: secret, limit: 1 })).toEqual({
+      items: [],
+      nextCursor: null,
+    });
+  });
+
+  it("hides a producer's secret in a state that consumes it", async () => {
+    const config = { address: 'https://ledger.example/state/shared/db' };
+    await write({
+      'data.terraform_remote_state.db': thing('-', { config, outputs: { url: `db://${secret}@host` } }),
+    });
+    await site.write(
+      'shared/db',
+      stateText({}, { outputs: { pw: { value: secret, type: 'string', sensitive: true } } }),
+    );
+    const { items } = await showObjects(site.models, request, {
+      address: 'data.terraform_remote_state.db',
+      limit,
+    });
+    expect(items[0]?.attributes.outputs).toEqual({ url: 'db://(sensitive)@host' });
+  });
+
+  it('reveals only to those who may, and records it', async () => {
+    await write({ 'x.a': thing('id-1', { password: secret }) });
+    const query = { address: 'x.a', reveal: true, limit };
+    await expect(showObjects(site.models, request, query)).rejects.toMatchObject({ code: 'forbidden' });
+    const { items } = await showObjects(site.models, { ...request, caller: ADMIN }, query);
+    expect(items[0]?.attributes.password).toBe(secret);
+    const reads = await listEvents(site.models, READER, { type: ['RawRead'], limit });
+    expect(reads.items).toMatchObject([
+      { actor: 'admin', state: 'app', data: { via: 'show', address: 'x.a' } },
+    ]);
+  });
+});
+
+describe('search', () => {
+  it('gives each stretch of versions in which a value stood, within scope', async () => {
+    const having = (ip: string, size = 1) => ({ 'x.a': thing('id-1', { ip, size }) });
+    await write(having('10.0.0.1'), having('10.0.0.1', 2), having('10.0.0.2'), having('10.0.0.1'));
+    expect(await hitsOf('10.0.0.1')).toMatchObject([
+      { state: 'app', address: 'x.a', path: 'ip', firstVersion: 1, lastVersion: 2, current: false },
+      { firstVersion: 4, lastVersion: 4, current: true },
+    ]);
+    expect(await hitsOf('10.0.0.1', { ...READER, scope: 'other/*' })).toEqual([]);
+  });
+});
+
+describe('paging and time', () => {
+  const many = (count: number) =>
+    Object.fromEntries(
+      Array.from({ length: count }, (_, key) => [`x.a[${key}]`, thing(`id-${key}`, { env: 'prod' })]),
+    );
+
+  it('gives the same items in small pages, even when a write comes between', async () => {
+    await write(many(7));
+    expect(
+      await allPages((cursor) => search(site.models, READER, { value: 'prod', cursor, limit: 2 })),
+    ).toEqual(await hitsOf('prod'));
+    const listed = await allPages(async (cursor) => {
+      const page = await listResources(site.models, request, { cursor, limit: 3 });
+      await write(many(2));
+      return page;
+    });
+    expect(listed.map(({ id }) => id)).toEqual([0, 1, 2, 3, 4, 5, 6].map((key) => `id-${key}`));
+  });
+
+  it('finds the version that was current at a time or an age', async () => {
+    await write(many(1));
+    site.now = new Date('2026-03-05T00:00:00Z');
+    await write(many(2));
+    const countAt = async (at: string) =>
+      (await listResources(site.models, request, { at, limit })).items.length;
+    expect([
+      await countAt('2026-03-04'),
+      await countAt('2d'),
+      await countAt('0s'),
+      await countAt('1'),
+    ]).toEqual([1, 1, 2, 1]);
+    await expect(countAt('2026-02-01')).rejects.toMatchObject({ code: 'unknown_version' });
+  });
+});
+
+describe('the read models', () => {
+  const versionsIn = async (one: InProcessLedger) =>
+    (await listVersions(one.models, request, { limit })).items.map((v) => v.serial);
+
+  /** Opens the data directory, runs `use`, and closes it again. */
+  async function visit(
+    place: InProcessLedger,
+    use: (opened: InProcessLedger) => Promise<unknown>,
+  ): Promise<void> {
+    const keep = pendingCleanups();
+    await use(await InProcessLedger.open(place));
+    await cleanUp(keep);
+  }
+
+  it('project each event once when two processes share them', async () => {
+    const second = await InProcessLedger.open(site);
+    for (let size = 1; size <= 10; size++) {
+      await write({ 'x.a': thing('id-1', { size }) });
+      const [here, there] = await Promise.all([versionsIn(site), versionsIn(second)]);
+      expect([here.length, there.length]).toEqual([size, size]);
+    }
+    expect(await blameOf('x.a', 'size')).toHaveLength(10);
+  });
+
+  it('start afresh when the store was put back to an older copy, or their file is broken', async () => {
+    const place = { dataDirectory: tempDir(), masterKey: site.masterKey } as InProcessLedger;
+    const [store, copy] = [join(place.dataDirectory, 'ledger.sqlite'), join(tempDir(), 'copy')];
+    const add = (next: number) => (opened: InProcessLedger) =>
+      opened.write('app', stateText({}, { serial: next })).then(() => versionsIn(opened));
+    await visit(place, add(1));
+    cpSync(store, copy);
+    await visit(place, add(2));
+    cpSync(copy, store);
+    await visit(place, async (opened) => expect(await add(3)(opened)).toEqual([1, 3]));
+
+    const file = readdirSync(place.dataDirectory).find((name) => /^read-models.*sqlite$/.test(name))!;
+    writeFileSync(
+      join(place.dataDirectory, file),
+      'not a database, and long enough to be read as a header'.repeat(9),
+    );
+    await visit(place, async (opened) => expect(await versionsIn(opened)).toEqual([1, 3]));
+  });
+
+  it('fail closed for a damaged state, while it can still be written and others still answer', async () => {
+    await write({ 'x.a': thing('id-1') });
+    await site.write('other', stateText({ 'x.a': thing('id-9') }));
+    const { latest } = await site.ledger.states.head('app');
+    const damaged = await InProcessLedger.open(site, (store) =>
+      Object.assign(Object.create(store), {
+        readStream: async (...args: Parameters<typeof store.readStream>) =>
+          (await store.readStream(...args)).map((record) =>
+            record.stream.endsWith(latest!.document.key) && record.revision === 0
+              ? { ...record, data: Buffer.alloc(64, 1) }
+              : record,
+          ),
+      }),
+    );
+    await damaged.models.rebuild();
+    await damaged.write('app', stateText({ 'x.a': thing('id-2') }, { serial: 2 }));
+    await expect(listResources(damaged.models, request, { limit })).rejects.toMatchObject({
+      code: 'history_damaged',
+    });
+    expect(await versionsIn(damaged)).toEqual([1, 2]);
+    expect(
+      (await listResources(damaged.models, { ...request, state: 'other' }, { limit })).items,
+    ).toMatchObject([{ id: 'id-9' }]);
+  });
+});
