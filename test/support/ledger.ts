@@ -156,6 +156,12 @@ export class Ledger {
     return this.download(`/state/${state}`);
   }
 
+  /** The types of the events in a state's own stream, so without those of its reads and runs. */
+  async eventTypes(state: string): Promise<string[]> {
+    const events = await this.cli.json<{ stream: string; type: string }[]>(['log', '--state', state]);
+    return events.filter(({ stream }) => stream.startsWith('state-')).map(({ type }) => type);
+  }
+
   /** The bytes of an answer that must be a success. */
   async download(path: string, options?: RequestOptions): Promise<Buffer> {
     const response = await this.fetch(path, options);

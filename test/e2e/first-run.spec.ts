@@ -1,0 +1,69 @@
+// One person on one machine, with no settings at all.
+import { randomBytes } from 'node:crypto';
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Cli, stateOf, tempDir, tempFile } from '../support/index.js';
+
+let home: string;
+let cli: Cli;
+beforeEach(() => {
+  home = tempDir('home');
+  cli = new Cli({ cwd: home, env: { HOME: home, TFLEDGER_STATE: 'mine' } });
+});
+
+const filesInHome = () =>
+  readdirSync(home, { recursive: true, encoding: 'utf8' }).map((name) => join(home, name));
+const masterKeyFile = () => filesInHome().find((file) => /master.key$/.test(file));
+const importVersion = (serial: number) =>
+  cli.run(['import', '--replace', tempFile('a.tfstate', stateOf(serial, {}))]);
+
+async function serve() {
+  const server = cli.spawn(['serve', '--port', '0'], { server: true });
+  await server.waitForOutput(/tfledger env --state/);
+  return server;
+}
+
+describe('a first run', () => {
+  it('needs no set-up, with the server running, stopped or killed', async () => {
+    const server = await serve();
+    expect(statSync(masterKeyFile()!).mode & 0o777).toBe(0o600);
+    await importVersion(1);
+    await server.kill('SIGTERM');
+    await importVersion(2);
+    await (await serve()).kill('SIGKILL');
+    expect(await cli.json(['versions'])).toMatchObject([{ serial: 1 }, { serial: 2 }]);
+  });
+
+  it('never makes an empty ledger silently', async () => {
+    const { code, stderr } = await cli.attempt(['states', '--yes']);
+    expect(code).toBe(1);
+    expect(stderr).toContain('TFLEDGER_URL');
+    expect(filesInHome()).toEqual([]);
+  });
+
+  it('stops on a wrong or missing master key, and makes no new one', async () => {
+    await (await serve()).kill('SIGTERM');
+    const start = ['serve', '--port', '0'];
+    const wrong = await cli.attempt(start, {
+      env: { TFLEDGER_MASTER_KEY: randomBytes(32).toString('base64') },
+    });
+    expect(wrong).toMatchObject({ code: 1, stderr: expect.stringMatching(/master key/) });
+
+    rmSync(masterKeyFile()!);
+    expect(await cli.attempt(start)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/master key is missing/),
+    });
+    expect(masterKeyFile()).toBeUndefined();
+  });
+
+  it('follows the log as it grows', async () => {
+    await serve();
+    await importVersion(1);
+    const following = cli.spawn(['log', '--follow']);
+    await following.waitForOutput(/StateImported.*version=1/);
+    await importVersion(2);
+    await following.waitForOutput(/StateImported.*version=2/);
+    expect(following.stdout.trim().split('\n')).toHaveLength(2);
+  });
+});
