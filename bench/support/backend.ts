@@ -97,3 +97,10 @@ export async function ledgerWith(
   await settle(ledger);
   return ledger;
 }
+
+/** Restarts the server, so that nothing is cached in it, and reads one version. */
+export async function timeColdRead(ledger: Ledger, version: number): Promise<number> {
+  await ledger.restart();
+  await settle(ledger);
+  return timeMs(() => ledger.download(`/api/v1/states/${STATE}/raw?at=${version}`));
+}
