@@ -2,7 +2,14 @@ import { randomBytes } from 'node:crypto';
 import type { Health } from '#api';
 import { LedgerClient } from '#client';
 import { LedgerError } from '#core';
-import { adminTokenPath, dataDirectory, hasLocalLedger, readSecretFile, readServerNotice } from '#local';
+import {
+  adminTokenPath,
+  dataDirectory,
+  hasLocalLedger,
+  nodeFetch,
+  readSecretFile,
+  readServerNotice,
+} from '#local';
 import type { CommonOptions } from './options.js';
 import { confirm } from './prompt.js';
 
@@ -15,7 +22,7 @@ export interface Connection {
 }
 
 function connectionTo(url: string, token: string): Connection {
-  const client = new LedgerClient({ url, token });
+  const client = new LedgerClient({ url, token, fetch: nodeFetch });
   return { client, url: client.url, token: token.trim() };
 }
 
@@ -24,8 +31,12 @@ async function localServerUrl(): Promise<string | undefined> {
   const notice = readServerNotice(dataDirectory(process.env));
   if (!notice) return undefined;
   try {
-    const response = await fetch(`${notice.url}/healthz`, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
-    return ((await response.json()) as Health).instance === notice.instance ? notice.url : undefined;
+    const response = await nodeFetch(`${notice.url}/healthz`, {
+      signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+    });
+    return (JSON.parse(await response.text()) as Health).instance === notice.instance
+      ? notice.url
+      : undefined;
   } catch {
     return undefined;
   }

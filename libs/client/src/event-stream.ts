@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { LedgerError, parseJson } from '#core';
-import type { Transport } from './transport.js';
+import type { FetchResponse, Transport } from './transport.js';
 
 const RECONNECT_DELAY_MS = 1000;
 const MAX_RECONNECTS_IN_A_ROW = 120;
@@ -12,7 +12,7 @@ export interface FollowOptions {
   readonly signal?: AbortSignal;
 }
 
-async function* messagesOf(response: Response): AsyncGenerator<EventSourceMessage> {
+async function* messagesOf(response: FetchResponse): AsyncGenerator<EventSourceMessage> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   if (!reader) return;
   const messages: EventSourceMessage[] = [];

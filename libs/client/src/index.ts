@@ -11,4 +11,4 @@ export {
 export { backendAddress, backendEnvironment } from './backend-settings.js';
 export { LedgerClient } from './client.js';
 export type { FollowOptions } from './event-stream.js';
-export type { ClientOptions, List } from './transport.js';
+export type { ClientOptions, Fetch, FetchRequest, FetchResponse, List } from './transport.js';

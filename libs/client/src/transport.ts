@@ -1,10 +1,26 @@
 import type { Page, Problem } from '#api';
 import { LedgerError, parseJson, stringifyJson, type ErrorKind } from '#core';
 
+export interface FetchRequest {
+  readonly method?: string;
+  readonly headers?: Record<string, string>;
+  readonly body?: string | Uint8Array<ArrayBuffer>;
+  readonly signal?: AbortSignal;
+}
+
+export interface FetchResponse extends Pick<Response, 'ok' | 'status' | 'body' | 'text' | 'arrayBuffer'> {
+  readonly headers: Pick<Headers, 'get'>;
+}
+
+/** The part of `fetch` that the client uses. */
+export type Fetch = (url: string, request: FetchRequest) => Promise<FetchResponse>;
+
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:7780`. */
   readonly url: string;
   readonly token: string;
+  /** The global `fetch` by default. */
+  readonly fetch?: Fetch;
 }
 
 export interface CallOptions {
@@ -39,7 +55,7 @@ function queryString(query: object = {}): string {
   return parameters.size === 0 ? '' : `?${parameters.toString()}`;
 }
 
-async function errorOf(response: Response, origin: string): Promise<LedgerError> {
+async function errorOf(response: FetchResponse, origin: string): Promise<LedgerError> {
   const kind = KINDS[response.status] ?? 'internal';
   if (!response.headers.get('content-type')?.startsWith('application/problem+json')) {
     return new LedgerError(
@@ -51,7 +67,7 @@ async function errorOf(response: Response, origin: string): Promise<LedgerError>
       },
     );
   }
-  const { code, detail, remedy } = (await response.json()) as Problem;
+  const { code, detail, remedy } = JSON.parse(await response.text()) as Problem;
   return new LedgerError(kind, code, detail, { remedy });
 }
 
@@ -73,8 +89,11 @@ export class Transport {
   /** Without a trailing slash. */
   readonly url: string;
   private readonly token: string;
+  private readonly fetch: Fetch;
 
-  constructor({ url, token }: ClientOptions) {
+  constructor({ url, token, fetch: given }: ClientOptions) {
+    // A browser's `fetch` refuses to be called as a method of anything else.
+    this.fetch = given ?? ((address, request) => fetch(address, request));
     const { origin, pathname } = parseBaseUrl(url);
     this.url = origin + pathname.replace(/\/$/, '');
     this.token = token.trim();
@@ -90,10 +109,14 @@ export class Transport {
     }
   }
 
-  async send(method: string, path: string, { query, body, signal }: CallOptions = {}): Promise<Response> {
+  async send(
+    method: string,
+    path: string,
+    { query, body, signal }: CallOptions = {},
+  ): Promise<FetchResponse> {
     const isBytes = ArrayBuffer.isView(body);
     const response = await this.reaching(signal, () =>
-      fetch(`${this.url}/api/v1${path}${queryString(query)}`, {
+      this.fetch(`${this.url}/api/v1${path}${queryString(query)}`, {
         method,
         signal,
         body: isBytes ? (body as Uint8Array<ArrayBuffer>) : body && stringifyJson(body),

@@ -1,3 +1,4 @@
 export * from './directories.js';
+export * from './node-fetch.js';
 export * from './running-server.js';
 export * from './secret-files.js';
