@@ -8,6 +8,8 @@ export {
   type JsonObject,
   type JsonValue,
 } from '#core';
+export { nonRetryable, retry, retryable } from '#retry';
+export type { FailedAttempt, RetryFailure, RetryOptions, RetryOutcome, RetryPolicy } from '#retry';
 export { backendAddress, backendEnvironment } from './backend-settings.js';
 export { LedgerClient } from './client.js';
 export type { FollowOptions } from './event-stream.js';
