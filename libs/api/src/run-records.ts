@@ -130,11 +130,19 @@ export interface AttemptFailed extends OfCall, CallAnswer {
   readonly type: 'AttemptFailed';
   /** Counts from 1. */
   readonly attempt: number;
+  /** What was tried: the call's own operation, or `read` for a poll during its wait. */
+  readonly operation?: CallOperation;
   readonly retryable: boolean;
   /** Names the rule that decided. */
   readonly rule?: string;
   /** Absent when no further try follows. */
   readonly delayMs?: number;
+}
+
+/** Durable before a mutation is sent again, so that a run which was sealed meanwhile does not send it. */
+export interface AttemptStarted extends OfCall {
+  readonly type: 'AttemptStarted';
+  readonly attempt: number;
 }
 
 /** Makes a mutation's result durable before a wait holds it back from the engine. */
@@ -154,6 +162,21 @@ export interface WaitedField {
 export interface WaitProgress extends OfCall {
   readonly type: 'WaitPolled' | 'WaitTimedOut';
   readonly fields: readonly WaitedField[];
+}
+
+/** The `write_only` and `unordered` entries of one rule in tfledger.yaml, as they are written. */
+export interface DeclaredRule {
+  /** An object must fit both lists. An empty list fits all. */
+  readonly types: readonly string[];
+  readonly targets: readonly string[];
+  readonly writeOnly: readonly { readonly path: string; readonly placeholder?: string }[];
+  readonly unordered: readonly { readonly path: string; readonly key?: string }[];
+}
+
+/** Before a job's first call, if it is tapped and has such rules. */
+export interface RulesDeclared extends Timed {
+  readonly type: 'RulesDeclared';
+  readonly rules: readonly DeclaredRule[];
 }
 
 /** A rule changed an answer. The call's end holds what the engine got; this holds the provider's own. */
@@ -209,8 +232,10 @@ export type RunRecord =
   | CallSucceeded
   | CallFailed
   | AttemptFailed
+  | AttemptStarted
   | WaitStarted
   | WaitProgress
+  | RulesDeclared
   | RuleApplied
   | EngineReported
   | EngineDiagnosed

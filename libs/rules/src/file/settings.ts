@@ -1,0 +1,10 @@
+/** The names that each part of the file takes. A test keeps tfledger.schema.json in step with them. */
+export const SETTINGS = {
+  file: ['state', 'retry', 'resources'],
+  retry: ['match', 'on', 'type', 'target', 'retryable', 'attempts', 'backoff', 'max_backoff', 'timeout'],
+  on: ['read', 'plan', 'create', 'update', 'delete'],
+  resource: ['type', 'target', 'write_only', 'unordered', 'wait_for'],
+  write_only: ['path', 'placeholder'],
+  unordered: ['path', 'key'],
+  wait_for: ['fields', 'timeout', 'interval'],
+} as const;

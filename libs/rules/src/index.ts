@@ -1,0 +1,10 @@
+export * from './check-schema.js';
+export * from './classify.js';
+export * from './declared.js';
+export * from './file/parse-rules.js';
+export type * from './rules.js';
+export { selection, type Subject } from './selector.js';
+export * from './values/cure.js';
+export * from './values/placeholders.js';
+export * from './values/settle.js';
+export * from './values/waited-fields.js';
