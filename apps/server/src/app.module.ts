@@ -15,10 +15,19 @@ import { validationPipe } from './http/validation.js';
 import { Logger } from './logger.js';
 import { ResourcesModule } from './resources/resources.module.js';
 import { Runtime, type Services } from './services.js';
+import { SignInModule } from './sign-in/sign-in.module.js';
 import { StatesModule } from './states/states.module.js';
 
 @Module({
-  imports: [CqrsModule.forRoot(), BackendModule, StatesModule, ResourcesModule, AuditModule, AccessModule],
+  imports: [
+    CqrsModule.forRoot(),
+    BackendModule,
+    StatesModule,
+    ResourcesModule,
+    AuditModule,
+    SignInModule,
+    AccessModule,
+  ],
   controllers: [HealthController],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },

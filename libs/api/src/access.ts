@@ -26,3 +26,13 @@ export interface CreatedToken extends CreateToken {
   /** Shown this once. */
   readonly token: string;
 }
+
+/** Stands for the caller's token in a link to the web UI. It works once. */
+export interface SignInCode {
+  readonly code: string;
+  readonly expiresAt: string;
+}
+
+export interface SignIn {
+  readonly token: string;
+}

@@ -1,4 +1,4 @@
-import type { CreatedToken, CreateToken, Identity, TokenSummary } from '#api';
+import type { CreatedToken, CreateToken, Identity, SignIn, SignInCode, TokenSummary } from '#api';
 import type { List, Transport } from './transport.js';
 
 export class AccessApi {
@@ -6,6 +6,15 @@ export class AccessApi {
 
   identity(): Promise<Identity> {
     return this.transport.json('GET', '/identity');
+  }
+
+  createSignInCode(): Promise<SignInCode> {
+    return this.transport.json('POST', '/sign-in-codes');
+  }
+
+  /** Needs no token. */
+  signIn(code: string): Promise<SignIn> {
+    return this.transport.json('POST', '/sign-ins', { body: { code } });
   }
 
   createToken(token: CreateToken): Promise<CreatedToken> {

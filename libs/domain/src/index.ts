@@ -1,4 +1,5 @@
 export * from './access/roles.js';
+export * from './access/sign-in.js';
 export * from './access/tokens.js';
 export * from './events.js';
 export * from './references.js';

@@ -1,4 +1,5 @@
 export * from './access/authenticate.js';
+export * from './access/sign-in.js';
 export * from './access/tokens.js';
 export { decodeEvent } from './envelope.js';
 export * from './journal.js';

@@ -1,4 +1,4 @@
-export { KEY_BYTES } from './cipher.js';
+export { decrypt, encrypt, KEY_BYTES } from './cipher.js';
 export { documentKey, hashed, type Document, type HashedBytes } from './documents/document.js';
 export { decodePieces, encodePieces } from './documents/manifest.js';
 export { readDocument, readPieces } from './documents/read-document.js';
