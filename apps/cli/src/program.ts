@@ -8,8 +8,11 @@ import { importCommand } from './commands/import.js';
 import { logCommand } from './commands/log.js';
 import { outputsCommand } from './commands/outputs.js';
 import { rebuildCommand } from './commands/rebuild.js';
+import { recoverCommand } from './commands/recover.js';
 import { rejectedCommand } from './commands/rejected.js';
 import { resourcesCommand } from './commands/resources.js';
+import { runCommand } from './commands/run.js';
+import { runsCommand } from './commands/runs.js';
 import { searchCommand } from './commands/search.js';
 import { serveCommand } from './commands/serve.js';
 import { showCommand } from './commands/show.js';
@@ -21,6 +24,7 @@ import { versionsCommand } from './commands/versions.js';
 /** Every command file is loaded on every start, so each imports anything heavy only when it runs. */
 const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
   'Getting started:': [serveCommand, envCommand, importCommand, exportCommand],
+  'Runs:': [runsCommand, runCommand, recoverCommand],
   'History:': [
     statesCommand,
     versionsCommand,

@@ -14,6 +14,7 @@ import { ProblemFilter } from './http/problem.filter.js';
 import { validationPipe } from './http/validation.js';
 import { Logger } from './logger.js';
 import { ResourcesModule } from './resources/resources.module.js';
+import { RunsModule } from './runs/runs.module.js';
 import { Runtime, type Services } from './services.js';
 import { SignInModule } from './sign-in/sign-in.module.js';
 import { StatesModule } from './states/states.module.js';
@@ -24,6 +25,7 @@ import { StatesModule } from './states/states.module.js';
     BackendModule,
     StatesModule,
     ResourcesModule,
+    RunsModule,
     AuditModule,
     SignInModule,
     AccessModule,

@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { openEventStore } from '#event-store';
-import { adminAuthenticator, issuedTokenAuthenticator, Ledger, type Authenticator } from '#ledger';
+import {
+  adminAuthenticator,
+  issuedTokenAuthenticator,
+  Ledger,
+  runTokenAuthenticator,
+  type Authenticator,
+} from '#ledger';
 import { dataDirectory, type Environment } from '#local';
 import { ReadModels } from '#projections';
 import { Logger } from './logger.js';
@@ -46,6 +52,7 @@ export async function openServices(env: Environment, adminToken: () => string): 
     });
     const runtime = new Runtime([
       adminAuthenticator(ledger.tokens, adminToken()),
+      runTokenAuthenticator(ledger),
       issuedTokenAuthenticator(ledger.tokens),
     ]);
     const logger = new Logger();

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { LedgerError } from '#core';
+import { isDuration, LedgerError, parseDurationMs } from '#core';
 import { DEFAULT_LIMITS, newToken, type Limits } from '#ledger';
 import { adminTokenPath, createSecretFile, masterKeyPath, readSecretFile, type Environment } from '#local';
 import { KEY_BYTES, type MasterKeySource } from '#payloads';
@@ -21,12 +21,21 @@ export function wholeNumber(env: Environment, name: string, fallback: number, ma
   );
 }
 
+function runLeaseMs(env: Environment): number {
+  const text = env.TFLEDGER_RUN_LEASE?.trim();
+  if (!text) return DEFAULT_LIMITS.runLeaseMs;
+  const leaseMs = isDuration(text) ? parseDurationMs(text) : 0;
+  if (leaseMs >= 1000 && leaseMs <= 3_600_000) return leaseMs;
+  throw badSetting(`TFLEDGER_RUN_LEASE is "${text}".`, 'Set it to a duration from 1s to 1h, such as 30s.');
+}
+
 export function readLimits(env: Environment): Limits {
   const { maxStateBytes, maxDepth, maxNameLength } = DEFAULT_LIMITS;
   return {
     maxStateBytes: wholeNumber(env, 'TFLEDGER_MAX_STATE_MB', maxStateBytes / MEGABYTE, 2000) * MEGABYTE,
     maxDepth: wholeNumber(env, 'TFLEDGER_MAX_DEPTH', maxDepth, 1000),
     maxNameLength: wholeNumber(env, 'TFLEDGER_MAX_NAME_LENGTH', maxNameLength, 1000),
+    runLeaseMs: runLeaseMs(env),
   };
 }
 

@@ -4,6 +4,8 @@ export * from './common.js';
 export * from './graph.js';
 export * from './orphans.js';
 export * from './recording.js';
+export * from './recovery.js';
 export * from './resources.js';
 export * from './run-records.js';
+export * from './runs.js';
 export * from './states.js';

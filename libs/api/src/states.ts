@@ -11,6 +11,8 @@ export interface LockSummary {
   /** `user@host`, as the engine reported it. */
   readonly who: string;
   readonly runId?: string;
+  /** The git commit of that run. */
+  readonly commit?: string;
   readonly acquiredAt: string;
 }
 
@@ -38,6 +40,8 @@ export interface Authorship {
   /** The lock's operation, such as `apply` or `state-mv`. */
   readonly operation?: string;
   readonly runId?: string;
+  /** The git commit of that run. */
+  readonly commit?: string;
 }
 
 export type ObjectAction = 'created' | 'updated' | 'moved' | 'removed';

@@ -1,6 +1,8 @@
 import { AccessApi } from './access.js';
 import { AuditApi } from './audit.js';
+import { RecordingApi } from './recording.js';
 import { ResourcesApi } from './resources.js';
+import { RunsApi } from './runs.js';
 import { StatesApi } from './states.js';
 import { Transport, type ClientOptions } from './transport.js';
 
@@ -9,6 +11,8 @@ export class LedgerClient {
   readonly url: string;
   readonly states: StatesApi;
   readonly resources: ResourcesApi;
+  readonly runs: RunsApi;
+  readonly recording: RecordingApi;
   readonly audit: AuditApi;
   readonly access: AccessApi;
 
@@ -17,6 +21,8 @@ export class LedgerClient {
     this.url = transport.url;
     this.states = new StatesApi(transport);
     this.resources = new ResourcesApi(transport);
+    this.runs = new RunsApi(transport);
+    this.recording = new RecordingApi(transport);
     this.audit = new AuditApi(transport);
     this.access = new AccessApi(transport);
   }

@@ -4,6 +4,7 @@ import { Keyring, PackStore, Vaults, type MasterKeySource } from '#payloads';
 import { Tokens } from './access/tokens.js';
 import { Journal } from './journal.js';
 import type { Limits } from './limits.js';
+import { RunStreams } from './runs/run-streams.js';
 import { StateFiles } from './states/state-files.js';
 import { StateStreams } from './states/state-streams.js';
 
@@ -25,6 +26,7 @@ export class Ledger {
   readonly vaults: Vaults;
   readonly files: StateFiles;
   readonly states: StateStreams;
+  readonly runs: RunStreams;
   readonly tokens: Tokens;
 
   private constructor(
@@ -40,6 +42,7 @@ export class Ledger {
     this.vaults = new Vaults(keyring, new PackStore(log, newId));
     this.files = new StateFiles(this.vaults, limits.maxDepth);
     this.states = new StateStreams(this.journal, this.vaults, this.files);
+    this.runs = new RunStreams(this.journal, this.vaults);
     this.tokens = new Tokens(this.journal, keyring.chainKey);
   }
 

@@ -3,6 +3,13 @@ export interface Limits {
   /** A state nested deeper than this is opaque. */
   readonly maxDepth: number;
   readonly maxNameLength: number;
+  /** A run that is silent for longer counts as interrupted. */
+  readonly runLeaseMs: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { maxStateBytes: 512 * 1024 * 1024, maxDepth: 256, maxNameLength: 200 };
+export const DEFAULT_LIMITS: Limits = {
+  maxStateBytes: 512 * 1024 * 1024,
+  maxDepth: 256,
+  maxNameLength: 200,
+  runLeaseMs: 30_000,
+};

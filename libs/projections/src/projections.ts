@@ -2,6 +2,8 @@ import type { Projection } from './engine/projection.js';
 import { logProjection } from './log/projection.js';
 import { objectsProjection } from './objects/projection.js';
 import { secretsProjection } from './redaction/projection.js';
+import { runsProjection } from './runs/projection.js';
+import { runSecretsProjection } from './runs/secrets.js';
 import { statesProjection } from './states/projection.js';
 
 /** Each event reaches them in this order. */
@@ -9,5 +11,7 @@ export const PROJECTIONS: readonly Projection[] = [
   statesProjection,
   objectsProjection,
   secretsProjection,
+  runsProjection,
+  runSecretsProjection,
   logProjection,
 ];

@@ -3,10 +3,17 @@ import type { BlameEntry, RevealQuery } from '#api';
 import { withLedger } from '../connection.js';
 import { revealOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor, showChange, showObject } from '../output/changes.js';
+import { shortId } from '../output/runs.js';
 import { report, showTime } from '../output/terminal.js';
 
 function headingOf(entry: BlameEntry): string {
-  const how = [entry.operation, entry.runId && `run ${entry.runId}`].filter(Boolean).join(', ');
+  const how = [
+    entry.operation,
+    entry.runId && `run ${shortId(entry.runId)}`,
+    entry.commit && `commit ${shortId(entry.commit)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
   const who = `${showAuthor(entry)}${how ? `  ${how}` : ''}`;
   return `version ${entry.version}  ${showTime(entry.time)}  ${who}  ${showObject(entry)} ${entry.action}`;
 }

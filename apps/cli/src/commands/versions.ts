@@ -3,6 +3,7 @@ import type { VersionSummary } from '#api';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';
+import { shortId } from '../output/runs.js';
 import { table } from '../output/table.js';
 import { report, showTime } from '../output/terminal.js';
 
@@ -20,6 +21,8 @@ function render(versions: VersionSummary[]): string[] {
     BY: showAuthor,
     OPERATION: (version) => version.operation ?? version.event.replace(/^State/, '').toLowerCase(),
     CHANGES: showChanges,
+    RUN: (version) => shortId(version.runId),
+    COMMIT: (version) => shortId(version.commit),
     NOTE: (version) => version.note,
   });
 }

@@ -16,7 +16,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { LedgerError } from '#core';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
-import { Needs, OnState } from '../http/access.guard.js';
+import { Needs, OnState, TakesLateDeposits } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
 import { sendFile } from '../http/send-file.js';
 import { lenientValidationPipe } from '../http/validation.js';
@@ -72,6 +72,7 @@ export class BackendController {
 
   @Post('*')
   @Needs('write')
+  @TakesLateDeposits()
   @ReadsOwnBody()
   @HttpCode(200)
   async write(@OnState() request: StateRequest, @Req() http: FastifyRequest): Promise<void> {
@@ -97,6 +98,7 @@ export class BackendController {
 
   @Unlock('*')
   @Needs('plan')
+  @TakesLateDeposits()
   async unlock(
     @OnState() request: StateRequest,
     @LockInfo() info: LockInfoDto,

@@ -7,7 +7,7 @@ import {
   type IQueryHandler,
 } from '@nestjs/cqrs';
 import { StateLockedError } from '#domain';
-import { deleteState, Ledger, lockState, readState, unlockState, writeState } from '#ledger';
+import { deleteState, explainRunLock, Ledger, lockState, readState, unlockState, writeState } from '#ledger';
 import type { HashedBytes } from '#payloads';
 import type { StateRequest } from '#projections';
 import { lockInfoOf, lockRequestOf, type LockInfoDto } from './lock-info.js';
@@ -26,7 +26,8 @@ async function conflictOf(
   } catch (error) {
     if (!(error instanceof StateLockedError)) throw error;
     const { lock } = error;
-    return lockInfoOf(state, lock, lock.note && (await ledger.vaults.get(lock.note)).toString());
+    const note = lock.note && (await ledger.vaults.get(lock.note)).toString();
+    return lockInfoOf(state, lock, lock.runId ? await explainRunLock(ledger, lock.runId) : note);
   }
 }
 

@@ -8,11 +8,12 @@ import {
 import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { parseStateName, requirePermission, requireScope, type Permission, type Principal } from '#domain';
-import { authenticate, Ledger } from '#ledger';
+import { authenticate, Ledger, requireWithinRun } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Runtime } from '../services.js';
 
 const RULE = Symbol('access rule');
+const LATE_DEPOSITS = Symbol('takes late deposits');
 
 type Rule = 'public' | { readonly permission?: Permission; readonly wholeStore?: boolean };
 
@@ -25,6 +26,9 @@ export const NeedsWholeStore = (permission: Permission): MethodDecorator =>
   SetMetadata(RULE, { permission, wholeStore: true } satisfies Rule);
 
 export const NeedsAnyToken = (): MethodDecorator => SetMetadata(RULE, {} satisfies Rule);
+
+/** Stays open to the token of a fenced run, which may hold the only record of a real object. */
+export const TakesLateDeposits = (): MethodDecorator => SetMetadata(LATE_DEPOSITS, true);
 
 export const Public = (): MethodDecorator => SetMetadata(RULE, 'public' satisfies Rule);
 
@@ -77,6 +81,8 @@ export class AccessGuard implements CanActivate {
     const state = named === undefined ? undefined : parseStateName(named, this.ledger.limits.maxNameLength);
     if (state !== undefined) requireScope(caller, state);
     if (rule.wholeStore) requireScope(caller);
+    const isDeposit = this.reflector.get<boolean | undefined>(LATE_DEPOSITS, context.getHandler()) === true;
+    requireWithinRun(caller, { permission: rule.permission, state, isDeposit });
     admitted.set(request, { caller, state });
     return true;
   }

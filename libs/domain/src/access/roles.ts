@@ -23,6 +23,10 @@ export interface Principal {
   readonly scope: string;
   /** Set when the token belongs to a run. */
   readonly runId?: string;
+  /** The only state that a run's token may lock or write. */
+  readonly runState?: string;
+  /** Whether that run has ended or was sealed; see `isFenced`. */
+  readonly fenced?: boolean;
 }
 
 export function inScope(scope: string, state: string): boolean {

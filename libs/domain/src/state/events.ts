@@ -60,7 +60,7 @@ export interface ObjectsData {
   readonly objects: ObjectList;
 }
 
-export type RejectionReason = 'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial';
+export type RejectionReason = 'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced';
 
 export type ObjectsEvent = DomainEvent<
   'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted',
@@ -84,6 +84,7 @@ export type StateEvent =
   | DomainEvent<'LockForced', LockTrace & { readonly holder: string; readonly note?: PayloadRef }>
   | DomainEvent<'StateWritten', VersionData>
   | DomainEvent<'StateImported', VersionData & { readonly batch: string; readonly fileTime?: string }>
+  | DomainEvent<'StateRecovered', VersionData & { readonly records: number }>
   | DomainEvent<'StateDeleted', { readonly version: number }>
   | WriteRejected
   | ObjectsEvent;
@@ -99,6 +100,7 @@ export type RawRead = DomainEvent<
     readonly version?: number;
     readonly rejected?: number;
     readonly address?: string;
+    readonly run?: string;
   }
 >;
 

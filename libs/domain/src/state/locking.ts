@@ -3,13 +3,18 @@ import type { PayloadRef } from '../references.js';
 import type { LockClaim, LockTrace, StateEvent } from './events.js';
 import type { HeldLock, StateHead } from './head.js';
 
+/** Forcing a recorded run's lock would leave its results out of the state. */
+function freeingCommand({ id, runId }: HeldLock): string {
+  return runId === undefined ? `terraform force-unlock ${id}` : `tfledger recover ${runId}`;
+}
+
 export class StateLockedError extends LedgerError {
   constructor(readonly lock: HeldLock) {
     super(
       'conflict',
       'state_locked',
       `The state is locked by ${lock.actor} (${lock.who}) for ${lock.operation}, since ${lock.acquiredAt}.`,
-      { remedy: `Wait for it to finish or, if it is dead, run: terraform force-unlock ${lock.id}` },
+      { remedy: `Wait for it to finish or, if it is dead, run: ${freeingCommand(lock)}` },
     );
   }
 }

@@ -39,6 +39,8 @@ export async function unlockState(
 ): Promise<void> {
   const { lockId, force } = request;
   await ledger.states.commit(name, caller, async (head) => {
+    // A run's token outlives the run, and must not free whoever locked next.
+    if (caller.runId !== undefined && caller.runId !== head.lock?.runId) return [];
     const namesAnother = head.lock !== undefined && lockId !== undefined && lockId !== head.lock.id;
     return decideUnlock(head, {
       lockId,

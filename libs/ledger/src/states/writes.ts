@@ -3,6 +3,8 @@ import {
   currentVersion,
   decideDelete,
   decideWrite,
+  rejectWrite,
+  type Principal,
   type RejectionReason,
   type StateHead,
   type WriteRejected,
@@ -17,6 +19,7 @@ const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   'stale-lock': 'its lock is no longer held',
   'other-lineage': 'it has another lineage than the current version',
   'stale-serial': 'its serial is not above that of the current version',
+  fenced: 'its run has ended, or was recovered or dismissed',
 };
 
 export function explainRejection(reason: RejectionReason): string {
@@ -51,7 +54,7 @@ async function repeatsCurrent(
 export async function writeState(
   ledger: Ledger,
   name: string,
-  caller: Caller,
+  caller: Caller & Pick<Principal, 'fenced'>,
   upload: HashedBytes,
   lockId?: string,
 ): Promise<void> {
@@ -62,7 +65,8 @@ export async function writeState(
   }
   const { events } = await ledger.states.commit(name, caller, async (head) => {
     if (await repeatsCurrent(ledger, name, head, upload)) return [];
-    return decideWrite(head, await ledger.states.draft(name, head, upload), lockId);
+    const draft = await ledger.states.draft(name, head, upload);
+    return caller.fenced ? rejectWrite(head, draft, 'fenced', lockId) : decideWrite(head, draft, lockId);
   });
   const [outcome] = events;
   if (outcome?.type === 'WriteRejected') throw rejectionError(name, outcome);

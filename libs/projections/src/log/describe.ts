@@ -4,9 +4,11 @@ import {
   type AccessEvent,
   type LockTrace,
   type Recorded,
+  type RunEvent,
   type StateEvent,
 } from '#domain';
 import { jsonNumber } from '#core';
+import { describeRunEvent } from '../runs/describe.js';
 import { operationName } from '../states/list-states.js';
 
 function describeLock({ lockId, operation, who }: LockTrace): object {
@@ -57,6 +59,8 @@ export function describeEvent(event: Recorded): object {
   switch (categoryOf(event.stream)) {
     case 'state':
       return describeStateEvent(event as Recorded<StateEvent>);
+    case 'run':
+      return describeRunEvent(event as Recorded<RunEvent>);
     case 'access':
       return describeAccessEvent(event as Recorded<AccessEvent>);
     case 'reads':

@@ -38,7 +38,7 @@ export function remoteStateName(attributes: JsonValue): string | undefined {
 }
 
 /** Outputs lose their marks on the way to a consumer, so a consumer shares its producers' secrets. */
-function rememberProducer({ sql }: ProjectionContext, state: string, { type, value }: Subject): void {
+export function rememberProducer({ sql }: ProjectionContext, state: string, { type, value }: Subject): void {
   const producer = type === 'terraform_remote_state' ? remoteStateName(value) : undefined;
   if (producer) sql.run('INSERT OR IGNORE INTO secret_sources VALUES (?, ?)', state, producer);
 }

@@ -10,10 +10,13 @@ interface StateRow {
   readonly head: string;
   readonly time: string | null;
   readonly objects: number | null;
+  readonly lock_commit: string | null;
 }
 
 const STATES = `
-  SELECT states.state, head, time, objects FROM states
+  SELECT states.state, head, time, objects,
+    (SELECT facts ->> '$.git.commit' FROM runs WHERE id = states.head ->> '$.lock.runId') AS lock_commit
+  FROM states
   LEFT JOIN versions ON versions.state = states.state AND version = head ->> '$.latest.version'`;
 
 /** The engine's names for its commands, as people say them. */
@@ -39,7 +42,7 @@ function summaryOf(row: StateRow): StateSummary {
     opaque: latest?.opaque,
     updatedAt: row.time ?? undefined,
     deleted,
-    lock: lock && lockSummary(lock),
+    lock: lock && { ...lockSummary(lock), commit: row.lock_commit ?? undefined },
   };
 }
 

@@ -14,7 +14,11 @@ interface VersionRow {
   readonly event: string;
   readonly objects: number | null;
   readonly changes: string | null;
+  readonly run: string | null;
+  readonly git_commit: string | null;
 }
+
+const VERSIONS = 'SELECT * FROM versions LEFT JOIN run_versions USING (state, version)';
 
 export interface ReadableVersion extends StateFile {
   readonly version: number;
@@ -26,13 +30,21 @@ function eventOf(row: VersionRow): Recorded<VersionEvent> {
 }
 
 function authorshipOf(row: VersionRow): Authorship {
-  const { actor, runId, data } = eventOf(row);
+  const { actor, data } = eventOf(row);
   const operation = data.operation === undefined ? undefined : operationName(data.operation);
-  return { version: row.version, time: row.time, actor, who: data.who, operation, runId };
+  return {
+    version: row.version,
+    time: row.time,
+    actor,
+    who: data.who,
+    operation,
+    runId: row.run ?? undefined,
+    commit: row.git_commit ?? undefined,
+  };
 }
 
 function rowOf(sql: Sql, state: string, version: number): VersionRow {
-  const row = sql.get<VersionRow>('SELECT * FROM versions WHERE state = ? AND version = ?', state, version);
+  const row = sql.get<VersionRow>(`${VERSIONS} WHERE state = ? AND version = ?`, state, version);
   if (row) return row;
   throw new LedgerError('not-found', 'unknown_version', `${state} has no version ${version}.`, {
     remedy: 'List its versions with: tfledger versions',
@@ -66,7 +78,7 @@ export async function listVersions(
   paging: Paging,
 ): Promise<Page<VersionSummary>> {
   const rows = (await tablesFor(models, request)).all<VersionRow>(
-    'SELECT * FROM versions WHERE state = ? AND version > ? ORDER BY version LIMIT ?',
+    `${VERSIONS} WHERE state = ? AND version > ? ORDER BY version LIMIT ?`,
     request.state,
     cursorNumber(paging),
     paging.limit + 1,

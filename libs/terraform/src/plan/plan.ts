@@ -46,6 +46,7 @@ export interface PriorObject {
   readonly address: string;
   readonly deposed?: string;
   readonly mode: string;
+  readonly type: string;
   readonly values: JsonValue;
   readonly sensitive: readonly FieldPath[];
 }

@@ -122,6 +122,7 @@ function priorObjects(module: JsonObject): PriorObject[] {
     address: text(resource.address) ?? '',
     deposed: text(resource.deposed_key),
     mode: text(resource.mode) ?? 'managed',
+    type: text(resource.type) ?? '',
     values: resource.values ?? null,
     sensitive: markedPaths(resource.sensitive_values),
   }));

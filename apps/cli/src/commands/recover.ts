@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import type { RecoverRun, RecoveryReport, RunSummary } from '#api';
+import type { LedgerClient } from '#client';
+import { LedgerError, messageOf } from '#core';
+import { withLedger } from '../connection.js';
+import { stateCommand, stateName, type StateOptions } from '../options.js';
+import { showRecovery } from '../output/recovery.js';
+import { counted, printLines, remark, report } from '../output/terminal.js';
+import { confirm } from '../prompt.js';
+
+interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision'> {
+  readonly spool?: string;
+}
+
+/** The lock's holder comes first, because nothing can be written while it has the lock. */
+async function runToRecover({ runs, states }: LedgerClient, state: string): Promise<string | undefined> {
+  const { lock } = await states.get(state);
+  const holder = lock?.runId;
+  const id = holder ?? (await runs.unrecovered(state).page()).items[0]?.id;
+  if (id !== undefined || !lock) return id;
+  throw new LedgerError(
+    'conflict',
+    'run_not_recorded',
+    `${state} is locked by ${lock.actor}, but not by a recorded run.`,
+    {
+      remedy: `There is nothing to recover from. If its holder is dead, run: terraform force-unlock ${lock.id}`,
+    },
+  );
+}
+
+async function uploadSpool({ runs }: LedgerClient, id: string, given: string | undefined): Promise<void> {
+  const { spoolPath } = await import('#runner');
+  const path = given ?? spoolPath(id, process.env);
+  if (given === undefined && !existsSync(path)) return;
+  const spool = await readFile(path).catch((error: unknown) => {
+    throw new LedgerError('invalid', 'bad_spool', `The spool cannot be read: ${messageOf(error)}`);
+  });
+  await runs.uploadSpool(id, spool);
+  remark(`Uploaded the records in ${path}.`);
+}
+
+function requireStopped({ status, lastSeenAt }: RunSummary): void {
+  if (status !== 'running') return;
+  throw new LedgerError(
+    'conflict',
+    'run_alive',
+    `The run may still be alive: it was last heard at ${lastSeenAt}.`,
+    {
+      remedy: 'Wait until it shows as interrupted or, if you know that it is dead, pass --force.',
+    },
+  );
+}
+
+function outcomeOf({ version, changes, unlocks, status, inDoubt }: RecoveryReport): string[] {
+  const written =
+    version === undefined
+      ? 'The state needed no new version.'
+      : `Wrote version ${version}, with ${counted(changes.length, 'change')}.`;
+  return [
+    [status === 'dismissed' ? 'Dismissed the run.' : written, unlocks && 'Released the lock.']
+      .filter(Boolean)
+      .join(' '),
+    ...(inDoubt.length > 0
+      ? [`Settle the ${counted(inDoubt.length, 'call')} in doubt before the next apply.`]
+      : []),
+  ];
+}
+
+/** Resolves with undefined when the run needs nothing. */
+async function recoverRun(
+  client: LedgerClient,
+  id: string,
+  options: RecoverOptions,
+): Promise<RecoveryReport | undefined> {
+  const { force, dismiss, reason, json, yes } = options;
+  const { id: runId } = await client.runs.get(id);
+  await uploadSpool(client, runId, options.spool);
+  const run = await client.runs.get(runId);
+  if (run.recorded && run.status !== 'running' && run.status !== 'interrupted' && !run.needsRecovery)
+    return undefined;
+  const preview = await client.runs.previewRecovery(runId);
+  if (!force) requireStopped(run);
+
+  // With nobody to ask there is no preview to hold the run to, and what is printed is what was done.
+  if (!yes) {
+    if (json) remark(...showRecovery(preview));
+    else printLines(showRecovery(preview));
+    if (preview.unrecoverable && !dismiss)
+      throw new LedgerError('conflict', 'unrecoverable_state', preview.unrecoverable);
+    if (!(await confirm(dismiss ? 'Give these results up?' : 'Recover this run?', options))) {
+      throw new LedgerError('invalid', 'not_confirmed', 'Nothing was changed.', {
+        remedy: 'Answer yes, or pass --yes.',
+      });
+    }
+  }
+  const result = await client.runs.recover(runId, {
+    force,
+    dismiss,
+    reason,
+    revision: yes ? undefined : preview.revision,
+  });
+  if (yes && !json) printLines(showRecovery({ ...result, status: preview.status }));
+  return result;
+}
+
+export function recoverCommand(): Command {
+  return stateCommand('recover', 'write what a killed apply did into the state, and release its lock')
+    .argument('[run]', "the run (default: the one that holds the state's lock, or has unsaved results)")
+    .option('--force', "do not wait for the run's lease to pass")
+    .option('--dismiss', "release the lock and give up the run's results")
+    .option('--spool <file>', 'the records that the run kept on its own machine when it lost the server')
+    .option('--reason <text>', 'why; kept with the version')
+    .action((given: string | undefined, options: RecoverOptions) =>
+      withLedger(options, async ({ client }) => {
+        const id = given ?? (await runToRecover(client, stateName(options)));
+        const result = id === undefined ? undefined : await recoverRun(client, id, options);
+        report(options, result ?? null, (done) => (done ? outcomeOf(done) : ['Nothing to recover.']));
+      }),
+    );
+}

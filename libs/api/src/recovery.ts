@@ -1,0 +1,71 @@
+import type { JsonValue } from '#core';
+import type { RunStatus } from './runs.js';
+
+export interface RecoveredObject {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly change: 'added' | 'updated' | 'removed';
+  readonly tainted: boolean;
+  readonly movedFrom?: string;
+}
+
+/** A mutation whose effect the recovered state may lack. */
+export interface CallInDoubt {
+  /**
+   * `unanswered`: it began and no answer was recorded. `unattributed`: it was answered, but the tap could
+   * not tell for which object. `untapped`: it succeeded in a run that recorded no values.
+   */
+  readonly cause: 'unanswered' | 'unattributed' | 'untapped';
+  readonly operation: string;
+  readonly address?: string;
+  readonly resourceType?: string;
+  readonly call?: number;
+  readonly sent?: JsonValue;
+  readonly id?: string;
+  readonly advice: string;
+}
+
+/** An object that someone else wrote after the run did. Their version is kept. */
+export interface RecoveryConflict {
+  readonly address: string;
+  readonly cause: 'both-changed' | 'held-elsewhere';
+  /** The attributes of what the run left there, which the state will not hold. */
+  readonly unmerged: readonly JsonValue[];
+  readonly advice: string;
+}
+
+export interface RecoveryNote {
+  readonly address: string;
+  readonly kind: 'provisioner-unfinished' | 'wait-unfinished' | 'inputs-unknown';
+  readonly advice: string;
+}
+
+/** `GET /api/v1/runs/{id}/recovery` previews, and `POST` answers with what it did. */
+export interface RecoveryReport {
+  readonly run: string;
+  readonly state: string;
+  readonly status: RunStatus;
+  /** Send it back to recover only what this preview shows. */
+  readonly revision: number;
+  /** Whether the run's lock is, or was, released. */
+  readonly unlocks: boolean;
+  /** The version that was written; absent in a preview, and when none was needed. */
+  readonly version?: number;
+  readonly changes: readonly RecoveredObject[];
+  readonly inDoubt: readonly CallInDoubt[];
+  readonly conflicts: readonly RecoveryConflict[];
+  readonly notes: readonly RecoveryNote[];
+  /** Why the server cannot rebuild this state, in which case the run can only be dismissed. */
+  readonly unrecoverable?: string;
+}
+
+/** `POST /api/v1/runs/{id}/recovery`. Before it, `POST /api/v1/runs/{id}/spool` takes a spool file's bytes. */
+export interface RecoverRun {
+  /** Fails with `run_moved_on` if the run has recorded anything since the preview with this revision. */
+  readonly revision?: number;
+  /** Does not wait for the run's lease to pass. */
+  readonly force?: boolean;
+  /** Releases the lock and gives up the run's results. */
+  readonly dismiss?: boolean;
+  readonly reason?: string;
+}

@@ -1,0 +1,76 @@
+import type {
+  ArtifactKind,
+  BatchReceipt,
+  CallQuery,
+  RecoverRun,
+  RecoveryReport,
+  RevealQuery,
+  RunCall,
+  RunChange,
+  RunDetail,
+  RunSummary,
+  UnrecoveredRun,
+} from '#api';
+import { LedgerError } from '#core';
+import { follow, type FollowOptions } from './event-stream.js';
+import { statePath, type List, type Transport } from './transport.js';
+
+export function runPath(id: string, rest = ''): string {
+  if (/^[\da-f-]+$/i.test(id.trim())) return `/runs/${id.trim()}${rest}`;
+  throw new LedgerError('invalid', 'bad_run_id', `"${id}" is not the id of a run.`, {
+    remedy: 'List the runs with: tfledger runs',
+  });
+}
+
+/** A run is named by its id, or by four or more characters from its start. */
+export class RunsApi {
+  constructor(private readonly transport: Transport) {}
+
+  /** Newest first. */
+  list(state: string): List<RunSummary> {
+    return this.transport.list(statePath(state, '/runs'));
+  }
+
+  get(id: string, query: RevealQuery = {}): Promise<RunDetail> {
+    return this.transport.json('GET', runPath(id), { query });
+  }
+
+  changes(id: string, query: RevealQuery = {}): List<RunChange> {
+    return this.transport.list(runPath(id, '/changes'), query);
+  }
+
+  calls(id: string, query: CallQuery = {}): List<RunCall> {
+    return this.transport.list(runPath(id, '/calls'), query);
+  }
+
+  /** Each call, and again whenever it changes. */
+  followCalls(
+    id: string,
+    query: Omit<CallQuery, 'byChange' | 'reveal'> = {},
+    options: FollowOptions = {},
+  ): AsyncIterable<RunCall> {
+    return follow(this.transport, runPath(id, '/calls/events'), query, options);
+  }
+
+  /** The plan's JSON or file, secrets and all. */
+  artifact(id: string, kind: ArtifactKind): Promise<Uint8Array> {
+    return this.transport.bytes(runPath(id, `/artifacts/${kind}`));
+  }
+
+  /** Oldest first. */
+  unrecovered(state: string): List<UnrecoveredRun> {
+    return this.transport.list(statePath(state, '/unrecovered-runs'));
+  }
+
+  previewRecovery(id: string): Promise<RecoveryReport> {
+    return this.transport.json('GET', runPath(id, '/recovery'));
+  }
+
+  recover(id: string, request: RecoverRun = {}): Promise<RecoveryReport> {
+    return this.transport.json('POST', runPath(id, '/recovery'), { body: request });
+  }
+
+  uploadSpool(id: string, spool: Uint8Array): Promise<BatchReceipt> {
+    return this.transport.json('POST', runPath(id, '/spool'), { body: spool });
+  }
+}

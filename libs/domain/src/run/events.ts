@@ -1,0 +1,109 @@
+import type {
+  ArtifactKind,
+  CallOperation,
+  ChangeCounts,
+  PlanApproved,
+  PlanRecorded,
+  Role,
+  RunCommand,
+  RunContext,
+  RunFinished,
+} from '#api';
+import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
+import type { DocumentRef, KeyId, PayloadRef } from '../references.js';
+
+export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'git' | 'ciUrl'> {
+  readonly command: RunCommand;
+  /** The whole RunContext, as JSON. */
+  readonly context: PayloadRef;
+  /** What the job's token may do, and its keyed hash. */
+  readonly grant: { readonly role: Role; readonly scope: string; readonly hash: string };
+  readonly leaseMs: number;
+  /** The state's version at the time; 0 when it had none. */
+  readonly version: number;
+  readonly resumes?: string;
+}
+
+export interface StoredRecords {
+  readonly first: number;
+  readonly count: number;
+  /** A RecordBatch as deflated JSON. It may begin with records that came earlier too. */
+  readonly payload: PayloadRef;
+  /** Whether it tells of a change to a real object. */
+  readonly mutates: boolean;
+  readonly nextCall: number;
+  /** Uploaded from a spool, which is no sign of life. */
+  readonly spooled?: boolean;
+}
+
+export interface RecordedPlan extends Pick<PlanRecorded, 'mode' | 'refreshed'> {
+  /** The version that the plan was made from. */
+  readonly version: number;
+  /** Absent when the engine saved no plan. */
+  readonly json?: PayloadRef;
+  /** JSON of `targets` and `excludes`; absent when the plan covers everything. */
+  readonly targeting?: PayloadRef;
+  /** A keyed hash of the plan file, by which the job that applies it finds this run. */
+  readonly digest?: string;
+}
+
+/** What an apply starts from. */
+export interface ApplyBase {
+  readonly document?: DocumentRef;
+  /** Of the state's stream; the run's writes all come after it. */
+  readonly revision: number;
+}
+
+export interface CallData {
+  readonly call: number;
+  readonly operation?: CallOperation;
+  readonly address?: string;
+}
+
+export type RunEnding = Pick<RunFinished, 'outcome' | 'exitCode'>;
+
+/** `saved`: the engine itself wrote every result. */
+export type Settlement = 'saved' | 'recovered' | 'dismissed';
+
+/**
+ * Every record of a run is in the payload of a RecordsStored. Those that a person would look for in the
+ * log are events of their own as well; reads, plans and the engine's progress are not.
+ */
+export type RunEvent =
+  | DomainEvent<'RunStarted', JobData & { readonly key: KeyId }>
+  | DomainEvent<'RunContinued', JobData>
+  | DomainEvent<'RunHeartbeat', Record<string, never>>
+  | DomainEvent<'RecordsStored', StoredRecords>
+  | DomainEvent<
+      'ArtifactStored',
+      { readonly kind: ArtifactKind; readonly payload: PayloadRef; readonly changes?: ChangeCounts }
+    >
+  | DomainEvent<'PlanRecorded', RecordedPlan>
+  | DomainEvent<'PlanApproved', Pick<PlanApproved, 'how'>>
+  | DomainEvent<'ApplyStarted', ApplyBase>
+  | DomainEvent<'CallStarted' | 'CallSucceeded' | 'CallFailed' | 'WaitPolled' | 'WaitTimedOut', CallData>
+  | DomainEvent<
+      'AttemptFailed',
+      CallData & {
+        readonly attempt: number;
+        readonly retryable: boolean;
+        readonly rule?: string;
+        readonly delayMs?: number;
+      }
+    >
+  | DomainEvent<'RunSucceeded' | 'RunFailed', RunEnding>
+  | DomainEvent<'RunSealed', Record<string, never>>
+  | DomainEvent<
+      'RunSettled',
+      { readonly how: Settlement; readonly records: number; readonly note?: PayloadRef }
+    >;
+
+export function runStream(id: string): string {
+  return `run-${id}`;
+}
+
+export function isRunEvent(
+  event: Recorded,
+): event is Recorded<RunEvent> & { readonly state: string; readonly runId: string } {
+  return categoryOf(event.stream) === 'run';
+}

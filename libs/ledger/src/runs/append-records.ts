@@ -1,0 +1,109 @@
+import type { BatchReceipt, PlanRecorded, RunRecord } from '#api';
+import { stringifyJson } from '#core';
+import {
+  currentVersion,
+  decideRecords,
+  isFenced,
+  makesVersion,
+  newRecords,
+  stateAggregate,
+  stateStream,
+  type ApplyBase,
+  type BatchFacts,
+  type Principal,
+  type RunEvent,
+  type RunHead,
+} from '#domain';
+import { readSpool } from '#recovery';
+import type { Ledger } from '../ledger.js';
+import { planDigest, spoolKey } from './keys.js';
+import { readBatch } from './read-batch.js';
+import { settleIfSaved } from './recover-run.js';
+import type { LoadedRun } from './run-streams.js';
+import { ownRun, refuseRunToken } from './run-tokens.js';
+
+/** The engine locks within a few events of the state's stream before its plan is recorded. */
+const PLAN_LOOKBACK_EVENTS = 200;
+
+/** `json` is a RecordBatch. Resolves once it is durable. */
+export async function appendRecords(
+  ledger: Ledger,
+  caller: Principal,
+  id: string,
+  json: Buffer,
+): Promise<BatchReceipt> {
+  return append(ledger, await ownRun(ledger, caller, id), caller, json, false);
+}
+
+/** Adds the records that a run kept on its own disk while the server was out of reach. */
+export async function uploadSpool(
+  ledger: Ledger,
+  caller: Principal,
+  run: LoadedRun,
+  spool: Buffer,
+): Promise<BatchReceipt> {
+  refuseRunToken(caller);
+  let receipt = { nextRecord: run.head.records, fenced: true };
+  for (const batch of readSpool(run.id, await spoolKey(ledger, run), spool)) {
+    receipt = await append(ledger, run, caller, Buffer.from(stringifyJson(batch)), true);
+  }
+  return receipt;
+}
+
+async function append(
+  ledger: Ledger,
+  loaded: LoadedRun,
+  { actor }: Principal,
+  json: Buffer,
+  spooled: boolean,
+): Promise<BatchReceipt> {
+  const batch = readBatch(json);
+  let fenced = false;
+  const run = await ledger.runs.commit(loaded, actor, async (head): Promise<RunEvent[]> => {
+    fenced = isFenced(head, ledger.clock());
+    const records = newRecords(head, batch);
+    if (records.length === 0) return fenced || spooled ? [] : [{ type: 'RunHeartbeat', data: {} }];
+    const plan = records.find((record) => record.type === 'PlanRecorded');
+    return decideRecords(head, records, {
+      payload: await ledger.runs.putBatch(head, json),
+      spooled,
+      plan: plan && (await planFacts(ledger, loaded.id, head, plan)),
+      base: hasType(records, 'ApplyStarted') ? await applyBase(ledger, head) : undefined,
+    });
+  });
+  if (hasType(batch.records, 'RunFinished')) await settleIfSaved(ledger, run, actor);
+  return { nextRecord: run.head.records, fenced };
+}
+
+function hasType(records: readonly RunRecord[], type: RunRecord['type']): boolean {
+  return records.some((record) => record.type === type);
+}
+
+async function planFacts(
+  ledger: Ledger,
+  id: string,
+  head: RunHead,
+  plan: PlanRecorded,
+): Promise<BatchFacts['plan']> {
+  const { targets, excludes = [], planFileSha256 } = plan;
+  const vault = await ledger.runs.vault(head);
+  const isTargeted = targets.length + excludes.length > 0;
+  return {
+    version: await plannedVersion(ledger, id, head),
+    targeting: isTargeted ? await vault.put(Buffer.from(JSON.stringify({ targets, excludes }))) : undefined,
+    digest: planFileSha256 && planDigest(ledger, planFileSha256),
+  };
+}
+
+/** A run may wait for the lock, so the version that it planned from is the last one before it got it. */
+async function plannedVersion(ledger: Ledger, id: string, head: RunHead): Promise<number> {
+  const events = await ledger.states.recent(head.state, PLAN_LOOKBACK_EVENTS);
+  const locked = events.findIndex((event) => event.type === 'LockAcquired' && event.runId === id);
+  const written = events.slice(locked).find((event) => makesVersion(event) || event.type === 'StateDeleted');
+  return locked !== -1 && written && makesVersion(written) ? written.data.written.version : head.job.version;
+}
+
+async function applyBase(ledger: Ledger, { state }: RunHead): Promise<ApplyBase> {
+  const { head, tip } = await ledger.journal.load(stateStream(state), stateAggregate);
+  return { document: currentVersion(head)?.document, revision: tip.revision };
+}

@@ -1,0 +1,54 @@
+import type { ArtifactKind, ChangeCounts } from '#api';
+import { LedgerError } from '#core';
+import type { Principal } from '#domain';
+import { PlanFile } from '#recovery';
+import { readPlan, type Plan } from '#terraform';
+import type { Ledger } from '../ledger.js';
+import type { LoadedRun } from './run-streams.js';
+import { ownRun } from './run-tokens.js';
+
+function countChanges({ changes }: Plan): ChangeCounts {
+  const counts = new Map<string, number>();
+  for (const { action, movedFrom, importing } of changes) {
+    const kinds = [action !== 'no-op' && action.slice(0, 40), movedFrom && 'move', importing && 'import'];
+    for (const kind of kinds) if (kind) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
+  return Object.fromEntries(counts);
+}
+
+export async function storeArtifact(
+  ledger: Ledger,
+  caller: Principal,
+  id: string,
+  kind: ArtifactKind,
+  bytes: Buffer,
+): Promise<void> {
+  const run = await ownRun(ledger, caller, id);
+  // The backend's settings cannot be taken out of an encrypted plan, and the server could not use it.
+  if (kind === 'plan-file' && !PlanFile.isReadable(bytes)) return;
+  const changes = kind === 'plan-json' ? countChanges(readPlan(bytes.toString())) : undefined;
+  const kept = kind === 'plan-file' ? PlanFile.open(bytes).withoutBackend() : bytes;
+  const payload = await (await ledger.runs.vault(run.head)).putPacked(kept);
+  await ledger.runs.commit(run, caller.actor, (head) => {
+    if (!head.base) return [{ type: 'ArtifactStored', data: { kind, payload, changes } }];
+    throw new LedgerError(
+      'conflict',
+      'apply_started',
+      'The plan of a run cannot change once its apply has started.',
+    );
+  });
+}
+
+/** Unredacted, so the read is recorded. */
+export async function readArtifact(
+  ledger: Ledger,
+  caller: Principal,
+  { id, head }: LoadedRun,
+  kind: ArtifactKind,
+): Promise<Buffer> {
+  const payload = head.artifacts[kind];
+  if (!payload) throw new LedgerError('not-found', 'no_artifact', `Run ${id} has no ${kind}.`);
+  const bytes = await ledger.vaults.get(payload);
+  await ledger.states.recordRawRead(head.state, caller, { via: kind, run: id });
+  return bytes;
+}

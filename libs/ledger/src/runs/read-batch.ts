@@ -1,0 +1,125 @@
+import { MAX_BATCH_RECORDS, type RecordBatch, type RunRecord } from '#api';
+import { LedgerError } from '#core';
+
+type Check = (value: unknown) => boolean;
+type Shape = Readonly<Record<string, Check>>;
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+const text: Check = (value) => typeof value === 'string';
+const flag: Check = (value) => typeof value === 'boolean';
+const count: Check = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
+const amount: Check = (value) => typeof value === 'number' && Math.abs(value) < 8e15;
+const optional =
+  (check: Check): Check =>
+  (value) =>
+    value === undefined || check(value);
+const oneOf =
+  (...words: string[]): Check =>
+  (value) =>
+    words.includes(value as string);
+const listOf =
+  (check: Check): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(check);
+const faultIn = (value: Record<string, unknown>, fields: Shape): string | undefined =>
+  Object.keys(fields).find((name) => !fields[name]?.(value[name]));
+const shaped =
+  (fields: Shape): Check =>
+  (value) =>
+    isObject(value) && faultIn(value, fields) === undefined;
+
+const path = listOf((step) => text(step) || (isObject(step) && (text(step.key) || count(step.key))));
+const VALUE: Shape = {
+  value: (value) => value === null || isObject(value),
+  unknown: optional(listOf(path)),
+  sensitive: optional(listOf(path)),
+};
+const value = optional(shaped(VALUE));
+const diagnostic = shaped({
+  severity: oneOf('error', 'warning'),
+  summary: text,
+  detail: optional(text),
+  address: optional(text),
+});
+const ANSWER: Shape = {
+  call: count,
+  object: optional(shaped({ ...VALUE, schemaVersion: count, private: optional(text) })),
+  diagnostics: optional(listOf(diagnostic)),
+};
+const WAIT: Shape = {
+  call: count,
+  fields: listOf(shaped({ path: text, pattern: text, seen: optional(text), matched: flag })),
+};
+
+/** The fields that the server reads. A stored record cannot be taken back, so a bad one must not get in. */
+const SHAPES: Partial<Record<RunRecord['type'], Shape>> = {
+  PlanRecorded: {
+    mode: oneOf('normal', 'destroy', 'refresh-only'),
+    refreshed: flag,
+    targets: listOf(text),
+    excludes: optional(listOf(text)),
+    planFileSha256: optional(text),
+  },
+  PlanApproved: { how: oneOf('prompt', 'auto-approve', 'saved-plan', 'resumed', 'no-changes') },
+  CallStarted: {
+    call: count,
+    method: text,
+    operation: oneOf('create', 'update', 'delete', 'invoke', 'read', 'read-data', 'import', 'plan', 'other'),
+    provider: text,
+    resourceType: optional(text),
+    address: optional(text),
+    deposed: optional(text),
+    request: optional(shaped({ prior: value, planned: value, config: value, importId: optional(text) })),
+    writeOnly: optional(listOf(shaped({ path, fingerprint: text }))),
+  },
+  CallSucceeded: ANSWER,
+  CallFailed: { ...ANSWER, reason: oneOf('error', 'no-answer', 'not-sent') },
+  AttemptFailed: {
+    ...ANSWER,
+    attempt: count,
+    retryable: flag,
+    rule: optional(text),
+    delayMs: optional(amount),
+  },
+  WaitStarted: { ...ANSWER, timeoutMs: amount },
+  WaitPolled: WAIT,
+  WaitTimedOut: WAIT,
+  RuleApplied: { call: count, rule: text, path: text, original: value },
+  EngineReported: { event: text, address: text, action: optional(text), idValue: optional(text) },
+  EngineDiagnosed: { diagnostic },
+  RunFinished: {
+    outcome: oneOf('succeeded', 'planned', 'failed', 'cancelled'),
+    exitCode: Number.isSafeInteger,
+  },
+};
+
+function badBatch(problem: string): LedgerError {
+  return new LedgerError('invalid', 'bad_batch', `The batch of records is not valid: ${problem}.`, {
+    remedy: 'Use a tfledger command of the same version as the server.',
+  });
+}
+
+function parsed(json: Buffer): unknown {
+  try {
+    return JSON.parse(json.toString());
+  } catch {
+    throw badBatch('it is not JSON');
+  }
+}
+
+/** Long numbers are rounded in the result, so it is the text that gets stored. */
+export function readBatch(json: Buffer): RecordBatch {
+  const batch = parsed(json);
+  if (!shaped({ first: count, records: listOf(shaped({ type: text, at: amount })) })(batch)) {
+    throw badBatch('it needs "first", and "records" that each have "type" and "at"');
+  }
+  const { records } = batch as RecordBatch;
+  if (records.length > MAX_BATCH_RECORDS) throw badBatch(`it has more than ${MAX_BATCH_RECORDS} records`);
+  records.forEach((record, index) => {
+    const shape = Object.hasOwn(SHAPES, record.type) ? SHAPES[record.type] : undefined;
+    const field = shape && faultIn({ ...record }, shape);
+    if (field) throw badBatch(`record ${index} (${record.type}) has no valid "${field}"`);
+  });
+  return batch as RecordBatch;
+}

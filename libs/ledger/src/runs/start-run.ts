@@ -1,0 +1,122 @@
+import type { RunSession, StartRun } from '#api';
+import { LedgerError } from '#core';
+import {
+  currentVersion,
+  decideContinue,
+  requirePermission,
+  runAggregate,
+  runStream,
+  type JobData,
+  type Principal,
+  type RunEvent,
+  type StateHead,
+} from '#domain';
+import type { Vault } from '#payloads';
+import type { Ledger } from '../ledger.js';
+import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
+import type { LoadedRun } from './run-streams.js';
+import { newRunToken, refuseRunToken } from './run-tokens.js';
+
+/** What only the read models can find. */
+export interface RunLookups {
+  runWithPlan(digest: string): Promise<string | undefined>;
+  unrecoveredRun(state: string): Promise<string | undefined>;
+}
+
+export async function startRun(
+  ledger: Ledger,
+  state: string,
+  caller: Principal,
+  request: StartRun,
+  lookups: RunLookups,
+): Promise<RunSession> {
+  refuseRunToken(caller);
+  if (request.command === 'apply' || request.command === 'destroy') {
+    requirePermission(caller, 'write');
+    refuseUnrecovered(await lookups.unrecoveredRun(state));
+  }
+  const stateHead = await ledger.states.head(state);
+  const vault = await ledger.states.vault(state, stateHead);
+  const jobFor = (token: string): Promise<JobData> =>
+    jobData(ledger, vault, stateHead, caller, request, token);
+  const recoverable = currentVersion(stateHead)?.opaque === undefined;
+
+  const planned = await runOfPlan(ledger, state, request, lookups);
+  if (planned) {
+    const token = newRunToken(planned.id);
+    const job = await jobFor(token);
+    const run = await ledger.runs.commit(planned, caller.actor, (head) => decideContinue(head, job));
+    if (run.events.length > 0)
+      return { ...(await sessionOf(ledger, run)), token, continued: true, recoverable };
+  }
+
+  const id = ledger.newId();
+  const token = newRunToken(id);
+  const started: RunEvent = { type: 'RunStarted', data: { ...(await jobFor(token)), key: vault.id } };
+  await ledger.journal.commit(runStream(id), runAggregate, { actor: caller.actor, state, runId: id }, () => [
+    started,
+  ]);
+  return { ...(await sessionOf(ledger, await ledger.runs.load(id))), token, continued: false, recoverable };
+}
+
+function refuseUnrecovered(runId: string | undefined): void {
+  if (runId === undefined) return;
+  const message = `Run ${runId} stopped with results that the state may not hold, so an apply could create them twice.`;
+  throw new LedgerError('conflict', 'unrecovered_run', message, {
+    remedy: `Run: tfledger recover ${runId} (or add --dismiss to give its results up).`,
+  });
+}
+
+async function runOfPlan(
+  ledger: Ledger,
+  state: string,
+  { planFileSha256 }: StartRun,
+  lookups: RunLookups,
+): Promise<LoadedRun | undefined> {
+  const id = planFileSha256 && (await lookups.runWithPlan(planDigest(ledger, planFileSha256)));
+  const run = id ? await ledger.runs.load(id) : undefined;
+  if (!run || run.head.state === state) return run;
+  throw new LedgerError(
+    'conflict',
+    'plan_for_other_state',
+    `This plan was made for ${run.head.state}, not for ${state}.`,
+    {
+      remedy: 'Apply it to that state, or plan again for this one.',
+    },
+  );
+}
+
+async function jobData(
+  ledger: Ledger,
+  vault: Vault,
+  stateHead: StateHead,
+  { scope }: Principal,
+  { command, context, resumes }: StartRun,
+  token: string,
+): Promise<JobData> {
+  const { engine, tapped, git, ciUrl } = context;
+  const writes = command === 'apply' || command === 'destroy';
+  return {
+    ...{ command, engine, tapped, git, ciUrl, resumes },
+    context: await vault.put(Buffer.from(JSON.stringify(context))),
+    // The scope stays the starter's, because terraform_remote_state reads other states with this token.
+    grant: { role: writes ? 'writer' : 'planner', scope, hash: ledger.tokens.hash(token) },
+    leaseMs: ledger.limits.runLeaseMs,
+    version: currentVersion(stateHead)?.version ?? 0,
+  };
+}
+
+async function sessionOf(
+  ledger: Ledger,
+  run: LoadedRun,
+): Promise<Omit<RunSession, 'token' | 'continued' | 'recoverable'>> {
+  const { id, head } = run;
+  return {
+    id,
+    nextRecord: head.records,
+    nextCall: head.nextCall,
+    leaseMs: head.job.leaseMs,
+    spoolKey: (await spoolKey(ledger, run)).toString('base64'),
+    fingerprintKey: (await writeOnlyKey(ledger, run)).toString('base64'),
+  };
+}

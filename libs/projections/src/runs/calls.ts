@@ -1,0 +1,152 @@
+import {
+  isMutation,
+  type CallAnswer,
+  type CallStarted,
+  type CallStatus,
+  type Diagnostic,
+  type Page,
+  type CallQuery,
+  type RunCall,
+  type RunPhase,
+  type RunRecord,
+} from '#api';
+import { runStatus, type Principal } from '#domain';
+import { printFieldPath } from '#terraform';
+import { cursorNumber, mapPage, pageOf, type Paging } from '../paging.js';
+import type { ReadModels } from '../read-models.js';
+import { findRecordedRun } from './list-runs.js';
+import { fieldPathOf } from './recorded-values.js';
+import { RunView } from './run-view.js';
+
+/** The records of one call. */
+interface RecordedCall {
+  readonly start: CallStarted;
+  readonly phase: RunPhase;
+  /** The number of its first or its last record, plus one. */
+  cursor: number;
+  readonly rest: RunRecord[];
+}
+
+function callsOf(records: readonly RunRecord[], byChange = false): RecordedCall[] {
+  const calls = new Map<number, RecordedCall>();
+  let phase: RunPhase = 'plan';
+  records.forEach((record, index) => {
+    if (record.type === 'ApplyStarted') phase = 'apply';
+    else if (record.type === 'CallStarted')
+      calls.set(record.call, { start: record, phase, cursor: index + 1, rest: [] });
+    else if ('call' in record) {
+      const call = calls.get(record.call);
+      call?.rest.push(record);
+      if (call && byChange) call.cursor = index + 1;
+    }
+  });
+  return [...calls.values()].sort((a, b) => a.cursor - b.cursor);
+}
+
+function matches({ start, rest }: RecordedCall, { address, call, notable }: CallQuery): boolean {
+  if ((address ?? start.address) !== start.address || (call ?? start.call) !== start.call) return false;
+  return !notable || isMutation(start.operation) || rest.some(({ type }) => type !== 'CallSucceeded');
+}
+
+export async function listCalls(
+  models: ReadModels,
+  caller: Principal,
+  id: string,
+  query: CallQuery & Paging,
+): Promise<Page<RunCall>> {
+  const run = await findRecordedRun(models, caller, id);
+  const view = await RunView.open(models, caller, run, query);
+  const isLive = runStatus(run.head, models.ledger.clock()) === 'running';
+  const after = cursorNumber(query);
+  const calls = callsOf(view.records, query.byChange).filter(
+    (call) => call.cursor > after && matches(call, query),
+  );
+  return mapPage(
+    pageOf(calls, query, (call) => call.cursor),
+    (call) => callView(view, call, isLive),
+  );
+}
+
+const time = (at: number): string => new Date(at).toISOString();
+
+function statusOf({ start, rest }: RecordedCall, isLive: boolean): CallStatus {
+  const lost = isMutation(start.operation) ? 'in-doubt' : 'failed';
+  for (const record of rest) {
+    if (record.type === 'CallSucceeded') return 'succeeded';
+    if (record.type === 'CallFailed')
+      return ({ error: 'failed', 'no-answer': lost, 'not-sent': 'not-sent' } as const)[record.reason];
+  }
+  if (rest.some(({ type }) => type === 'WaitStarted')) return isLive ? 'waiting' : 'succeeded';
+  return isLive ? 'running' : lost;
+}
+
+function diagnosticsOf(view: RunView, answer: CallAnswer | undefined): Diagnostic[] {
+  return view.knowsVariables
+    ? (answer?.diagnostics ?? []).map((diagnostic) => view.diagnostic(diagnostic))
+    : [];
+}
+
+function callView(view: RunView, recorded: RecordedCall, isLive: boolean): RunCall {
+  const { start, phase, rest } = recorded;
+  const { call, method, operation, provider, alias, resourceType, address, deposed } = start;
+  const end = rest.find((record) => record.type === 'CallSucceeded' || record.type === 'CallFailed');
+  const answer = end?.object ? end : rest.find((record) => record.type === 'WaitStarted');
+  return {
+    cursor: String(recorded.cursor),
+    ...{ call, phase, method, operation, provider, alias, resourceType, address, deposed },
+    status: statusOf(recorded, isLive),
+    startedAt: time(start.at),
+    durationMs: end && end.at - start.at,
+    withheld: !view.knowsValues,
+    request: requestView(view, start),
+    response: view.value(start, answer?.object),
+    diagnostics: diagnosticsOf(view, end),
+    attempts: rest
+      .filter((record) => record.type === 'AttemptFailed')
+      .map((failed) => {
+        const { attempt, at, retryable, rule, delayMs } = failed;
+        return {
+          attempt,
+          endedAt: time(at),
+          retryable,
+          rule,
+          delayMs,
+          diagnostics: diagnosticsOf(view, failed),
+        };
+      }),
+    wait: waitView(view, rest),
+    rules: rest
+      .filter((record) => record.type === 'RuleApplied')
+      .map(({ rule, path, original }) => ({ rule, path, original: view.value(start, original) })),
+  };
+}
+
+function requestView(view: RunView, start: CallStarted): RunCall['request'] {
+  if (!start.request || !view.knowsValues) return undefined;
+  const { prior, planned, config, importId } = start.request;
+  return {
+    prior: view.value(start, prior),
+    planned: view.value(start, planned),
+    config: view.value(start, config),
+    importId: view.text(importId),
+    writeOnly: start.writeOnly?.map(({ path }) => printFieldPath(fieldPathOf(path))),
+  };
+}
+
+function waitView(view: RunView, records: readonly RunRecord[]): RunCall['wait'] {
+  const started = records.find((record) => record.type === 'WaitStarted');
+  if (!started) return undefined;
+  const progress = records.filter((record) => 'fields' in record);
+  return {
+    startedAt: time(started.at),
+    timeoutMs: started.timeoutMs,
+    polls: progress.filter(({ type }) => type === 'WaitPolled').length,
+    timedOut: progress.some(({ type }) => type === 'WaitTimedOut'),
+    fields: (progress.at(-1)?.fields ?? []).map(({ path, pattern, seen, matched }) => ({
+      path,
+      pattern: view.lens.text(pattern),
+      seen: view.text(seen),
+      matched,
+    })),
+  };
+}

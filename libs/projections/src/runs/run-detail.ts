@@ -1,0 +1,114 @@
+import {
+  REDACTED,
+  type Diagnostic,
+  type Page,
+  type RevealQuery,
+  type RunChange,
+  type RunContext,
+  type RunDetail,
+  type RunJob,
+  type RunPlan,
+} from '#api';
+import type { Principal } from '#domain';
+import { printFieldPath, type ResourceChange } from '#terraform';
+import { mapPage, pageOfList, type Paging } from '../paging.js';
+import type { ReadModels } from '../read-models.js';
+import { findRecordedRun, findRun } from './list-runs.js';
+import { RunView } from './run-view.js';
+
+const MAX_DIAGNOSTICS = 500;
+
+export async function showRun(
+  models: ReadModels,
+  caller: Principal,
+  id: string,
+  query: RevealQuery,
+): Promise<RunDetail> {
+  const summary = await findRun(models, caller, id);
+  if (!summary.recorded) return { ...summary, jobs: [], diagnostics: [], callCount: 0 };
+  const run = await models.ledger.runs.load(summary.id);
+  const view = await RunView.open(models, caller, run, query);
+  const approval = view.events.findLast((event) => event.type === 'PlanApproved');
+  return {
+    ...summary,
+    jobs: await jobsOf(models, view),
+    plan: planOf(view),
+    approval: approval && { actor: approval.actor, time: approval.time, how: approval.data.how },
+    diagnostics: diagnosticsOf(view),
+    callCount: view.records.filter(({ type }) => type === 'CallStarted').length,
+    exitCode: run.head.ending?.exitCode,
+  };
+}
+
+async function jobsOf({ ledger }: ReadModels, view: RunView): Promise<RunJob[]> {
+  const jobs: RunJob[] = [];
+  for (const event of view.events) {
+    if (event.type !== 'RunStarted' && event.type !== 'RunContinued') continue;
+    const context = JSON.parse((await ledger.vaults.get(event.data.context)).toString()) as RunContext;
+    jobs.push({
+      ...context,
+      args: context.args.map((arg) => view.lens.text(arg)),
+      actor: event.actor,
+      startedAt: event.time,
+    });
+  }
+  return jobs;
+}
+
+function planOf({ events, records, plan }: RunView): RunPlan | undefined {
+  const event = events.findLast((candidate) => candidate.type === 'PlanRecorded');
+  const record = records.findLast((candidate) => candidate.type === 'PlanRecorded');
+  if (!event || !record) return undefined;
+  const { mode, refreshed, targets, excludes = [] } = record;
+  return { mode, refreshed, targets, excludes, version: event.data.version, errored: plan?.errored ?? true };
+}
+
+/** The engine keeps secrets out of its own diagnostics, but repeats what a provider says as it is. */
+function diagnosticsOf(view: RunView): Diagnostic[] {
+  const unsafe = new Set<string>();
+  const validations = new Set<number>();
+  for (const record of view.knowsVariables ? [] : view.records) {
+    // Validation runs before variables have values.
+    if (record.type === 'CallStarted' && record.method.startsWith('Validate')) validations.add(record.call);
+    if (!('diagnostics' in record) || validations.has(record.call)) continue;
+    for (const { summary } of record.diagnostics ?? []) unsafe.add(squeezed(summary));
+  }
+  return view.records
+    .filter((record) => record.type === 'EngineDiagnosed')
+    .slice(0, MAX_DIAGNOSTICS)
+    .map(({ diagnostic }) => {
+      const isUnsafe = [...unsafe].some((summary) => summary.startsWith(squeezed(diagnostic.summary)));
+      return view.diagnostic(isUnsafe ? { ...diagnostic, summary: REDACTED, detail: undefined } : diagnostic);
+    });
+}
+
+/** The engine wraps and indents what it prints. */
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
+export async function listChanges(
+  models: ReadModels,
+  caller: Principal,
+  id: string,
+  query: RevealQuery & Paging,
+): Promise<Page<RunChange>> {
+  const view = await RunView.open(models, caller, await findRecordedRun(models, caller, id), query);
+  const changes = (view.plan?.changes ?? []).filter(
+    ({ action, movedFrom, importing }) =>
+      action !== 'no-op' || movedFrom !== undefined || importing !== undefined,
+  );
+  return mapPage(pageOfList(changes, query), (change) => changeView(view, change));
+}
+
+function changeView({ lens }: RunView, change: ResourceChange): RunChange {
+  const { address, deposed, action, reason, createBeforeDestroy, movedFrom, type } = change;
+  return {
+    ...{ address, deposed, action, reason, createBeforeDestroy, movedFrom },
+    replacePaths: change.replacePaths.map((path) => lens.text(printFieldPath(path))),
+    importing: change.importing !== undefined,
+    before: lens.value({ type, value: change.before, marks: change.beforeSensitive }),
+    after: lens.value({ type, value: change.after, marks: change.afterSensitive }),
+    unknown: change.unknown.map((path) => lens.text(printFieldPath(path))),
+  };
+}

@@ -1,0 +1,74 @@
+import type { RecordedValue, RunRecord } from '#api';
+import { isRunEvent, type PayloadRef } from '#domain';
+import type { FieldPath, Plan } from '#terraform';
+import type { Projection, ProjectionContext } from '../engine/projection.js';
+import { rememberProducer, rememberSecrets } from '../redaction/projection.js';
+import { secretsOf } from '../redaction/secret-set.js';
+import type { Subject } from '../redaction/subject.js';
+import { PlanMarks, subjectOfValue } from './recorded-values.js';
+
+function* planSubjects(plan: Plan): Generator<Subject> {
+  for (const value of plan.secrets) yield { type: 'variable', value, marks: [[]] };
+  for (const { type, before, after, beforeSensitive, afterSensitive } of [...plan.changes, ...plan.drift]) {
+    yield { type, value: before, marks: beforeSensitive };
+    yield { type, value: after, marks: afterSensitive };
+  }
+  for (const { type, mode, values, sensitive } of plan.prior) {
+    if (mode === 'data') yield { type, value: values, marks: sensitive };
+  }
+}
+
+function* recordSubjects(records: readonly RunRecord[], planMarks: PlanMarks): Generator<Subject> {
+  for (const record of records) {
+    let values: (RecordedValue | undefined)[] = [];
+    let marks: FieldPath[] = [];
+    if (record.type === 'CallStarted') {
+      values = [record.request?.prior, record.request?.planned, record.request?.config];
+      // Marks borrowed from other objects of the type would make secrets of what is public in this one.
+      marks = planMarks.on({ address: record.address });
+    } else if (record.type === 'RuleApplied') values = [record.original];
+    else if ('object' in record) values = [record.object];
+    for (const value of values) {
+      if (!value?.value || marks.length + (value.sensitive?.length ?? 0) === 0) continue;
+      yield subjectOfValue(record.type === 'CallStarted' ? record.resourceType : undefined, value, marks);
+    }
+  }
+}
+
+async function remember(
+  context: ProjectionContext,
+  state: string,
+  source: PayloadRef,
+  subjects: Iterable<Subject>,
+): Promise<void> {
+  const secrets = new Set<string>();
+  for (const subject of subjects) {
+    for (const secret of secretsOf(subject)) secrets.add(secret);
+    rememberProducer(context, state, subject);
+    await context.breathe();
+  }
+  await rememberSecrets(context, state, source.key, secrets);
+}
+
+/** Adds what plans and provider schemas mark to a state's secrets, whether or not a version ever holds it. */
+export const runSecretsProjection: Projection = {
+  revision: 1,
+  schema:
+    'CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;',
+
+  async onEvent({ event }, context) {
+    if (!isRunEvent(event)) return;
+    const { sql, ledger } = context;
+    const { runId, state } = event;
+    if (event.type === 'ArtifactStored' && event.data.kind === 'plan-json') {
+      const { payload } = event.data;
+      await remember(context, state, payload, planSubjects(await ledger.runs.plan(payload)));
+      sql.run('INSERT OR REPLACE INTO run_plans VALUES (?, ?, ?)', runId, state, JSON.stringify(payload));
+    } else if (event.type === 'RecordsStored') {
+      const [json] = sql.column<string>('SELECT json FROM run_plans WHERE run = ?', runId);
+      const plan = json === undefined ? undefined : await ledger.runs.plan(JSON.parse(json) as PayloadRef);
+      const { records } = await ledger.runs.batch(event.data);
+      await remember(context, state, event.data.payload, recordSubjects(records, PlanMarks.of(plan)));
+    }
+  },
+};

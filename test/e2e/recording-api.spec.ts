@@ -1,0 +1,226 @@
+import { Ledger } from '../support/index.js';
+
+const CONTEXT = {
+  engine: { name: 'terraform', version: '1.15.5' },
+  providers: [],
+  tapped: true,
+  args: [],
+  git: { commit: 'c0ffee'.repeat(6), branch: 'main', dirty: false },
+};
+const LOCK = { ID: 'lock-1', Operation: 'OperationTypeApply', Who: 'ci@host', Version: '1.15.5' };
+const stateFile = (serial: number) => ({ version: 4, serial, lineage: 'l', outputs: {}, resources: [] });
+
+const started = (call: number, operation: string, config: object = {}) => ({
+  type: 'CallStarted',
+  call,
+  method: 'ApplyResourceChange',
+  operation,
+  provider: 'example.com/acme/db',
+  resourceType: 'db_user',
+  address: 'db_user.a',
+  request: { config: { value: config } },
+});
+const finished = (outcome: string) => ({ type: 'RunFinished', outcome, exitCode: 0 });
+const planned = (more: object = {}) => ({
+  type: 'PlanRecorded',
+  mode: 'normal',
+  refreshed: true,
+  targets: [],
+  ...more,
+});
+
+describe('the recording API', () => {
+  let ledger: Ledger;
+  beforeAll(async () => void (ledger = await Ledger.start()));
+
+  const codeOf = async (response: Promise<Response>) => ((await (await response).json()) as any).code;
+  const tokenFor = async (name: string, role: string, scope = '*') =>
+    (await ledger.cli.json(['token', 'create', name, '--role', role, '--scope', scope])).token;
+
+  async function start(state: string, request: object = {}, starter = ledger.token) {
+    const body = { command: 'apply', context: CONTEXT, ...request };
+    const session = await ledger.api(`/states/${state}/runs`, { body, token: starter });
+    const { id, token } = session;
+    let next = session.nextRecord;
+    const append = (first: number, records: object[]) =>
+      ledger.fetch(`/api/v1/runs/${id}/records`, {
+        token,
+        body: { first, records: records.map((record) => ({ at: 1, ...record })) },
+      });
+    const send = async (...records: object[]) => {
+      const receipt: any = await (await append(next, records)).json();
+      expect(receipt.nextRecord).toBe((next += records.length));
+      return receipt;
+    };
+    const uploadPlan = (plan: object) =>
+      ledger.api(`/runs/${id}/artifacts/plan-json`, {
+        method: 'PUT',
+        token,
+        body: { format_version: '1.2', errored: false, ...plan },
+      });
+    return { ...session, append, send, uploadPlan };
+  }
+
+  it('stores each record once, however batches are repeated or regrouped', async () => {
+    const run = await start('batches');
+    const records = [1, 2, 3].map((call) => started(call, 'read'));
+    for (const [first, end] of [
+      [0, 2],
+      [0, 2],
+      [1, 3],
+    ] as const)
+      await run.append(first, records.slice(first, end));
+    expect(await codeOf(run.append(5, records))).toBe('record_gap');
+    expect(await codeOf(run.append(3, [{ ...started(4, 'read'), request: { config: 7 } }]))).toBe(
+      'bad_batch',
+    );
+    const first = await ledger.api(`/runs/${run.id}/calls?limit=2`);
+    const second = await ledger.api(`/runs/${run.id}/calls?cursor=${first.nextCursor}`);
+    expect([...first.items, ...second.items].map(({ call }) => call)).toEqual([1, 2, 3]);
+  });
+
+  it('names the run and its commit on locks and versions', async () => {
+    const { id, token } = await start('named');
+    await ledger.fetch('/state/named', { method: 'LOCK', token, body: LOCK });
+    await ledger.fetch('/state/named?ID=lock-1', { token, body: stateFile(1) });
+    const origin = { runId: id, commit: CONTEXT.git.commit };
+    expect((await ledger.api('/states/named')).lock).toMatchObject(origin);
+    expect((await ledger.api('/states/named/versions')).items).toMatchObject([origin]);
+    const refused: any = await (
+      await ledger.fetch('/state/named', { method: 'LOCK', body: { ID: 'other' } })
+    ).json();
+    expect(refused.Info).toContain(`tfledger recover ${id}`);
+  });
+
+  it('shows a plain engine command as a run', async () => {
+    await ledger.fetch('/state/plain', { method: 'LOCK', body: LOCK });
+    await ledger.fetch('/state/plain?ID=lock-1', { body: stateFile(1) });
+    await ledger.fetch('/state/plain', { method: 'UNLOCK', body: LOCK });
+    await ledger.writeState('plain', stateFile(2));
+    const runs = await ledger.cli.json(['runs', '--state', 'plain']);
+    expect(runs).toMatchObject([
+      { command: 'write', status: 'finished', versions: [2] },
+      { command: 'apply', status: 'finished', recorded: false, versions: [1] },
+    ]);
+    expect((await ledger.cli.run(['run', runs[1].id.slice(0, 8)])).stdout).toContain('apply (not recorded)');
+  });
+
+  it("confines a run's token to its run, and lets it only deposit once the run is over", async () => {
+    const [run, other] = [await start('confined'), await start('confined')];
+    const { token } = run;
+    await ledger.writeState('neighbour', stateFile(1));
+    expect((await ledger.fetch('/state/neighbour', { token })).status).toBe(200);
+    expect((await ledger.fetch('/state/neighbour', { token, body: stateFile(2) })).status).toBe(403);
+    expect((await ledger.fetch('/api/v1/tokens', { token })).status).toBe(403);
+    const heartbeat = { token, body: { first: 0, records: [] } };
+    expect((await ledger.fetch(`/api/v1/runs/${other.id}/records`, heartbeat)).status).toBe(403);
+    await expect(start('confined', {}, token)).rejects.toThrow(/403/);
+
+    await run.send(finished('failed'));
+    await ledger.fetch('/state/confined', { method: 'LOCK', token: other.token, body: LOCK });
+    await ledger.fetch('/state/confined', { method: 'UNLOCK', token, body: '' });
+    expect((await ledger.api('/states/confined')).lock.runId).toBe(other.id);
+    expect(await codeOf(ledger.fetch('/state/confined', { token }))).toBe('run_fenced');
+    expect((await ledger.fetch('/state/confined?ID=lock-1', { token, body: stateFile(1) })).status).toBe(409);
+    expect((await ledger.api('/states/confined/rejected-writes')).items).toMatchObject([
+      { reason: 'fenced' },
+    ]);
+    expect(await run.send(started(1, 'create'))).toMatchObject({ fenced: true });
+  });
+
+  it("continues a saved plan's run once, and only on its own state", async () => {
+    const planFileSha256 = 'ab'.repeat(32);
+    const planner = await tokenFor('planner', 'planner');
+    const plan = await start('saved', { command: 'plan' }, planner);
+    await plan.send(started(1, 'plan'), planned({ planFileSha256 }), finished('planned'));
+    await expect(start('saved', { planFileSha256 }, planner)).rejects.toThrow(/403/);
+    await expect(start('elsewhere', { planFileSha256 })).rejects.toThrow(/plan_for_other_state/);
+    expect(await start('saved', { planFileSha256 })).toMatchObject({
+      id: plan.id,
+      continued: true,
+      nextRecord: 3,
+      nextCall: 2,
+    });
+    expect(await start('saved', { planFileSha256 })).toMatchObject({ continued: false });
+    expect((await plan.append(3, [])).status).toBe(401);
+    expect((await ledger.api(`/runs/${plan.id}`)).jobs).toMatchObject([
+      { actor: 'planner' },
+      { actor: 'admin' },
+    ]);
+  });
+
+  it('refuses the next apply until a run with unsaved results is dismissed', async () => {
+    const run = await start('unsaved');
+    await run.send(
+      { type: 'ApplyStarted' },
+      started(1, 'create'),
+      { type: 'CallSucceeded', call: 1 },
+      finished('failed'),
+    );
+    await expect(start('unsaved')).rejects.toThrow(/unrecovered_run/);
+    expect((await ledger.cli.attempt(['recover', run.id, '--yes'])).stderr).toMatch(/no plan[^]*--dismiss/);
+    await ledger.cli.run(['recover', '--state', 'unsaved', '--dismiss', '--yes']);
+    expect(await ledger.api(`/runs/${run.id}`)).toMatchObject({ status: 'dismissed', needsRecovery: false });
+    await start('unsaved');
+  });
+
+  it('shows no secret of a run, before its plan is known or after, and no run outside the scope', async () => {
+    const token = await tokenFor('reader', 'reader', 'secrets');
+    const run = await start('secrets');
+    const everything = async () =>
+      JSON.stringify(
+        await Promise.all(
+          ['', '/changes', '/calls', '/recovery'].map((path) =>
+            ledger.api(`/runs/${run.id}${path}`, { token }),
+          ),
+        ),
+      );
+    const diagnostic = { severity: 'error', summary: 'refused canary-variable' };
+    await run.send(
+      started(1, 'plan', { url: 'https://u:canary-variable@db', name: 'public-name' }),
+      { type: 'CallFailed', call: 1, reason: 'error', diagnostics: [diagnostic] },
+      { type: 'EngineDiagnosed', diagnostic },
+    );
+    expect(await everything()).not.toMatch(/canary|public-name/);
+
+    const change = {
+      actions: ['create'],
+      after: {},
+      after_unknown: { made: true },
+      after_sensitive: { made: true },
+    };
+    await run.uploadPlan({
+      variables: { word: { value: 'canary-variable' } },
+      configuration: { root_module: { variables: { word: { sensitive: true } } } },
+      resource_changes: [{ address: 'db_user.a', type: 'db_user', change }],
+    });
+    const value = { hash: 'canary-schema', copies: 'canary-schema and canary-derived' };
+    await run.send(planned(), { type: 'ApplyStarted' }, started(2, 'create', { made: 'canary-derived' }), {
+      type: 'CallSucceeded',
+      call: 2,
+      object: { value, schemaVersion: 0, sensitive: [['hash']] },
+    });
+    const shown = await everything();
+    expect(shown).not.toContain('canary');
+    expect(shown).toMatch(/refused \(sensitive\).*public-name/);
+    expect(JSON.stringify(await ledger.api(`/runs/${run.id}/calls?reveal=true`))).toContain('canary-schema');
+
+    for (const path of ['calls?reveal=true', 'artifacts/plan-json']) {
+      expect((await ledger.fetch(`/api/v1/runs/${run.id}/${path}`, { token })).status).toBe(403);
+    }
+    expect((await ledger.fetch(`/api/v1/runs/${(await start('other')).id}`, { token })).status).toBe(404);
+  });
+
+  it('follows a run until it stops, in the CLI and as a stream', async () => {
+    const run = await start('followed');
+    await run.send(started(1, 'create'));
+    const follower = ledger.cli.spawn(['run', run.id, '--follow']);
+    await follower.waitForOutput(/db_user.a.*running/);
+    const stream = await ledger.fetch(`/api/v1/runs/${run.id}/calls/events?cursor=1`);
+    await run.send({ type: 'CallSucceeded', call: 1 }, finished('succeeded'));
+    expect((await follower.finished).stdout).toMatch(/db_user.a.*succeeded/);
+    let frames = '';
+    for await (const chunk of stream.body!) if ((frames += Buffer.from(chunk)).includes('data:')) break;
+    expect(frames).toMatch(/id: 2\ndata: .*"succeeded"/);
+  });
+});
