@@ -1,16 +1,22 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { backupCommand } from './commands/backup.js';
 import { blameCommand } from './commands/blame.js';
+import { checkpointCommand } from './commands/checkpoint.js';
+import { deleteCommand } from './commands/delete.js';
 import { diffCommand } from './commands/diff.js';
 import { envCommand } from './commands/env.js';
 import { exportCommand } from './commands/export.js';
 import { importCommand } from './commands/import.js';
 import { logCommand } from './commands/log.js';
 import { outputsCommand } from './commands/outputs.js';
+import { purgeCommand } from './commands/purge.js';
 import { rebuildCommand } from './commands/rebuild.js';
 import { recoverCommand } from './commands/recover.js';
 import { rejectedCommand } from './commands/rejected.js';
 import { resourcesCommand } from './commands/resources.js';
+import { restoreCommand } from './commands/restore.js';
+import { rotateKeyCommand } from './commands/rotate-key.js';
 import { runCommand } from './commands/run.js';
 import { runsCommand } from './commands/runs.js';
 import { searchCommand } from './commands/search.js';
@@ -37,7 +43,17 @@ const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
     logCommand,
     rejectedCommand,
   ],
-  'Administration:': [tokenCommand, verifyCommand, rebuildCommand],
+  'Administration:': [
+    tokenCommand,
+    verifyCommand,
+    checkpointCommand,
+    backupCommand,
+    restoreCommand,
+    rotateKeyCommand,
+    deleteCommand,
+    purgeCommand,
+    rebuildCommand,
+  ],
 };
 
 export function createProgram(): Command {

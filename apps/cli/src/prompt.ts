@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { LedgerError } from '#core';
 import type { CommonOptions } from './options.js';
 
 /** True with `--yes`; false when nobody is there to ask. */
@@ -14,4 +15,11 @@ export async function confirm(question: string, { yes }: CommonOptions): Promise
   } finally {
     terminal.close();
   }
+}
+
+export async function requireConfirmation(question: string, options: CommonOptions): Promise<void> {
+  if (await confirm(question, options)) return;
+  throw new LedgerError('invalid', 'not_confirmed', `Not confirmed, so nothing was changed: ${question}`, {
+    remedy: 'Answer y, or pass --yes.',
+  });
 }

@@ -4,6 +4,7 @@ import { CqrsModule } from '@nestjs/cqrs';
 import { Ledger } from '#ledger';
 import { ReadModels } from '#projections';
 import { AccessModule } from './access/access.module.js';
+import { AdminModule } from './admin/admin.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { BackendModule } from './backend/backend.module.js';
 import { HealthController } from './health/health.controller.js';
@@ -27,6 +28,7 @@ import { StatesModule } from './states/states.module.js';
     ResourcesModule,
     RunsModule,
     AuditModule,
+    AdminModule,
     SignInModule,
     AccessModule,
   ],

@@ -10,7 +10,7 @@ import {
 import { dataDirectory, type Environment } from '#local';
 import { ReadModels } from '#projections';
 import { Logger } from './logger.js';
-import { masterKeySource, readLimits } from './settings.js';
+import { masterKeySource, readLimits, readNewMasterKey } from './settings.js';
 
 /** What this process is, beyond its ledger. */
 export class Runtime {
@@ -46,6 +46,7 @@ export async function openServices(env: Environment, adminToken: () => string): 
     const ledger = await Ledger.open({
       store,
       masterKey: masterKeySource(env),
+      newMasterKey: readNewMasterKey(env),
       limits,
       clock,
       newId: randomUUID,

@@ -68,6 +68,11 @@ export function masterKeySource(env: Environment): MasterKeySource {
   };
 }
 
+export function readNewMasterKey(env: Environment): Buffer | undefined {
+  const given = env.TFLEDGER_NEW_MASTER_KEY?.trim();
+  return given ? parseMasterKey(given, 'TFLEDGER_NEW_MASTER_KEY') : undefined;
+}
+
 export function readAdminToken(env: Environment): string {
   const path = adminTokenPath();
   const token =

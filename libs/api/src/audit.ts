@@ -4,6 +4,8 @@ export interface LogQuery {
   readonly state?: string;
   readonly run?: string;
   readonly actor?: string;
+  /** A module, resource or instance. */
+  readonly address?: string;
   readonly type?: readonly string[];
   /** A time, or an age such as `2d`. */
   readonly since?: string;
@@ -24,6 +26,11 @@ export interface LogEvent {
   readonly note?: string;
 }
 
+export interface VerifyQuery {
+  /** The `checkpoint` of an earlier report. */
+  readonly checkpoint?: string;
+}
+
 export interface VerifyFault {
   readonly stream: string;
   readonly revision: number;
@@ -37,6 +44,10 @@ export interface VerifyReport {
   readonly streams: number;
   /** The first 100 at most. */
   readonly faults: readonly VerifyFault[];
+  /** The event count and a rolling hash, as `COUNT:HASH`. Kept elsewhere, it lets a later check notice removals. */
+  readonly checkpoint: string;
+  /** Why the log does not begin with what the given checkpoint covered. */
+  readonly checkpointProblem?: string;
 }
 
 export interface RebuildReport {

@@ -1,4 +1,5 @@
 export * from './access.js';
+export * from './admin.js';
 export * from './audit.js';
 export * from './common.js';
 export * from './graph.js';

@@ -1,4 +1,4 @@
-import type { LogEvent, LogQuery, RebuildReport, VerifyReport } from '#api';
+import type { LogEvent, LogQuery, RebuildReport, VerifyQuery, VerifyReport } from '#api';
 import { follow, type FollowOptions } from './event-stream.js';
 import type { List, Transport } from './transport.js';
 
@@ -14,8 +14,8 @@ export class AuditApi {
     return follow(this.transport, '/events', query, options);
   }
 
-  verify(): Promise<VerifyReport> {
-    return this.transport.json('POST', '/verify');
+  verify(query: VerifyQuery = {}): Promise<VerifyReport> {
+    return this.transport.json('POST', '/verify', { query });
   }
 
   rebuild(): Promise<RebuildReport> {

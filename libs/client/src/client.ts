@@ -1,4 +1,5 @@
 import { AccessApi } from './access.js';
+import { AdminApi } from './admin.js';
 import { AuditApi } from './audit.js';
 import { RecordingApi } from './recording.js';
 import { ResourcesApi } from './resources.js';
@@ -15,6 +16,7 @@ export class LedgerClient {
   readonly recording: RecordingApi;
   readonly audit: AuditApi;
   readonly access: AccessApi;
+  readonly admin: AdminApi;
 
   constructor(options: ClientOptions) {
     const transport = new Transport(options);
@@ -25,5 +27,6 @@ export class LedgerClient {
     this.recording = new RecordingApi(transport);
     this.audit = new AuditApi(transport);
     this.access = new AccessApi(transport);
+    this.admin = new AdminApi(transport);
   }
 }

@@ -13,6 +13,11 @@ export class StatesApi {
     return this.transport.json('GET', statePath(state));
   }
 
+  /** Hides the state from the engine; its history stays. */
+  delete(state: string): Promise<void> {
+    return this.transport.json('DELETE', statePath(state));
+  }
+
   /** Oldest first. */
   versions(state: string): List<VersionSummary> {
     return this.transport.list(statePath(state, '/versions'));

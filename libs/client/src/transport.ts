@@ -141,6 +141,21 @@ export class Transport {
     return new Uint8Array(await this.reaching(options.signal, () => response.arrayBuffer()));
   }
 
+  /** A body too large to hold. It fails if the connection ends early. */
+  async *chunks(path: string): AsyncGenerator<Uint8Array> {
+    const reader = (await this.send('GET', path)).body?.getReader();
+    if (!reader) return;
+    try {
+      for (;;) {
+        const next = await this.reaching(undefined, () => reader.read());
+        if (next.done) return;
+        yield next.value as Uint8Array;
+      }
+    } finally {
+      await reader.cancel().catch(() => undefined);
+    }
+  }
+
   list<Item>(path: string, query: object = {}): List<Item> {
     return new List((paging) => this.json('GET', path, { query: { ...query, ...paging } }));
   }

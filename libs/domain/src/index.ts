@@ -1,3 +1,4 @@
+export * from './access/keys.js';
 export * from './access/roles.js';
 export * from './access/sign-in.js';
 export * from './access/tokens.js';
@@ -12,4 +13,5 @@ export * from './state/events.js';
 export * from './state/head.js';
 export * from './state/locking.js';
 export * from './state/name.js';
+export * from './state/purging.js';
 export * from './state/writing.js';

@@ -1,5 +1,6 @@
 export * from './access/authenticate.js';
 export * from './access/sign-in.js';
+export * from './access/rotate-master-key.js';
 export * from './access/tokens.js';
 export { decodeEvent } from './envelope.js';
 export * from './journal.js';
@@ -14,6 +15,7 @@ export * from './runs/start-run.js';
 export { listObjects } from './states/drafts.js';
 export * from './states/imports.js';
 export * from './states/locks.js';
+export * from './states/purge.js';
 export * from './states/state-files.js';
 export * from './states/state-streams.js';
 export * from './states/writes.js';

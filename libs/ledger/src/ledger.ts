@@ -11,6 +11,8 @@ import { StateStreams } from './states/state-streams.js';
 export interface LedgerOptions {
   readonly store: EventStore;
   readonly masterKey: MasterKeySource;
+  /** The key that the master key is being rotated to. */
+  readonly newMasterKey?: Buffer;
   readonly limits: Limits;
   readonly clock: Clock;
   readonly newId: IdSource;
@@ -47,6 +49,6 @@ export class Ledger {
   }
 
   static async open(options: LedgerOptions): Promise<Ledger> {
-    return new Ledger(options, await Keyring.open(options.store, options.masterKey));
+    return new Ledger(options, await Keyring.open(options.store, options.masterKey, options.newMasterKey));
   }
 }

@@ -5,5 +5,6 @@ export { readDocument, readPieces } from './documents/read-document.js';
 export type { Match } from './documents/sharing.js';
 export { writeDocument } from './documents/write-document.js';
 export { Keyring, type MasterKeySource } from './keyring.js';
+export { MasterKeys } from './master-keys.js';
 export { PackStore } from './pack-store.js';
 export { Vault, Vaults } from './vault.js';

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { LedgerError } from '#core';
 import type { KeyId } from '#domain';
-import { LOG_START, type EventStore, type KeyringStore } from '#event-store';
-import { decrypt, encrypt, KEY_BYTES } from './cipher.js';
+import { hasEvents, requireNoUnfinishedRestore, type EventStore, type KeyringStore } from '#event-store';
+import { encrypt, KEY_BYTES } from './cipher.js';
+import { MasterKeys, STORE_ENTRY } from './master-keys.js';
 
-const STORE_ENTRY = 'store';
 const MAX_CACHED_STATES = 10_000;
 
 export interface StateKeys {
@@ -17,16 +17,12 @@ export interface StateKeys {
 export type MasterKeySource = (store: 'new' | 'existing') => Buffer;
 
 /** Every keyring entry is two random keys, wrapped by the master key and bound to the entry's name. */
-function newEntry(masterKey: Buffer, name: string): Buffer {
-  return encrypt(masterKey, name, randomBytes(2 * KEY_BYTES));
+function newKeys(): Buffer {
+  return randomBytes(2 * KEY_BYTES);
 }
 
-function unwrap(masterKey: Buffer, name: string, entry: Buffer | undefined): [Buffer, Buffer] {
-  const keys = entry && decrypt(masterKey, name, entry);
-  if (keys) return [keys.subarray(0, KEY_BYTES), keys.subarray(KEY_BYTES)];
-  throw new LedgerError('internal', 'wrong_master_key', 'The master key does not open this store.', {
-    remedy: 'Set TFLEDGER_MASTER_KEY to the key that the store was made with, or last rotated to.',
-  });
+function split({ keys }: { keys: Buffer }): [Buffer, Buffer] {
+  return [keys.subarray(0, KEY_BYTES), keys.subarray(KEY_BYTES)];
 }
 
 export class Keyring {
@@ -34,24 +30,26 @@ export class Keyring {
 
   private constructor(
     private readonly entries: KeyringStore,
-    private readonly masterKey: Buffer,
+    private readonly masterKeys: MasterKeys,
     readonly chainKey: Buffer,
     readonly searchKey: Buffer,
   ) {}
 
-  static async open(store: EventStore, source: MasterKeySource): Promise<Keyring> {
+  static async open(store: EventStore, source: MasterKeySource, newMasterKey?: Buffer): Promise<Keyring> {
+    await requireNoUnfinishedRestore(store);
     // In this order, another server that starts on the same new store cannot make it look damaged.
-    const { records } = await store.readAll({ after: LOG_START, limit: 1 });
+    const used = await hasEvents(store);
     const existing = await store.keyring.get(STORE_ENTRY);
-    if (!existing && records.length > 0) {
+    if (!existing && used) {
       throw new LedgerError('internal', 'keyring_missing', 'The store has events, but its keyring is gone.', {
         remedy: 'Restore the store from a backup.',
       });
     }
     const masterKey = source(existing ? 'existing' : 'new');
     const entry =
-      existing ?? (await store.keyring.putIfAbsent(STORE_ENTRY, newEntry(masterKey, STORE_ENTRY)));
-    return new Keyring(store.keyring, masterKey, ...unwrap(masterKey, STORE_ENTRY, entry));
+      existing ?? (await store.keyring.putIfAbsent(STORE_ENTRY, encrypt(masterKey, STORE_ENTRY, newKeys())));
+    const masterKeys = new MasterKeys(masterKey, newMasterKey);
+    return new Keyring(store.keyring, masterKeys, ...split(masterKeys.unwrap(STORE_ENTRY, entry)));
   }
 
   /** The keys for reading. Fails with `key_destroyed` when they are gone. */
@@ -65,10 +63,22 @@ export class Keyring {
   async ensure(id: KeyId): Promise<StateKeys> {
     const keys = await this.load(id);
     if (keys) return keys;
-    // A key wrapped by a master key that has since been replaced could never be read again.
-    unwrap(this.masterKey, STORE_ENTRY, await this.entries.get(STORE_ENTRY));
-    await this.entries.putIfAbsent(id, newEntry(this.masterKey, id));
+    await this.masterKeys.add(this.entries, id, newKeys());
     return this.find(id);
+  }
+
+  async destroy(id: KeyId): Promise<void> {
+    await this.entries.destroy(id);
+    this.forget(id);
+  }
+
+  /** Drops this process's copy of a destroyed key. */
+  forget(id: KeyId): void {
+    this.cache.delete(id);
+  }
+
+  rotate(): Promise<number> {
+    return this.masterKeys.rotate(this.entries);
   }
 
   private async load(id: KeyId): Promise<StateKeys | undefined> {
@@ -76,7 +86,7 @@ export class Keyring {
     if (cached) return cached;
     const entry = await this.entries.get(id);
     if (!entry) return undefined;
-    const [data, fingerprint] = unwrap(this.masterKey, id, entry);
+    const [data, fingerprint] = split(this.masterKeys.unwrap(id, entry));
     this.cache.set(id, { data, fingerprint });
     return { data, fingerprint };
   }

@@ -1,6 +1,7 @@
 import type { Projection } from './engine/projection.js';
 import { logProjection } from './log/projection.js';
 import { objectsProjection } from './objects/projection.js';
+import { purgeProjection } from './purge/projection.js';
 import { secretsProjection } from './redaction/projection.js';
 import { runsProjection } from './runs/projection.js';
 import { runSecretsProjection } from './runs/secrets.js';
@@ -14,4 +15,5 @@ export const PROJECTIONS: readonly Projection[] = [
   runsProjection,
   runSecretsProjection,
   logProjection,
+  purgeProjection,
 ];

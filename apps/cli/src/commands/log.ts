@@ -10,6 +10,7 @@ import { print, printJson, showTime } from '../output/terminal.js';
 interface LogOptions extends StateOptions, LogQuery {
   readonly all?: boolean;
   readonly follow?: boolean;
+  readonly jsonl?: boolean;
 }
 
 /** Useful to programs, and noise to people. */
@@ -33,15 +34,16 @@ function showEvent(event: LogEvent, withState: boolean): string {
 }
 
 async function printLog(client: LedgerClient, options: LogOptions): Promise<void> {
-  const { run, actor, type, since, until } = options;
+  const { run, actor, address, type, since, until } = options;
   const state = options.all ? undefined : givenStateName(options);
-  const query = { state, run, actor, type, since, until };
+  const query = { state, run, actor, address, type, since, until };
   // Following may begin before the state's first event.
   if (state !== undefined && !options.follow) await client.states.get(state);
-  if (options.json && !options.follow) return printJson(await client.audit.log(query).all());
+  if (options.json && !options.follow && !options.jsonl)
+    return printJson(await client.audit.log(query).all());
 
   for await (const event of options.follow ? client.audit.follow(query) : client.audit.log(query)) {
-    print(options.json ? stringifyJson(event) : showEvent(event, state === undefined));
+    print(options.json || options.jsonl ? stringifyJson(event) : showEvent(event, state === undefined));
   }
 }
 
@@ -49,8 +51,10 @@ export function logCommand(): Command {
   return stateCommand('log', "print a state's events and those of its runs; with no state, all events")
     .option('--all', 'every state, whatever TFLEDGER_STATE says')
     .option('-f, --follow', 'keep printing new events; with --json, one object a line')
+    .option('--jsonl', 'print JSON Lines, one event a line')
     .option('--run <id>', 'only this run')
     .option('--actor <name>', 'only this actor')
+    .option('--address <address>', 'only events that concern this module, resource or instance')
     .addOption(repeatable('--type <type>', 'only this type of event'))
     .option('--since <when>', 'a time, or an age such as 2d')
     .option('--until <when>', 'a time, or an age such as 2d')

@@ -1,25 +1,29 @@
+import { readFileSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { VerifyReport } from '#api';
 import { withLedger } from '../connection.js';
 import { ledgerCommand, type CommonOptions } from '../options.js';
-import { counted, report } from '../output/terminal.js';
+import { report } from '../output/terminal.js';
+import { showVerification } from '../output/verification.js';
 
-function render({ ok, events, streams, faults }: VerifyReport): string[] {
-  if (ok) return [`The log is intact: ${counted(events, 'event')} in ${counted(streams, 'stream')}.`];
-  return [
-    ...faults.map(
-      ({ stream, revision, type, problem }) => `${stream}, revision ${revision} (${type}): ${problem}`,
-    ),
-    'The log was changed or damaged. Restore the store from a backup.',
-  ];
+/** A file may hold the text or the JSON of `tfledger checkpoint`, or one a day: the last covers the most. */
+async function readCheckpoint(given: string | undefined): Promise<string | undefined> {
+  if (!given || !statSync(given, { throwIfNoEntry: false })?.isFile()) return given;
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding.js');
+  return (
+    legacyHookDecode(readFileSync(given))
+      .match(/\b\d+:[0-9a-f]{32,}/gi)
+      ?.at(-1) ?? ''
+  );
 }
 
 export function verifyCommand(): Command {
-  return ledgerCommand('verify', 'check every event and payload against the hash chain').action(
-    async (options: CommonOptions) => {
-      const result = await withLedger(options, ({ client }) => client.audit.verify());
-      report(options, result, render);
+  return ledgerCommand('verify', 'check every event and payload against the hash chain')
+    .option('--checkpoint <text or file>', 'also check that nothing this checkpoint covered was removed')
+    .action(async (options: CommonOptions & { checkpoint?: string }) => {
+      const checkpoint = await readCheckpoint(options.checkpoint);
+      const result = await withLedger(options, ({ client }) => client.audit.verify({ checkpoint }));
+      const matched = result.ok && checkpoint ? ['It holds everything that the checkpoint covers.'] : [];
+      report(options, result, () => [...showVerification(result), ...matched]);
       if (!result.ok) process.exitCode = 1;
-    },
-  );
+    });
 }

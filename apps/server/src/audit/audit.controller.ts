@@ -6,7 +6,7 @@ import type { Principal } from '#domain';
 import { Caller, Needs, NeedsWholeStore } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
 import { ApiController, Returns, ReturnsPage, ReturnsStream } from '../http/openapi.js';
-import { EventsDto, LogDto } from './audit.dto.js';
+import { EventsDto, LogDto, VerifyDto } from './audit.dto.js';
 import { ListEvents, Rebuild, Verify } from './audit.handlers.js';
 
 @ApiController('audit')
@@ -41,8 +41,8 @@ export class AuditController {
   @NeedsWholeStore('query')
   @HttpCode(200)
   @Returns('VerifyReport', 'Check every event and payload against the hash chain')
-  verify(): Promise<VerifyReport> {
-    return this.queries.execute(new Verify());
+  verify(@Query() query: VerifyDto): Promise<VerifyReport> {
+    return this.queries.execute(new Verify(query));
   }
 
   @Post('rebuild')

@@ -1,4 +1,4 @@
-import type { LogQuery } from '#api';
+import type { LogQuery, VerifyQuery } from '#api';
 import { Flag, PageDto, Text, TextList } from '../http/validation.js';
 
 export class EventsDto extends PageDto implements LogQuery {
@@ -10,6 +10,9 @@ export class EventsDto extends PageDto implements LogQuery {
 
   @Text('Only events by this actor.', { optional: true })
   readonly actor?: string;
+
+  @Text('Only events that concern this module, resource or instance.', { optional: true })
+  readonly address?: string;
 
   @TextList('Only events of these types.')
   readonly type?: string[];
@@ -24,4 +27,9 @@ export class EventsDto extends PageDto implements LogQuery {
 export class LogDto extends EventsDto {
   @Flag('List backwards from the newest event.')
   readonly newestFirst?: boolean;
+}
+
+export class VerifyDto implements VerifyQuery {
+  @Text('An earlier checkpoint, which the log must still begin with.', { optional: true })
+  readonly checkpoint?: string;
 }

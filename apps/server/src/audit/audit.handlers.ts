@@ -6,11 +6,12 @@ import {
   type ICommandHandler,
   type IQueryHandler,
 } from '@nestjs/cqrs';
-import type { LogEvent, LogQuery, Page, RebuildReport, VerifyReport } from '#api';
+import type { LogEvent, LogQuery, Page, RebuildReport, VerifyQuery, VerifyReport } from '#api';
 import type { Principal } from '#domain';
-import { verifyChain } from '#event-store';
+import { parseCheckpoint } from '#event-store';
 import { Ledger } from '#ledger';
 import { listEvents, ReadModels, type LogPaging } from '#projections';
+import { verifyLog } from './verify-log.js';
 
 export class ListEvents extends Query<Page<LogEvent>> {
   constructor(
@@ -30,15 +31,19 @@ class ListEventsHandler implements IQueryHandler<ListEvents> {
   }
 }
 
-export class Verify extends Query<VerifyReport> {}
+export class Verify extends Query<VerifyReport> {
+  constructor(readonly query: VerifyQuery) {
+    super();
+  }
+}
 
 @QueryHandler(Verify)
 class VerifyHandler implements IQueryHandler<Verify> {
   constructor(private readonly ledger: Ledger) {}
 
-  async execute(): Promise<VerifyReport> {
-    const report = await verifyChain(this.ledger.store, this.ledger.keyring.chainKey);
-    return { ok: report.faults.length === 0, ...report };
+  execute({ query: { checkpoint } }: Verify): Promise<VerifyReport> {
+    const earlier = checkpoint === undefined ? undefined : parseCheckpoint(checkpoint);
+    return verifyLog(this.ledger.store, this.ledger.keyring.chainKey, earlier);
   }
 }
 

@@ -1,4 +1,4 @@
-import { Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
+import { Delete, Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -6,9 +6,10 @@ import type { ImportOutcome, Page, RejectedWrite, StateSummary, VersionSummary }
 import type { Principal } from '#domain';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
+import { DeleteState } from '../backend/backend.handlers.js';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
-import { ApiController, Returns, ReturnsFile, ReturnsPage } from '../http/openapi.js';
+import { ApiController, Returns, ReturnsFile, ReturnsNothing, ReturnsPage } from '../http/openapi.js';
 import { sendFile } from '../http/send-file.js';
 import { PageDto } from '../http/validation.js';
 import { ExportDto, ImportDto, ListStatesDto, RejectedWriteDto } from './states.dto.js';
@@ -42,6 +43,14 @@ export class StatesController {
   @Returns('StateSummary', 'One state')
   getState(@OnState() request: StateRequest): Promise<StateSummary> {
     return this.queries.execute(new GetState(request));
+  }
+
+  @Delete('states/:state')
+  @Needs('write')
+  @HttpCode(204)
+  @ReturnsNothing('Hide a state from the engine; its history stays')
+  deleteState(@OnState() request: StateRequest): Promise<void> {
+    return this.commands.execute(new DeleteState(request));
   }
 
   @Get('states/:state/versions')

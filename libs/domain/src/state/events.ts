@@ -86,6 +86,7 @@ export type StateEvent =
   | DomainEvent<'StateImported', VersionData & { readonly batch: string; readonly fileTime?: string }>
   | DomainEvent<'StateRecovered', VersionData & { readonly records: number }>
   | DomainEvent<'StateDeleted', { readonly version: number }>
+  | DomainEvent<'StatePurged', { readonly generation: number; readonly versions: number }>
   | WriteRejected
   | ObjectsEvent;
 

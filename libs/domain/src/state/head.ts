@@ -67,6 +67,8 @@ function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: Even
       return { ...head, lock: undefined };
     case 'StateDeleted':
       return { ...head, deleted: true };
+    case 'StatePurged':
+      return { generation: event.data.generation + 1 };
     case 'WriteRejected':
       return { ...head, rejections: event.data.number };
     default:

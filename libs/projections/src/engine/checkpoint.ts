@@ -10,7 +10,7 @@ const SCHEMA = `
 `;
 
 export interface Checkpoint {
-  /** Changes when the read models are rebuilt, which outdates anything cached from them. */
+  /** Changes when the read models are rebuilt or a state is purged, which outdates anything cached from them. */
   readonly epoch: string;
   readonly position: Position;
   readonly stream: string | null;

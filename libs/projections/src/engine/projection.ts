@@ -31,7 +31,7 @@ export interface VersionStep {
 
 /**
  * A read model. It is a function of the log alone, and holds no attribute value in clear. Rows that
- * belong to a state name it in a column called `state`.
+ * belong to a state name it in a column called `state`, by which a purge removes them.
  */
 export interface Projection {
   readonly schema: string;

@@ -1,6 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { inScope } from '#domain';
+import { addressMatcher } from '../objects/selection.js';
 
 const MAX_STATEMENTS = 500;
 
@@ -9,7 +10,7 @@ type SqlValue = string | number | bigint | Buffer | null | undefined;
 /** Positional values for `?`, or one object for `@name`. */
 type Parameters = readonly SqlValue[] | readonly [Readonly<Record<string, SqlValue>>];
 
-/** A connection to the read models. SQL may call `in_scope(scope, state)`. */
+/** A connection to the read models. SQL may call `in_scope(scope, state)` and `selects(target, address)`. */
 export class Sql {
   private readonly statements = new LRUCache<string, Statement>({ max: MAX_STATEMENTS });
 
@@ -17,6 +18,7 @@ export class Sql {
     database.function('in_scope', { deterministic: true }, (scope: string, state: string) =>
       Number(inScope(scope, state)),
     );
+    database.function('selects', { deterministic: true }, addressMatcher());
   }
 
   /** Returns the id of the last inserted row, and how many rows changed. */

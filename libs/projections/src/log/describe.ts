@@ -36,6 +36,8 @@ function describeStateEvent(event: StateEvent): object {
       return { ...describeLock(event.data), holder: event.data.holder };
     case 'StateDeleted':
       return { version: event.data.version };
+    case 'StatePurged':
+      return { versions: event.data.versions };
     case 'WriteRejected':
       return { number: event.data.number, reason: event.data.reason, lockId: event.data.lockId };
     case 'ResourceRemoved':
@@ -63,6 +65,7 @@ export function describeEvent(event: Recorded): object {
       return describeRunEvent(event as Recorded<RunEvent>);
     case 'access':
       return describeAccessEvent(event as Recorded<AccessEvent>);
+    case 'keys':
     case 'reads':
       return event.data;
     default:

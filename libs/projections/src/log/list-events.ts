@@ -1,6 +1,7 @@
 import type { LogEvent, LogQuery, Page } from '#api';
 import { parseJson, parseTime, type JsonObject } from '#core';
 import { EVERY_STATE, may, type PayloadRef, type Principal } from '#domain';
+import { parseTarget } from '#terraform';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 
@@ -16,10 +17,21 @@ export interface LogPaging extends Paging {
   readonly newestFirst?: boolean;
 }
 
+/** Events that name a selected object, and those whose version changed one. */
+const CONCERNS_ADDRESS = `(
+  selects(@address, data ->> '$.address')
+  OR EXISTS (SELECT 1 FROM json_each(data, '$.objects') WHERE type = 'object' AND selects(@address, value ->> '$.address'))
+  OR (stream, revision) IN (
+    SELECT event ->> '$.stream', event ->> '$.revision' FROM revisions JOIN versions USING (state, version)
+    WHERE state = coalesce(@state, state) AND selects(@address, address)
+  )
+)`;
+
 const FILTERS = {
   state: 'state = @state',
   run: 'run_id = @run',
   actor: 'actor = @actor',
+  address: CONCERNS_ADDRESS,
   type: 'type IN (SELECT value FROM json_each(@type))',
   since: 'time >= @since',
   until: 'time <= @until',
@@ -48,11 +60,14 @@ export async function listEvents(
   caller: Principal,
   query: LogQuery & LogPaging,
 ): Promise<Page<LogEvent>> {
+  // A malformed address must fail even when no row is there to compare it with.
+  if (query.address !== undefined) parseTarget(query.address);
   const now = models.ledger.clock();
   const values: Record<keyof typeof FILTERS, string | undefined> = {
     state: query.state,
     run: query.run,
     actor: query.actor,
+    address: query.address,
     type: query.type && JSON.stringify(query.type),
     since: query.since && parseTime(query.since, now),
     until: query.until && parseTime(query.until, now),

@@ -13,6 +13,20 @@ export function selector(targets: readonly string[] = []): (object: Placement) =
   };
 }
 
+/** For SQL, which asks about one target for row after row. Text that is not an object's address matches only itself. */
+export function addressMatcher(): (target: string, address: unknown) => number {
+  let last: { target: string; matches: (object: Placement) => boolean } | undefined;
+  return (target, address) => {
+    if (typeof address !== 'string') return 0;
+    if (last?.target !== target) last = { target, matches: selector([target]) };
+    try {
+      return Number(last.matches({ address, tainted: false, provider: '' }));
+    } catch {
+      return Number(address === target);
+    }
+  };
+}
+
 /** The objects that the targets select. A target that selects nothing is a mistake, and fails. */
 export function selectObjects<Item extends Placement>(
   objects: readonly Item[],
