@@ -43,6 +43,10 @@ export function revealOption(): Option {
   return new Option('--reveal', 'show secrets; this is recorded, and closed to readers');
 }
 
+export function reasonOption(): Option {
+  return new Option('--reason <text>', 'why; it is kept in the log');
+}
+
 export function repeatable(flags: string, description: string): Option {
   return new Option(flags, `${description}; may be repeated`).argParser((value, earlier: string[] = []) => [
     ...earlier,

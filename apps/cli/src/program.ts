@@ -7,7 +7,11 @@ import { deleteCommand } from './commands/delete.js';
 import { diffCommand } from './commands/diff.js';
 import { envCommand } from './commands/env.js';
 import { exportCommand } from './commands/export.js';
+import { graphCommand } from './commands/graph.js';
+import { impactCommand } from './commands/impact.js';
 import { importCommand } from './commands/import.js';
+import { linksCommand } from './commands/links.js';
+import { lockCommand, locksCommand, unlockCommand } from './commands/locks.js';
 import { logCommand } from './commands/log.js';
 import { outputsCommand } from './commands/outputs.js';
 import { purgeCommand } from './commands/purge.js';
@@ -16,6 +20,7 @@ import { recoverCommand } from './commands/recover.js';
 import { rejectedCommand } from './commands/rejected.js';
 import { resourcesCommand } from './commands/resources.js';
 import { restoreCommand } from './commands/restore.js';
+import { rollbackCommand } from './commands/rollback.js';
 import { rotateKeyCommand } from './commands/rotate-key.js';
 import { runCommand } from './commands/run.js';
 import { runsCommand } from './commands/runs.js';
@@ -23,6 +28,7 @@ import { searchCommand } from './commands/search.js';
 import { serveCommand } from './commands/serve.js';
 import { showCommand } from './commands/show.js';
 import { statesCommand } from './commands/states.js';
+import { taintCommand, untaintCommand } from './commands/taint.js';
 import { tokenCommand } from './commands/token.js';
 import { verifyCommand } from './commands/verify.js';
 import { versionsCommand } from './commands/versions.js';
@@ -42,6 +48,15 @@ const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
     searchCommand,
     logCommand,
     rejectedCommand,
+  ],
+  'The graph:': [graphCommand, impactCommand, linksCommand],
+  'Changing a state:': [
+    taintCommand,
+    untaintCommand,
+    rollbackCommand,
+    locksCommand,
+    lockCommand,
+    unlockCommand,
   ],
   'Administration:': [
     tokenCommand,

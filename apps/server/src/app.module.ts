@@ -7,13 +7,17 @@ import { AccessModule } from './access/access.module.js';
 import { AdminModule } from './admin/admin.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { BackendModule } from './backend/backend.module.js';
+import { EditsModule } from './edits/edits.module.js';
+import { GraphModule } from './graph/graph.module.js';
 import { HealthController } from './health/health.controller.js';
 import { AccessGuard } from './http/access.guard.js';
 import { JsonBodyInterceptor } from './http/body.js';
 import { EventStreams } from './http/event-streams.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { validationPipe } from './http/validation.js';
+import { LocksModule } from './locks/locks.module.js';
 import { Logger } from './logger.js';
+import { OrphansModule } from './orphans/orphans.module.js';
 import { ResourcesModule } from './resources/resources.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { Runtime, type Services } from './services.js';
@@ -27,6 +31,10 @@ import { StatesModule } from './states/states.module.js';
     StatesModule,
     ResourcesModule,
     RunsModule,
+    GraphModule,
+    EditsModule,
+    OrphansModule,
+    LocksModule,
     AuditModule,
     AdminModule,
     SignInModule,

@@ -1,3 +1,5 @@
+import type { AtQuery } from './resources.js';
+
 export interface GraphNode {
   /** An object's is its address, followed by its key if it is deposed. */
   readonly id: string;
@@ -76,4 +78,24 @@ export interface Impact {
   readonly version: number;
   /** Each after those that it depends on. */
   readonly objects: readonly ImpactedObject[];
+}
+
+export interface GraphQuery extends AtQuery {
+  /** Only these objects, what they depend on and what depends on them. */
+  readonly target?: readonly string[];
+  /** How many edges away from the targets to go. */
+  readonly depth?: number;
+  /** Keeps the edges that longer paths imply. */
+  readonly allEdges?: boolean;
+}
+
+export type DrawingFormat = 'dot' | 'mermaid';
+
+export interface ImpactQuery extends AtQuery {
+  readonly target: readonly string[];
+}
+
+export interface LinksQuery {
+  /** Only the links that read this output of the state. */
+  readonly output?: string;
 }

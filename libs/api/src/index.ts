@@ -2,6 +2,7 @@ export * from './access.js';
 export * from './admin.js';
 export * from './audit.js';
 export * from './common.js';
+export * from './edits.js';
 export * from './graph.js';
 export * from './orphans.js';
 export * from './recording.js';

@@ -1,3 +1,5 @@
+import type { EditTerms } from './edits.js';
+
 /** `repetition-changed`: `count` or `for_each` was added, removed or swapped. `disabled`: OpenTofu's `enabled`. */
 export type OrphanReason =
   | 'block-removed'
@@ -16,4 +18,29 @@ export interface Orphan {
   readonly reason: OrphanReason;
   /** Where a `moved` block takes it before it is destroyed. */
   readonly movedTo?: string;
+}
+
+/** The latest recorded plan that covered everything or, if there is none, the latest targeted one. */
+export interface OrphanSource {
+  readonly runId: string;
+  readonly time: string;
+  readonly targeted: boolean;
+  /** Something other than recorded runs and the removal of orphans has changed the state since. */
+  readonly outOfDate: boolean;
+}
+
+export interface OrphansQuery {
+  readonly target?: readonly string[];
+}
+
+export interface OrphanList {
+  /** The state's newest version. */
+  readonly version: number;
+  readonly plan: OrphanSource;
+  readonly orphans: readonly Orphan[];
+}
+
+export interface ForgetOrphans extends OrphansQuery, EditTerms {
+  /** Only orphans of this mode. */
+  readonly mode?: Orphan['mode'];
 }

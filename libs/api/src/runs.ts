@@ -65,6 +65,8 @@ export interface RunDetail extends RunSummary {
   readonly plan?: RunPlan;
   readonly approval?: { readonly actor: string; readonly time: string; readonly how: PlanApproved['how'] };
   readonly diagnostics: readonly Diagnostic[];
+  /** The members of each dependency cycle that the engine reported, in its order. */
+  readonly cycles: readonly (readonly string[])[];
   readonly callCount: number;
   readonly exitCode?: number;
 }

@@ -1,6 +1,10 @@
 import { AccessApi } from './access.js';
 import { AdminApi } from './admin.js';
 import { AuditApi } from './audit.js';
+import { EditsApi } from './edits.js';
+import { GraphApi } from './graph.js';
+import { LocksApi } from './locks.js';
+import { OrphansApi } from './orphans.js';
 import { RecordingApi } from './recording.js';
 import { ResourcesApi } from './resources.js';
 import { RunsApi } from './runs.js';
@@ -14,6 +18,10 @@ export class LedgerClient {
   readonly resources: ResourcesApi;
   readonly runs: RunsApi;
   readonly recording: RecordingApi;
+  readonly graph: GraphApi;
+  readonly edits: EditsApi;
+  readonly orphans: OrphansApi;
+  readonly locks: LocksApi;
   readonly audit: AuditApi;
   readonly access: AccessApi;
   readonly admin: AdminApi;
@@ -25,6 +33,10 @@ export class LedgerClient {
     this.resources = new ResourcesApi(transport);
     this.runs = new RunsApi(transport);
     this.recording = new RecordingApi(transport);
+    this.graph = new GraphApi(transport);
+    this.edits = new EditsApi(transport);
+    this.orphans = new OrphansApi(transport);
+    this.locks = new LocksApi(transport);
     this.audit = new AuditApi(transport);
     this.access = new AccessApi(transport);
     this.admin = new AdminApi(transport);

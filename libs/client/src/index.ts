@@ -1,5 +1,5 @@
 export type * from '#api';
-export { REDACTED } from '#api';
+export { MANUAL_LOCK, REDACTED } from '#api';
 export {
   ExactNumber,
   LedgerError,

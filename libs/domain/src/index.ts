@@ -9,6 +9,7 @@ export * from './run/head.js';
 export * from './run/recording.js';
 export * from './run/sealing.js';
 export * from './state/consequences.js';
+export * from './state/editing.js';
 export * from './state/events.js';
 export * from './state/head.js';
 export * from './state/locking.js';

@@ -1,7 +1,12 @@
+export { impact } from './graph/impact.js';
+export { listLinks } from './graph/links.js';
+export { stateGraph } from './graph/state-graph.js';
 export { listEvents, type LogPaging } from './log/list-events.js';
 export { blame } from './objects/blame.js';
 export { diffVersions } from './objects/diff.js';
 export { listOutputs, listResources, showObjects } from './objects/resources.js';
+export { selectObjects } from './objects/selection.js';
+export { listOrphans } from './orphans/list-orphans.js';
 export { pageOfList, type Paging } from './paging.js';
 export { ReadModels, type StateRequest } from './read-models.js';
 export { listCalls } from './runs/calls.js';
@@ -9,6 +14,8 @@ export { findRecordedRun, listRuns, listUnrecoveredRuns, runWithPlan } from './r
 export { reportRecovery } from './runs/recovery-report.js';
 export { listChanges, showRun } from './runs/run-detail.js';
 export { search } from './search/search.js';
+export { listLocks } from './states/list-locks.js';
 export { listStates, requireState } from './states/list-states.js';
 export { exportRejectedWrite, listRejectedWrites } from './states/rejected-writes.js';
-export { exportVersion, listVersions, versionWithDigest } from './states/versions.js';
+export { previewRollback } from './states/rollback-preview.js';
+export { exportVersion, findVersion, listVersions, versionWithDigest } from './states/versions.js';

@@ -1,6 +1,9 @@
 import type { Projection } from './engine/projection.js';
+import { linksProjection } from './graph/links.js';
+import { replacementsProjection } from './graph/planned-effects.js';
 import { logProjection } from './log/projection.js';
 import { objectsProjection } from './objects/projection.js';
+import { orphansProjection } from './orphans/projection.js';
 import { purgeProjection } from './purge/projection.js';
 import { secretsProjection } from './redaction/projection.js';
 import { runsProjection } from './runs/projection.js';
@@ -14,6 +17,9 @@ export const PROJECTIONS: readonly Projection[] = [
   secretsProjection,
   runsProjection,
   runSecretsProjection,
+  linksProjection,
+  replacementsProjection,
+  orphansProjection,
   logProjection,
   purgeProjection,
 ];

@@ -5,5 +5,6 @@ export * from './engine/engine.js';
 export type { Job } from './job.js';
 export * from './make-plan.js';
 export { spoolPath } from './paths.js';
+export { destroyOrphans } from './remove-orphans.js';
 export * from './settings.js';
 export * from './with-job.js';

@@ -15,6 +15,7 @@ export * from './plan/plan.js';
 export * from './plan/read-plan.js';
 export * from './state/compare.js';
 export * from './state/edit.js';
+export { isSerial } from './state/opaque.js';
 export * from './state/read-object.js';
 export * from './state/scan.js';
 export * from './state/scanned-state.js';

@@ -55,6 +55,7 @@ function render(run: ShownRun, options: RunOptions): string[] {
     run.calls.length > 0 ? showCalls(run.calls) : [],
     run.callCount > 0 ? [hint] : [],
     run.diagnostics.flatMap(showDiagnostic),
+    ...run.cycles.map((members) => ['Members of the cycle:', ...members.map((member) => `  ${member}`)]),
   ];
   return sections
     .filter((lines) => lines.length > 0)

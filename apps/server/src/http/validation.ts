@@ -3,6 +3,7 @@ import { ApiProperty } from '@nestjs/swagger';
 import { Transform } from 'class-transformer';
 import {
   ArrayMaxSize,
+  ArrayMinSize,
   IsBoolean,
   IsIn,
   IsInt,
@@ -65,15 +66,16 @@ export function Text(
   return field({ type: String, maxLength }, description, options, IsString(), MaxLength(maxLength));
 }
 
-/** Optional; in a query string, a repeated parameter. */
-export function TextList(description: string): PropertyDecorator {
+/** In a query string, a repeated parameter. One that is not optional needs an item. */
+export function TextList(description: string, { optional = true }: FieldOptions = {}): PropertyDecorator {
   const toList = Transform(({ value }: { value: unknown }) => (value === undefined ? value : [value].flat()));
   const rules = [
     IsString({ each: true }),
     MaxLength(MAX_TEXT_LENGTH, { each: true }),
+    ArrayMinSize(optional ? 0 : 1),
     ArrayMaxSize(MAX_LIST_LENGTH),
   ];
-  return field({ type: [String] }, description, { optional: true }, toList, ...rules);
+  return field({ type: [String] }, description, { optional }, toList, ...rules);
 }
 
 export function OneOf(

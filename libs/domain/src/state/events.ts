@@ -1,3 +1,4 @@
+import type { OrphanReason } from '#api';
 import type { OpaqueState } from '#terraform';
 import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
 import type { DocumentRef, PayloadRef } from '../references.js';
@@ -46,6 +47,8 @@ export interface VersionData extends LockTrace {
 export interface ObjectName {
   readonly address: string;
   readonly deposed?: string;
+  /** In OrphanRemoved. */
+  readonly reason?: OrphanReason;
 }
 
 /** The first objects of a list; a longer one is whole in the payload `all`, as JSON. */
@@ -63,7 +66,7 @@ export interface ObjectsData {
 export type RejectionReason = 'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced';
 
 export type ObjectsEvent = DomainEvent<
-  'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted',
+  'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted' | 'OrphanRemoved',
   ObjectsData
 >;
 
@@ -85,6 +88,8 @@ export type StateEvent =
   | DomainEvent<'StateWritten', VersionData>
   | DomainEvent<'StateImported', VersionData & { readonly batch: string; readonly fileTime?: string }>
   | DomainEvent<'StateRecovered', VersionData & { readonly records: number }>
+  | DomainEvent<'StateEdited', VersionData>
+  | DomainEvent<'StateRolledBack', VersionData & { readonly to: number }>
   | DomainEvent<'StateDeleted', { readonly version: number }>
   | DomainEvent<'StatePurged', { readonly generation: number; readonly versions: number }>
   | WriteRejected

@@ -17,6 +17,7 @@ import {
 import { documentKey, hashed } from '#payloads';
 import { recoverState, type Recovery, type StateDraft } from '#recovery';
 import type { Ledger } from '../ledger.js';
+import { draftOfRun } from '../states/orphan-removals.js';
 import type { LoadedRun } from './run-streams.js';
 import { refuseRunToken } from './run-tokens.js';
 
@@ -155,10 +156,12 @@ export async function recoverRun(
       if (request.dismiss) return unlock;
       requireRecoverable(outcome, head);
       if (!outcome.state) return unlock;
-      const draft = await ledger.states.draft(
+      const draft = await draftOfRun(
+        ledger,
         state,
         head,
         await hashed(nextFile(ledger, outcome.state, head)),
+        run.id,
       );
       const data = { records: outcome.records, note, operation: 'recover' };
       return [

@@ -12,6 +12,7 @@ import {
 import type { Document, HashedBytes } from '#payloads';
 import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';
+import { draftOfRun } from './orphan-removals.js';
 import type { Caller } from './state-streams.js';
 
 const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
@@ -65,7 +66,7 @@ export async function writeState(
   }
   const { events } = await ledger.states.commit(name, caller, async (head) => {
     if (await repeatsCurrent(ledger, name, head, upload)) return [];
-    const draft = await ledger.states.draft(name, head, upload);
+    const draft = await draftOfRun(ledger, name, head, upload, caller.runId);
     return caller.fenced ? rejectWrite(head, draft, 'fenced', lockId) : decideWrite(head, draft, lockId);
   });
   const [outcome] = events;

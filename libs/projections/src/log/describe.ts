@@ -25,6 +25,7 @@ function describeStateEvent(event: StateEvent): object {
       size,
       opaque,
       ...describeLock(event.data),
+      ...(event.type === 'StateRolledBack' && { to: event.data.to }),
     };
   }
   switch (event.type) {
@@ -40,6 +41,7 @@ function describeStateEvent(event: StateEvent): object {
       return { versions: event.data.versions };
     case 'WriteRejected':
       return { number: event.data.number, reason: event.data.reason, lockId: event.data.lockId };
+    case 'OrphanRemoved':
     case 'ResourceRemoved':
     case 'ResourceTainted':
     case 'ResourceUntainted':

@@ -10,7 +10,7 @@ import {
   type RunPlan,
 } from '#api';
 import type { Principal } from '#domain';
-import { printFieldPath, type ResourceChange } from '#terraform';
+import { printFieldPath, reportedCycle, type ResourceChange } from '#terraform';
 import { mapPage, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import { findRecordedRun, findRun } from './list-runs.js';
@@ -25,16 +25,20 @@ export async function showRun(
   query: RevealQuery,
 ): Promise<RunDetail> {
   const summary = await findRun(models, caller, id);
-  if (!summary.recorded) return { ...summary, jobs: [], diagnostics: [], callCount: 0 };
+  if (!summary.recorded) return { ...summary, jobs: [], diagnostics: [], cycles: [], callCount: 0 };
   const run = await models.ledger.runs.load(summary.id);
   const view = await RunView.open(models, caller, run, query);
+  const diagnostics = diagnosticsOf(view);
   const approval = view.events.findLast((event) => event.type === 'PlanApproved');
   return {
     ...summary,
     jobs: await jobsOf(models, view),
     plan: planOf(view),
     approval: approval && { actor: approval.actor, time: approval.time, how: approval.data.how },
-    diagnostics: diagnosticsOf(view),
+    diagnostics,
+    cycles: diagnostics
+      .map(({ summary }) => reportedCycle(summary))
+      .filter((members) => members !== undefined),
     callCount: view.records.filter(({ type }) => type === 'CallStarted').length,
     exitCode: run.head.ending?.exitCode,
   };

@@ -33,11 +33,16 @@ function addRejection(sql: Sql, event: Recorded<WriteRejected>): void {
   );
 }
 
-export function lastProjectedDocument(sql: Sql, state: string): DocumentRef | undefined {
+export function lastProjectedDocument(
+  sql: Sql,
+  state: string,
+  upToVersion = Number.MAX_SAFE_INTEGER,
+): DocumentRef | undefined {
   const [document] = sql.column<string>(
     `SELECT event -> '$.data.written.document' FROM versions
-     WHERE state = ? AND objects IS NOT NULL ORDER BY version DESC LIMIT 1`,
+     WHERE state = ? AND version <= ? AND objects IS NOT NULL ORDER BY version DESC LIMIT 1`,
     state,
+    upToVersion,
   );
   return document === undefined ? undefined : (JSON.parse(document) as DocumentRef);
 }

@@ -1,3 +1,4 @@
+import { hasCode } from '#core';
 import { ANY_KEY, printKey, type Syntax } from '../traversal.js';
 import { SegmentReader, type ResourceMode, type Segment } from './segments.js';
 
@@ -29,6 +30,16 @@ export function parseAddress(text: string): Address {
   const { mode, type, ...named } = reader.resource();
   reader.end();
   return { module, mode, type, ...withoutWildcard(named, reader) };
+}
+
+export function isAddress(text: string): boolean {
+  try {
+    parseAddress(text);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'bad_address')) return false;
+    throw error;
+  }
 }
 
 /** Reads `module.a["k"].module.b`; the root module is the empty text. */

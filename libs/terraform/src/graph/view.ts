@@ -1,5 +1,15 @@
-import type { GraphEdge, GraphNode, GraphView } from '#api';
-import { reach, reduce, reversed, successors, type Drawing, type Edges, type Shape } from '#graph';
+import type { DrawingFormat, GraphEdge, GraphNode, GraphView } from '#api';
+import {
+  reach,
+  reduce,
+  reversed,
+  successors,
+  toDot,
+  toMermaid,
+  type Drawing,
+  type Edges,
+  type Shape,
+} from '#graph';
 import { shortProviderName } from '../addresses/provider.js';
 import type { ResourceGraph } from './resource-graph.js';
 
@@ -76,7 +86,11 @@ function namedEdges(edges: Edges, nodes: readonly GraphNode[]): GraphEdge[] {
   );
 }
 
-export function drawingOf({ nodes, edges }: GraphView): Drawing {
+export function drawGraph(view: GraphView, format: DrawingFormat): string {
+  return (format === 'dot' ? toDot : toMermaid)(drawingOf(view));
+}
+
+function drawingOf({ nodes, edges }: GraphView): Drawing {
   return {
     edges,
     nodes: nodes.map(({ id, kind, label, deposed, tainted, inCycle }) => ({

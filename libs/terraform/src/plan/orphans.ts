@@ -1,5 +1,6 @@
 import type { Orphan, OrphanReason } from '#api';
 import {
+  isAddress,
   parseAddress,
   printAddress,
   printConfigAddress,
@@ -28,7 +29,10 @@ export class OrphanFinder {
   private readonly movedModules = new Map<string, Address['module']>();
 
   constructor(plan: Plan) {
-    const current = plan.changes.filter((change) => change.deposed === undefined);
+    // OpenTofu also lists ephemeral resources, which no state holds.
+    const current = plan.changes.filter(
+      ({ address, deposed, movedFrom = address }) => !deposed && isAddress(address) && isAddress(movedFrom),
+    );
     this.changes = new Map(current.map((change) => [change.movedFrom ?? change.address, change]));
     this.prior = new Set(plan.prior.map((object) => object.address));
     this.blocks = new Set([...plan.modules, ...plan.resources.map((resource) => resource.address)]);
@@ -37,7 +41,7 @@ export class OrphanFinder {
         this.movedModules.set(printModulePath(parseAddress(movedFrom).module), parseAddress(address).module);
     }
     const staying = [
-      ...plan.prior.filter(({ mode }) => mode === 'data'),
+      ...plan.prior.filter(({ mode, address }) => mode === 'data' && isAddress(address)),
       ...current.filter((change) => !leaves(change)),
     ];
     for (const { address } of staying) {

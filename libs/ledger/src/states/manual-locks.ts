@@ -1,0 +1,44 @@
+import { MANUAL_LOCK, type HoldRequest, type ReleaseRequest } from '#api';
+import { LedgerError } from '#core';
+import type { Principal } from '#domain';
+import type { Ledger } from '../ledger.js';
+import { lockState, unlockState } from './locks.js';
+
+/** Returns the id of the lock. Engines that run into it show the reason. */
+export async function holdState(
+  ledger: Ledger,
+  name: string,
+  caller: Principal,
+  request: HoldRequest,
+): Promise<string> {
+  const { who = caller.actor, reason } = request;
+  if (reason.trim() === '') {
+    throw new LedgerError('invalid', 'no_reason', 'The reason is empty.', {
+      remedy: 'Say why the state is held: whoever runs into the lock sees it.',
+    });
+  }
+  const id = ledger.newId();
+  await lockState(ledger, name, caller, { id, operation: MANUAL_LOCK, who, engineVersion: '', note: reason });
+  return id;
+}
+
+export async function releaseState(
+  ledger: Ledger,
+  name: string,
+  caller: Principal,
+  request: ReleaseRequest,
+): Promise<void> {
+  const { lock } = await ledger.states.head(name);
+  const force = lock?.operation !== MANUAL_LOCK;
+  if (lock?.id === request.id && force && !request.force) {
+    throw new LedgerError(
+      'conflict',
+      'lock_in_use',
+      `An engine holds the lock, for ${lock.actor}, and may still be at work.`,
+      {
+        remedy: 'If it is dead, add --force. Should it write after all, that write is refused and kept.',
+      },
+    );
+  }
+  await unlockState(ledger, name, caller, { lockId: request.id, force, note: request.reason });
+}

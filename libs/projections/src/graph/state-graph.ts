@@ -1,0 +1,48 @@
+import type { GraphNode, GraphQuery, StateGraph } from '#api';
+import { LedgerError } from '#core';
+import { viewGraph } from '#terraform';
+import type { ReadModels, StateRequest } from '../read-models.js';
+import { loadVersion } from '../states/versions.js';
+import { linkRows } from './links.js';
+import { graphOf, selectNodes } from './version-graph.js';
+
+const stateId = (name: string): string => `state:${name}`;
+
+export async function stateGraph(
+  models: ReadModels,
+  request: StateRequest,
+  query: GraphQuery,
+): Promise<StateGraph> {
+  const { target = [], depth, allEdges } = query;
+  if (depth !== undefined && target.length === 0) {
+    throw new LedgerError('invalid', 'bad_request', 'A depth is counted from a target, and none is named.');
+  }
+  const { version, state } = await loadVersion(models, request, query.at);
+  const graph = graphOf(state);
+  const around = target.length > 0 ? selectNodes(graph, target) : undefined;
+  const view = viewGraph(graph, { around, depth, reduced: !allEdges });
+
+  const shown = new Set(view.nodes.map((node) => node.id));
+  const links = linkRows(await models.current(), request, version).filter(({ consumer, address }) =>
+    consumer === request.state ? shown.has(address) : !around && query.at === undefined,
+  );
+  const edges = new Map<string, { from: string; to: string }>();
+  const states = new Set<string>();
+  for (const { producer, consumer, address } of links) {
+    const isOwn = consumer === request.state;
+    const edge = { from: isOwn ? address : stateId(consumer), to: stateId(producer) };
+    edges.set(JSON.stringify(edge), edge);
+    states.add(producer).add(isOwn ? producer : consumer);
+  }
+  const stateNodes = [...states].map((name): GraphNode => ({
+    id: stateId(name),
+    kind: 'state',
+    label: `state ${name}`,
+  }));
+  return {
+    version,
+    ...view,
+    nodes: [...view.nodes, ...stateNodes],
+    edges: [...view.edges, ...edges.values()],
+  };
+}
