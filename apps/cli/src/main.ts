@@ -9,8 +9,12 @@ process.stdout.on('error', (error) => {
   process.exit();
 });
 
+// The engine takes -chdir before its command, so scripts have it there.
+const [first = '', second, ...rest] = process.argv.slice(2);
+const args = second && first.startsWith('-chdir=') ? [second, first, ...rest] : process.argv.slice(2);
+
 createProgram()
-  .parseAsync()
+  .parseAsync(args, { from: 'user' })
   .catch((error: unknown) => {
     printError(error);
     process.exitCode = 1;

@@ -5,6 +5,7 @@ import { blameCommand } from './commands/blame.js';
 import { checkpointCommand } from './commands/checkpoint.js';
 import { deleteCommand } from './commands/delete.js';
 import { diffCommand } from './commands/diff.js';
+import { applyCommand, destroyCommand, planCommand } from './commands/engine-commands.js';
 import { envCommand } from './commands/env.js';
 import { exportCommand } from './commands/export.js';
 import { graphCommand } from './commands/graph.js';
@@ -37,6 +38,7 @@ import { versionsCommand } from './commands/versions.js';
 const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
   'Getting started:': [serveCommand, envCommand, importCommand, exportCommand],
   'Runs:': [runsCommand, runCommand, recoverCommand],
+  'Running the engine:': [planCommand, applyCommand, destroyCommand],
   'History:': [
     statesCommand,
     versionsCommand,

@@ -1,10 +1,10 @@
 import type { RunPhase } from '#api';
+import { backendEnvironment } from '#client';
 import type { Environment, Interception, Interceptor, Janitor, Provider, Recorder, Tap } from '#tap';
 import { withoutCliArguments } from './engine/arguments.js';
 import type { Engine, EngineCommand, EngineExit } from './engine/engine.js';
 import type { Recording } from './recording.js';
 import type { RunSettings } from './settings.js';
-import { backendEnvironment } from './workspace/backend.js';
 import { ownReattachments } from './workspace/open-tap.js';
 
 /** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
@@ -39,7 +39,7 @@ export function runEngine(
       ...command,
       env: {
         ...withoutCliArguments(settings.env),
-        ...backendEnvironment(settings.ledger.backendAddress, recording.session.token),
+        ...backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token),
         ...tapEnv,
         ...command.env,
       },

@@ -3,9 +3,10 @@ import type { ArtifactKind, Diagnostic, RunRecord, RunSession } from '#api';
 import { parseDurationMs } from '#core';
 import { Recorder, Withheld, WriteAheadLog, isTransient, spoolFile } from '#tap';
 import type { RecorderOptions } from '#tap';
+import { RunRoutes } from './ledger.js';
 import { spoolPath } from './paths.js';
 import { notify } from './settings.js';
-import type { RunRoutes, RunSettings } from './settings.js';
+import type { RunSettings } from './settings.js';
 
 type Untimed<T> = T extends unknown ? Omit<T, 'at'> : never;
 
@@ -28,7 +29,7 @@ export class Recording {
     private readonly settings: RunSettings,
     readonly session: RunSession,
   ) {
-    this.routes = settings.ledger.routes(session);
+    this.routes = new RunRoutes(settings.ledger, session);
     this.nextCall = session.nextCall;
     this.withheld.add([session.token, settings.ledger.token]);
     this.log = new WriteAheadLog({

@@ -1,24 +1,14 @@
-import type { ArtifactKind, BatchReceipt, RecordBatch, RunPhase, RunSession, StartRun } from '#api';
+import type { RunPhase } from '#api';
 import type { Clock } from '#core';
 import type { Environment, Interceptor, Provider, Recorder } from '#tap';
 import type { Plan } from '#terraform';
 
-/** The routes that take a run's own token. Each call must fail in bounded time. */
-export interface RunRoutes {
-  append(batch: RecordBatch): Promise<BatchReceipt>;
-  upload(kind: ArtifactKind, bytes: Uint8Array): Promise<void>;
-  /** The current state; undefined when there is none yet. */
-  readState(): Promise<Buffer | undefined>;
-}
-
 /** One state in a ledger. */
-export interface RunLedger {
-  /** The state's address as an http backend. */
-  readonly backendAddress: string;
-  /** The user's own token, for `init`. */
+export interface LedgerAddress {
+  readonly url: string;
+  /** The user's own token, which starts the run and serves `init`. */
   readonly token: string;
-  start(request: StartRun): Promise<RunSession>;
-  routes(session: RunSession): RunRoutes;
+  readonly state: string;
 }
 
 export interface Terminal {
@@ -43,7 +33,7 @@ export interface RunExtension {
 }
 
 export interface RunSettings {
-  readonly ledger: RunLedger;
+  readonly ledger: LedgerAddress;
   /** The root module's directory, as an absolute path. */
   readonly directory: string;
   readonly env: Environment;

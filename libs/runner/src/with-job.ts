@@ -7,6 +7,7 @@ import type { Tap } from '#tap';
 import type { EngineArguments } from './engine/arguments.js';
 import { Engine } from './engine/engine.js';
 import type { Job } from './job.js';
+import { startRun } from './ledger.js';
 import { Recording, outageLimitMs } from './recording.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
@@ -77,9 +78,9 @@ export async function withJob(
   }
 }
 
-async function startRun({ settings, request, workspace, engine }: Setup): Promise<RunSession> {
+async function startSession({ settings, request, workspace, engine }: Setup): Promise<RunSession> {
   const { directory, env } = settings;
-  return settings.ledger.start({
+  return startRun(settings.ledger, {
     command: request.command,
     context: {
       engine: { name: engine.name, version: engine.version },
@@ -112,7 +113,7 @@ async function runJob(
   work: (job: Job) => Promise<JobOutcome>,
 ): Promise<JobOutcome & { runId: string }> {
   const { settings, workspace, engine, janitor } = setup;
-  const recording = new Recording(settings, await startRun(setup));
+  const recording = new Recording(settings, await startSession(setup));
   let tap: Tap | undefined;
   let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
   try {

@@ -1,5 +1,5 @@
 import { LedgerError } from '#core';
-import type { Environment } from '#tap';
+import type { RunSettings } from '../settings.js';
 
 /** A backend as `init` or a saved plan has it: without the settings that come from the environment. */
 export interface Backend {
@@ -10,22 +10,14 @@ export interface Backend {
 const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
 const EMPTY_BLOCK = 'terraform { backend "http" {} }';
 
-/** The engine takes from these whatever its backend block leaves out. */
-export function backendEnvironment(address: string, password: string): Environment {
-  return {
-    TF_HTTP_ADDRESS: address,
-    TF_HTTP_LOCK_ADDRESS: address,
-    TF_HTTP_UNLOCK_ADDRESS: address,
-    TF_HTTP_USERNAME: 'tfledger',
-    TF_HTTP_PASSWORD: password,
-  };
-}
-
 /** Without credentials or a query, so that it can be shown. */
 function placeOf(address: string): string {
   if (!URL.canParse(address)) return 'an address that is not a URL';
   const { origin, pathname } = new URL(address);
-  return origin + pathname.replace(/%2F/gi, '/').replace(/\/+$/, '');
+  return (
+    origin.replace(/\/\/localhost\b(?![.-])/, '//127.0.0.1') +
+    pathname.replace(/%2F/gi, '/').replace(/\/+$/, '')
+  );
 }
 
 /** Refuses a backend that is not this state in this ledger. `subject` starts the sentence that says so. */
@@ -45,6 +37,21 @@ export function checkBackend(subject: string, backend: Backend | undefined, addr
       remedy: `Set TFLEDGER_URL and the state's name to match, or make the backend block ${EMPTY_BLOCK}.`,
     });
   }
+}
+
+/** The run's own settings replace the user's, which must not move the directory to another server unnoticed. */
+export function checkBackendVariable({ env, ledger }: RunSettings): void {
+  const given = env.TF_HTTP_ADDRESS;
+  // Without TFLEDGER_URL the server is the local one, whose port changes.
+  if (!given || !env.TFLEDGER_URL || placeOf(given).startsWith(`${placeOf(ledger.url)}/state/`)) return;
+  throw new LedgerError(
+    'invalid',
+    'backend_elsewhere',
+    `TF_HTTP_ADDRESS is ${placeOf(given)}, which is not in the ledger at ${ledger.url}.`,
+    {
+      remedy: 'Correct TFLEDGER_URL, or unset TF_HTTP_ADDRESS if the state has moved to this ledger.',
+    },
+  );
 }
 
 /** Such a password would be used in place of the run's token, and the run's writes would not be its own. */

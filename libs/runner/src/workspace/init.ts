@@ -1,4 +1,5 @@
 import type { Diagnostic } from '#api';
+import { backendAddress, backendEnvironment } from '#client';
 import { LedgerError } from '#core';
 import type { Janitor } from '#tap';
 import type { EngineArguments } from '../engine/arguments.js';
@@ -6,7 +7,7 @@ import type { Engine } from '../engine/engine.js';
 import type { SavedPlan } from '../saved-plan.js';
 import { notify } from '../settings.js';
 import type { RunSettings } from '../settings.js';
-import { backendEnvironment, checkBackend } from './backend.js';
+import { checkBackend, checkBackendVariable } from './backend.js';
 import type { WorkingDirectory } from './working-directory.js';
 
 export interface Preparation {
@@ -41,7 +42,7 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
     args: ['init', '-input=false', ...args.only('no-color', 'lock-timeout', ...variables).words()],
     env: {
       ...env,
-      ...backendEnvironment(ledger.backendAddress, ledger.token),
+      ...backendEnvironment(ledger.url, ledger.state, ledger.token),
       TF_IN_AUTOMATION: '1',
       TF_CLI_ARGS: undefined,
     },
@@ -62,9 +63,10 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
 /** Runs `init` if it is needed, and checks that the backend is ours. Resolves with whether `init` ran. */
 export async function prepareDirectory(preparation: Preparation, forceInit: boolean): Promise<boolean> {
   const { settings, workspace, savedPlan } = preparation;
-  const { backendAddress } = settings.ledger;
+  const address = backendAddress(settings.ledger.url, settings.ledger.state);
+  checkBackendVariable(settings);
   const planned = savedPlan?.contents?.backend;
-  if (planned) checkBackend('The saved plan', planned, backendAddress);
+  if (planned) checkBackend('The saved plan', planned, address);
   if (!workspace.hasConfiguration) {
     throw new LedgerError(
       'invalid',
@@ -76,9 +78,9 @@ export async function prepareDirectory(preparation: Preparation, forceInit: bool
     );
   }
   // `init` is not run against somebody else's backend.
-  if (!workspace.mentions(HTTP_BACKEND)) checkBackend('This directory', undefined, backendAddress);
+  if (!workspace.mentions(HTTP_BACKEND)) checkBackend('This directory', undefined, address);
   const initialises = forceInit || !workspace.isInitialised;
   if (initialises) await init(preparation);
-  checkBackend('This directory', workspace.backend, backendAddress);
+  checkBackend('This directory', workspace.backend, address);
   return initialises;
 }

@@ -1,0 +1,77 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { LedgerError } from '#core';
+import type { RunSettings, Terminal } from '#runner';
+import { withLedger } from './connection.js';
+import { stateName, type StateOptions } from './options.js';
+import { remark } from './output/terminal.js';
+
+export interface RunOptions extends StateOptions {
+  /** False with `--no-tap`. */
+  readonly tap?: boolean;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** The engine's output passes as it is, colours included. */
+const terminal: Terminal = {
+  out: (text) => void process.stdout.write(text),
+  err: (text) => void process.stderr.write(text),
+  async ask(question, signal) {
+    process.stdout.write(question);
+    const lines = createInterface({ input: process.stdin, signal });
+    try {
+      for await (const line of lines) return line;
+      return undefined;
+    } finally {
+      lines.close();
+    }
+  },
+};
+
+/** Turns the first request to stop into a graceful one. CI runners repeat theirs, so later ones do no more. */
+function stopOnSignals(): AbortSignal {
+  const stopping = new AbortController();
+  for (const name of STOP_SIGNALS) {
+    process.on(name, () => {
+      if (!stopping.signal.aborted) stopping.abort();
+      else
+        remark(
+          'tfledger: Still waiting for changes in flight. To abandon them press Ctrl-\\, then run "tfledger recover".',
+        );
+    });
+  }
+  return stopping.signal;
+}
+
+/** A closed pipe or terminal must not end a run that is changing things. */
+function surviveClosedOutput(): void {
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => undefined);
+}
+
+/** Connects to the ledger, and gives `use` all that the runner needs to work in a directory. */
+export function withRunSettings<Result>(
+  options: RunOptions,
+  chdir: string | undefined,
+  use: (settings: RunSettings) => Promise<Result>,
+): Promise<Result> {
+  const directory = resolve(chdir ?? '.');
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new LedgerError('invalid', 'bad_arguments', `${directory} is not a directory.`);
+  }
+  const state = stateName(options);
+  return withLedger(options, ({ url, token }) => {
+    surviveClosedOutput();
+    return use({
+      ledger: { url, token, state },
+      directory,
+      env: process.env,
+      tapped: options.tap !== false,
+      terminal,
+      stop: stopOnSignals(),
+      clock: () => new Date(),
+    });
+  });
+}
