@@ -93,3 +93,17 @@ export interface SearchHit extends ObjectIdentity {
   /** Whether the value is still there. */
   readonly current: boolean;
 }
+
+export interface AttributeHistoryQuery {
+  /** One resource instance. */
+  readonly address: string;
+  /** The name of a top-level attribute. */
+  readonly attribute: string;
+}
+
+export interface AttributeValue {
+  /** A version in which the object changed and had this value. */
+  readonly version: number;
+  /** Unredacted, as the state file holds it: a dynamic value is `{value, type}`. */
+  readonly value: JsonValue;
+}

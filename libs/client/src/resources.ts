@@ -1,5 +1,7 @@
 import type {
   AtQuery,
+  AttributeHistoryQuery,
+  AttributeValue,
   BlameEntry,
   BlameQuery,
   DiffQuery,
@@ -37,6 +39,11 @@ export class ResourcesApi {
   /** Every change from creation on, oldest first. */
   blame(state: string, query: BlameQuery): List<BlameEntry> {
     return this.transport.list(statePath(state, '/blame'), query);
+  }
+
+  /** Newest first and unredacted, so closed to readers and recorded. */
+  attributeHistory(state: string, query: AttributeHistoryQuery): List<AttributeValue> {
+    return this.transport.list(statePath(state, '/attribute-history'), query);
   }
 
   search(query: SearchQuery): List<SearchHit> {

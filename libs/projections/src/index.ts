@@ -2,6 +2,7 @@ export { impact } from './graph/impact.js';
 export { listLinks } from './graph/links.js';
 export { stateGraph } from './graph/state-graph.js';
 export { listEvents, type LogPaging } from './log/list-events.js';
+export { attributeHistory } from './objects/attribute-history.js';
 export { blame } from './objects/blame.js';
 export { diffVersions } from './objects/diff.js';
 export { listOutputs, listResources, showObjects } from './objects/resources.js';

@@ -1,6 +1,7 @@
 import { Get, Query } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type {
+  AttributeValue,
   BlameEntry,
   ObjectDiff,
   OutputSummary,
@@ -13,12 +14,21 @@ import type { Principal } from '#domain';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { ApiController, ReturnsPage } from '../http/openapi.js';
-import { BlameDto, DiffDto, OutputsDto, ResourcesDto, SearchDto, ShowDto } from './resources.dto.js';
+import {
+  AttributeHistoryDto,
+  BlameDto,
+  DiffDto,
+  OutputsDto,
+  ResourcesDto,
+  SearchDto,
+  ShowDto,
+} from './resources.dto.js';
 import {
   Blame,
   DiffVersions,
   ListOutputs,
   ListResources,
+  ReadAttributeHistory,
   Search,
   ShowObjects,
 } from './resources.handlers.js';
@@ -63,6 +73,16 @@ export class ResourcesController {
   @ReturnsPage('BlameEntry', 'Every change of an object or attribute from its creation on, oldest first')
   blame(@OnState() request: StateRequest, @Query() query: BlameDto): Promise<Page<BlameEntry>> {
     return this.queries.execute(new Blame(request, query));
+  }
+
+  @Get('states/:state/attribute-history')
+  @Needs('read-raw')
+  @ReturnsPage('AttributeValue', "The unredacted values of an object's attribute, newest first; recorded")
+  attributeHistory(
+    @OnState() request: StateRequest,
+    @Query() query: AttributeHistoryDto,
+  ): Promise<Page<AttributeValue>> {
+    return this.queries.execute(new ReadAttributeHistory(request, query));
   }
 
   @Get('search')

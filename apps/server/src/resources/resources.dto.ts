@@ -1,4 +1,11 @@
-import type { BlameQuery, DiffQuery, ResourcesQuery, SearchQuery, ShowQuery } from '#api';
+import type {
+  AttributeHistoryQuery,
+  BlameQuery,
+  DiffQuery,
+  ResourcesQuery,
+  SearchQuery,
+  ShowQuery,
+} from '#api';
 import { At, PageDto, Reveal, Text, TextList } from '../http/validation.js';
 
 const Address = (): PropertyDecorator =>
@@ -48,6 +55,14 @@ export class BlameDto extends RevealingPageDto implements BlameQuery {
 
   @Text('A field path, such as ingress[0].cidr_blocks. Every attribute by default.', { optional: true })
   readonly path?: string;
+}
+
+export class AttributeHistoryDto extends PageDto implements AttributeHistoryQuery {
+  @Text('One resource instance, such as aws_db_instance.main[0].')
+  readonly address!: string;
+
+  @Text('The name of a top-level attribute.')
+  readonly attribute!: string;
 }
 
 export class SearchDto extends RevealingPageDto implements SearchQuery {

@@ -1,5 +1,6 @@
 import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import type {
+  AttributeValue,
   BlameEntry,
   ObjectDiff,
   OutputSummary,
@@ -10,6 +11,7 @@ import type {
 } from '#api';
 import type { Principal } from '#domain';
 import {
+  attributeHistory,
   blame,
   diffVersions,
   listOutputs,
@@ -19,7 +21,15 @@ import {
   showObjects,
   type StateRequest,
 } from '#projections';
-import type { BlameDto, DiffDto, OutputsDto, ResourcesDto, SearchDto, ShowDto } from './resources.dto.js';
+import type {
+  AttributeHistoryDto,
+  BlameDto,
+  DiffDto,
+  OutputsDto,
+  ResourcesDto,
+  SearchDto,
+  ShowDto,
+} from './resources.dto.js';
 
 export class ListResources extends Query<Page<ResourceSummary>> {
   constructor(
@@ -111,6 +121,24 @@ class BlameHandler implements IQueryHandler<Blame> {
   }
 }
 
+export class ReadAttributeHistory extends Query<Page<AttributeValue>> {
+  constructor(
+    readonly request: StateRequest,
+    readonly query: AttributeHistoryDto,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ReadAttributeHistory)
+class ReadAttributeHistoryHandler implements IQueryHandler<ReadAttributeHistory> {
+  constructor(private readonly models: ReadModels) {}
+
+  execute({ request, query }: ReadAttributeHistory): Promise<Page<AttributeValue>> {
+    return attributeHistory(this.models, request, query);
+  }
+}
+
 export class Search extends Query<Page<SearchHit>> {
   constructor(
     readonly caller: Principal,
@@ -135,5 +163,6 @@ export const RESOURCES_HANDLERS = [
   ListOutputsHandler,
   DiffVersionsHandler,
   BlameHandler,
+  ReadAttributeHistoryHandler,
   SearchHandler,
 ];

@@ -27,11 +27,14 @@ export function placementOf({ address, deposed, tainted, provider }: Revision): 
 }
 
 /** Reads only the packs that hold this object, not the version that it is in. */
+export async function readSpan(vaults: Vaults, { key, location }: Revision): Promise<Buffer | undefined> {
+  return location ? readPieces(await vaults.forReading(key), decodePieces(location)) : undefined;
+}
+
 export async function readRevision(
   vaults: Vaults,
   revision: Revision | undefined,
 ): Promise<PlacedObject | undefined> {
-  if (!revision?.location) return undefined;
-  const span = await readPieces(await vaults.forReading(revision.key), decodePieces(revision.location));
-  return readPlaced(span, placementOf(revision), revision.format);
+  const span = revision && (await readSpan(vaults, revision));
+  return span && readPlaced(span, placementOf(revision), revision.format);
 }
