@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { LedgerError } from '#core';
+import { stateFor } from './directory-state.js';
 
 export interface CommonOptions {
   readonly json?: boolean;
@@ -20,7 +21,13 @@ export function ledgerCommand(name: string, description: string): Command {
 
 /** A command about one state. */
 export function stateCommand(name: string, description: string): Command {
-  return ledgerCommand(name, description).option('--state <name>', 'the state (default: TFLEDGER_STATE)');
+  return ledgerCommand(name, description)
+    .option('--state <name>', 'the state (default: TFLEDGER_STATE, or else the one in tfledger.yaml)')
+    .hook('preAction', async (_parent, command) => {
+      // A command that works in another directory looks there itself.
+      if (command.args.some((word) => /^--?chdir(=|$)/.test(word))) return;
+      command.setOptionValue('state', await stateFor('.', command.opts<StateOptions>().state));
+    });
 }
 
 export function givenStateName({ state }: StateOptions): string | undefined {
@@ -31,7 +38,8 @@ export function stateName(options: StateOptions): string {
   const name = givenStateName(options);
   if (name !== undefined) return name;
   throw new LedgerError('invalid', 'no_state', 'No state is named.', {
-    remedy: 'Pass --state NAME or set TFLEDGER_STATE. List the states with: tfledger states',
+    remedy:
+      'Pass --state NAME, set TFLEDGER_STATE, or write state: NAME in tfledger.yaml. List the states with: tfledger states',
   });
 }
 

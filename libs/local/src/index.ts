@@ -1,4 +1,5 @@
 export * from './directories.js';
 export * from './node-fetch.js';
+export * from './rules-file.js';
 export * from './running-server.js';
 export * from './secret-files.js';
