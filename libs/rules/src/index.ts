@@ -1,9 +1,11 @@
+export * from './check-plan.js';
 export * from './check-schema.js';
 export * from './classify.js';
 export * from './declared.js';
 export * from './file/parse-rules.js';
 export type * from './rules.js';
-export { selection, type Subject } from './selector.js';
+export type { Subject } from './selector.js';
+export { valuesAt } from './values/container.js';
 export * from './values/cure.js';
 export * from './values/placeholders.js';
 export * from './values/settle.js';

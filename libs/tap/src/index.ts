@@ -19,4 +19,8 @@ export * from './recording/recorder.js';
 export * from './recording/spool-file.js';
 export * from './recording/withheld.js';
 export * from './recording/write-ahead-log.js';
+export { subjectOfCall } from './rules/context.js';
+export * from './rules/curing.js';
+export * from './rules/retrying.js';
+export * from './rules/waiting.js';
 export * from './waits.js';

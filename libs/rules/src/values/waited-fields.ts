@@ -1,7 +1,8 @@
 import { ExactNumber } from '#core';
 import { isPluginObject, type PluginValue } from '#plugin';
 import type { FieldPath } from '#terraform';
-import type { WaitField } from '../rules.js';
+import type { ResourceRule, WaitField, WaitRule } from '../rules.js';
+import { selection, type Subject } from '../selector.js';
 import { valuesAt, type Found } from './container.js';
 
 export interface Observation {
@@ -42,4 +43,17 @@ export function observe(object: PluginValue, fields: readonly WaitField[]): Obse
       .map((found) => look(field, found))
       .reduce((first, next) => (first.status === 'matched' ? next : first)),
   );
+}
+
+/** Where several rules select an object, it waits for all their fields, for as long as the most patient allows. */
+export function waitRuleFor(rules: readonly ResourceRule[], subject: Subject): WaitRule | undefined {
+  const waits = rules.flatMap((rule) =>
+    rule.waitFor && selection(rule, subject) === 'yes' ? [rule.waitFor] : [],
+  );
+  if (waits.length === 0) return undefined;
+  return {
+    fields: waits.flatMap(({ fields }) => fields),
+    timeoutMs: Math.max(...waits.map(({ timeoutMs }) => timeoutMs)),
+    intervalMs: Math.min(...waits.map(({ intervalMs }) => intervalMs)),
+  };
 }

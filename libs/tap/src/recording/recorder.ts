@@ -143,7 +143,7 @@ export class Recorder {
 
   /** Resolves when the server has the record, and rejects if no further mutation may be sent. */
   confirm(call: Call, record: CallRecord): Promise<void> {
-    return this.options.log.confirm(this.stamp(call.identity, record));
+    return this.options.log.confirm(this.stamp(call.identity, record), 0, call.stop);
   }
 
   /** Resolves with the reason if the mutation must not be sent. */
