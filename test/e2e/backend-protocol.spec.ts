@@ -41,6 +41,15 @@ describe('the http backend', () => {
     expect(await eventTypes()).toEqual(['LockAcquired', 'StateWritten', 'LockReleased']);
   });
 
+  it('takes a repeated POST after its lock was forced, but not the same bytes under another dead lock', async () => {
+    const lock = lockInfo();
+    await send('LOCK', lock);
+    await send('POST', ONE, { id: lock.ID });
+    await send('UNLOCK');
+    expect(await statusOf('POST', ONE, { id: lock.ID })).toBe(200);
+    expect(await statusOf('POST', ONE, { id: 'another' })).toBe(409);
+  });
+
   it("grants one of many simultaneous locks, and gives the rest the holder's lock info", async () => {
     const locks = Array.from({ length: 12 }, (_, n) => lockInfo('OperationTypePlan', `user${n}@host`));
     const answers = await Promise.all(locks.map((lock) => send('LOCK', lock)));

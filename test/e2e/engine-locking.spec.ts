@@ -1,4 +1,11 @@
-import { describeEachEngine, type Engine, Ledger, RestApi, RESTAPI_REQUIREMENT } from '../support/index.js';
+import {
+  describeEachEngine,
+  type Engine,
+  Ledger,
+  RestApi,
+  RESTAPI_REQUIREMENT,
+  stateOf,
+} from '../support/index.js';
 
 const APPLY = ['apply', '-auto-approve'];
 const THING = 'resource "restapi_object" "a" {\n path = "/things"\n data = jsonencode({ size = 1 })\n}';
@@ -52,6 +59,30 @@ describeEachEngine('locking', (engine) => {
 
     const types = await ledger.eventTypes(`${engine}/killed`);
     expect(types).toEqual(['LockAcquired', 'LockForced', 'LockAcquired', 'StateWritten', 'LockReleased']);
+  });
+
+  /** Forces the lock of an apply in progress, applies from the second checkout, and lets the first go on. */
+  async function overtake({ hold, running, second }: Awaited<ReturnType<typeof applyInProgress>>) {
+    await second.run(['force-unlock', '-force', lockIdIn((await second.attempt(['plan'])).output)]);
+    await second.apply();
+    hold.release();
+    expect((await running.finished).code).toBe(1);
+  }
+
+  it('refuses, and keeps, the write of an apply whose lock was forced', async () => {
+    await ledger.writeState(`${engine}/forced`, stateOf(1, {}));
+    const race = await applyInProgress(engine, 'forced');
+    await overtake(race);
+    expect((await race.cli.run(['export'])).stdout).toContain('object-1');
+    expect((await race.cli.run(['export', '--rejected', '1'])).stdout).toContain('object-2');
+  });
+
+  // Here the engine reads the state again before its first write, and posts that in place of its own.
+  it('does not let an overtaken first apply believe that it was saved', async () => {
+    const race = await applyInProgress(engine, 'first');
+    await overtake(race);
+    expect((await race.cli.run(['export'])).stdout).toContain('object-1');
+    expect(race.first.read('errored.tfstate')).toContain('object-2');
   });
 
   it('takes -lock=false when nobody holds the lock, and keeps it aside when somebody does', async () => {

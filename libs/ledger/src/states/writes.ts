@@ -3,6 +3,7 @@ import {
   currentVersion,
   decideDelete,
   decideWrite,
+  makesVersion,
   rejectWrite,
   type Principal,
   type RejectionReason,
@@ -14,6 +15,9 @@ import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';
 import { draftOfRun } from './orphan-removals.js';
 import type { Caller } from './state-streams.js';
+
+/** The engine repeats a write within seconds. */
+const REPEAT_LOOKBACK_EVENTS = 100;
 
 const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   locked: 'the state is locked by someone else',
@@ -39,16 +43,20 @@ function rejectionError(name: string, { data }: WriteRejected): LedgerError {
 }
 
 async function repeatsCurrent(
-  ledger: Ledger,
+  { states }: Ledger,
   name: string,
   head: StateHead,
   upload: HashedBytes,
+  lockId: string | undefined,
 ): Promise<boolean> {
   const current = currentVersion(head);
-  return (
-    current?.size === upload.bytes.length &&
-    current.digest === digestOf(await ledger.states.vault(name, head), upload)
-  );
+  if (current?.size !== upload.bytes.length) return false;
+  if (current.digest !== digestOf(await states.vault(name, head), upload)) return false;
+  if (lockId === undefined || lockId === head.lock?.id) return true;
+  // An engine that began on an empty state, and lost its lock, posts the version that another has written
+  // since. Only a refusal makes it save its own, as errored.tfstate.
+  const written = (await states.recent(name, REPEAT_LOOKBACK_EVENTS)).find(makesVersion);
+  return written?.data.lockId === lockId;
 }
 
 /** Makes the upload the next version, or keeps it and fails with `write_rejected`. A repeat succeeds. */
@@ -65,7 +73,7 @@ export async function writeState(
     });
   }
   const { events } = await ledger.states.commit(name, caller, async (head) => {
-    if (await repeatsCurrent(ledger, name, head, upload)) return [];
+    if (await repeatsCurrent(ledger, name, head, upload, lockId)) return [];
     const draft = await draftOfRun(ledger, name, head, upload, caller.runId);
     return caller.fenced ? rejectWrite(head, draft, 'fenced', lockId) : decideWrite(head, draft, lockId);
   });
