@@ -88,6 +88,7 @@ describe('a file that is not a whole state', () => {
     ['empty', '', /empty[^]*again/],
     ['a plan in JSON', plan, /plan[^]*state pull/],
     ['a saved plan', Buffer.from('504b03041400080008000000', 'hex'), /plan[^]*state pull/],
+    ['not UTF-8', Buffer.from(stateOf(2, { a: { id: 'café' } }), 'latin1'), /not UTF-8[^]*Save it as/],
     ['other JSON', '{"name":"package"}', /no state format[^]*state pull/],
   ])('is named when it is %s, and stops the whole import', async (_, content, cause) => {
     const { code, stderr } = await cli.attempt([

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hasCode, LedgerError, messageOf } from '#core';
+import { finish, hasCode, LedgerError, messageOf } from '#core';
 import { readImportable } from '#terraform';
 
 /** The most that any server can be set to take; the server applies its own, lower limits. */
@@ -31,7 +31,7 @@ async function inspect(path: string): Promise<ImportFile> {
       remedy: 'Save it to a file first.',
     });
   }
-  const { bytes, serial = '0', lineage = '' } = readImportable(await readFile(path), MAX_DEPTH);
+  const { bytes, serial = '0', lineage = '' } = finish(readImportable(await readFile(path), MAX_DEPTH));
   const sha256 = createHash('sha256').update(bytes).digest('hex');
   return { path, time: stats.mtime, sha256, size: stats.size, serial: BigInt(serial), lineage };
 }

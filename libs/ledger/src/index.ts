@@ -21,3 +21,4 @@ export * from './states/purge.js';
 export * from './states/state-files.js';
 export * from './states/state-streams.js';
 export * from './states/writes.js';
+export { breathing } from './breathing.js';

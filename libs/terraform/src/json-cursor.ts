@@ -54,18 +54,27 @@ export class JsonCursor {
     for (let more = this.open(OPEN_OBJECT, CLOSE_OBJECT); more; more = this.advance(CLOSE_OBJECT)) {
       this.peek();
       const keyStart = this.offset;
-      const key = this.readString();
-      this.expect(COLON);
-      this.peek();
-      read(key, keyStart);
+      read(this.readKey(), keyStart);
+    }
+  }
+
+  /** Like `readMembers`, for a caller that may pause between them. */
+  *members(): Generator<string> {
+    for (let more = this.open(OPEN_OBJECT, CLOSE_OBJECT); more; more = this.advance(CLOSE_OBJECT)) {
+      yield this.readKey();
     }
   }
 
   /** Calls `read` at each item, which it must consume. */
   readItems(read: () => void): void {
+    for (const items = this.items(); !items.next().done;) read();
+  }
+
+  /** Stops at each item, which the caller must consume, and yields its offset. */
+  *items(): Generator<number> {
     for (let more = this.open(OPEN_ARRAY, CLOSE_ARRAY); more; more = this.advance(CLOSE_ARRAY)) {
       this.peek();
-      read();
+      yield this.offset;
     }
   }
 
@@ -107,6 +116,13 @@ export class JsonCursor {
 
   expectEnd(): void {
     if (this.peek() !== END) throw this.fault(this.offset);
+  }
+
+  private readKey(): string {
+    const key = this.readString();
+    this.expect(COLON);
+    this.peek();
+    return key;
   }
 
   /** Enters a container and tells whether it holds anything. */

@@ -2,6 +2,7 @@ import type { ImportOutcome } from '#api';
 import { currentVersion, requireImportable, versionEvents, type StateHead } from '#domain';
 import { hashed } from '#payloads';
 import { readImportable } from '#terraform';
+import { inSlices } from '../breathing.js';
 import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';
 import type { Caller } from './state-streams.js';
@@ -27,7 +28,8 @@ export async function importState(
   request: ImportRequest,
   findVersion: DigestLookup,
 ): Promise<ImportOutcome> {
-  const upload = await hashed(readImportable(request.file, ledger.limits.maxDepth).bytes);
+  const { bytes } = await inSlices(readImportable(request.file, ledger.limits.maxDepth));
+  const upload = await hashed(bytes);
   const mustBeCurrent = (head: StateHead): boolean =>
     !request.more && (request.replace || head.deleted === true);
 

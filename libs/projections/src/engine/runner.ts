@@ -9,8 +9,7 @@ import {
 } from 'rxjs';
 import { LedgerError } from '#core';
 import { LOG_START, type LogPage, type Position } from '#event-store';
-import type { Ledger } from '#ledger';
-import { breathing } from './breathing.js';
+import { breathing, type Ledger } from '#ledger';
 import { belongsTo, readCheckpoint, resetTables, saveCheckpoint } from './checkpoint.js';
 import { whenNotBusy } from './database.js';
 import { projectRecord } from './project-record.js';

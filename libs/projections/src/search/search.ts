@@ -1,7 +1,7 @@
 import { REDACTED, type Page, type SearchHit, type SearchQuery } from '#api';
 import { requirePermission, type Principal } from '#domain';
+import { breathing } from '#ledger';
 import { printFieldPath, visitLeaves } from '#terraform';
-import { breathing } from '../engine/breathing.js';
 import type { Sql } from '../engine/sql.js';
 import { subjectOf, type PlacedObject } from '../objects/entries.js';
 import { readRevision, type Revision } from '../objects/revisions.js';

@@ -1,6 +1,7 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { LedgerError } from '#core';
-import { scanState } from './scan.js';
+import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { LedgerError, type Steps } from '#core';
+import { scanInSteps } from './scan.js';
 import type { OpaqueReason, ScannedState } from './scanned-state.js';
 
 const USE_A_STATE = 'Import a state file, such as the output of: terraform state pull';
@@ -14,13 +15,20 @@ const REMEDIES: Readonly<Partial<Record<OpaqueReason, string>>> = {
   'too-deep': 'Raise TFLEDGER_MAX_DEPTH.',
 };
 
+function notImportable(cause: string, remedy: string): LedgerError {
+  return new LedgerError('invalid', 'not_importable', `The file cannot be imported. ${cause}`, { remedy });
+}
+
 /** A saved state file as the engine must get it back: UTF-8, with no byte-order mark. */
-export function readImportable(file: Buffer, maxDepth: number): ScannedState {
-  const state = scanState(Buffer.from(legacyHookDecode(file)), { maxDepth });
-  if (state.kind === 'readable') return state;
-  const remedy = REMEDIES[state.reason];
-  if (remedy === undefined) return state;
-  throw new LedgerError('invalid', 'not_importable', `The file cannot be imported. ${state.detail}`, {
-    remedy,
-  });
+export function* readImportable(file: Buffer, maxDepth: number): Steps<ScannedState> {
+  // Decoding would copy a large file twice, and put U+FFFD in place of any byte that is not UTF-8.
+  const bytes = getBOMEncoding(file) ? Buffer.from(legacyHookDecode(file)) : file;
+  const state = yield* scanInSteps(bytes, { maxDepth });
+  const remedy = state.kind === 'opaque' && REMEDIES[state.reason];
+  if (remedy) throw notImportable(state.detail, remedy);
+  if (isUtf8(bytes)) return state;
+  throw notImportable(
+    'It is not UTF-8, so some of its characters are uncertain; an editor may have saved it as Windows-1252.',
+    'Save it as UTF-8, or download it again.',
+  );
 }

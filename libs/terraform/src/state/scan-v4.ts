@@ -1,3 +1,4 @@
+import type { Steps } from '#core';
 import type { InstanceKey } from '../addresses/address.js';
 import { OPEN_OBJECT, QUOTE } from '../json-cursor.js';
 import { printKey } from '../traversal.js';
@@ -14,18 +15,20 @@ const HEADER_FIELDS = ['module', 'mode', 'type', 'name', 'provider'] as const;
 type Header = Partial<Record<(typeof HEADER_FIELDS)[number], string>>;
 
 /** Reads the `resources` list of format 4. */
-export function scanResources(cursor: StateCursor, previous: PreviousInstances | undefined): Resources {
+export function* scanResources(
+  cursor: StateCursor,
+  previous: PreviousInstances | undefined,
+): Steps<Resources> {
   const resources: Resources = { entries: [], heads: [] };
-  cursor.list('"resources"', () => {
-    const offset = cursor.offset;
+  for (const offset of cursor.itemsOf('"resources"')) {
     const header: Header = {};
     let instances: Instance[] = [];
-    cursor.object('A resource', (key) => {
+    for (const key of cursor.keysOf('A resource')) {
       const field = HEADER_FIELDS.find((candidate) => candidate === key);
       if (field) header[field] = cursor.text(`A resource's "${field}"`);
-      else if (key === 'instances') instances = scanInstances(cursor, header, previous);
+      else if (key === 'instances') instances = yield* scanInstances(cursor, header, previous);
       else cursor.skipValue();
-    });
+    }
 
     const resource = cursor.resourceAddress(header);
     if (resource === undefined) throw new ShapeFault('A resource has no valid address', offset);
@@ -35,26 +38,30 @@ export function scanResources(cursor: StateCursor, previous: PreviousInstances |
       resources.entries.push({ address, deposed, tainted, provider, start, end, previousStart });
       resources.heads.push(head);
     }
-  });
+  }
   return resources;
 }
 
-function scanInstances(cursor: StateCursor, header: Header, previous?: PreviousInstances): Instance[] {
+function* scanInstances(
+  cursor: StateCursor,
+  header: Header,
+  previous?: PreviousInstances,
+): Steps<Instance[]> {
   const instances: Instance[] = [];
-  cursor.list('"instances"', () => {
-    const start = cursor.offset;
+  for (const start of cursor.itemsOf('"instances"')) {
+    yield;
     const unchanged = previous?.nextAt(start);
     if (unchanged) {
       cursor.offset = unchanged.end;
       instances.push(unchanged);
-      return;
+      continue;
     }
     const head = scanHead(cursor);
     const instance = { head, start, end: cursor.offset };
     // Only a hint, because the rest of the header may follow the instances.
     const address = (): string => (cursor.resourceAddress(header) ?? '') + printKey(head.key);
     instances.push(previous?.resynchronise(instance, address()) ?? instance);
-  });
+  }
   return instances;
 }
 

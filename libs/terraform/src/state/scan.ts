@@ -1,3 +1,4 @@
+import { finish, type Steps } from '#core';
 import { JsonFault } from '../json-cursor.js';
 import { describeOpaque, isSerial } from './opaque.js';
 import { PreviousInstances } from './previous-instances.js';
@@ -33,9 +34,14 @@ interface TopLevel {
 
 /** Validates a state and finds its objects and outputs. Whatever cannot be read with certainty is opaque. */
 export function scanState(bytes: Buffer, options: ScanOptions): ScannedState {
+  return finish(scanInSteps(bytes, options));
+}
+
+/** `scanState`, with a pause at each instance. */
+export function* scanInSteps(bytes: Buffer, options: ScanOptions): Steps<ScannedState> {
   const previous = options.previous?.kind === 'readable' ? options.previous : undefined;
   try {
-    const top = scanTopLevel(new StateCursor(bytes, options.maxDepth), previous);
+    const top = yield* scanTopLevel(new StateCursor(bytes, options.maxDepth), previous);
     return assemble(bytes, top, previous) ?? describeOpaque(bytes, options.maxDepth);
   } catch (error) {
     if (error instanceof ShapeFault) return describeOpaque(bytes, options.maxDepth, error);
@@ -44,10 +50,10 @@ export function scanState(bytes: Buffer, options: ScanOptions): ScannedState {
   }
 }
 
-function scanTopLevel(cursor: StateCursor, previous: ReadableState | undefined): TopLevel {
+function* scanTopLevel(cursor: StateCursor, previous: ReadableState | undefined): Steps<TopLevel> {
   const top: TopLevel = { keys: new Set() };
   const instances = previous?.formatVersion === 4 ? new PreviousInstances(previous, cursor.bytes) : undefined;
-  cursor.object('The file', (key) => {
+  for (const key of cursor.keysOf('The file')) {
     if (top.keys.has(key)) throw new ShapeFault('A top-level field appears twice', cursor.offset);
     top.keys.add(key);
     if (key === 'version') top.version = cursor.readText();
@@ -55,10 +61,10 @@ function scanTopLevel(cursor: StateCursor, previous: ReadableState | undefined):
     else if (key === 'serial') top.serial = scanSerial(cursor);
     else if (key === 'lineage') top.lineage = cursor.text('"lineage"');
     else if (key === 'outputs') top.outputs = cursor.outputs();
-    else if (key === 'resources') top.resources = scanResources(cursor, instances);
+    else if (key === 'resources') top.resources = yield* scanResources(cursor, instances);
     else if (key === 'modules') top.modules = scanModules(cursor);
     else cursor.skipValue();
-  });
+  }
   cursor.expectEnd();
   return top;
 }

@@ -21,7 +21,15 @@ export class StateCursor extends JsonCursor {
   private readonly modules = new Map<string, ModuleStep[]>();
 
   object(what: string, read: (key: string) => void): void {
-    if (this.isAt(OPEN_OBJECT, what, 'an object')) this.readMembers(read);
+    for (const key of this.keysOf(what)) read(key);
+  }
+
+  keysOf(what: string): Iterable<string> {
+    return this.isAt(OPEN_OBJECT, what, 'an object') ? this.members() : [];
+  }
+
+  itemsOf(what: string): Iterable<number> {
+    return this.isAt(OPEN_ARRAY, what, 'a list') ? this.items() : [];
   }
 
   list(what: string, read: () => void): void {

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Steps } from '#core';
 
 const SLICE_MS = 4;
 
@@ -11,4 +12,15 @@ export function breathing(): () => Promise<void> | undefined {
       sliceEnd = performance.now() + SLICE_MS;
     });
   };
+}
+
+/** Runs the steps a slice at a time. */
+export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
+  const breathe = breathing();
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    const pause = breathe();
+    if (pause) await pause;
+  }
 }
