@@ -14,6 +14,7 @@ import { importCommand } from './commands/import.js';
 import { linksCommand } from './commands/links.js';
 import { lockCommand, locksCommand, unlockCommand } from './commands/locks.js';
 import { logCommand } from './commands/log.js';
+import { orphansCommand } from './commands/orphans.js';
 import { outputsCommand } from './commands/outputs.js';
 import { purgeCommand } from './commands/purge.js';
 import { rebuildCommand } from './commands/rebuild.js';
@@ -55,6 +56,7 @@ const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
   'Changing a state:': [
     taintCommand,
     untaintCommand,
+    orphansCommand,
     rollbackCommand,
     locksCommand,
     lockCommand,

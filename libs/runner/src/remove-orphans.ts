@@ -22,7 +22,7 @@ const SCOPE_FLAGS = [
 ];
 
 /** How a plan differs from removing exactly these orphans. Reading a data source changes nothing. */
-export function deviations(plan: Plan, orphans: readonly Orphan[]): string[] {
+function deviations(plan: Plan, orphans: readonly Orphan[]): string[] {
   const finder = new OrphanFinder(plan);
   const wanted = new Set(orphans.map(({ address }) => address));
   const vanished = new Set(
