@@ -10,6 +10,7 @@ import {
   readSecretFile,
   readServerNotice,
 } from '#local';
+import { githubIdToken } from './github-identity.js';
 import type { CommonOptions } from './options.js';
 import { confirm } from './prompt.js';
 
@@ -55,7 +56,7 @@ export async function findServer(): Promise<Connection | undefined> {
   const local = await localServerUrl();
   if (!TFLEDGER_URL) return local === undefined ? undefined : connectionTo(local, localToken());
   const isLocal = TFLEDGER_URL.replace('//localhost:', '//127.0.0.1:').replace(/\/$/, '') === local;
-  return connectionTo(TFLEDGER_URL, isLocal ? localToken() : '');
+  return connectionTo(TFLEDGER_URL, isLocal ? localToken() : ((await githubIdToken(TFLEDGER_URL)) ?? ''));
 }
 
 /** A CI job that lost its TFLEDGER_URL must fail, not start again from an empty state. */

@@ -1,7 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
-import { Ledger } from '#ledger';
+import { Ledger, Reactors } from '#ledger';
 import { ReadModels } from '#projections';
 import { AccessModule } from './access/access.module.js';
 import { AdminModule } from './admin/admin.module.js';
@@ -10,10 +10,13 @@ import { BackendModule } from './backend/backend.module.js';
 import { EditsModule } from './edits/edits.module.js';
 import { GraphModule } from './graph/graph.module.js';
 import { HealthController } from './health/health.controller.js';
+import { Metrics } from './health/metrics.js';
 import { AccessGuard } from './http/access.guard.js';
 import { JsonBodyInterceptor } from './http/body.js';
 import { EventStreams } from './http/event-streams.js';
+import { LoginLimiter } from './http/login-limiter.js';
 import { ProblemFilter } from './http/problem.filter.js';
+import { UploadBudget } from './http/upload-budget.js';
 import { validationPipe } from './http/validation.js';
 import { LocksModule } from './locks/locks.module.js';
 import { Logger } from './logger.js';
@@ -23,6 +26,7 @@ import { RunsModule } from './runs/runs.module.js';
 import { Runtime, type Services } from './services.js';
 import { SignInModule } from './sign-in/sign-in.module.js';
 import { StatesModule } from './states/states.module.js';
+import { WebhooksModule } from './webhooks/webhooks.module.js';
 
 @Module({
   imports: [
@@ -39,6 +43,7 @@ import { StatesModule } from './states/states.module.js';
     AdminModule,
     SignInModule,
     AccessModule,
+    WebhooksModule,
   ],
   controllers: [HealthController],
   providers: [
@@ -49,12 +54,16 @@ import { StatesModule } from './states/states.module.js';
   ],
 })
 export class AppModule {
-  static with({ ledger, models, runtime, logger }: Services): DynamicModule {
+  static with({ ledger, models, runtime, logger, reactors, metrics, uploads }: Services): DynamicModule {
     const providers = [
       { provide: Ledger, useValue: ledger },
       { provide: ReadModels, useValue: models },
       { provide: Runtime, useValue: runtime },
       { provide: Logger, useValue: logger },
+      { provide: Reactors, useValue: reactors },
+      { provide: Metrics, useValue: metrics },
+      { provide: UploadBudget, useValue: uploads },
+      { provide: LoginLimiter, useValue: new LoginLimiter(ledger.clock) },
       EventStreams,
     ];
     return { module: AppModule, global: true, providers, exports: providers };

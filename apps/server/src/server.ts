@@ -8,18 +8,24 @@ import type { Environment } from '#local';
 import { AppModule } from './app.module.js';
 import { serveOpenApi } from './http/openapi.js';
 import { sendProblem } from './http/problem.filter.js';
+import { observeRequest } from './http/request-log.js';
+import { isLoopback, readNetwork, type Network } from './network.js';
 import { closeServices, openServices, type Services } from './services.js';
 import { isWeakToken, readAdminToken } from './settings.js';
+import { shutDown } from './shutdown.js';
 
 const MAX_PARAMETER_LENGTH = 16 * 1024;
 const REQUEST_TIMEOUT_MS = 15 * 60_000;
+
+const NO_TLS_WARNING =
+  'Listening beyond loopback without TLS: tokens and states travel in clear. Set TFLEDGER_TLS_CERT_FILE and TFLEDGER_TLS_KEY_FILE, or let only a TLS proxy reach this port';
 
 export interface ServerOptions {
   readonly host: string;
   /** 0 takes any free port. */
   readonly port: number;
   readonly env: Environment;
-  /** Used in place of the configured admin token. */
+  /** Makes it an embedded server, for one command: it takes this token, and no network settings. */
   readonly adminToken?: string;
 }
 
@@ -30,8 +36,13 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-async function createApp(services: Services): Promise<NestFastifyApplication> {
+async function createApp(
+  services: Services,
+  { tls, trustedProxies }: Network,
+): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
+    ...(tls && { https: tls }),
+    trustProxy: trustedProxies.length > 0 && trustedProxies,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PARAMETER_LENGTH },
     frameworkErrors: (_error: unknown, _request: unknown, reply: FastifyReply) =>
@@ -49,6 +60,7 @@ async function createApp(services: Services): Promise<NestFastifyApplication> {
   fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
   fastify.addHook('onRequest', (_request, reply, done) => {
     reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
+    observeRequest(reply, services.logger, services.metrics);
     done();
   });
 
@@ -58,7 +70,11 @@ async function createApp(services: Services): Promise<NestFastifyApplication> {
   return app;
 }
 
-async function listen(app: NestFastifyApplication, { host, port }: ServerOptions): Promise<string> {
+async function listen(
+  app: NestFastifyApplication,
+  { host, port }: ServerOptions,
+  { tls }: Network,
+): Promise<string> {
   await app.init();
   try {
     await app.listen(port, host);
@@ -76,24 +92,25 @@ async function listen(app: NestFastifyApplication, { host, port }: ServerOptions
   }
   const bound = app.getHttpServer().address() as AddressInfo;
   const reachable = bound.address === '0.0.0.0' || bound.address === '::' ? '127.0.0.1' : host;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${bound.port}`;
+  return `${tls ? 'https' : 'http'}://${reachable.includes(':') ? `[${reachable}]` : reachable}:${bound.port}`;
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const embedded = options.adminToken !== undefined;
+  const network = readNetwork(embedded ? {} : options.env);
   let adminToken = '';
   const services = await openServices(
     options.env,
     () => (adminToken = options.adminToken ?? readAdminToken(options.env)),
+    embedded,
   );
   if (isWeakToken(adminToken)) services.logger.warn('The admin token is short enough to guess');
+  if (!network.tls && !isLoopback(options.host)) services.logger.warn(NO_TLS_WARNING, { host: options.host });
+  if (!embedded) services.metrics.watchProcess();
   try {
-    const app = await createApp(services);
-    const close = async (): Promise<void> => {
-      services.runtime.beginStopping();
-      await app.close();
-      await closeServices(services);
-    };
-    return { url: await listen(app, options), instance: services.runtime.instance, close };
+    const app = await createApp(services, network);
+    const close = (): Promise<void> => shutDown(app, services, network.shutdownMs);
+    return { url: await listen(app, options, network), instance: services.runtime.instance, close };
   } catch (error) {
     await closeServices(services);
     throw error;

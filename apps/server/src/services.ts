@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { openEventStore } from '#event-store';
 import {
   adminAuthenticator,
@@ -6,18 +7,31 @@ import {
   Ledger,
   runTokenAuthenticator,
   type Authenticator,
+  Reactors,
 } from '#ledger';
 import { dataDirectory, type Environment } from '#local';
 import { ReadModels } from '#projections';
+import { Metrics } from './health/metrics.js';
+import { UploadBudget } from './http/upload-budget.js';
 import { Logger } from './logger.js';
-import { masterKeySource, readLimits, readNewMasterKey } from './settings.js';
+import { oidcAuthenticator } from './oidc/authenticator.js';
+import { readTrustedIssuers } from './oidc/trust-file.js';
+import { masterKeySource, readLimits, readNewMasterKey, readLogLevel, readUploadBudget } from './settings.js';
+import { webhooksReactor } from './webhooks/reactor.js';
 
 /** What this process is, beyond its ledger. */
 export class Runtime {
   readonly instance: string = randomUUID();
   private readonly stopping = new AbortController();
 
-  constructor(readonly authenticators: readonly Authenticator[]) {}
+  constructor(
+    readonly authenticators: readonly Authenticator[],
+    /** Whether it serves one CLI command and then stops. */
+    readonly embedded: boolean,
+  ) {
+    // Each open event stream listens.
+    setMaxListeners(Infinity, this.stopping.signal);
+  }
 
   /** Aborted when the server begins to stop, so that open-ended responses end. */
   get stopSignal(): AbortSignal {
@@ -35,10 +49,20 @@ export interface Services {
   readonly models: ReadModels;
   readonly runtime: Runtime;
   readonly logger: Logger;
+  readonly reactors: Reactors;
+  readonly metrics: Metrics;
+  readonly uploads: UploadBudget;
 }
 
-export async function openServices(env: Environment, adminToken: () => string): Promise<Services> {
+export async function openServices(
+  env: Environment,
+  adminToken: () => string,
+  embedded: boolean,
+): Promise<Services> {
   const limits = readLimits(env);
+  const uploads = new UploadBudget(readUploadBudget(env));
+  const logger = new Logger(embedded ? 'error' : readLogLevel(env));
+  const issuers = embedded ? [] : readTrustedIssuers(env);
   const directory = dataDirectory(env);
   const store = await openEventStore({ dataDirectory: directory, url: env.TFLEDGER_STORE });
   try {
@@ -51,23 +75,31 @@ export async function openServices(env: Environment, adminToken: () => string): 
       clock,
       newId: randomUUID,
     });
-    const runtime = new Runtime([
-      adminAuthenticator(ledger.tokens, adminToken()),
-      runTokenAuthenticator(ledger),
-      issuedTokenAuthenticator(ledger.tokens),
-    ]);
-    const logger = new Logger();
+    const runtime = new Runtime(
+      [
+        adminAuthenticator(ledger.tokens, adminToken()),
+        runTokenAuthenticator(ledger),
+        issuedTokenAuthenticator(ledger.tokens, clock),
+        oidcAuthenticator(issuers, clock),
+      ],
+      embedded,
+    );
     const models = await ReadModels.open(ledger, directory, (error) =>
       logger.failure('Projecting failed', error),
     );
-    return { ledger, models, runtime, logger };
+    const reactors = new Reactors(store, directory, (error, reactor) =>
+      logger.failure('A reactor failed', error, { reactor }),
+    );
+    if (!embedded) await reactors.start(webhooksReactor(ledger));
+    return { ledger, models, runtime, logger, reactors, metrics: new Metrics(), uploads };
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-export async function closeServices({ ledger, models }: Services): Promise<void> {
+export async function closeServices({ ledger, models, reactors }: Services): Promise<void> {
+  await reactors.stop();
   await models.close();
   await ledger.store.close();
 }

@@ -3,6 +3,7 @@ import { isDuration, LedgerError, parseDurationMs } from '#core';
 import { DEFAULT_LIMITS, newToken, type Limits } from '#ledger';
 import { adminTokenPath, createSecretFile, masterKeyPath, readSecretFile, type Environment } from '#local';
 import { KEY_BYTES, type MasterKeySource } from '#payloads';
+import { LOG_LEVELS, type LogLevel } from './logger.js';
 
 const MEGABYTE = 1024 * 1024;
 const MIN_ADMIN_TOKEN_LENGTH = 16;
@@ -37,6 +38,17 @@ export function readLimits(env: Environment): Limits {
     maxNameLength: wholeNumber(env, 'TFLEDGER_MAX_NAME_LENGTH', maxNameLength, 1000),
     runLeaseMs: runLeaseMs(env),
   };
+}
+
+export function readUploadBudget(env: Environment): number {
+  return wholeNumber(env, 'TFLEDGER_UPLOAD_BUDGET_MB', 256, 1_000_000) * MEGABYTE;
+}
+
+export function readLogLevel(env: Environment): LogLevel {
+  const text = env.TFLEDGER_LOG_LEVEL?.trim().toLowerCase() || 'info';
+  const level = LOG_LEVELS.find((known) => known === text);
+  if (level) return level;
+  throw badSetting(`TFLEDGER_LOG_LEVEL is "${text}".`, `Set it to one of ${LOG_LEVELS.join(', ')}.`);
 }
 
 export function parseMasterKey(text: string, source: string): Buffer {

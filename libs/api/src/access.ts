@@ -1,4 +1,4 @@
-export type Role = 'reader' | 'planner' | 'writer' | 'admin';
+export type Role = 'outputs' | 'reader' | 'planner' | 'writer' | 'admin';
 
 /** The caller, as the server sees it. */
 export interface Identity {
@@ -13,16 +13,18 @@ export interface CreateToken {
   readonly role: Role;
   /** A glob over state names; `*` by default. */
   readonly scope?: string;
+  /** A lifetime such as `90d`, or a time. Never by default. */
+  readonly expires?: string;
 }
 
-export interface TokenSummary extends CreateToken {
+export interface TokenSummary extends Omit<CreateToken, 'expires'> {
   readonly scope: string;
+  readonly expiresAt?: string;
   readonly createdAt: string;
   readonly createdBy: string;
 }
 
-export interface CreatedToken extends CreateToken {
-  readonly scope: string;
+export interface CreatedToken extends Omit<TokenSummary, 'createdAt' | 'createdBy'> {
   /** Shown this once. */
   readonly token: string;
 }

@@ -11,3 +11,4 @@ export * from './resources.js';
 export * from './run-records.js';
 export * from './runs.js';
 export * from './states.js';
+export type * from './webhooks.js';

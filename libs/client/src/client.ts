@@ -10,6 +10,7 @@ import { ResourcesApi } from './resources.js';
 import { RunsApi } from './runs.js';
 import { StatesApi } from './states.js';
 import { Transport, type ClientOptions } from './transport.js';
+import { WebhooksApi } from './webhooks.js';
 
 /** The tfledger API, for Node and browsers. */
 export class LedgerClient {
@@ -24,6 +25,7 @@ export class LedgerClient {
   readonly locks: LocksApi;
   readonly audit: AuditApi;
   readonly access: AccessApi;
+  readonly webhooks: WebhooksApi;
   readonly admin: AdminApi;
 
   constructor(options: ClientOptions) {
@@ -39,6 +41,7 @@ export class LedgerClient {
     this.locks = new LocksApi(transport);
     this.audit = new AuditApi(transport);
     this.access = new AccessApi(transport);
+    this.webhooks = new WebhooksApi(transport);
     this.admin = new AdminApi(transport);
   }
 }

@@ -71,6 +71,18 @@ async function errorOf(response: FetchResponse, origin: string): Promise<LedgerE
   return new LedgerError(kind, code, detail, { remedy });
 }
 
+function unreachable(url: string, cause: unknown): LedgerError {
+  // fetch wraps the socket's error; Node's own client does not.
+  const { code = '' } = ((cause as Error).cause ?? cause) as { code?: string };
+  const remedy = /CERT|UNABLE_TO_VERIFY/.test(code)
+    ? `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file.`
+    : 'Check that it is running, and that TFLEDGER_URL is right.';
+  return new LedgerError('unavailable', 'server_unreachable', `The server at ${url} cannot be reached.`, {
+    remedy,
+    cause,
+  });
+}
+
 function parseBaseUrl(url: string): URL {
   const base = URL.canParse(url) ? new URL(url) : undefined;
   if (base && /^https?:$/.test(base.protocol) && !base.username && !base.password) return base;
@@ -169,15 +181,7 @@ export class Transport {
     } catch (cause) {
       const timedOut = (signal?.reason as Error | undefined)?.name === 'TimeoutError';
       if (signal?.aborted && !timedOut) throw cause;
-      throw new LedgerError(
-        'unavailable',
-        'server_unreachable',
-        `The server at ${this.url} cannot be reached.`,
-        {
-          remedy: 'Check that it is running, and that TFLEDGER_URL is right.',
-          cause,
-        },
-      );
+      throw unreachable(this.url, cause);
     }
   }
 }

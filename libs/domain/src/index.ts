@@ -16,3 +16,5 @@ export * from './state/locking.js';
 export * from './state/name.js';
 export * from './state/purging.js';
 export * from './state/writing.js';
+export * from './webhooks/deliveries.js';
+export * from './webhooks/webhooks.js';

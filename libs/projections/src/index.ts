@@ -1,6 +1,7 @@
 export { impact } from './graph/impact.js';
 export { listLinks } from './graph/links.js';
 export { stateGraph } from './graph/state-graph.js';
+export type { ProjectionLag } from './engine/lag.js';
 export { listEvents, type LogPaging } from './log/list-events.js';
 export { attributeHistory } from './objects/attribute-history.js';
 export { blame } from './objects/blame.js';
@@ -17,6 +18,9 @@ export { listChanges, showRun } from './runs/run-detail.js';
 export { search } from './search/search.js';
 export { listLocks } from './states/list-locks.js';
 export { listStates, requireState } from './states/list-states.js';
+export { outputsOnlyState } from './states/outputs-only.js';
 export { exportRejectedWrite, listRejectedWrites } from './states/rejected-writes.js';
 export { previewRollback } from './states/rollback-preview.js';
 export { exportVersion, findVersion, listVersions, versionWithDigest } from './states/versions.js';
+export { dueDeliveries, isQueued, listDeliveries } from './webhooks/deliveries.js';
+export { interruptions, messageOfNotice, noticeOfEvent } from './webhooks/notices.js';

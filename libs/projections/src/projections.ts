@@ -9,6 +9,7 @@ import { secretsProjection } from './redaction/projection.js';
 import { runsProjection } from './runs/projection.js';
 import { runSecretsProjection } from './runs/secrets.js';
 import { statesProjection } from './states/projection.js';
+import { deliveriesProjection } from './webhooks/deliveries.js';
 
 /** Each event reaches them in this order. */
 export const PROJECTIONS: readonly Projection[] = [
@@ -22,4 +23,5 @@ export const PROJECTIONS: readonly Projection[] = [
   orphansProjection,
   logProjection,
   purgeProjection,
+  deliveriesProjection,
 ];

@@ -4,6 +4,7 @@ import { hasCode } from '#core';
 import { requirePermission, type PayloadRef, type Principal, type RawRead } from '#domain';
 import type { Ledger } from '#ledger';
 import { openDatabase, type Connections } from './engine/database.js';
+import { measureLag, type ProjectionLag } from './engine/lag.js';
 import { ProjectionRunner } from './engine/runner.js';
 import type { Sql } from './engine/sql.js';
 import { PROJECTIONS } from './projections.js';
@@ -81,6 +82,10 @@ export class ReadModels {
       if (hasCode(error, 'key_destroyed') || hasCode(error, 'history_damaged')) return undefined;
       throw error;
     }
+  }
+
+  lag(): Promise<ProjectionLag> {
+    return measureLag(this.connections.reader, this.ledger);
   }
 
   rebuild(): Promise<number> {

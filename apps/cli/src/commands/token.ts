@@ -8,14 +8,17 @@ import { remark, report, showTime } from '../output/terminal.js';
 function createCommand(): Command {
   return ledgerCommand('create', 'issue a token, and print it once')
     .argument('<name>', "the actor on the token's events")
-    .requiredOption('--role <role>', 'reader, planner, writer or admin')
+    .requiredOption('--role <role>', 'outputs, reader, planner, writer or admin')
     .option('--scope <glob>', "the states it reaches, such as 'prod/*' (default: all)")
+    .option('--expires <when>', 'a lifetime such as 90d, or a time (default: never)')
     .action(async (name: string, options: CommonOptions & Omit<CreateToken, 'name'>) => {
-      const { role, scope } = options;
+      const { role, scope, expires } = options;
       const created = await withLedger(options, ({ client }) =>
-        client.access.createToken({ name, role, scope }),
+        client.access.createToken({ name, role, scope, expires }),
       );
-      if (!options.json) remark(`Token ${name} is a ${role} for ${created.scope}. It is not shown again.`);
+      const until = created.expiresAt ? ` until ${showTime(created.expiresAt)}` : '';
+      if (!options.json)
+        remark(`Token ${name} has the role ${role} on ${created.scope}${until}. It is not shown again.`);
       report(options, created, ({ token }) => [token]);
     });
 }
@@ -27,6 +30,7 @@ function renderTokens(tokens: TokenSummary[]): string[] {
     SCOPE: (token) => token.scope,
     CREATED: (token) => showTime(token.createdAt),
     BY: (token) => token.createdBy,
+    EXPIRES: (token) => token.expiresAt && showTime(token.expiresAt),
   });
 }
 

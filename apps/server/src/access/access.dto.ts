@@ -1,22 +1,32 @@
+import { applyDecorators } from '@nestjs/common';
 import { IsNotEmpty, Matches } from 'class-validator';
 import type { CreateToken, Role } from '#api';
 import { ROLES } from '#domain';
 import { OneOf, Text } from '../http/validation.js';
 
+export function Name(description: string): PropertyDecorator {
+  const message = 'name must be letters and digits, with any of . _ @ + -';
+  return applyDecorators(
+    Text(description, { maxLength: 100 }),
+    Matches(/^[\p{L}\p{N}][\p{L}\p{N}._@+-]*$/u, { message }),
+  );
+}
+
+export function Scope(): PropertyDecorator {
+  const description = 'A glob over state names, in which * matches anything. Every state by default.';
+  return applyDecorators(Text(description, { optional: true, maxLength: 1000 }), IsNotEmpty());
+}
+
 export class CreateTokenDto implements CreateToken {
-  @Matches(/^[\p{L}\p{N}][\p{L}\p{N}._@+-]*$/u, {
-    message: 'name must be letters and digits, with any of . _ @ + -',
-  })
-  @Text("The actor on the token's events.", { maxLength: 100 })
+  @Name("The actor on the token's events.")
   readonly name!: string;
 
   @OneOf('What the token may do.', ROLES)
   readonly role!: Role;
 
-  @IsNotEmpty()
-  @Text('A glob over state names, in which * matches anything. Every state by default.', {
-    optional: true,
-    maxLength: 1000,
-  })
+  @Scope()
   readonly scope?: string;
+
+  @Text('A lifetime such as 90d, or a time. Never by default.', { optional: true, maxLength: 100 })
+  readonly expires?: string;
 }

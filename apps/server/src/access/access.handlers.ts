@@ -8,7 +8,7 @@ import {
 } from '@nestjs/cqrs';
 import type { CreatedToken, CreateToken, Page, TokenSummary } from '#api';
 import { EVERY_STATE, type Principal } from '#domain';
-import { Ledger } from '#ledger';
+import { Ledger, parseExpiry } from '#ledger';
 import { pageOfList, type Paging } from '#projections';
 
 export class IssueToken extends Command<CreatedToken> {
@@ -25,7 +25,9 @@ class IssueTokenHandler implements ICommandHandler<IssueToken> {
   constructor(private readonly ledger: Ledger) {}
 
   async execute({ caller, token }: IssueToken): Promise<CreatedToken> {
-    const grant = { name: token.name, role: token.role, scope: token.scope?.normalize('NFC') ?? EVERY_STATE };
+    const { name, role, scope = EVERY_STATE, expires } = token;
+    const expiresAt = expires === undefined ? undefined : parseExpiry(expires, this.ledger.clock());
+    const grant = { name, role, scope: scope.normalize('NFC'), expiresAt };
     return { ...grant, token: await this.ledger.tokens.issue(caller, grant) };
   }
 }

@@ -16,7 +16,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { LedgerError } from '#core';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
-import { Needs, OnState, TakesLateDeposits } from '../http/access.guard.js';
+import { FinishesUnderLock, Needs, OnState, TakesLateDeposits } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
 import { sendFile } from '../http/send-file.js';
 import { lenientValidationPipe } from '../http/validation.js';
@@ -48,7 +48,7 @@ function answerLocking(reply: FastifyReply, conflict: LockConflict): void {
   reply.status(conflict ? LOCKED : 200).send(conflict);
 }
 
-/** The engine's http backend. Nothing here waits for a read model. */
+/** The engine's http backend. Only the outputs role, which needs redaction, waits for a read model. */
 @Controller('state')
 @ApiExcludeController()
 export class BackendController {
@@ -59,7 +59,8 @@ export class BackendController {
   ) {}
 
   @Get('*')
-  @Needs('read-raw')
+  @Needs('read-backend')
+  @FinishesUnderLock()
   async read(@OnState() request: StateRequest, @Res() reply: FastifyReply): Promise<void> {
     const file = await this.queries.execute(new ReadState(request));
     if (!file) {
@@ -72,6 +73,7 @@ export class BackendController {
 
   @Post('*')
   @Needs('write')
+  @FinishesUnderLock()
   @TakesLateDeposits()
   @ReadsOwnBody()
   @HttpCode(200)
@@ -98,6 +100,7 @@ export class BackendController {
 
   @Unlock('*')
   @Needs('plan')
+  @FinishesUnderLock()
   @TakesLateDeposits()
   async unlock(
     @OnState() request: StateRequest,

@@ -6,10 +6,10 @@ import {
   type ICommandHandler,
   type IQueryHandler,
 } from '@nestjs/cqrs';
-import { StateLockedError } from '#domain';
+import { may, StateLockedError } from '#domain';
 import { deleteState, explainRunLock, Ledger, lockState, readState, unlockState, writeState } from '#ledger';
-import type { HashedBytes } from '#payloads';
-import type { StateRequest } from '#projections';
+import { hashed, type HashedBytes } from '#payloads';
+import { outputsOnlyState, ReadModels, type StateRequest } from '#projections';
 import { lockInfoOf, lockRequestOf, type LockInfoDto } from './lock-info.js';
 
 /** The holder's lock info if the state is someone else's; undefined on success. */
@@ -39,10 +39,15 @@ export class ReadState extends Query<HashedBytes | undefined> {
 
 @QueryHandler(ReadState)
 class ReadStateHandler implements IQueryHandler<ReadState> {
-  constructor(private readonly ledger: Ledger) {}
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly models: ReadModels,
+  ) {}
 
-  execute({ request }: ReadState): Promise<HashedBytes | undefined> {
-    return readState(this.ledger, request.state, request.caller);
+  async execute({ request }: ReadState): Promise<HashedBytes | undefined> {
+    if (may(request.caller, 'read-raw')) return readState(this.ledger, request.state, request.caller);
+    const outputs = await outputsOnlyState(this.models, request);
+    return outputs && hashed(outputs);
   }
 }
 

@@ -7,13 +7,19 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
+import { LedgerError } from '#core';
 import { parseStateName, requirePermission, requireScope, type Permission, type Principal } from '#domain';
-import { authenticate, Ledger, requireWithinRun } from '#ledger';
+import { authenticate, Ledger, requireWithinRun, TokenExpiredError } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Runtime } from '../services.js';
+import { LoginLimiter } from './login-limiter.js';
+import { addToLog } from './request-log.js';
 
 const RULE = Symbol('access rule');
+const UNDER_LOCK = Symbol('finishes under lock');
 const LATE_DEPOSITS = Symbol('takes late deposits');
+
+type StateRoute = FastifyRequest<{ Params: { state?: string; '*'?: string } }>;
 
 type Rule = 'public' | { readonly permission?: Permission; readonly wholeStore?: boolean };
 
@@ -30,9 +36,16 @@ export const NeedsAnyToken = (): MethodDecorator => SetMetadata(RULE, {} satisfi
 /** Stays open to the token of a fenced run, which may hold the only record of a real object. */
 export const TakesLateDeposits = (): MethodDecorator => SetMetadata(LATE_DEPOSITS, true);
 
+/** Stays open to a token that has expired since it took the state's lock. */
+export const FinishesUnderLock = (): MethodDecorator => SetMetadata(UNDER_LOCK, true);
+
 export const Public = (): MethodDecorator => SetMetadata(RULE, 'public' satisfies Rule);
 
 const admitted = new WeakMap<FastifyRequest, { caller: Principal; state?: string }>();
+
+export function isAuthenticated(request: FastifyRequest): boolean {
+  return admitted.has(request);
+}
 
 function admission(context: ExecutionContext): { caller: Principal; state?: string } {
   const found = admitted.get(context.switchToHttp().getRequest<FastifyRequest>());
@@ -65,6 +78,7 @@ export class AccessGuard implements CanActivate {
     private readonly reflector: Reflector,
     private readonly runtime: Runtime,
     private readonly ledger: Ledger,
+    private readonly logins: LoginLimiter,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -72,18 +86,40 @@ export class AccessGuard implements CanActivate {
     // A route that forgot its rule is closed.
     if (rule === undefined || rule === 'public') return rule === 'public';
 
-    const request = context
-      .switchToHttp()
-      .getRequest<FastifyRequest<{ Params: { state?: string; '*'?: string } }>>();
-    const caller = await authenticate(this.runtime.authenticators, tokenOf(request));
+    const request = context.switchToHttp().getRequest<StateRoute>();
+    const caller = await this.callerOf(
+      request,
+      this.reflector.get(UNDER_LOCK, context.getHandler()) === true,
+    );
+    addToLog(request, { actor: caller.actor, runId: caller.runId });
     if (rule.permission) requirePermission(caller, rule.permission);
-    const named = request.params.state ?? request.params['*'];
-    const state = named === undefined ? undefined : parseStateName(named, this.ledger.limits.maxNameLength);
+    const state = this.stateOf(request);
+    addToLog(request, { state });
     if (state !== undefined) requireScope(caller, state);
     if (rule.wholeStore) requireScope(caller);
     const isDeposit = this.reflector.get<boolean | undefined>(LATE_DEPOSITS, context.getHandler()) === true;
     requireWithinRun(caller, { permission: rule.permission, state, isDeposit });
     admitted.set(request, { caller, state });
     return true;
+  }
+
+  private stateOf({ params }: StateRoute): string | undefined {
+    const named = params.state ?? params['*'];
+    return named === undefined ? undefined : parseStateName(named, this.ledger.limits.maxNameLength);
+  }
+
+  private async callerOf(request: StateRoute, finishesUnderLock: boolean): Promise<Principal> {
+    const token = tokenOf(request);
+    try {
+      return await authenticate(this.runtime.authenticators, token);
+    } catch (error) {
+      if (error instanceof TokenExpiredError && finishesUnderLock) {
+        const { lock } = await this.ledger.states.head(this.stateOf(request) ?? '');
+        if (error.mayFinish(lock, this.ledger.clock())) return error.principal;
+      }
+      if (token && error instanceof LedgerError && error.kind === 'unauthenticated')
+        this.logins.countFailure(request.ip);
+      throw error;
+    }
   }
 }

@@ -10,12 +10,18 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
-import type { Observable } from 'rxjs';
+import { finalize, type Observable } from 'rxjs';
 import { hasCode, LedgerError } from '#core';
 import { hashed, type HashedBytes } from '#payloads';
+import { SMALL_BODY_BYTES, UploadBudget, type UploadShare } from './upload-budget.js';
 
 const OWN_BODY = Symbol('reads own body');
 const MAX_JSON_BYTES = 64 * 1024;
+
+/** A sender that has died must not keep its share of the budget from the others. */
+const MAX_SILENCE_MS = 30_000;
+
+const shares = new WeakMap<FastifyRequest, UploadShare>();
 
 /** For a handler that calls `readBody` itself. Every other route takes small JSON. */
 export const ReadsOwnBody = (): MethodDecorator => SetMetadata(OWN_BODY, true);
@@ -40,24 +46,39 @@ function badBody(code: string, message: string, remedy = 'Send the request again
   return new LedgerError('invalid', code, message, { remedy });
 }
 
+async function* chunksOf({ raw }: FastifyRequest): AsyncGenerator<Buffer> {
+  const watch = (): NodeJS.Timeout => setTimeout(() => raw.destroy(), MAX_SILENCE_MS);
+  let silence = watch();
+  try {
+    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      clearTimeout(silence);
+      yield chunk;
+      silence = watch();
+    }
+  } catch (error) {
+    throw raw.destroyed ? badBody('body_cut_off', 'The request was cut off.') : error;
+  } finally {
+    clearTimeout(silence);
+  }
+}
+
 /** Hashes each chunk while the next is on its way. */
-async function receive({ raw, headers }: FastifyRequest, limit: BodyLimit): Promise<HashedBytes> {
-  const declared = Number(headers['content-length'] ?? 0);
+async function receive(request: FastifyRequest, limit: BodyLimit): Promise<HashedBytes> {
+  const declared = Number(request.headers['content-length'] ?? 0);
   if (declared > limit.bytes) throw tooLarge(limit);
+  const share = shares.get(request);
+  await share?.reserve(declared);
   const hash = createHash('md5');
   // With a declared length, chunks go straight to their place, so a large state is in memory once.
   const whole = declared > 0 ? Buffer.allocUnsafe(declared) : undefined;
   const chunks: Buffer[] = [];
   let size = 0;
-  try {
-    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      if (whole) chunk.copy(whole, size);
-      else chunks.push(chunk);
-      hash.update(chunk);
-      if ((size += chunk.length) > limit.bytes) throw tooLarge(limit);
-    }
-  } catch (error) {
-    throw hasCode(error, 'ECONNRESET') ? badBody('body_cut_off', 'The request was cut off.') : error;
+  for await (const chunk of chunksOf(request)) {
+    if (whole) chunk.copy(whole, size);
+    else chunks.push(chunk);
+    hash.update(chunk);
+    if ((size += chunk.length) > limit.bytes) throw tooLarge(limit);
+    if (!whole && size > SMALL_BODY_BYTES) await share?.reserveUnknown();
   }
   return { bytes: whole?.subarray(0, size) ?? Buffer.concat(chunks), md5: hash.digest() };
 }
@@ -78,11 +99,9 @@ async function decodeContent(sent: HashedBytes, encoding: string, limit: BodyLim
 /** The request's body, unzipped, and checked against its Content-MD5. */
 export async function readBody(request: FastifyRequest, limit: BodyLimit): Promise<HashedBytes> {
   const sent = await receive(request, limit);
-  const body = await decodeContent(
-    sent,
-    request.headers['content-encoding']?.toLowerCase() ?? 'identity',
-    limit,
-  );
+  const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
+  if (encoding === 'gzip') await shares.get(request)?.reserveUnknown();
+  const body = await decodeContent(sent, encoding, limit);
   const claimed = request.headers['content-md5'];
   // A proxy that zips a body may leave the engine's checksum as it was.
   if (claimed === undefined || [sent, body].some(({ md5 }) => md5.toString('base64') === claimed))
@@ -106,11 +125,19 @@ function parseObject(bytes: Buffer): object {
 /** Interceptors run after guards, so no byte of a body is kept for a caller who is not let in. */
 @Injectable()
 export class JsonBodyInterceptor implements NestInterceptor {
-  constructor(private readonly reflector: Reflector) {}
+  constructor(
+    private readonly reflector: Reflector,
+    private readonly budget: UploadBudget,
+  ) {}
 
   async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
-    if (request.method !== 'GET' && !this.reflector.get(OWN_BODY, context.getHandler())) {
+    if (this.reflector.get(OWN_BODY, context.getHandler())) {
+      const share = this.budget.share();
+      shares.set(request, share);
+      return next.handle().pipe(finalize(() => share.release()));
+    }
+    if (request.method !== 'GET') {
       const { bytes } = await readBody(request, { bytes: MAX_JSON_BYTES, remedy: 'Send less.' });
       request.body = parseObject(bytes);
     }

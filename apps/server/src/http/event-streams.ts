@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { firstValueFrom, fromEvent, merge, timer } from 'rxjs';
 import type { Page } from '#api';
-import { stringifyJson } from '#core';
+import { LedgerError, stringifyJson } from '#core';
 import { authenticate } from '#ledger';
 import { ReadModels, type Paging } from '#projections';
 import { Runtime } from '../services.js';
@@ -11,6 +11,10 @@ import { tokenOf } from './access.guard.js';
 
 const PAGE_SIZE = 200;
 const KEEP_ALIVE_MS = 15_000;
+const MAX_STREAMS = 1000;
+
+/** A reader that takes nothing for this long is dropped. It can resume from its cursor. */
+const MAX_STALL_MS = 60_000;
 
 /** A page of the items after a cursor, oldest first. */
 export type ReadPage<Item> = (paging: Paging) => Promise<Page<Item>>;
@@ -18,6 +22,8 @@ export type ReadPage<Item> = (paging: Paging) => Promise<Page<Item>>;
 /** Turns any paged list into server-sent events. A slow reader holds one page, never a growing queue. */
 @Injectable()
 export class EventStreams {
+  open = 0;
+
   constructor(
     private readonly models: ReadModels,
     private readonly runtime: Runtime,
@@ -28,6 +34,12 @@ export class EventStreams {
     after: string | undefined,
     read: ReadPage<Item>,
   ): Promise<void> {
+    if (this.open >= MAX_STREAMS) {
+      throw new LedgerError('unavailable', 'too_many_streams', 'Too many event streams are open.', {
+        remedy: 'Try again later, or page through the list.',
+      });
+    }
+    this.open++;
     const { raw, request } = reply;
     const ended = this.endOf(reply);
     let cursor = request.headers['last-event-id']?.toString() ?? after;
@@ -38,7 +50,7 @@ export class EventStreams {
         // Begun after the first read, so that a bad query is still an ordinary error.
         if (!raw.headersSent) this.begin(reply);
         const frames = page.items.map((item) => `id: ${item.cursor}\ndata: ${stringifyJson(item)}\n\n`);
-        if (!raw.write(frames.join('') || ':\n\n')) await once(raw, 'drain', { signal: ended });
+        if (!raw.write(frames.join('') || ':\n\n')) await this.drained(reply, ended);
         cursor = page.nextCursor ?? page.items.at(-1)?.cursor ?? cursor;
         if (page.nextCursor === null) await this.progressBeyond(seen, ended);
         // A revoked token must not keep its stream.
@@ -46,8 +58,15 @@ export class EventStreams {
       }
     } catch (error) {
       if (!ended.aborted) throw error;
+    } finally {
+      this.open--;
     }
     raw.destroy();
+  }
+
+  private async drained({ raw }: FastifyReply, ended: AbortSignal): Promise<void> {
+    const stall = setTimeout(() => raw.destroy(), MAX_STALL_MS);
+    await once(raw, 'drain', { signal: ended }).finally(() => clearTimeout(stall));
   }
 
   private begin(reply: FastifyReply): void {
@@ -62,6 +81,7 @@ export class EventStreams {
   private endOf({ raw }: FastifyReply): AbortSignal {
     const ended = new AbortController();
     const end = (): void => ended.abort();
+    if (raw.destroyed || this.runtime.stopSignal.aborted) end();
     raw.once('close', end);
     this.runtime.stopSignal.addEventListener('abort', end, { signal: ended.signal });
     return ended.signal;

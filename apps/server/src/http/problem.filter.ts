@@ -2,8 +2,14 @@ import { STATUS_CODES } from 'node:http';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Problem } from '#api';
-import { LedgerError, type ErrorKind } from '#core';
+import { LedgerError, messageOf, type ErrorKind } from '#core';
 import { Logger } from '../logger.js';
+import { isAuthenticated } from './access.guard.js';
+import { TooManyFailures } from './login-limiter.js';
+import { addToLog } from './request-log.js';
+
+/** The engine tries three times and waits as told, so by default it outlasts an outage of twice this. */
+const RETRY_AFTER_SECONDS = 10;
 
 const STATUSES: Readonly<Record<ErrorKind, number>> = {
   invalid: 400,
@@ -17,10 +23,13 @@ const STATUSES: Readonly<Record<ErrorKind, number>> = {
   unavailable: 503,
 };
 
-export function sendProblem(reply: FastifyReply, { kind, code, message, remedy }: LedgerError): void {
+export function sendProblem(reply: FastifyReply, error: LedgerError): void {
+  const { kind, code, message, remedy } = error;
   const status = STATUSES[kind];
   const problem: Problem = { title: STATUS_CODES[status] ?? kind, status, code, detail: message, remedy };
   if (kind === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
+  if (kind === 'unavailable') reply.header('retry-after', RETRY_AFTER_SECONDS);
+  if (error instanceof TooManyFailures) reply.header('retry-after', error.retryAfterSeconds);
   // What is left of a refused upload must still be taken, or the client sees a reset and not the answer.
   reply.request.raw.resume();
   reply
@@ -46,6 +55,14 @@ function asLedgerError(error: unknown): LedgerError {
   });
 }
 
+/** The store's error names its host and database. */
+function forStrangers(error: LedgerError): LedgerError {
+  if (error.code !== 'store_unavailable') return error;
+  return new LedgerError(error.kind, error.code, 'The store is unavailable.', {
+    remedy: "Try again. The server's log has the cause.",
+  });
+}
+
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly logger: Logger) {}
@@ -56,7 +73,9 @@ export class ProblemFilter implements ExceptionFilter {
     const { method, routeOptions } = reply.request;
     if (problem.kind === 'internal')
       this.logger.failure('A request failed', error, { method, route: routeOptions.url });
+    const cause = problem.kind === 'unavailable' ? messageOf(problem.cause ?? problem) : undefined;
+    addToLog(reply.request, { code: problem.code, cause });
     if (reply.raw.headersSent) reply.raw.destroy();
-    else sendProblem(reply, problem);
+    else sendProblem(reply, isAuthenticated(reply.request) ? problem : forStrangers(problem));
   }
 }

@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
+import { isLoopback } from '../network.js';
 
 const MIN_ZIPPED_BYTES = 256;
 
@@ -9,7 +10,7 @@ const MAX_ZIPPED_ON_LOOPBACK = 1024 * 1024;
 
 function worthZipping({ request }: FastifyReply, size: number): boolean {
   const accepted = /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/.test(String(request.headers['accept-encoding']));
-  const loopback = /^(::1$|(::ffff:)?127\.)/.test(request.socket.remoteAddress ?? '');
+  const loopback = isLoopback(request.socket.remoteAddress);
   return accepted && size >= MIN_ZIPPED_BYTES && (!loopback || size <= MAX_ZIPPED_ON_LOOPBACK);
 }
 

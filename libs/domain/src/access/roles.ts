@@ -1,14 +1,18 @@
 import type { Role } from '#api';
 import { LedgerError } from '#core';
 
-/** `query` is redacted; `read-raw` shows secrets; `plan` takes locks and records plans. */
-export type Permission = 'query' | 'read-raw' | 'plan' | 'write' | 'administer';
+/**
+ * `query` is redacted; `read-raw` shows secrets; `plan` takes locks and records plans.
+ * `read-backend` without `read-raw` gets a state that holds only its harmless outputs.
+ */
+export type Permission = 'query' | 'read-backend' | 'read-raw' | 'plan' | 'write' | 'administer';
 
 const PERMISSIONS: Readonly<Record<Role, readonly Permission[]>> = {
+  outputs: ['read-backend'],
   reader: ['query'],
-  planner: ['query', 'read-raw', 'plan'],
-  writer: ['query', 'read-raw', 'plan', 'write'],
-  admin: ['query', 'read-raw', 'plan', 'write', 'administer'],
+  planner: ['query', 'read-backend', 'read-raw', 'plan'],
+  writer: ['query', 'read-backend', 'read-raw', 'plan', 'write'],
+  admin: ['query', 'read-backend', 'read-raw', 'plan', 'write', 'administer'],
 };
 
 export const ROLES = Object.keys(PERMISSIONS) as Role[];

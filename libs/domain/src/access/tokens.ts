@@ -11,6 +11,7 @@ export interface TokenGrant {
   readonly name: string;
   readonly role: Role;
   readonly scope: string;
+  readonly expiresAt?: string;
   /** A keyed hash of the token. */
   readonly hash: string;
 }

@@ -1,5 +1,6 @@
-import { LedgerError } from '#core';
+import { LedgerError, type Clock } from '#core';
 import { ADMIN_ACTOR, EVERY_STATE, type Principal } from '#domain';
+import { unlessExpired } from './expiry.js';
 import type { Tokens } from './tokens.js';
 
 /** Recognises one kind of token, and returns undefined for any other. */
@@ -12,11 +13,13 @@ export function adminAuthenticator(tokens: Tokens, adminToken: string): Authenti
   return (token) => Promise.resolve(tokens.hash(token) === expected ? admin : undefined);
 }
 
-export function issuedTokenAuthenticator(tokens: Tokens): Authenticator {
+export function issuedTokenAuthenticator(tokens: Tokens, clock: Clock): Authenticator {
   return async (token) => {
     const hash = tokens.hash(token);
     const issued = (await tokens.list()).find((candidate) => candidate.hash === hash);
-    return issued && { actor: issued.name, role: issued.role, scope: issued.scope };
+    if (!issued) return undefined;
+    const { name, role, scope, expiresAt } = issued;
+    return unlessExpired({ actor: name, role, scope }, expiresAt ? new Date(expiresAt) : undefined, clock());
   };
 }
 

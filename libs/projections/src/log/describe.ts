@@ -6,10 +6,13 @@ import {
   type Recorded,
   type RunEvent,
   type StateEvent,
+  type WebhookEvent,
+  type DeliveryEvent,
 } from '#domain';
 import { jsonNumber } from '#core';
 import { describeRunEvent } from '../runs/describe.js';
 import { operationName } from '../states/list-states.js';
+import { describeWebhookEvent } from '../webhooks/describe.js';
 
 function describeLock({ lockId, operation, who }: LockTrace): object {
   return { lockId, operation: operation && operationName(operation), who };
@@ -54,8 +57,9 @@ function describeStateEvent(event: StateEvent): object {
 }
 
 function describeAccessEvent(event: AccessEvent): object {
-  const { name } = event.data;
-  return event.type === 'TokenIssued' ? { name, role: event.data.role, scope: event.data.scope } : { name };
+  if (event.type !== 'TokenIssued') return { name: event.data.name };
+  const { name, role, scope, expiresAt } = event.data;
+  return { name, role, scope, expiresAt };
 }
 
 /** What the log shows of an event. Fields are picked, never copied, so references and fingerprints stay in. */
@@ -68,6 +72,9 @@ export function describeEvent(event: Recorded): object {
     case 'access':
       return describeAccessEvent(event as Recorded<AccessEvent>);
     case 'keys':
+    case 'webhooks':
+    case 'delivery':
+      return describeWebhookEvent(event as Recorded<WebhookEvent | DeliveryEvent>);
     case 'reads':
       return event.data;
     default:

@@ -2,6 +2,7 @@ import type { ChangeCounts, Page, RunStatus, RunSummary, UnrecoveredRun } from '
 import { LedgerError } from '#core';
 import { isUnsettled, runStatus, type Principal, type RunHead } from '#domain';
 import { unknownRun, type LoadedRun } from '#ledger';
+import type { Sql } from '../engine/sql.js';
 import { cursorNumber, mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { tablesFor } from '../states/list-states.js';
@@ -56,6 +57,11 @@ function summaryOf(row: RunRow, now: Date): RunSummary {
     changes: row.changes === null ? undefined : (JSON.parse(row.changes) as ChangeCounts),
     ...(JSON.parse(row.facts) as Pick<RunSummary, 'engine' | 'git' | 'ciUrl' | 'resumes'>),
   };
+}
+
+export function runSummary(sql: Sql, id: string, now: Date): RunSummary | undefined {
+  const row = sql.get<RunRow>(`${RUNS} WHERE id = ?`, id);
+  return row && summaryOf(row, now);
 }
 
 export async function listRuns(

@@ -1,0 +1,90 @@
+import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
+import { LedgerError, type Clock } from '#core';
+import { inScope, type Principal } from '#domain';
+import { unlessExpired, type Authenticator } from '#ledger';
+import { issuerKeys } from './issuer-keys.js';
+import type { TrustedIssuer, TrustRule } from './trust-file.js';
+
+const CLOCK_SKEW_SECONDS = 30;
+
+function refused(message: string, remedy: string): LedgerError {
+  return new LedgerError('unauthenticated', 'bad_id_token', message, { remedy });
+}
+
+function unverifiedClaims(token: string): JWTPayload | undefined {
+  try {
+    return decodeJwt(token);
+  } catch {
+    return undefined;
+  }
+}
+
+function explain(error: unknown, { audience }: TrustedIssuer): LedgerError {
+  if (error instanceof LedgerError) return error;
+  const claim = error instanceof errors.JWTClaimValidationFailed ? error.claim : undefined;
+  if (claim === 'aud')
+    return refused('The ID token is for another audience.', `Request one for the audience ${audience}.`);
+  const problem = claim ? `has a missing or bad ${claim} claim` : 'is not signed by its issuer';
+  return refused(`The ID token ${problem}.`, "Request a new one, and check the server's clock.");
+}
+
+/** Checks all but the expiry, which the caller judges: an expired token may still finish under its lock. */
+async function verify(
+  token: string,
+  trusted: TrustedIssuer,
+  keys: JWTVerifyGetKey,
+  at: Date,
+): Promise<JWTPayload> {
+  try {
+    const { payload } = await jwtVerify(token, keys, {
+      issuer: trusted.issuer,
+      audience: trusted.audience,
+      requiredClaims: ['exp', 'sub'],
+      clockTolerance: CLOCK_SKEW_SECONDS,
+      currentDate: at,
+    });
+    return payload;
+  } catch (error) {
+    throw explain(error, trusted);
+  }
+}
+
+function matches({ claims }: TrustRule, payload: JWTPayload): boolean {
+  return Object.entries(claims).every(([claim, globs]) =>
+    [payload[claim]]
+      .flat()
+      .filter((value) => ['string', 'number', 'boolean'].includes(typeof value))
+      .some((value) => globs.some((glob) => inScope(glob, String(value)))),
+  );
+}
+
+function principalOf({ name, rules }: TrustedIssuer, payload: JWTPayload): Principal {
+  // No issued token has a colon in its name, so an identity from CI cannot pass for one.
+  const actor = `${name}:${payload.sub}`;
+  const rule = rules.find((candidate) => matches(candidate, payload));
+  if (rule) return { actor, role: rule.role, scope: rule.scope };
+  throw new LedgerError('forbidden', 'no_matching_rule', `No rule gives ${actor} a role.`, {
+    remedy: "An admin adds one to the server's TFLEDGER_OIDC_FILE.",
+  });
+}
+
+/** Accepts ID tokens of the trusted issuers. Nothing in a token chooses where keys are fetched from. */
+export function oidcAuthenticator(issuers: readonly TrustedIssuer[], clock: Clock): Authenticator {
+  const known = new Map(
+    issuers.map((trusted) => [trusted.issuer, { trusted, keys: issuerKeys(trusted.issuer) }]),
+  );
+  return async (token) => {
+    const claims = unverifiedClaims(token);
+    if (!claims) return undefined;
+    const source = known.get(claims.iss ?? '');
+    if (!source) {
+      const remedy = "An admin adds it to the server's TFLEDGER_OIDC_FILE.";
+      throw refused("The ID token's issuer is not trusted.", remedy);
+    }
+    const now = clock();
+    const expiresAt = new Date((Number(claims.exp) + CLOCK_SKEW_SECONDS) * 1000);
+    const at = expiresAt <= now ? new Date(Number(claims.exp) * 1000) : now;
+    const payload = await verify(token, source.trusted, source.keys, at);
+    return unlessExpired(principalOf(source.trusted, payload), expiresAt, now);
+  };
+}

@@ -1,0 +1,94 @@
+import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { fromEvent, interval, takeUntil } from 'rxjs';
+import { LedgerError } from '#core';
+import { deliveryId, wantsNotice, type Webhook } from '#domain';
+import { attemptDelivery, endpointOf, Ledger, listWebhooks, queueDelivery } from '#ledger';
+import { dueDeliveries, interruptions, isQueued, messageOfNotice, ReadModels } from '#projections';
+import { Metrics } from '../health/metrics.js';
+import { Logger } from '../logger.js';
+import { Runtime } from '../services.js';
+import { postMessage } from './post-message.js';
+
+const POLL_MS = 1000;
+const MAX_SENDS_PER_WEBHOOK = 10;
+
+/** Sends the deliveries that are due. Every server runs one; their claims in the log keep them apart. */
+@Injectable()
+export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationShutdown {
+  /** By webhook, so that a dead receiver delays no other. */
+  private readonly tasks = new Map<string, Promise<void>>();
+  private readonly countAttempt: (outcome: string) => void;
+  private listeningSince: Date;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly models: ReadModels,
+    private readonly runtime: Runtime,
+    private readonly logger: Logger,
+    metrics: Metrics,
+  ) {
+    this.listeningSince = ledger.clock();
+    this.countAttempt = metrics.counter('tfledger_webhook_attempts_total', 'Attempts to deliver.', 'outcome');
+  }
+
+  onApplicationBootstrap(): void {
+    if (this.runtime.embedded) return;
+    interval(POLL_MS)
+      .pipe(takeUntil(fromEvent(this.runtime.stopSignal, 'abort')))
+      .subscribe(() => this.unlessBusy('poll', () => this.poll()));
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all(this.tasks.values());
+  }
+
+  private unlessBusy(name: string, work: () => Promise<void>): void {
+    if (this.tasks.has(name) || this.runtime.stopSignal.aborted) return;
+    const task = work().catch((error: unknown) => this.report(error));
+    this.tasks.set(
+      name,
+      task.finally(() => this.tasks.delete(name)),
+    );
+  }
+
+  private report(error: unknown): void {
+    if (error instanceof LedgerError && error.kind === 'unavailable')
+      this.listeningSince = this.ledger.clock();
+    else this.logger.failure('Dispatching webhooks failed', error);
+  }
+
+  private async poll(): Promise<void> {
+    const webhooks = await listWebhooks(this.ledger);
+    if (webhooks.length === 0) return;
+    const now = this.ledger.clock();
+    const sql = await this.models.current();
+    const notices = interruptions(sql, this.listeningSince, now);
+    for (const webhook of webhooks) {
+      for (const notice of notices) {
+        if (wantsNotice(webhook, notice) && !isQueued(sql, deliveryId(webhook.id, notice.key)))
+          await queueDelivery(this.ledger, webhook, notice);
+      }
+      this.unlessBusy(webhook.id, async () => {
+        const due = dueDeliveries(sql, webhook, now, MAX_SENDS_PER_WEBHOOK);
+        await Promise.all(
+          due.map((id) => this.attempt(webhook, id).catch((error: unknown) => this.report(error))),
+        );
+      });
+    }
+  }
+
+  private attempt(webhook: Webhook, id: string): Promise<void> {
+    return attemptDelivery(this.ledger, id, async (notice) => {
+      const message = await messageOfNotice(this.models, notice);
+      const problem = await postMessage(
+        await endpointOf(this.ledger, webhook),
+        id,
+        message,
+        this.ledger.clock(),
+      );
+      this.countAttempt(problem === undefined ? 'delivered' : 'failed');
+      if (problem) this.logger.warn('A webhook was not delivered', { webhook: webhook.name, id, problem });
+      return problem;
+    });
+  }
+}
