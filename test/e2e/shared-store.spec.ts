@@ -15,7 +15,7 @@ import {
 
 const CLIENTS = 50;
 const STATES = Array.from({ length: 10 }, (_, index) => `race/${index}`);
-const WRITES_BETWEEN_FAULTS = 60;
+const WRITES_BETWEEN_FAULTS = 40;
 
 /** Clients that behave as the engine does: lock, read, write, unlock, repeating any request that got no clear answer. */
 class Race {
@@ -37,7 +37,7 @@ class Race {
       const lock = lockInfo();
       const { status } = await this.request(state, { method: 'LOCK', body: lock }, [200, 423]);
       if (status === 200) await this.change(state, lock);
-      await sleep(100);
+      await sleep(400);
     }
   }
 

@@ -75,6 +75,13 @@ describe('backup and restore', () => {
     expect(await target.keyring.names()).toEqual(expect.arrayContaining(late.map(({ stream }) => stream)));
   });
 
+  it('keeps a key that is destroyed after the events that need it were copied', async () => {
+    const source = await filledStore();
+    const readAll = source.readAll.bind(source);
+    source.readAll = (range) => readAll(range).finally(() => source.keyring.destroy('k'));
+    expect([...(await backUp(source)).keys.keys()]).toEqual(['k']);
+  });
+
   it('fails the stream when the store fails', async () => {
     const source = await filledStore();
     jest.spyOn(source.keyring, 'names').mockRejectedValue(new Error('gone'));

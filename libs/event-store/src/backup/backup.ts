@@ -10,6 +10,7 @@ export function createBackup(store: EventStore): Readable {
 }
 
 async function* framesOf(store: EventStore): AsyncGenerator<Frame> {
+  const keysBefore = await readKeys(store);
   const rolling = new RollingHash();
   // The scan stops at an end of the log, so never inside an append.
   for await (const record of scanLog(store)) {
@@ -17,10 +18,19 @@ async function* framesOf(store: EventStore): AsyncGenerator<Frame> {
     rolling.add(record);
     yield { kind: 'event', stream, revision, id, type, data, hash };
   }
-  // A key is stored before any event that needs it, so reading keys last misses none.
-  for (const name of await store.keyring.names()) {
-    const value = await store.keyring.get(name);
-    if (value) yield { kind: 'key', name, value };
+  // A key is made before the events that need it, and destroyed after the event that says so. Both readings
+  // together therefore hold what the copied events need, whatever was made or purged during the scan.
+  for (const [name, value] of new Map([...keysBefore, ...(await readKeys(store))])) {
+    yield { kind: 'key', name, value };
   }
   yield { kind: 'end', ...rolling.checkpoint() };
+}
+
+async function readKeys({ keyring }: EventStore): Promise<Map<string, Buffer>> {
+  const keys = new Map<string, Buffer>();
+  for (const name of await keyring.names()) {
+    const value = await keyring.get(name);
+    if (value) keys.set(name, value);
+  }
+  return keys;
 }
