@@ -7,6 +7,7 @@ import { checkFormat, STORE_FORMAT } from '../errors.js';
 import { MAX_APPEND_BYTES, type StoredRecord } from '../port.js';
 
 const MAGIC = 'tfledger-backup';
+const CHUNK_BYTES = 256 * 1024;
 const DECODER_LIMITS = {
   maxBinLength: MAX_APPEND_BYTES,
   maxStrLength: 4096,
@@ -30,14 +31,14 @@ export function encodeFrames(frames: AsyncIterable<Frame>): Readable {
     for await (const frame of frames) yield encode(frame);
   }
   // Most of the bytes are ciphertext, which no level would shrink.
-  return pipeline(Readable.from(encoded(), { objectMode: false }), createGzip({ level: 1 }), () => {});
+  return pipeline(Readable.from(encoded(), { objectMode: false }), createGzip({ level: 1, chunkSize: CHUNK_BYTES }), () => {});
 }
 
 /** Gzip's checksum comes last, so frames can be trusted only once all of them have been read. */
 export async function* decodeFrames(bytes: Readable): AsyncGenerator<Frame> {
   let started = false;
   try {
-    const unzipped = pipeline(bytes, createGunzip(), () => {});
+    const unzipped = pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
     for await (const value of decodeMultiStream<undefined>(unzipped, DECODER_LIMITS)) {
       if (started) yield withBuffers(value as Frame);
       else checkHeader(value);
