@@ -34,6 +34,7 @@ import { taintCommand, untaintCommand } from './commands/taint.js';
 import { tokenCommand } from './commands/token.js';
 import { verifyCommand } from './commands/verify.js';
 import { versionsCommand } from './commands/versions.js';
+import { webhookCommand } from './commands/webhook.js';
 
 /** Every command file is loaded on every start, so each imports anything heavy only when it runs. */
 const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
@@ -64,6 +65,7 @@ const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
   ],
   'Administration:': [
     tokenCommand,
+    webhookCommand,
     verifyCommand,
     checkpointCommand,
     backupCommand,
