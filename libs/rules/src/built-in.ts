@@ -19,6 +19,8 @@ const TRANSIENT: Readonly<Record<string, readonly string[]>> = {
   ],
   network: [
     status('502|503|504'),
+    // HashiCorp's retrying HTTP client gives no cause when that was a status of 429 or 5xx.
+    String.raw`giving up after \d+ attempt\(s\)\s*$`,
     'bad gateway|service ?unavailable|gateway time-?out',
     'connection (reset|refused|timed out)',
     'broken pipe|unexpected EOF|": EOF',

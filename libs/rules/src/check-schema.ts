@@ -1,4 +1,4 @@
-import { didYouMean } from '#core';
+import { didYouMean, LedgerError, nearest } from '#core';
 import { childType, type ProviderSchema, type Schema, type SchemaKind, type ValueType } from '#plugin';
 import { printFieldPath, type PathPattern } from '#terraform';
 import { quoted, ruleError } from './file/rule-error.js';
@@ -107,13 +107,13 @@ function schemasOf(
   const schemas = providers.flatMap((provider) => kinds.flatMap((kind) => provider.find(kind, value) ?? []));
   if (schemas.length > 0) return schemas;
   const known = providers.flatMap((provider) => kinds.flatMap((kind) => provider.types(kind)));
-  const otherwise =
-    'Rules reach only installed providers, and not the built-in terraform_data. Remove the rule.';
-  throw ruleError(
-    place,
-    `${quoted(value)} is not a resource type of this configuration's providers.`,
-    didYouMean(value, known, otherwise),
-  );
+  const message = `${quoted(value)} is not a resource type of this configuration's providers.`;
+  if (nearest(value, known).length > 0) throw ruleError(place, message, didYouMean(value, known, ''));
+  // The runner answers this code with `init`, since the provider may just have been added.
+  throw new LedgerError('invalid', 'provider_missing', `${place}: ${message}`, {
+    remedy:
+      'Rules reach only installed providers, and not the built-in terraform_data. Remove it from the rule.',
+  });
 }
 
 /** Refuses a rule whose type or path the providers do not have. */

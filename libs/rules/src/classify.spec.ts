@@ -75,6 +75,7 @@ describe('classify', () => {
     'googleapi: Error 503: backend',
     'read tcp 10.0.0.1:4->10.0.0.2:443: read: connection reset by peer',
     'Get "https://example.com/x": EOF',
+    'GET http://localhost/things/a giving up after 1 attempt(s)',
     'net/http: TLS handshake timeout',
   ])('by default repeats only reads on %j', (detail) => {
     for (const operation of ['read', 'read-data', 'import'] as const)

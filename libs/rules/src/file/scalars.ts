@@ -55,9 +55,6 @@ export function readPattern(value: YamlValue): Located<RE2JS> {
   // In double quotes YAML turns \b into a backspace, and the pattern would quietly match nothing.
   if (pattern.text.includes('\b'))
     throw value.error('The pattern holds a backspace.', 'Use single quotes around \\b.');
-  if (/^[“‘].*[”’]$/.test(pattern.text)) {
-    throw value.error(`${pattern.text} is in typographic quotes.`, 'Use straight quotes.');
-  }
   // A block scalar ends in a line break that nobody means to match.
   return pattern.text.endsWith('\n') ? value.located((text) => compile(text.trimEnd())) : pattern;
 }

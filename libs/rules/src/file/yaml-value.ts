@@ -62,10 +62,16 @@ export class YamlValue {
     const source = { file, text, lines, document, aliased: new Map(), values: 0 };
     const at = (offset: number): YamlValue => new YamlValue(source, undefined, '', offset);
 
+    const undecoded = text.indexOf('\ufffd');
+    if (undecoded !== -1)
+      throw at(undecoded).error('The line is not valid UTF-8.', 'Save the file as UTF-8.');
     const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
     if (fault) {
       const line = text.split('\n')[lines.linePos(fault.pos[0]).line - 1]?.trim() ?? '';
-      const remedy = fault.code === 'DUPLICATE_KEY' ? 'Keep one of the two, or join them.' : QUOTING;
+      const remedy =
+        fault.code === 'DUPLICATE_KEY'
+          ? 'Keep one of the two, or join them.'
+          : (pastedRemedy(line) ?? QUOTING);
       throw at(fault.pos[0]).error(`${quoted(line)} is not valid YAML: ${fault.message}.`, remedy);
     }
     if (second) throw at(second.range[0]).error('A second YAML document begins here.', 'Join the two.');
@@ -85,8 +91,12 @@ export class YamlValue {
   }
 
   text(): string {
-    if (isScalar(this.node) && !isBlank(this.node)) return String(this.node.value);
-    throw this.mismatch('text', 'If it is text, put it in single quotes.');
+    if (!isScalar(this.node) || isBlank(this.node))
+      throw this.mismatch('text', 'If it is text, put it in single quotes.');
+    const text = String(this.node.value);
+    const remedy = this.node.type === 'PLAIN' && pastedRemedy(text);
+    if (remedy) throw this.error(`${quoted(text)} has a character that only looks like YAML's own.`, remedy);
+    return text;
   }
 
   /** Reads the text with a parser whose errors know nothing of the file. */
@@ -145,14 +155,21 @@ export class YamlValue {
 
   private mismatch(wanted: string, remedy: string): LedgerError {
     if (isBlank(this.node))
-      return this.error(`${this.label} has no value.`, `Give it one, or remove it. ${COMMENT}`);
+      return this.error(
+        `${this.label} has no value.`,
+        'Give it one, or remove it. A value that begins with # needs quotes.',
+      );
     const [start, end] = this.node?.range ?? [];
     const [written = ''] = this.source.text.slice(start, end).split('\n');
     return this.error(`${this.label} must be ${wanted}, and is ${quoted(written)}.`, remedy);
   }
 }
 
-const COMMENT = 'A value that begins with # needs quotes.';
+/** Web pages and word processors put in characters that YAML takes as part of a value. */
+function pastedRemedy(text: string): string | undefined {
+  if (text.includes('\u00a0')) return 'Replace the non-breaking space with an ordinary one.';
+  return /^[“‘].*[”’]$/.test(text) ? 'Replace the typographic quotes with straight ones.' : undefined;
+}
 
 /** Nothing is written, or YAML's null. */
 function isBlank(node: Node | undefined): boolean {
