@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { LedgerError } from '#core';
 import type { RunSettings, Terminal } from '#runner';
 import { withLedger } from './connection.js';
+import { stateFor } from './directory-state.js';
 import { stateName, type StateOptions } from './options.js';
 import { remark } from './output/terminal.js';
 
@@ -52,7 +53,7 @@ function surviveClosedOutput(): void {
 }
 
 /** Connects to the ledger, and gives `use` all that the runner needs to work in a directory. */
-export function withRunSettings<Result>(
+export async function withRunSettings<Result>(
   options: RunOptions,
   chdir: string | undefined,
   use: (settings: RunSettings) => Promise<Result>,
@@ -61,7 +62,9 @@ export function withRunSettings<Result>(
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw new LedgerError('invalid', 'bad_arguments', `${directory} is not a directory.`);
   }
-  const state = stateName(options);
+  const state = stateName(
+    chdir === undefined ? options : { state: await stateFor(directory, options.state) },
+  );
   return withLedger(options, ({ url, token }) => {
     surviveClosedOutput();
     return use({

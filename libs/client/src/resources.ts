@@ -7,6 +7,7 @@ import type {
   DiffQuery,
   ObjectDiff,
   OutputSummary,
+  Page,
   ResourceDetail,
   ResourcesQuery,
   ResourceSummary,
@@ -41,9 +42,13 @@ export class ResourcesApi {
     return this.transport.list(statePath(state, '/blame'), query);
   }
 
-  /** Newest first and unredacted, so closed to readers and recorded. */
-  attributeHistory(state: string, query: AttributeHistoryQuery): List<AttributeValue> {
-    return this.transport.list(statePath(state, '/attribute-history'), query);
+  /** One page, newest first and unredacted, so closed to readers and recorded. */
+  attributeHistory(
+    state: string,
+    query: AttributeHistoryQuery & { cursor?: string; limit?: number },
+    signal?: AbortSignal,
+  ): Promise<Page<AttributeValue>> {
+    return this.transport.json('GET', statePath(state, '/attribute-history'), { query, signal });
   }
 
   search(query: SearchQuery): List<SearchHit> {

@@ -1,4 +1,13 @@
-import type { ArtifactKind, BatchReceipt, RecordBatch, RunSession, StartRun } from '#api';
+import type {
+  ArtifactKind,
+  AttributeHistoryQuery,
+  AttributeValue,
+  BatchReceipt,
+  Page,
+  RecordBatch,
+  RunSession,
+  StartRun,
+} from '#api';
 import { LedgerClient, backendAddress } from '#client';
 import { LedgerError } from '#core';
 import { nodeFetch } from '#local';
@@ -6,6 +15,8 @@ import type { LedgerAddress } from './settings.js';
 
 const BATCH_TIMEOUT_MS = 20_000;
 const TRANSFER_TIMEOUT_MS = 300_000;
+/** The wanted value is nearly always among the last few. */
+const HISTORY_PAGE_SIZE = 20;
 
 export function startRun({ url, token, state }: LedgerAddress, request: StartRun): Promise<RunSession> {
   return new LedgerClient({ url, token, fetch: nodeFetch }).recording.start(state, request);
@@ -32,6 +43,15 @@ export class RunRoutes {
       kind,
       bytes,
       AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
+    );
+  }
+
+  attributeHistory(query: AttributeHistoryQuery, cursor: string | undefined): Promise<Page<AttributeValue>> {
+    const signal = AbortSignal.timeout(TRANSFER_TIMEOUT_MS);
+    return this.client.resources.attributeHistory(
+      this.ledger.state,
+      { ...query, cursor, limit: HISTORY_PAGE_SIZE },
+      signal,
     );
   }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ArtifactKind, Diagnostic, RunRecord, RunSession } from '#api';
-import { parseDurationMs } from '#core';
+import { parseDurationMs, type JsonValue } from '#core';
 import { Recorder, Withheld, WriteAheadLog, isTransient, spoolFile } from '#tap';
 import type { RecorderOptions } from '#tap';
 import { RunRoutes } from './ledger.js';
@@ -84,6 +84,18 @@ export class Recording {
 
   readState(): Promise<Buffer | undefined> {
     return this.persistently(() => this.routes.readState());
+  }
+
+  /** Newest first. Further pages are fetched only while the caller asks for more. */
+  async *attributeHistory(address: string, attribute: string): AsyncGenerator<JsonValue> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.persistently(() =>
+        this.routes.attributeHistory({ address, attribute }, cursor),
+      );
+      for (const { value } of page.items) yield value;
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor !== undefined);
   }
 
   /** Resolves with whether the server has every record. */

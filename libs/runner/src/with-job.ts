@@ -1,7 +1,8 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { RunCommand, RunFinished, RunSession } from '#api';
-import { LedgerError, messageOf } from '#core';
+import { LedgerError, hasCode, messageOf } from '#core';
+import type { Rules } from '#rules';
 import { Janitor } from '#tap';
 import type { Tap } from '#tap';
 import type { EngineArguments } from './engine/arguments.js';
@@ -9,6 +10,7 @@ import { Engine } from './engine/engine.js';
 import type { Job } from './job.js';
 import { startRun } from './ledger.js';
 import { Recording, outageLimitMs } from './recording.js';
+import { loadRules, rulesExtension } from './rules/rules-extension.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { RunSettings } from './settings.js';
@@ -36,6 +38,7 @@ interface Setup {
   readonly workspace: WorkingDirectory;
   readonly engine: Engine;
   readonly janitor: Janitor;
+  readonly rules: Rules;
 }
 
 const CANCELLED: JobOutcome = { outcome: 'cancelled', exitCode: 1 };
@@ -51,16 +54,17 @@ export async function withJob(
 ): Promise<JobOutcome & { readonly runId?: string }> {
   // A mistake in this setting must not wait until there is a run to leave unfinished.
   outageLimitMs(settings);
+  const rules = await loadRules(settings);
   const workspace = new WorkingDirectory(settings.directory, settings.env);
   const usesTofu = workspace.lockedProviders.some(({ source }) =>
     source.startsWith('registry.opentofu.org/'),
   );
   const attempt = async (engine: Engine, forceInit: boolean): ReturnType<typeof withJob> => {
-    const setup = { settings, request, workspace, engine, janitor: new Janitor() };
+    const setup = { settings, request, workspace, engine, rules, janitor: new Janitor() };
     try {
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
       const result = await runJob(setup, work).catch((error: unknown) => {
-        if (!(error instanceof NeedsInit) || initialised) throw error;
+        if (!(error instanceof NeedsInit || hasCode(error, 'provider_missing')) || initialised) throw error;
       });
       return result ?? (await attempt(engine, true));
     } finally {
@@ -112,8 +116,10 @@ async function runJob(
   setup: Setup,
   work: (job: Job) => Promise<JobOutcome>,
 ): Promise<JobOutcome & { runId: string }> {
-  const { settings, workspace, engine, janitor } = setup;
-  const recording = new Recording(settings, await startSession(setup));
+  const { workspace, engine, janitor } = setup;
+  const recording = new Recording(setup.settings, await startSession(setup));
+  const rules = setup.settings.tapped ? [rulesExtension(setup.rules, setup.settings, recording)] : [];
+  const settings = { ...setup.settings, extensions: [...(setup.settings.extensions ?? []), ...rules] };
   let tap: Tap | undefined;
   let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
   try {
@@ -121,7 +127,7 @@ async function runJob(
     warnIfEncrypted(setup, recording.session);
     if (settings.tapped) tap = await openTap(settings, workspace, janitor);
     const providers = tap?.providers ?? [];
-    for (const extension of settings.extensions ?? []) extension.checkProviders?.(providers);
+    for (const extension of settings.extensions) extension.checkProviders?.(providers);
 
     const dataDirectory = hasOwnPassword(workspace.backend) ? join(janitor.directory, 'data') : undefined;
     if (dataDirectory) workspace.linkWithoutPassword(dataDirectory);

@@ -1,0 +1,54 @@
+import { readRulesFile, RULES_FILE } from '#local';
+import {
+  checkAgainstPlan,
+  checkAgainstSchemas,
+  curesOf,
+  declareRules,
+  parseRules,
+  waitRuleFor,
+  type Rules,
+} from '#rules';
+import { curing, retrying, subjectOfCall, waiting, type IsSecret } from '#tap';
+import type { Recording } from '../recording.js';
+import { notify, type RunExtension, type RunSettings } from '../settings.js';
+import { secretFields } from './secret-fields.js';
+
+/** Without a file there are still the built-in retries. */
+export async function loadRules(settings: RunSettings): Promise<Rules> {
+  const rules = parseRules((await readRulesFile(settings.directory)) ?? '', RULES_FILE);
+  if (!settings.tapped && rules.retry.length + rules.resources.length > 0) {
+    notify(settings, `The rules in ${RULES_FILE} work at the tap, so with --no-tap none of them applies.`);
+  }
+  return rules;
+}
+
+/** Puts the rules to work in one tapped job. */
+export function rulesExtension(rules: Rules, settings: RunSettings, recording: Recording): RunExtension {
+  const declared = declareRules(rules.resources);
+  const curesFor = curesOf(declared);
+  let isSecret: IsSecret = () => true;
+  return {
+    checkProviders(providers) {
+      checkAgainstSchemas(
+        rules,
+        providers.map(({ schema }) => schema),
+      );
+      if (declared.length > 0) recording.note({ type: 'RulesDeclared', rules: declared });
+    },
+    checkPlan(plan) {
+      checkAgainstPlan(rules, plan);
+      if (rules.resources.some(({ waitFor }) => waitFor)) isSecret = secretFields(plan, curesFor);
+    },
+    interceptors(phase, recorder) {
+      const context = { recorder, notify: (text: string) => notify(settings, text) };
+      // An apply starts from the state in its plan, where history has done what it can.
+      const history = phase === 'plan' ? recording.attributeHistory.bind(recording) : undefined;
+      // A wait's reads are cured and retried like any other.
+      return [
+        waiting((call) => waitRuleFor(rules.resources, subjectOfCall(call)), { ...context, isSecret }),
+        curing(curesFor, history, context),
+        retrying(rules.retry, context),
+      ];
+    },
+  };
+}
