@@ -37,7 +37,7 @@ export function requireWithinRun(
       },
     );
   }
-  const reads = permission === 'query' || permission === 'read-raw';
+  const reads = permission === 'query' || permission === 'read-backend' || permission === 'read-raw';
   if (runState === undefined || reads || (state ?? runState) === runState) return;
   throw new LedgerError('forbidden', 'out_of_scope', `This token belongs to a run on ${runState}.`, {
     remedy: 'Use a token of your own for another state.',
