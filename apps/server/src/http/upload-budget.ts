@@ -6,6 +6,9 @@ export const SMALL_BODY_BYTES = 256 * 1024;
 
 const MAX_WAITING = 1000;
 
+/** The semaphore counts down through its whole value at every release, so it must not count bytes. */
+const UNITS = 1024;
+
 /** One request's part of the budget. */
 export interface UploadShare {
   /** Waits until a body of a declared size fits. One larger than the whole budget goes alone. */
@@ -18,16 +21,11 @@ export interface UploadShare {
 /** Bounds the bytes of request bodies in memory. A body that must wait stays unread, in its sender's hands. */
 export class UploadBudget {
   waiting = 0;
-  private readonly declared: Semaphore;
+  reservedBytes = 0;
+  private readonly declared = new Semaphore(UNITS);
   private readonly unknown = new Semaphore(1);
 
-  constructor(private readonly bytes: number) {
-    this.declared = new Semaphore(bytes);
-  }
-
-  get reservedBytes(): number {
-    return this.bytes - this.declared.getValue();
-  }
+  constructor(private readonly bytes: number) {}
 
   share(): UploadShare {
     const releases: (() => void)[] = [];
@@ -37,10 +35,14 @@ export class UploadBudget {
     let unknownTurn: Promise<void> | undefined;
     return {
       reserve: async (bytes) => {
-        if (bytes > SMALL_BODY_BYTES) await take(this.declared, Math.min(bytes, this.bytes));
+        if (bytes <= SMALL_BODY_BYTES) return;
+        const reserved = Math.min(bytes, this.bytes);
+        await take(this.declared, Math.ceil((reserved / this.bytes) * UNITS));
+        this.reservedBytes += reserved;
+        releases.push(() => (this.reservedBytes -= reserved));
       },
       reserveUnknown: () => (unknownTurn ??= take(this.unknown, 1)),
-      release: () => releases.forEach((release) => release()),
+      release: () => releases.splice(0).forEach((release) => release()),
     };
   }
 
