@@ -103,7 +103,7 @@ describeEachEngine('the graph of a real stack', (engine) => {
       { state, operation: 'manual', reason: 'freeze-until-monday', ageSeconds: expect.any(Number) },
     ]);
     expect((await workspace.attempt(['plan'])).stderr).toContain('freeze-until-monday');
-    expect((await cli.attempt(['taint', 'random_id.root'])).stderr).toMatch(/locked/);
+    expect((await cli.attempt(['taint', 'random_id.root'])).stderr).toMatch(/locked[^]*tfledger unlock/);
     await cli.run(['unlock']);
     await workspace.run(['plan']);
   });
@@ -207,6 +207,9 @@ describe('stored states alone', () => {
     expect((await cliOn('encrypted').attempt(['taint', 'x.y'])).stderr).toContain('encrypted');
     expect((await cliOn('rich').attempt(['taint', 'null_resource.countd[1]'])).stderr).toContain(
       'null_resource.counted[1]',
+    );
+    expect((await cliOn('rich').attempt(['impact', 'module.outr'])).stderr).toContain(
+      'Did you mean module.outer?',
     );
     expect(await cliOn('rich').json(['taint', 'null_resource.tainted'])).toEqual({ version: 1, objects: [] });
   });

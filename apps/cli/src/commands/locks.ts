@@ -50,7 +50,7 @@ export function lockCommand(): Command {
       const state = stateName(options);
       const request = {
         reason: options.reason,
-        who: `${process.env.USER ?? process.env.USERNAME ?? ''}@${hostname()}`,
+        who: [process.env.USER ?? process.env.USERNAME, hostname()].filter(Boolean).join('@'),
       };
       const held = await withLedger(options, ({ client }) => client.locks.hold(state, request));
       report(options, held, () => [`${state} is locked. Release it with: tfledger unlock`]);

@@ -72,11 +72,13 @@ async function remove(given: string[], _own: object, command: Command): Promise<
   const args = EngineArguments.parse(given);
   const words = [
     ...args.without('chdir').words(),
+    ...(options.json ? ['-json'] : []),
     ...(options.yes ? ['-auto-approve'] : []),
     '--',
     ...args.operands,
   ];
   process.exitCode = await withRunSettings(options, args.values('chdir').at(-1), (settings) => {
+    // The engine's JSON lines go to standard error, so that standard output is one array.
     const terminal = options.json
       ? { ...settings.terminal, out: (text: string) => settings.terminal.err(text) }
       : settings.terminal;

@@ -1,11 +1,15 @@
+import { MANUAL_LOCK } from '#api';
 import { LedgerError } from '#core';
 import type { PayloadRef } from '../references.js';
 import type { LockClaim, LockTrace, StateEvent } from './events.js';
 import type { HeldLock, StateHead } from './head.js';
 
 /** Forcing a recorded run's lock would leave its results out of the state. */
-function freeingCommand({ id, runId }: HeldLock): string {
-  return runId === undefined ? `terraform force-unlock ${id}` : `tfledger recover ${runId}`;
+function remedyFor({ id, runId, operation }: HeldLock): string {
+  if (operation === MANUAL_LOCK)
+    return 'It is held by hand. See why with "tfledger locks", and release it with "tfledger unlock".';
+  const command = runId === undefined ? `terraform force-unlock ${id}` : `tfledger recover ${runId}`;
+  return `Wait for it to finish or, if it is dead, run: ${command}`;
 }
 
 export class StateLockedError extends LedgerError {
@@ -14,7 +18,7 @@ export class StateLockedError extends LedgerError {
       'conflict',
       'state_locked',
       `The state is locked by ${lock.actor} (${lock.who}) for ${lock.operation}, since ${lock.acquiredAt}.`,
-      { remedy: `Wait for it to finish or, if it is dead, run: ${freeingCommand(lock)}` },
+      { remedy: remedyFor(lock) },
     );
   }
 }

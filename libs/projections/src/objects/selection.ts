@@ -1,5 +1,5 @@
 import { didYouMean, LedgerError } from '#core';
-import { parseAddress, parseTarget, selects } from '#terraform';
+import { enclosingTargets, parseAddress, parseTarget, selects } from '#terraform';
 import { isOutput, type Placement } from './entries.js';
 
 /** Tells whether an object is selected by any of the targets. With none, all are. */
@@ -35,7 +35,9 @@ export function selectObjects<Item extends Placement>(
   const selected = objects.filter(selector(targets));
   const missed = targets.find((target) => !selected.some(selector([target])));
   if (missed === undefined) return selected;
-  const addresses = objects.map(({ address }) => address);
+  const addresses = objects.flatMap((object) =>
+    isOutput(object) ? object.address : enclosingTargets(object.address),
+  );
   throw new LedgerError('not-found', 'unknown_address', `Nothing matches ${missed}.`, {
     remedy: didYouMean(missed, addresses, 'List the addresses with: tfledger resources'),
   });

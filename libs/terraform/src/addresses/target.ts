@@ -1,5 +1,5 @@
 import { ANY_KEY, type Syntax, type TraversalKey } from '../traversal.js';
-import type { Address, InstanceKey } from './address.js';
+import { parseAddress, printAddress, printModulePath, type Address, type InstanceKey } from './address.js';
 import { SegmentReader, type ResourceSegment, type Segment } from './segments.js';
 
 const OBJECT_KINDS = ['primary', 'tainted', 'deposed'] as const;
@@ -45,6 +45,15 @@ export function parseTarget(text: string): Target {
   if (suffix.key === undefined) return { module, resource, kind };
   if (!resource || resource.key !== undefined) throw reader.error(`the key after .${kind} is one too many`);
   return { module, resource: { ...resource, key: suffix.key }, kind };
+}
+
+/** An instance's address, its resource and each module around it: what a mistyped target may have meant. */
+export function enclosingTargets(text: string): string[] {
+  const address = parseAddress(text);
+  const modules = address.module.map(({ name }, depth) =>
+    printModulePath([...address.module.slice(0, depth), { name }]),
+  );
+  return [text, printAddress({ ...address, key: undefined }), ...modules];
 }
 
 export function selects(target: Target, object: TargetedObject): boolean {
