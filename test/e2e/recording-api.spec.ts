@@ -164,6 +164,15 @@ describe('the recording API', () => {
     await start('unsaved');
   });
 
+  it('refuses it within the lease too, when a killed run has lost its lock', async () => {
+    const { token, send } = await start('unlocked');
+    await ledger.fetch('/state/unlocked', { method: 'LOCK', token, body: LOCK });
+    await send({ type: 'ApplyStarted' }, started(1, 'create'));
+    await start('unlocked');
+    await ledger.fetch('/state/unlocked', { method: 'UNLOCK', token, body: LOCK });
+    await expect(start('unlocked')).rejects.toThrow(/unrecovered_run/);
+  });
+
   it('shows no secret of a run, before its plan is known or after, and no run outside the scope', async () => {
     const token = await tokenFor('reader', 'reader', 'secrets');
     const run = await start('secrets');

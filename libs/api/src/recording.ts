@@ -86,6 +86,8 @@ export type ArtifactKind = 'plan-json' | 'plan-file';
  */
 export interface UnrecoveredRun {
   readonly id: string;
+  /** Within its lease, but without the lock: it is about to end, or has just been killed. */
+  readonly running: boolean;
   readonly actor: string;
   readonly startedAt: string;
   readonly lastSeenAt: string;

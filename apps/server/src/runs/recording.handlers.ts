@@ -23,7 +23,7 @@ class OpenRunHandler implements ICommandHandler<OpenRun> {
   execute({ request, start }: OpenRun): Promise<RunSession> {
     return startRun(this.ledger, request.state, request.caller, start, {
       runWithPlan: (digest) => runWithPlan(this.models, digest),
-      unrecoveredRun: async (state) => (await listUnrecoveredRuns(this.models, state))[0]?.id,
+      unrecoveredRuns: (state) => listUnrecoveredRuns(this.models, state),
     });
   }
 }

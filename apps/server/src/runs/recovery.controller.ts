@@ -22,7 +22,7 @@ export class RecoveryController {
 
   @Get('states/:state/unrecovered-runs')
   @Needs('query')
-  @ReturnsPage('UnrecoveredRun', 'The oldest 100 stopped runs with results that no version may hold')
+  @ReturnsPage('UnrecoveredRun', 'The oldest 100 runs with results that no version may hold')
   listUnrecoveredRuns(@OnState() { state }: StateRequest): Promise<Page<UnrecoveredRun>> {
     return this.queries.execute(new ListUnrecoveredRuns(state));
   }

@@ -1,4 +1,5 @@
-import type { RunSession, StartRun } from '#api';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunSession, StartRun, UnrecoveredRun } from '#api';
 import { LedgerError } from '#core';
 import {
   currentVersion,
@@ -17,10 +18,14 @@ import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
 import type { LoadedRun } from './run-streams.js';
 import { newRunToken, refuseRunToken } from './run-tokens.js';
 
+/** A healthy run reports its end a moment after its engine unlocks. */
+const ENDING_POLLS = 12;
+const ENDING_POLL_MS = 250;
+
 /** What only the read models can find. */
 export interface RunLookups {
   runWithPlan(digest: string): Promise<string | undefined>;
-  unrecoveredRun(state: string): Promise<string | undefined>;
+  unrecoveredRuns(state: string): Promise<UnrecoveredRun[]>;
 }
 
 export async function startRun(
@@ -33,7 +38,7 @@ export async function startRun(
   refuseRunToken(caller);
   if (request.command === 'apply' || request.command === 'destroy') {
     requirePermission(caller, 'write');
-    refuseUnrecovered(await lookups.unrecoveredRun(state));
+    await refuseUnrecovered(state, lookups);
   }
   const stateHead = await ledger.states.head(state);
   const vault = await ledger.states.vault(state, stateHead);
@@ -59,9 +64,15 @@ export async function startRun(
   return { ...(await sessionOf(ledger, await ledger.runs.load(id))), token, continued: false, recoverable };
 }
 
-function refuseUnrecovered(runId: string | undefined): void {
-  if (runId === undefined) return;
-  const message = `Run ${runId} stopped with results that the state may not hold, so an apply could create them twice.`;
+async function refuseUnrecovered(state: string, lookups: RunLookups): Promise<void> {
+  let [run] = await lookups.unrecoveredRuns(state);
+  for (let polls = 0; run?.running && polls < ENDING_POLLS; polls++) {
+    await sleep(ENDING_POLL_MS);
+    [run] = await lookups.unrecoveredRuns(state);
+  }
+  if (!run) return;
+  const runId = run.id;
+  const message = `Run ${runId} has results that the state may not hold, so an apply could create them twice.`;
   throw new LedgerError('conflict', 'unrecovered_run', message, {
     remedy: `Run: tfledger recover ${runId} (or add --dismiss to give its results up).`,
   });

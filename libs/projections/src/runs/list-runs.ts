@@ -111,7 +111,7 @@ export async function findRecordedRun(models: ReadModels, caller: Principal, id:
   );
 }
 
-/** Oldest first. */
+/** Oldest first. A live run that holds the lock is left out, because the lock already protects it. */
 export async function listUnrecoveredRuns(models: ReadModels, state: string): Promise<UnrecoveredRun[]> {
   const rows = (await models.current()).all<RunRow>(
     `${RUNS} WHERE state = ? AND head ->> '$.mutatedAt' > head ->> '$.settledAt' ORDER BY position LIMIT 100`,
@@ -119,8 +119,8 @@ export async function listUnrecoveredRuns(models: ReadModels, state: string): Pr
   );
   return rows
     .map((row) => summaryOf(row, models.ledger.clock()))
-    .filter((run) => run.needsRecovery)
-    .map(({ id, actor, startedAt, lastSeenAt }) => ({ id, actor, startedAt, lastSeenAt }));
+    .filter((run) => run.needsRecovery || !run.holdsLock)
+    .map(({ id, status, actor, startedAt, lastSeenAt }) => ({ id, running: status === 'running', actor, startedAt, lastSeenAt }));
 }
 
 export async function runWithPlan(models: ReadModels, digest: string): Promise<string | undefined> {
