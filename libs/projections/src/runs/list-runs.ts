@@ -120,7 +120,13 @@ export async function listUnrecoveredRuns(models: ReadModels, state: string): Pr
   return rows
     .map((row) => summaryOf(row, models.ledger.clock()))
     .filter((run) => run.needsRecovery || !run.holdsLock)
-    .map(({ id, status, actor, startedAt, lastSeenAt }) => ({ id, running: status === 'running', actor, startedAt, lastSeenAt }));
+    .map(({ id, status, actor, startedAt, lastSeenAt }) => ({
+      id,
+      running: status === 'running',
+      actor,
+      startedAt,
+      lastSeenAt,
+    }));
 }
 
 export async function runWithPlan(models: ReadModels, digest: string): Promise<string | undefined> {
