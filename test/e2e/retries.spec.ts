@@ -25,6 +25,7 @@ describeEachEngine('retries', (engine) => {
       {
         address: 'restapi_object.a',
         status: 'succeeded',
+        attemptCount: 3,
         attempts: [
           { attempt: 1, ...failed },
           { attempt: 2, ...failed },
@@ -79,6 +80,19 @@ describeEachEngine('retries', (engine) => {
 
     expect((await apply.finished).output).toContain('busy');
     expect(stack.api.requestsOf('POST')).toHaveLength(1);
+  });
+
+  it('sends no further attempt once the run has been recovered', async () => {
+    const stack = await start('retry: [{ match: busy, backoff: 1s, attempts: 1000, max_backoff: 1s }]');
+    stack.api.fail({ method: 'POST' }, 409, 'busy');
+    const apply = stack.cli.spawn(APPLY);
+    await apply.waitForOutput(/attempt 2 of 1000 follows/);
+    await stack.cli.run(['recover', '--yes', '--force']);
+    stack.api.heal();
+
+    expect((await apply.finished).code).toBe(1);
+    expect(await stack.calls('create')).toMatchObject([{ status: 'failed' }]);
+    expect(stack.api.objects.size).toBe(0);
   });
 
   it('refuses a bad file before the engine starts', async () => {

@@ -91,6 +91,8 @@ export type CallStatus = 'running' | 'waiting' | 'succeeded' | 'failed' | 'in-do
 
 export interface CallAttempt {
   readonly attempt: number;
+  /** The call's own, or `read` for a poll during its wait. */
+  readonly operation: CallOperation;
   readonly endedAt: string;
   readonly retryable: boolean;
   readonly rule?: string;
@@ -145,6 +147,8 @@ export interface RunCall {
   };
   readonly response?: JsonValue;
   readonly diagnostics: readonly Diagnostic[];
+  /** How often the call was tried, the last time included. */
+  readonly attemptCount: number;
   /** The tries that failed. */
   readonly attempts: readonly CallAttempt[];
   readonly wait?: CallWait;

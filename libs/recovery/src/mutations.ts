@@ -1,4 +1,12 @@
-import { isMutation, type CallAnswer, type CallStarted, type EngineReported, type RunRecord } from '#api';
+import {
+  isMutation,
+  type AttemptFailed,
+  type AttemptStarted,
+  type CallAnswer,
+  type CallStarted,
+  type EngineReported,
+  type RunRecord,
+} from '#api';
 
 /** One change to one real object, as far as the recording tells of it. */
 export interface Mutation {
@@ -53,6 +61,10 @@ export function mutationsOf(
         Object.assign(mutation, { report: record, lastRecord });
         if (!mutation.call) mutation.outcome = event === 'apply_complete' ? 'succeeded' : 'failed';
       }
+    } else if (record.type === 'AttemptFailed' || record.type === 'AttemptStarted') {
+      const mutation = byCall.get(record.call);
+      if (mutation && mutation.outcome !== 'waiting')
+        Object.assign(mutation, betweenAttempts(record), { lastRecord });
     } else if (
       record.type === 'CallSucceeded' ||
       record.type === 'CallFailed' ||
@@ -65,6 +77,13 @@ export function mutationsOf(
     }
   });
   return mutations.filter((mutation) => mutation.outcome !== 'not-sent');
+}
+
+/** No attempt is sent before its record is on the server, so until then the last failure stands. */
+function betweenAttempts(record: AttemptFailed | AttemptStarted): Pick<Mutation, 'outcome' | 'answer'> {
+  return record.type === 'AttemptFailed'
+    ? { outcome: 'failed', answer: record }
+    : { outcome: 'pending', answer: undefined };
 }
 
 function outcomeOf(

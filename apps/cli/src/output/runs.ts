@@ -85,11 +85,11 @@ function showProvider({ provider, alias }: RunCall): string {
   return [provider.split('/').at(-1), alias].filter(Boolean).join('.');
 }
 
-function showOutcome({ status, attempts, wait, rules }: RunCall): string {
+function showOutcome({ status, attemptCount, wait, rules }: RunCall): string {
   const extras = [
-    attempts.length > 0 && `${attempts.length} failed attempts`,
+    attemptCount > 1 && `${attemptCount} attempts`,
     wait && `${wait.polls} polls`,
-    ...rules.map(({ rule }) => rule),
+    ...new Set(rules.map(({ rule }) => rule)),
   ];
   return [status, ...extras].filter(Boolean).join(', ');
 }
@@ -134,15 +134,19 @@ export function showCall(call: RunCall): string[] {
     ...showJson('Planned', request?.planned),
     ...showJson('Import id', request?.importId),
     ...showJson('Write-only', request?.writeOnly?.join(', ')),
-    ...attempts.flatMap(({ attempt, retryable, rule, delayMs, diagnostics: errors }) => [
-      `    Attempt ${attempt}: ${[retryable ? 'retryable' : 'not retryable', rule, delayMs !== undefined && `waited ${delayMs} ms`].filter(Boolean).join(', ')}`,
+    ...attempts.flatMap(({ attempt, operation, retryable, rule, delayMs, diagnostics: errors }) => [
+      `    Attempt ${attempt}${operation === call.operation ? '' : ' of a poll'}: ${[retryable ? 'retryable' : 'not retryable', rule, delayMs !== undefined && `waited ${delayMs} ms`].filter(Boolean).join(', ')}`,
       ...diagnostics(errors),
     ]),
+    ...(call.attemptCount > 1 && call.status === 'succeeded'
+      ? [`    Attempt ${call.attemptCount}: succeeded`]
+      : []),
     ...(wait?.fields ?? []).map(
       ({ path, pattern, seen }) =>
         `    Waited for ${path} to match ${pattern}; last seen: ${seen ?? '(absent)'}`,
     ),
-    ...rules.flatMap(({ rule, path, original }) => showJson(`Before ${rule} changed ${path}`, original)),
+    ...rules.map(({ rule, path }) => `    Rule ${rule} changed ${path}`),
+    ...rules.flatMap(({ original }) => showJson("The provider's own answer", original)),
     ...showJson('Answered', call.response),
     ...diagnostics(call.diagnostics),
   ];

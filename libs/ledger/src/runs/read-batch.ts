@@ -78,13 +78,25 @@ const SHAPES: Partial<Record<RunRecord['type'], Shape>> = {
   AttemptFailed: {
     ...ANSWER,
     attempt: count,
+    operation: optional(text),
     retryable: flag,
     rule: optional(text),
     delayMs: optional(amount),
   },
+  AttemptStarted: { call: count, attempt: count },
   WaitStarted: { ...ANSWER, timeoutMs: amount },
   WaitPolled: WAIT,
   WaitTimedOut: WAIT,
+  RulesDeclared: {
+    rules: listOf(
+      shaped({
+        types: listOf(text),
+        targets: listOf(text),
+        writeOnly: listOf(shaped({ path: text, placeholder: optional(text) })),
+        unordered: listOf(shaped({ path: text, key: optional(text) })),
+      }),
+    ),
+  },
   RuleApplied: { call: count, rule: text, path: text, original: value },
   EngineReported: { event: text, address: text, action: optional(text), idValue: optional(text) },
   EngineDiagnosed: { diagnostic },

@@ -77,7 +77,16 @@ function statusOf({ start, rest }: RecordedCall, isLive: boolean): CallStatus {
       return ({ error: 'failed', 'no-answer': lost, 'not-sent': 'not-sent' } as const)[record.reason];
   }
   if (rest.some(({ type }) => type === 'WaitStarted')) return isLive ? 'waiting' : 'succeeded';
-  return isLive ? 'running' : lost;
+  if (isLive) return 'running';
+  return rest.at(-1)?.type === 'AttemptFailed' ? 'failed' : lost;
+}
+
+function attemptCount({ start, rest }: RecordedCall): number {
+  if (isMutation(start.operation)) return 1 + rest.filter(({ type }) => type === 'AttemptStarted').length;
+  const failures = rest.filter(({ type }) => type === 'AttemptFailed').length;
+  return rest.some((record) => record.type === 'CallFailed' && record.reason === 'error')
+    ? Math.max(failures, 1)
+    : failures + 1;
 }
 
 function diagnosticsOf(view: RunView, answer: CallAnswer | undefined): Diagnostic[] {
@@ -101,12 +110,14 @@ function callView(view: RunView, recorded: RecordedCall, isLive: boolean): RunCa
     request: requestView(view, start),
     response: view.value(start, answer?.object),
     diagnostics: diagnosticsOf(view, end),
+    attemptCount: attemptCount(recorded),
     attempts: rest
       .filter((record) => record.type === 'AttemptFailed')
       .map((failed) => {
         const { attempt, at, retryable, rule, delayMs } = failed;
         return {
           attempt,
+          operation: failed.operation ?? operation,
           endedAt: time(at),
           retryable,
           rule,
