@@ -1,4 +1,4 @@
-const pure = '^libs/(core|api|terraform|graph|domain|plugin|recovery|retry|rules)/';
+const pure = '^libs/(core|api|terraform|graph|domain|plugin|recovery|retry|rules|rules-file)/';
 const serverSide = '^libs/(event-store|payloads|ledger|projections)/';
 const io = '^(node:)?(fs|net|http|http2|https|child_process|os|process|worker_threads|timers)(/|$)';
 

@@ -3,7 +3,7 @@ import { remark } from './output/terminal.js';
 
 async function stateInFile(directory: string): Promise<string | undefined> {
   const text = await readRulesFile(directory);
-  return text === undefined ? undefined : (await import('#rules')).parseStateSetting(text, RULES_FILE);
+  return text === undefined ? undefined : (await import('#rules-file')).parseStateSetting(text, RULES_FILE);
 }
 
 /** `--state`, or else TFLEDGER_STATE, or else the `state` of the directory's tfledger.yaml. */

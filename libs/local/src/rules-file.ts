@@ -17,7 +17,7 @@ export async function readRulesFile(directory: string): Promise<string | undefin
     });
   }
   // Every command asks, and most directories have no such file.
-  const { legacyHookDecode } = await import('@exodus/bytes/encoding.js');
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new LedgerError('invalid', 'bad_rules', `${RULES_FILE} cannot be read: ${messageOf(error)}`);
   });

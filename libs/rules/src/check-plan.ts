@@ -1,4 +1,5 @@
 import { didYouMean, LedgerError } from '#core';
+import { quoted, ruleError, type Located } from '#rules-file';
 import {
   parseAddress,
   printConfigAddress,
@@ -7,9 +8,8 @@ import {
   type Plan,
   type Target,
 } from '#terraform';
-import { quoted, ruleError } from './file/rule-error.js';
 import { curesOf, declareRules } from './declared.js';
-import type { Located, Rules } from './rules.js';
+import type { Rules } from './rules.js';
 import { placeholdersIn } from './values/placeholders.js';
 
 function withoutKeys({ module, resource }: Target): string {
@@ -29,7 +29,9 @@ function lacksModuleKey({ module, resource }: Target, address: string): boolean 
 
 function checkTargets(targets: readonly Located<Target>[], plan: Plan): void {
   if (targets.length === 0) return;
-  const existing = [...plan.changes, ...plan.prior].map(({ address }) => address);
+  const existing = [...plan.changes, ...plan.prior]
+    .filter(({ mode }) => mode !== 'ephemeral')
+    .map(({ address }) => address);
   const configured = [...plan.modules, ...plan.resources.map(({ address }) => address)];
   const known = [
     ...new Set([...configured, ...existing.map((address) => printConfigAddress(parseAddress(address)))]),

@@ -1,8 +1,8 @@
 import { didYouMean, LedgerError, nearest } from '#core';
 import { childType, type ProviderSchema, type Schema, type SchemaKind, type ValueType } from '#plugin';
+import { quoted, ruleError, type Located } from '#rules-file';
 import { printFieldPath, type PathPattern } from '#terraform';
-import { quoted, ruleError } from './file/rule-error.js';
-import type { Located, ResourceRule, Rules, Selector } from './rules.js';
+import type { ResourceRule, Rules, Selector } from './rules.js';
 
 const isScalar = (type: ValueType): boolean => typeof type === 'string';
 const kindOf = (type: ValueType): string => (typeof type === 'string' ? type : type[0]);

@@ -1,16 +1,8 @@
 import type { RE2JS } from 're2js';
 import type { CallOperation } from '#api';
 import type { RetryPolicy } from '#retry';
+import type { Located } from '#rules-file';
 import type { PathPattern, Target } from '#terraform';
-
-/** A value of the file, for errors that are found only later. */
-export interface Located<Value> {
-  readonly value: Value;
-  /** As it is written. */
-  readonly text: string;
-  /** The file and line, such as `tfledger.yaml:4`. */
-  readonly place: string;
-}
 
 /** An object must fit both lists. An empty list fits all. */
 export interface Selector {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
+import { parseStateSetting, SETTINGS } from '#rules-file';
 import { declareRules } from '../declared.js';
-import { parseRules, parseStateSetting } from './parse-rules.js';
-import { SETTINGS } from './settings.js';
+import { parseRules } from './parse-rules.js';
 
 const FILE = 'tfledger.yaml';
 const schema = JSON.parse(readFileSync('tfledger.schema.json', 'utf8'));

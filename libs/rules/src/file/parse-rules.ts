@@ -1,11 +1,9 @@
 import type { CallOperation } from '#api';
 import { DEFAULT_RETRY_POLICY, type RetryPolicy } from '#retry';
+import { quoted, ruleError, SETTINGS, YamlValue } from '#rules-file';
 import { READS } from '../built-in.js';
 import type { ResourceRule, RetryRule, Rules, Selector, WaitRule } from '../rules.js';
-import { quoted, ruleError } from './rule-error.js';
 import { readAttempts, readDurationMs, readFlag, readPath, readPattern, readTarget } from './scalars.js';
-import { SETTINGS } from './settings.js';
-import { YamlValue } from './yaml-value.js';
 
 const OPERATIONS: Readonly<Record<(typeof SETTINGS.on)[number], readonly CallOperation[]>> = {
   read: READS,
@@ -125,9 +123,4 @@ export function parseRules(text: string, file: string): Rules {
     retry: retry?.items().map(readRetryRule) ?? [],
     resources: resources?.items().map(readResourceRule) ?? [],
   };
-}
-
-/** Reads only `state`, so that a mistake in a rule does not stand in the way of a query or a recovery. */
-export function parseStateSetting(text: string, file: string): string | undefined {
-  return YamlValue.parse(text, file).settings(SETTINGS.file).state?.text();
 }

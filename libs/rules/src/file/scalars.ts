@@ -1,9 +1,7 @@
 import { RE2JS } from 're2js';
 import { LedgerError, messageOf, parseDurationMs } from '#core';
+import { quoted, type Located, type YamlValue } from '#rules-file';
 import { parsePathPattern, parseTarget, type PathPattern, type Target } from '#terraform';
-import type { Located } from '../rules.js';
-import { quoted } from './rule-error.js';
-import type { YamlValue } from './yaml-value.js';
 
 const MAX_ATTEMPTS = 1000;
 const MAX_DURATION_MS = parseDurationMs('7d');

@@ -57,3 +57,8 @@ export function waitRuleFor(rules: readonly ResourceRule[], subject: Subject): W
     intervalMs: Math.min(...waits.map(({ intervalMs }) => intervalMs)),
   };
 }
+
+/** Whether a wait might be meant for an object whose address is not known. */
+export function mayMissWait(rules: readonly ResourceRule[], subject: Subject): boolean {
+  return rules.some((rule) => rule.waitFor && selection(rule, subject) === 'maybe');
+}

@@ -4,11 +4,13 @@ import {
   checkAgainstSchemas,
   curesOf,
   declareRules,
+  mayMissWait,
   parseRules,
   waitRuleFor,
   type Rules,
+  type WaitRule,
 } from '#rules';
-import { curing, retrying, subjectOfCall, waiting, type IsSecret } from '#tap';
+import { curing, retrying, subjectOfCall, waiting, type Call, type IsSecret } from '#tap';
 import type { Recording } from '../recording.js';
 import { notify, type RunExtension, type RunSettings } from '../settings.js';
 import { secretFields } from './secret-fields.js';
@@ -27,6 +29,15 @@ export function rulesExtension(rules: Rules, settings: RunSettings, recording: R
   const declared = declareRules(rules.resources);
   const curesFor = curesOf(declared);
   let isSecret: IsSecret = () => true;
+  const waitFor = (call: Call): WaitRule | undefined => {
+    if (mayMissWait(rules.resources, subjectOfCall(call))) {
+      notify(
+        settings,
+        `The address of a ${call.type} is not known, so no wait_for with a target applies to it.`,
+      );
+    }
+    return waitRuleFor(rules.resources, subjectOfCall(call));
+  };
   return {
     checkProviders(providers) {
       checkAgainstSchemas(
@@ -45,7 +56,7 @@ export function rulesExtension(rules: Rules, settings: RunSettings, recording: R
       const history = phase === 'plan' ? recording.attributeHistory.bind(recording) : undefined;
       // A wait's reads are cured and retried like any other.
       return [
-        waiting((call) => waitRuleFor(rules.resources, subjectOfCall(call)), { ...context, isSecret }),
+        waiting(waitFor, { ...context, isSecret }),
         curing(curesFor, history, context),
         retrying(rules.retry, context),
       ];

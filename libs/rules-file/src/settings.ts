@@ -1,3 +1,5 @@
+import { YamlValue } from './yaml-value.js';
+
 /** The names that each part of the file takes. A test keeps tfledger.schema.json in step with them. */
 export const SETTINGS = {
   file: ['state', 'retry', 'resources'],
@@ -8,3 +10,8 @@ export const SETTINGS = {
   unordered: ['path', 'key'],
   wait_for: ['fields', 'timeout', 'interval'],
 } as const;
+
+/** Reads only `state`, so that a mistake in a rule does not stand in the way of a query or a recovery. */
+export function parseStateSetting(text: string, file: string): string | undefined {
+  return YamlValue.parse(text, file).settings(SETTINGS.file).state?.text();
+}

@@ -33,6 +33,29 @@ output "seen" {
 }
 `;
 
+const CURES = `resources:
+  - { type: kubernetes_service_v1, unordered: { path: 'spec[0].port', key: name } }
+  - { type: kubernetes_manifest, write_only: { path: object.data.token, placeholder: masked } }
+`;
+
+const curedConfiguration = (name: string) => `
+resource "kubernetes_service_v1" "web" {
+  metadata { name = "${name}" }
+  spec {
+    dynamic "port" {
+      for_each = { http = 80, https = 443 }
+      content {
+        name = port.key
+        port = port.value
+      }
+    }
+  }
+}
+resource "kubernetes_manifest" "settings" {
+  manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "${name}", namespace = "default" }, data = { token = "real" } }
+}
+`;
+
 describeWithTools(KUBERNETES_PROGRAMS, 'against a real kube-apiserver', () => {
   let ledger: Ledger;
   let cluster: Kubernetes;
@@ -73,6 +96,34 @@ describeWithTools(KUBERNETES_PROGRAMS, 'against a real kube-apiserver', () => {
 
       expect(await apply.finished).toMatchObject({ code: 0 });
       expect((await workspace.state()).outputs.seen.value).toEqual(['192.0.2.7', 'yes']);
+    }, 600_000);
+  });
+
+  describeEachEngine('write_only and unordered', (engine) => {
+    it('work on nested blocks and on dynamic values, also from history', async () => {
+      const name = `cured-${engine}`;
+      const workspace = ledger.workspace(engine, name, {
+        'main.tf': cluster.provider() + curedConfiguration(name),
+        'tfledger.yaml': CURES,
+      });
+      const cli = ledger.cliIn(workspace);
+      const planCode = async (...flags: string[]) =>
+        (await cli.attempt(['plan', '-detailed-exitcode', ...flags])).code;
+      await cli.run(['apply', '-auto-approve']);
+
+      const ports = [
+        { name: 'https', port: 443 },
+        { name: 'http', port: 80 },
+      ];
+      await cluster.patch(`/api/v1/namespaces/default/services/${name}`, { spec: { ports } });
+      await cluster.patch(`/api/v1/namespaces/default/configmaps/${name}`, { data: { token: 'masked' } });
+      expect(await planCode()).toBe(0);
+      expect(await planCode('--no-tap', '-target=kubernetes_service_v1.web')).toBe(2);
+
+      await workspace.apply('-refresh-only', '-target=kubernetes_manifest.settings');
+      expect((await ledger.readState(name)).toString()).toContain('masked');
+      expect(await planCode()).toBe(0);
+      expect(await planCode('--no-tap', '-target=kubernetes_manifest.settings')).toBe(2);
     }, 600_000);
   });
 });

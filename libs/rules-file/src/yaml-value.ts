@@ -9,7 +9,6 @@ import {
   type Node,
 } from 'yaml';
 import { didYouMean, LedgerError } from '#core';
-import type { Located } from '../rules.js';
 import { quoted, ruleError } from './rule-error.js';
 
 const MAX_FILE_LENGTH = 256 * 1024;
@@ -18,6 +17,15 @@ const MAX_VALUES = 50_000;
 const MAX_MERGE_DEPTH = 20;
 const MERGE_KEY = '<<';
 const QUOTING = `Indent with spaces, and put single quotes around a value that holds any of * [ ] { } , : # \\ or begins with ! & | > % @.`;
+
+/** A value of the file, for errors that are found only later. */
+export interface Located<Value> {
+  readonly value: Value;
+  /** As it is written. */
+  readonly text: string;
+  /** The file and line, such as `tfledger.yaml:4`. */
+  readonly place: string;
+}
 
 interface Source {
   readonly file: string;
