@@ -1,4 +1,15 @@
-import { describeEachEngine, Ledger, lockInfo, stateOf, tempFile, waitFor } from '../support/index.js';
+import { join } from 'node:path';
+import {
+  describeEachEngine,
+  Ledger,
+  lockInfo,
+  stateOf,
+  tempFile,
+  waitFor,
+  HTTP_BACKEND,
+  tempDir,
+  Workspace,
+} from '../support/index.js';
 import { AUDIENCE, OidcIssuer } from '../support/oidc-issuer.js';
 
 const MAIN = { sub: 'repo:acme/infra:ref:refs/heads/main', repository_id: '74', ref: 'refs/heads/main' };
@@ -41,6 +52,34 @@ describeEachEngine('an ID token', (engine) => {
     await workspace.run(['plan'], branch);
     expect((await workspace.attempt(['state', 'rm', 'terraform_data.a'], branch)).code).toBe(1);
     expect(await ledger.cli.json(['versions', '--state', state])).toHaveLength(1);
+  });
+
+  it("is exchanged for a run's token, from a branch's saved plan to its apply on main", async () => {
+    const state = `prod/recorded-${engine}`;
+    await ledger.writeState(`${state}-source`, stateOf(1, {}));
+    const main = `data "terraform_remote_state" "source" {
+      backend = "http"
+      config  = { address = "${ledger.url}/state/${state}-source" }
+    }
+    resource "terraform_data" "a" {}`;
+    async function checkout(identity: object) {
+      const workspace = new Workspace(engine, { files: { 'main.tf': main, 'backend.tf': HTTP_BACKEND } });
+      const cli = ledger.cliIn(workspace).with({ env: { ...identity, TFLEDGER_STATE: state } });
+      await workspace.run(['init', '-input=false'], { env: await cli.json(['env']) });
+      return cli;
+    }
+    const branch = await checkout({
+      TFLEDGER_TOKEN: await issuer.token({ ...MAIN, sub: 'branch', ref: 'fix' }),
+    });
+    const plan = join(tempDir('artifact'), 'release.plan');
+    await branch.run(['plan', '-input=false', `-out=${plan}`]);
+    expect((await branch.attempt(['apply', plan])).stderr).toContain('planner role');
+    const job = await checkout(githubJob());
+    await job.run(['apply', plan]);
+
+    const runs = (await job.json(['runs'])).filter(({ recorded }: any) => recorded);
+    expect(runs).toMatchObject([{ actor: 'github:branch', status: 'succeeded' }]);
+    expect(await job.json(['versions'])).toMatchObject([{ actor: ACTOR, runId: runs[0].id }]);
   });
 
   it('that expires during an apply still saves the state and unlocks', async () => {
