@@ -38,6 +38,18 @@ const LAST_STEP = `
     provisioner "local-exec" { command = "touch reached; while [ -e hold ]; do sleep 0.1; done" }
   }`;
 
+const ENCRYPTION = `
+  terraform {
+    encryption {
+      key_provider "pbkdf2" "key" {
+        passphrase = "a passphrase that is long enough"
+        iterations = 200000
+      }
+      method "aes_gcm" "aes" { keys = key_provider.pbkdf2.key }
+      state { method = method.aes_gcm.aes }
+    }
+  }`;
+
 describeEachEngine('recovery', (engine) => {
   let ledger: Ledger;
   beforeAll(async () => void (ledger = await Ledger.start(SHORT_LEASE)));
@@ -209,6 +221,19 @@ describeEachEngine('recovery', (engine) => {
     expect(await stateOf('forced')).toEqual({ ...theirs, [second]: expect.anything() });
   });
 
+  it('needs no recovery after an apply that failed and saved its state', async () => {
+    const api = await RestApi.start();
+    api.fail({ method: 'POST', where: ({ body }) => body?.name === 'b' }, 400);
+    const broken = 'resource "null_resource" "broken" {\n provisioner "local-exec" { command = "false" }\n}';
+    const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + THINGS, 'broken.tf': broken };
+    const cli = ledger.cliIn(ledger.workspace(engine, 'failed', files));
+    expect((await cli.attempt(['apply', '-auto-approve'])).code).toBe(1);
+    expect(await cli.json(['runs'])).toMatchObject([
+      { status: 'failed', needsRecovery: false, versions: [1] },
+    ]);
+    expect((await stateOf('failed'))['null_resource.broken'].status).toBe('tainted');
+  });
+
   it('names the objects of a run without the tap, which it cannot restore', async () => {
     const { cli, apply, first, second } = await stalledApply('untapped', ['--no-tap']);
     const [{ id }] = await runsOf(ledger, 'untapped');
@@ -224,5 +249,57 @@ describeEachEngine('recovery', (engine) => {
         { address: second, cause: 'unanswered' },
       ],
     });
+  });
+
+  if (engine === 'terraform') return;
+
+  it('keeps the instance of a provider with for_each that made each object', async () => {
+    const api = await RestApi.start();
+    const object = (name: string, lines: string) =>
+      `resource "restapi_object" "${name}" {\n path = "/things"\n data = "{}"\n ${lines}\n}\n`;
+    const workspace = ledger.workspace(engine, 'regions', {
+      'main.tf':
+        RESTAPI_REQUIREMENT +
+        api.provider('alias = "r"\n for_each = toset(["eu", "us"])') +
+        object('each', 'for_each = { eu = 1 }\n provider = restapi.r[each.key]') +
+        object('fixed', 'provider = restapi.r["us"]') +
+        object(
+          'last',
+          'provider = restapi.r["us"]\n depends_on = [restapi_object.each, restapi_object.fixed]',
+        ),
+    });
+    const hold = api.hold({ method: 'POST', skip: 2 });
+    const apply = ledger.cliIn(workspace).spawn(['apply', '-auto-approve']);
+    await hold.reached;
+    killEverything(apply);
+    await ledger.cliIn(workspace).run(['recover', '--force', '--yes']);
+    const providers = Object.values(await stateOf('regions')).map(({ provider }) =>
+      provider.replace(/^.*?\]/, ''),
+    );
+    expect(providers).toEqual(['.r["eu"]', '.r["us"]']);
+    await workspace.run(['plan', '-destroy']);
+  });
+
+  it('cannot rebuild an encrypted state, says so beforehand, and can dismiss the run', async () => {
+    const api = await RestApi.start();
+    const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + THINGS, 'encryption.tf': ENCRYPTION };
+    const workspace = ledger.workspace(engine, 'encrypted', files);
+    const cli = ledger.cliIn(workspace);
+    await cli.run(['apply', '-auto-approve', '-var=names=["a"]']);
+    const hold = api.hold({ method: 'POST', skip: 1 });
+    const apply = cli.spawn(['apply', '-auto-approve', '-parallelism=1']);
+    await hold.reached;
+    killEverything(apply);
+    expect(apply.stderr).toMatch(/cannot recover/);
+
+    expect((await cli.attempt(['recover', '--force', '--yes'])).stderr).toMatch(/encrypted[^]*--dismiss/);
+    const [run] = await runsOf(ledger, 'encrypted');
+    const { calls } = await cli.json(['run', run.id]);
+    expect(calls.filter(({ operation }: any) => operation === 'create')).toMatchObject([
+      { status: 'succeeded', response: { id: 'object-2' } },
+      { address: expect.stringContaining('restapi_object.thing') },
+    ]);
+    await cli.run(['recover', '--force', '--yes', '--dismiss']);
+    await workspace.run(['plan']);
   });
 });

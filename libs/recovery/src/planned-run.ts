@@ -95,8 +95,8 @@ export class PlannedRun {
     const planned = this.change(address)?.provider ?? '';
     const stored = this.prior.find(address)?.provider;
     if (stored?.startsWith(`${planned}[`)) return stored;
-    const expression = this.configuration.resources.get(blockAddress(address))?.providerExpression;
-    if (!expression?.endsWith('[each.key]')) return planned;
+    const key = this.configuration.resources.get(blockAddress(address))?.providerKey;
+    if (key !== 'each.key') return key ? `${planned}["${key.literal}"]` : planned;
     return planned + address.slice(printAddress({ ...parseAddress(address), key: undefined }).length);
   }
 }

@@ -1,4 +1,4 @@
-import { objectName } from '#terraform';
+import { compareAddresses, objectName, parseAddress } from '#terraform';
 import { foldRecording, type Folded, type Recording } from './fold.js';
 import { mergeOnto, sameObjects, type Conflict } from './merge.js';
 import { PlanFile } from './plan-file.js';
@@ -90,5 +90,8 @@ function changesBetween(
       }
     }
   }
-  return [...changes.values()];
+  return [...changes.values()]
+    .map((change) => ({ change, address: parseAddress(change.address) }))
+    .sort((a, b) => compareAddresses(a.address, b.address))
+    .map(({ change }) => change);
 }

@@ -63,7 +63,7 @@ function outcomeOf({ version, changes, unlocks, status, inDoubt }: RecoveryRepor
       .filter(Boolean)
       .join(' '),
     ...(inDoubt.length > 0
-      ? [`Settle the ${counted(inDoubt.length, 'call')} in doubt before the next apply.`]
+      ? [`${counted(inDoubt.length, 'call')} in doubt: see above before the next apply.`]
       : []),
   ];
 }

@@ -10,13 +10,9 @@ function showRecovered(object: RecoveredObject): string {
 }
 
 function showDoubt({ operation, address, resourceType, sent, advice }: CallInDoubt): string[] {
-  const set =
-    typeof sent === 'object' && sent !== null
-      ? Object.entries(sent).filter(([, value]) => value !== null)
-      : [];
   return [
     `  ? ${operation} ${address ?? resourceType ?? ''}`,
-    ...showJson('Sent', set.length > 0 ? Object.fromEntries(set) : undefined),
+    ...showJson('Sent', sent),
     ...indented(advice),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Diagnostic, RunCall, RunChange, RunDetail, RunSummary } from '#api';
-import { stringifyJson, type JsonValue } from '#core';
+import { isJsonObject, stringifyJson, type JsonValue } from '#core';
 import { showObject } from './changes.js';
 import { table } from './table.js';
 import { showTime } from './terminal.js';
@@ -115,8 +115,13 @@ export function showCallLine(call: RunCall): string {
     .join('  ');
 }
 
+/** Leaves out the attributes that are null, which are most. */
 export function showJson(heading: string, value: JsonValue | undefined): string[] {
-  return value === undefined || value === null ? [] : indented(`${heading}: ${stringifyJson(value, '  ')}`);
+  if (value === undefined || value === null) return [];
+  const shown = isJsonObject(value)
+    ? Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null))
+    : value;
+  return indented(`${heading}: ${stringifyJson(shown, '  ')}`);
 }
 
 /** One call, with what was sent and answered. */

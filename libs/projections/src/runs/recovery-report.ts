@@ -1,8 +1,9 @@
 import type { CallInDoubt, RecoveryConflict, RecoveryNote, RecoveryReport } from '#api';
-import { isJsonObject } from '#core';
+import { stringifyJson } from '#core';
 import { runStatus, type Principal } from '#domain';
 import type { RecoveryOutcome } from '#ledger';
 import { idOf, type Conflict, type Folded } from '#recovery';
+import { parseAddress, readObject } from '#terraform';
 import type { ReadModels } from '../read-models.js';
 import { RunView } from './run-view.js';
 
@@ -68,10 +69,10 @@ function doubtView(view: RunView, { mutation, cause }: Folded['doubts'][number])
 }
 
 function conflictView(view: RunView, { address, cause, unmerged }: Conflict): RecoveryConflict {
-  const resourceType = view.plan?.changes.find((change) => change.address === address)?.type;
-  const values = unmerged.map(({ instance: { attributes } }) => {
-    const value = isJsonObject(attributes) ? attributes : null;
-    return view.value({ address, resourceType }, { value }) ?? null;
+  const values = unmerged.map(({ instance }) => {
+    const entry = Buffer.from(stringifyJson(instance));
+    const { attributes, sensitivePaths } = readObject(entry, { formatVersion: 4, address });
+    return view.lens.value({ type: parseAddress(address).type, value: attributes, marks: sensitivePaths });
   });
   const advice = {
     'held-elsewhere': 'A later write holds this object at another address, so it is not added again.',

@@ -10,8 +10,8 @@ export interface ResourceBlock {
   /** Whether a provisioner runs after it is created. */
   readonly provisioned: boolean;
   readonly createBeforeDestroy: boolean;
-  /** The tokens of its `provider` argument, joined. */
-  readonly providerExpression: string;
+  /** Which instance of a provider with `for_each` it uses, where that needs no evaluation. */
+  readonly providerKey?: 'each.key' | { readonly literal: string };
 }
 
 const RESOURCE_PREFIXES = new Map([
@@ -26,6 +26,12 @@ const textOf = (tokens: readonly HclToken[] | undefined): string =>
 
 const nested = (block: OutlineBlock, type: string): OutlineBlock[] =>
   block.blocks.filter((inner) => inner.type === type);
+
+function providerKeyOf(tokens: readonly HclToken[]): ResourceBlock['providerKey'] {
+  if (textOf(tokens).endsWith('[each.key]')) return 'each.key';
+  const [open, key] = tokens.slice(-3);
+  return open?.text === '[' && key?.kind === 'string' ? { literal: key.text } : undefined;
+}
 
 function expressionsOf(block: OutlineBlock): (readonly HclToken[])[] {
   return [...block.attributes.values(), ...block.blocks.flatMap(expressionsOf)];
@@ -110,7 +116,7 @@ export class Configuration {
       provisioned: earlier?.provisioned === true || nested(block, 'provisioner').some(onCreate),
       createBeforeDestroy:
         earlier?.createBeforeDestroy === true || nested(block, 'lifecycle').some(createsFirst),
-      providerExpression: textOf(block.attributes.get('provider')) || (earlier?.providerExpression ?? ''),
+      providerKey: providerKeyOf(block.attributes.get('provider') ?? []) ?? earlier?.providerKey,
     });
   }
 
