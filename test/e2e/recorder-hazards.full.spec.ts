@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import {
+  CLI_PATH,
   Cli,
+  Program,
   HTTP_BACKEND,
   Ledger,
   RESTAPI_REQUIREMENT,
@@ -73,6 +75,18 @@ describeEachEngine('recorded runs', (engine) => {
       code: 1,
       stderr: expect.stringContaining('-upgrade'),
     });
+  });
+
+  it('give a variables file that is a pipe to the plan, and to nothing before it', async () => {
+    const { cli, workspace } = setUp('piped', {
+      'main.tf': 'variable "a" { default = "default" }\noutput "a" { value = var.a }',
+    });
+    const script = `"$@" -var-file=<(echo 'a = "piped"')`;
+    const shell = new Program(['bash', '-c', script, 'bash', process.execPath, CLI_PATH], {
+      cwd: workspace.dir,
+      env: cli.env,
+    });
+    expect((await shell.run(APPLY)).stdout).toContain('a = "piped"');
   });
 
   it('record a plan that failed, without the source that its error quotes', async () => {

@@ -13,7 +13,7 @@ import { recordedChain, runEngine } from './job.js';
 import type { Job } from './job.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
-import { readEach } from './workspace/files.js';
+import { readEach, repeatableVariables } from './workspace/files.js';
 import { NeedsInit, asksForInit } from './workspace/init.js';
 
 /** A plan that is in the ledger and has passed the extensions' checks. */
@@ -66,7 +66,9 @@ function scopeOf(job: Job, args: EngineArguments): Omit<PlanRecorded, 'type' | '
 async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promise<string> {
   const lines: string[] = [];
   const variables =
-    job.engine.name === 'tofu' && job.engine.isAtLeast(1, 8) ? args.only('var', 'var-file').words() : [];
+    job.engine.name === 'tofu' && job.engine.isAtLeast(1, 8)
+      ? repeatableVariables(job.settings.directory, args)
+      : [];
   const { code } = await runEngine(job, {
     args: ['show', '-json', ...variables, file.path],
     onOutput: (line) => lines.push(line),
@@ -165,8 +167,8 @@ export async function makePlan(job: Job, args: EngineArguments, { quiet = false 
 /** Reads a plan that an earlier job made, and records it unless that job did. */
 export async function loadPlan(job: Job, file: SavedPlan, args: EngineArguments): Promise<ReadyPlan> {
   const json = await showPlan(job, file, args);
-  if (!job.recording.session.continued && file.contents)
-    await recordPlan(job, file, json, { ...file.contents.scope, refreshed: false });
+  const scope = file.contents?.scope ?? { mode: 'normal', targets: [] };
+  if (!job.recording.session.continued) await recordPlan(job, file, json, { ...scope, refreshed: false });
   const plan = readPlan(json);
   await checkPlan(job, plan);
   return { file, plan };

@@ -1,3 +1,4 @@
+export type { Environment } from '#local';
 export * from './attribution/apply-attribution.js';
 export { ContentMatcher } from './attribution/by-content.js';
 export type { KnownObject } from './attribution/known-objects.js';

@@ -6,8 +6,8 @@ import type { EngineDiagnostic, EngineMessage } from './messages.js';
 export interface ViewOptions {
   readonly colour: boolean;
   readonly destroying: boolean;
-  /** How many objects will be created, changed or destroyed. */
-  readonly steps: number;
+  /** Of the whole plan, with a replacement as two. */
+  readonly actions: readonly string[];
 }
 
 /** What the plan has shown already. */
@@ -27,12 +27,15 @@ function sourceLines({ address, range, snippet }: EngineDiagnostic): string[] {
 
 /** Prints an apply's `-json` messages much as the engine would have, with a count of the finished steps. */
 export class ApplyView {
+  private readonly steps: number;
   private done = 0;
 
   constructor(
     private readonly terminal: Terminal,
     private readonly options: ViewOptions,
-  ) {}
+  ) {
+    this.steps = options.actions.filter((action) => STEPS.has(action)).length;
+  }
 
   show(message: EngineMessage): void {
     const { type, diagnostic, outputs, changes } = message;
@@ -46,7 +49,7 @@ export class ApplyView {
     }
     if (HIDDEN.has(type)) return;
     const finished = type === 'apply_complete' && STEPS.has(message.hook?.action ?? '');
-    const count = finished ? ` (${++this.done}/${this.options.steps})` : '';
+    const count = finished ? ` (${++this.done}/${this.steps})` : '';
     this.terminal.out(`${message['@message']}${count}\n`);
   }
 

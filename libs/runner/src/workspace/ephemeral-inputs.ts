@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { assignedStrings, ephemeralVariables } from '#terraform';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { RunSettings } from '../settings.js';
-import { configurationFiles, filesIn, readEach } from './files.js';
+import { configurationFiles, filesIn, pipedVariableFiles, readEach } from './files.js';
 
 const LOADED_BY_DEFAULT = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
 
@@ -23,11 +22,10 @@ export function ephemeralInputs({ directory, env }: RunSettings, args: EngineArg
       .values('var')
       .flatMap((text) => (text.startsWith(`${name}=`) ? [text.slice(name.length + 1)] : [])),
   ]);
-  // Reading a pipe would leave nothing in it for the engine.
+  const piped = pipedVariableFiles(directory, args);
   const named = args
     .values('var-file')
-    .map((name) => resolve(directory, name))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+    .flatMap((name) => (piped.includes(name) ? [] : [resolve(directory, name)]));
   const files = [...filesIn(directory, (name) => LOADED_BY_DEFAULT.test(name)), ...named];
   return [
     ...typed.flatMap((text) => [text, ...assignedStrings('', `value = ${text}`, ['value'])]),

@@ -8,6 +8,7 @@ import type { SavedPlan } from '../saved-plan.js';
 import { notify } from '../settings.js';
 import type { RunSettings } from '../settings.js';
 import { checkBackend, checkBackendVariable } from './backend.js';
+import { pipedVariableFiles, repeatableVariables } from './files.js';
 import type { WorkingDirectory } from './working-directory.js';
 
 export interface Preparation {
@@ -36,10 +37,11 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
   const { directory, env, ledger, terminal, stop } = settings;
   notify(settings, `Running ${engine.name} init.`);
   // OpenTofu evaluates variables in backends, encryption and module sources.
-  const variables = engine.name === 'tofu' && engine.isAtLeast(1, 8) ? ['var', 'var-file'] : [];
+  const variables =
+    engine.name === 'tofu' && engine.isAtLeast(1, 8) ? repeatableVariables(directory, args) : [];
   const print = (line: string): void => terminal.err(`${line}\n`);
   const { code } = await engine.run({
-    args: ['init', '-input=false', ...args.only('no-color', 'lock-timeout', ...variables).words()],
+    args: ['init', '-input=false', ...args.only('no-color', 'lock-timeout').words(), ...variables],
     env: {
       ...env,
       ...backendEnvironment(ledger.url, ledger.state, ledger.token),
@@ -79,7 +81,9 @@ export async function prepareDirectory(preparation: Preparation, forceInit: bool
   }
   // `init` is not run against somebody else's backend.
   if (!workspace.mentions(HTTP_BACKEND)) checkBackend('This directory', undefined, address);
-  const initialises = forceInit || !workspace.isInitialised;
+  // A plan that reads a pipe cannot be tried a second time, so it cannot wait to be told.
+  const initialises =
+    forceInit || pipedVariableFiles(workspace.path, preparation.args).length > 0 || !workspace.isInitialised;
   if (initialises) await init(preparation);
   checkBackend('This directory', workspace.backend, address);
   return initialises;

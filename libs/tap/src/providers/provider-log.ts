@@ -1,7 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { isJsonObject } from '#core';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Environment } from '#local';
 
 /** Takes one line that a provider wrote. */
 export type ProviderLog = (provider: string, line: string) => void;

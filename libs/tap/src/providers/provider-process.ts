@@ -6,6 +6,7 @@ import { createConnection } from 'node:net';
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import { LedgerError } from '#core';
+import type { Environment } from '#local';
 import { ProtoMessage } from '#plugin';
 import type { Protocol } from '#plugin';
 import type { Janitor } from '../janitor.js';
@@ -13,7 +14,7 @@ import { onLines } from '../lines.js';
 import { GRPC_STATUS, GrpcError, HTTP2_OPTIONS, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
 import { within } from '../waits.js';
 import type { InstalledProvider } from './installed.js';
-import type { Environment, ProviderLog } from './provider-log.js';
+import type { ProviderLog } from './provider-log.js';
 import type { ProviderInstance } from './provider.js';
 
 export interface ProcessSettings {

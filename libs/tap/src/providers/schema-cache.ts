@@ -1,8 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readFile, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Environment } from '#local';
 import { ProtoMessage, ProviderSchema } from '#plugin';
-import type { Environment } from './provider-log.js';
 
 const ENTRY = { protocol: 1, schema: 2, identities: 3 } as const;
 const MAX_ENTRIES = 40;
