@@ -15,7 +15,8 @@ import {
 
 const CLIENTS = 50;
 const STATES = Array.from({ length: 10 }, (_, index) => `race/${index}`);
-const WRITES_BETWEEN_FAULTS = 40;
+const WRITES_BETWEEN_FAULTS = 30;
+const ROUND_MS = 1500;
 
 /** Clients that behave as the engine does: lock, read, write, unlock, repeating any request that got no clear answer. */
 class Race {
@@ -37,7 +38,8 @@ class Race {
       const lock = lockInfo();
       const { status } = await this.request(state, { method: 'LOCK', body: lock }, [200, 423]);
       if (status === 200) await this.change(state, lock);
-      await sleep(400);
+      // Everyone tries again at the same instant, which is both the hardest race and the fewest requests.
+      await sleep(ROUND_MS - (Date.now() % ROUND_MS));
     }
   }
 

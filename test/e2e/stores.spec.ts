@@ -14,7 +14,7 @@ for (const [store, engine] of [
   ['EventStoreDB', 'tofu'],
 ] as const) {
   describeWithTools([engine, 'postgres'], `${engine} with its state on ${store}`, () => {
-    it('applies through one server and updates through another', async () => {
+    it('applies through one server, records an update through another, and purges both', async () => {
       const shared = {
         TFLEDGER_STORE: await EMPTY_STORES[store](),
         TFLEDGER_MASTER_KEY: randomBytes(32).toString('base64'),
@@ -25,11 +25,25 @@ for (const [store, engine] of [
       await first.apply();
       const second = two.workspace(engine, 'prod/app', configuration('blue'));
       await second.init();
-      expect((await second.apply()).stdout).toContain('0 added, 1 changed, 0 destroyed');
+      expect((await two.cliIn(second).run(['apply', '-auto-approve'])).output).toContain(
+        '0 added, 1 changed, 0 destroyed',
+      );
 
       const blame = await one.api('/states/prod%2Fapp/blame?address=terraform_data.app&path=input');
       expect(blame.items.map((change: any) => change.after)).toEqual(['red', 'blue']);
-      expect(await two.api('/verify', { method: 'POST' })).toMatchObject({ ok: true });
+      const runs = async () => (await one.api('/states/prod%2Fapp/runs')).items;
+      const [recorded] = await runs();
+      expect(recorded).toMatchObject({ status: 'succeeded' });
+
+      await two.api('/states/prod%2Fapp', { method: 'DELETE' });
+      await two.api('/states/prod%2Fapp/purge', { method: 'POST' });
+      expect(await runs()).toEqual([]);
+      expect((await one.fetch(`/api/v1/runs/${recorded.id}`)).status).toBe(404);
+      await one.api('/rebuild', { method: 'POST' });
+      expect(await runs()).toEqual([]);
+
+      await two.kill();
+      expect(await two.localCli.json(['verify'])).toMatchObject({ ok: true });
     });
   });
 }

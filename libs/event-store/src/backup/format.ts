@@ -31,7 +31,11 @@ export function encodeFrames(frames: AsyncIterable<Frame>): Readable {
     for await (const frame of frames) yield encode(frame);
   }
   // Most of the bytes are ciphertext, which no level would shrink.
-  return pipeline(Readable.from(encoded(), { objectMode: false }), createGzip({ level: 1, chunkSize: CHUNK_BYTES }), () => {});
+  return pipeline(
+    Readable.from(encoded(), { objectMode: false }),
+    createGzip({ level: 1, chunkSize: CHUNK_BYTES }),
+    () => {},
+  );
 }
 
 /** Gzip's checksum comes last, so frames can be trusted only once all of them have been read. */
