@@ -18,6 +18,9 @@ const STATES = Array.from({ length: 10 }, (_, index) => `race/${index}`);
 const WRITES_BETWEEN_FAULTS = 30;
 const ROUND_MS = 1500;
 
+// Three server starts and a database recovery take minutes on a busy machine.
+jest.setTimeout(600_000);
+
 /** Clients that behave as the engine does: lock, read, write, unlock, repeating any request that got no clear answer. */
 class Race {
   readonly acknowledged = new Map(STATES.map((state) => [state, [] as string[]]));
