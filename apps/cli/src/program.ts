@@ -6,6 +6,7 @@ import { checkpointCommand } from './commands/checkpoint.js';
 import { deleteCommand } from './commands/delete.js';
 import { diffCommand } from './commands/diff.js';
 import { applyCommand, destroyCommand, planCommand } from './commands/engine-commands.js';
+import { driftCommand } from './commands/drift.js';
 import { envCommand } from './commands/env.js';
 import { exportCommand } from './commands/export.js';
 import { graphCommand } from './commands/graph.js';
@@ -27,6 +28,7 @@ import { rotateKeyCommand } from './commands/rotate-key.js';
 import { runCommand } from './commands/run.js';
 import { runsCommand } from './commands/runs.js';
 import { searchCommand } from './commands/search.js';
+import { secretsCommand } from './commands/secrets.js';
 import { serveCommand } from './commands/serve.js';
 import { showCommand } from './commands/show.js';
 import { statesCommand } from './commands/states.js';
@@ -63,6 +65,7 @@ const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
     lockCommand,
     unlockCommand,
   ],
+  'Drift and secrets:': [driftCommand, secretsCommand],
   'Administration:': [
     tokenCommand,
     webhookCommand,

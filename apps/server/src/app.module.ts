@@ -7,6 +7,7 @@ import { AccessModule } from './access/access.module.js';
 import { AdminModule } from './admin/admin.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { BackendModule } from './backend/backend.module.js';
+import { DriftModule } from './drift/drift.module.js';
 import { EditsModule } from './edits/edits.module.js';
 import { GraphModule } from './graph/graph.module.js';
 import { HealthController } from './health/health.controller.js';
@@ -23,6 +24,7 @@ import { Logger } from './logger.js';
 import { OrphansModule } from './orphans/orphans.module.js';
 import { ResourcesModule } from './resources/resources.module.js';
 import { RunsModule } from './runs/runs.module.js';
+import { SecretsModule } from './secrets/secrets.module.js';
 import { Runtime, type Services } from './services.js';
 import { SignInModule } from './sign-in/sign-in.module.js';
 import { StatesModule } from './states/states.module.js';
@@ -39,6 +41,8 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     EditsModule,
     OrphansModule,
     LocksModule,
+    DriftModule,
+    SecretsModule,
     AuditModule,
     AdminModule,
     SignInModule,

@@ -10,7 +10,7 @@ import {
   Reactors,
 } from '#ledger';
 import { dataDirectory, type Environment } from '#local';
-import { ReadModels } from '#projections';
+import { driftReactor, ReadModels, secretsReactor } from '#projections';
 import { Metrics } from './health/metrics.js';
 import { UploadBudget } from './http/upload-budget.js';
 import { Logger } from './logger.js';
@@ -90,6 +90,8 @@ export async function openServices(
     const reactors = new Reactors(store, directory, (error, reactor) =>
       logger.failure('A reactor failed', error, { reactor }),
     );
+    await reactors.start(driftReactor(models));
+    await reactors.start(secretsReactor(models));
     if (!embedded) await reactors.start(webhooksReactor(ledger));
     return { ledger, models, runtime, logger, reactors, metrics: new Metrics(), uploads };
   } catch (error) {

@@ -81,8 +81,13 @@ export interface ObjectDiff extends ObjectIdentity {
   readonly changes: readonly FieldChange[];
 }
 
+/** The actor of a change that was made outside the engine, and only taken into state by a later write. */
+export const OUTSIDE_ACTOR = '(outside change)';
+
 export interface BlameEntry extends Authorship, ObjectIdentity, FieldChange {
   readonly action: ObjectAction;
+  /** Set for absorbed drift: its finding, and the window in which the change was made. */
+  readonly outside?: { readonly finding: number; readonly since?: string; readonly until: string };
 }
 
 export interface SearchHit extends ObjectIdentity {

@@ -1,6 +1,7 @@
 import { AccessApi } from './access.js';
 import { AdminApi } from './admin.js';
 import { AuditApi } from './audit.js';
+import { DriftApi } from './drift.js';
 import { EditsApi } from './edits.js';
 import { GraphApi } from './graph.js';
 import { LocksApi } from './locks.js';
@@ -8,6 +9,7 @@ import { OrphansApi } from './orphans.js';
 import { RecordingApi } from './recording.js';
 import { ResourcesApi } from './resources.js';
 import { RunsApi } from './runs.js';
+import { SecretsApi } from './secrets.js';
 import { StatesApi } from './states.js';
 import { Transport, type ClientOptions } from './transport.js';
 import { WebhooksApi } from './webhooks.js';
@@ -19,6 +21,8 @@ export class LedgerClient {
   readonly resources: ResourcesApi;
   readonly runs: RunsApi;
   readonly recording: RecordingApi;
+  readonly drift: DriftApi;
+  readonly secrets: SecretsApi;
   readonly graph: GraphApi;
   readonly edits: EditsApi;
   readonly orphans: OrphansApi;
@@ -35,6 +39,8 @@ export class LedgerClient {
     this.resources = new ResourcesApi(transport);
     this.runs = new RunsApi(transport);
     this.recording = new RecordingApi(transport);
+    this.drift = new DriftApi(transport);
+    this.secrets = new SecretsApi(transport);
     this.graph = new GraphApi(transport);
     this.edits = new EditsApi(transport);
     this.orphans = new OrphansApi(transport);

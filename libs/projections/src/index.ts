@@ -1,7 +1,9 @@
+export { countRealDrift, listDrift } from './drift/list-drift.js';
+export { DRIFT_REACTOR, driftReactor } from './drift/reactor.js';
+export type { ProjectionLag } from './engine/lag.js';
 export { impact } from './graph/impact.js';
 export { listLinks } from './graph/links.js';
 export { stateGraph } from './graph/state-graph.js';
-export type { ProjectionLag } from './engine/lag.js';
 export { listEvents, type LogPaging } from './log/list-events.js';
 export { attributeHistory } from './objects/attribute-history.js';
 export { blame } from './objects/blame.js';
@@ -16,6 +18,9 @@ export { findRecordedRun, listRuns, listUnrecoveredRuns, runWithPlan } from './r
 export { reportRecovery } from './runs/recovery-report.js';
 export { listChanges, showRun } from './runs/run-detail.js';
 export { search } from './search/search.js';
+export { countOverdueSecrets, listSecrets } from './secrets/list-secrets.js';
+export { SECRETS_REACTOR, secretsReactor } from './secrets/reactor.js';
+export { unwrittenSecrets } from './secrets/unwritten.js';
 export { listLocks } from './states/list-locks.js';
 export { listStates, requireState } from './states/list-states.js';
 export { outputsOnlyState } from './states/outputs-only.js';

@@ -1,3 +1,4 @@
+import { driftProjection } from './drift/projection.js';
 import type { Projection } from './engine/projection.js';
 import { linksProjection } from './graph/links.js';
 import { replacementsProjection } from './graph/planned-effects.js';
@@ -8,6 +9,7 @@ import { purgeProjection } from './purge/projection.js';
 import { secretsProjection } from './redaction/projection.js';
 import { runsProjection } from './runs/projection.js';
 import { runSecretsProjection } from './runs/secrets.js';
+import { secretHistoryProjection } from './secrets/projection.js';
 import { statesProjection } from './states/projection.js';
 import { deliveriesProjection } from './webhooks/deliveries.js';
 
@@ -21,6 +23,8 @@ export const PROJECTIONS: readonly Projection[] = [
   linksProjection,
   replacementsProjection,
   orphansProjection,
+  driftProjection,
+  secretHistoryProjection,
   logProjection,
   purgeProjection,
   deliveriesProjection,

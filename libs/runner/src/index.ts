@@ -1,4 +1,5 @@
 export * from './apply-plan.js';
+export { checkDrift } from './check-drift.js';
 export * from './commands.js';
 export { EngineArguments } from './engine/arguments.js';
 export * from './engine/engine.js';

@@ -6,6 +6,7 @@ import type {
   Page,
   RecordBatch,
   RunSession,
+  SecretPlace,
   StartRun,
 } from '#api';
 import { LedgerClient, backendAddress } from '#client';
@@ -53,6 +54,10 @@ export class RunRoutes {
       { ...query, cursor, limit: HISTORY_PAGE_SIZE },
       signal,
     );
+  }
+
+  unwrittenSecrets(): Promise<SecretPlace[]> {
+    return this.client.secrets.unwritten(this.session.id).all();
   }
 
   /** The state as the engine is about to get it, which unlike the API never waits for a read model. */

@@ -88,7 +88,7 @@ async function recordPlan(
     recording.upload('plan-json', Buffer.from(json)),
     recording.upload('plan-file', file.bytes),
   ]);
-  recording.note({ type: 'PlanRecorded', ...scope, planFileSha256: file.sha256 });
+  await recording.save({ type: 'PlanRecorded', ...scope, planFileSha256: file.sha256 });
 }
 
 async function checkPlan({ settings, providers }: Job, plan: Plan): Promise<void> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ArtifactKind, Diagnostic, RunRecord, RunSession } from '#api';
+import type { ArtifactKind, Diagnostic, RunRecord, RunSession, SecretPlace } from '#api';
 import { parseDurationMs, type JsonValue } from '#core';
 import { Recorder, Withheld, WriteAheadLog, isTransient, spoolFile } from '#tap';
 import type { RecorderOptions } from '#tap';
@@ -96,6 +96,10 @@ export class Recording {
       for (const { value } of page.items) yield value;
       cursor = page.nextCursor ?? undefined;
     } while (cursor !== undefined);
+  }
+
+  unwrittenSecrets(): Promise<SecretPlace[]> {
+    return this.routes.unwrittenSecrets();
   }
 
   /** Resolves with whether the server has every record. */

@@ -14,6 +14,7 @@ import { loadRules, rulesExtension } from './rules/rules-extension.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { RunSettings } from './settings.js';
+import { unwrittenSecretsWarning } from './unwritten-secrets.js';
 import { hasOwnPassword } from './workspace/backend.js';
 import { ephemeralInputs } from './workspace/ephemeral-inputs.js';
 import { NeedsInit, prepareDirectory } from './workspace/init.js';
@@ -118,8 +119,13 @@ async function runJob(
 ): Promise<JobOutcome & { runId: string }> {
   const { workspace, engine, janitor } = setup;
   const recording = new Recording(setup.settings, await startSession(setup));
-  const rules = setup.settings.tapped ? [rulesExtension(setup.rules, setup.settings, recording)] : [];
-  const settings = { ...setup.settings, extensions: [...(setup.settings.extensions ?? []), ...rules] };
+  const atTheTap = setup.settings.tapped
+    ? [
+        rulesExtension(setup.rules, setup.settings, recording),
+        unwrittenSecretsWarning(setup.settings, recording),
+      ]
+    : [];
+  const settings = { ...setup.settings, extensions: [...(setup.settings.extensions ?? []), ...atTheTap] };
   let tap: Tap | undefined;
   let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
   try {

@@ -7,6 +7,11 @@ import { shortId } from '../output/runs.js';
 import { report, showTime } from '../output/terminal.js';
 
 function headingOf(entry: BlameEntry): string {
+  if (entry.outside) {
+    const { since, until, finding } = entry.outside;
+    const window = since ? `between ${showTime(since)} and ${showTime(until)}` : `before ${showTime(until)}`;
+    return `version ${entry.version}  an outside change ${window} (drift #${finding})  ${showObject(entry)} ${entry.action}`;
+  }
   const how = [
     entry.operation,
     entry.runId && `run ${shortId(entry.runId)}`,

@@ -10,10 +10,12 @@ import type {
   SearchHit,
 } from '#api';
 import type { Principal } from '#domain';
+import { Reactors } from '#ledger';
 import {
   attributeHistory,
   blame,
   diffVersions,
+  DRIFT_REACTOR,
   listOutputs,
   listResources,
   ReadModels,
@@ -114,9 +116,14 @@ export class Blame extends Query<Page<BlameEntry>> {
 
 @QueryHandler(Blame)
 class BlameHandler implements IQueryHandler<Blame> {
-  constructor(private readonly models: ReadModels) {}
+  constructor(
+    private readonly models: ReadModels,
+    private readonly reactors: Reactors,
+  ) {}
 
-  execute({ request, query }: Blame): Promise<Page<BlameEntry>> {
+  async execute({ request, query }: Blame): Promise<Page<BlameEntry>> {
+    // Which changes were only absorbed drift is in the drift stream.
+    await this.reactors.catchUp(DRIFT_REACTOR);
     return blame(this.models, request, query);
   }
 }

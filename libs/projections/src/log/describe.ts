@@ -2,9 +2,11 @@ import {
   categoryOf,
   makesVersion,
   type AccessEvent,
+  type DriftEvent,
   type LockTrace,
   type Recorded,
   type RunEvent,
+  type SecretStreamEvent,
   type StateEvent,
   type WebhookEvent,
   type DeliveryEvent,
@@ -56,6 +58,13 @@ function describeStateEvent(event: StateEvent): object {
   }
 }
 
+function describeDerivedEvent(event: DriftEvent | SecretStreamEvent): object {
+  const { at, version } = event.data;
+  if (event.type === 'DriftChecked') return { at, version, complete: event.data.looked === undefined };
+  const real = event.type === 'DriftDetected' ? event.data.real : undefined;
+  return { at, version, real, count: event.data.count, objects: event.data.first };
+}
+
 function describeAccessEvent(event: AccessEvent): object {
   if (event.type !== 'TokenIssued') return { name: event.data.name };
   const { name, role, scope, expiresAt } = event.data;
@@ -69,6 +78,9 @@ export function describeEvent(event: Recorded): object {
       return describeStateEvent(event as Recorded<StateEvent>);
     case 'run':
       return describeRunEvent(event as Recorded<RunEvent>);
+    case 'drift':
+    case 'secret':
+      return describeDerivedEvent(event as Recorded<DriftEvent | SecretStreamEvent>);
     case 'access':
       return describeAccessEvent(event as Recorded<AccessEvent>);
     case 'keys':

@@ -52,6 +52,7 @@ export const objectsProjection: Projection = {
       format INTEGER NOT NULL, key TEXT NOT NULL, location BLOB
     );
     CREATE INDEX revisions_by_address ON revisions (state, address, deposed);
+    CREATE INDEX revisions_by_version ON revisions (state, version);
     CREATE INDEX revisions_by_life ON revisions (life);
     ${VALUE_INDEX_SCHEMA}
   `,

@@ -1,6 +1,7 @@
 import type { ObjectAction } from '#api';
 import type { KeyId } from '#domain';
 import { decodePieces, readPieces, type Vaults } from '#payloads';
+import type { Sql } from '../engine/sql.js';
 import { readPlaced, type PlacedObject, type Placement } from './entries.js';
 
 /** One change of one object. Revisions that share a `life` are one object's history, across moves and replacements. */
@@ -37,4 +38,18 @@ export async function readRevision(
 ): Promise<PlacedObject | undefined> {
   const span = revision && (await readSpan(vaults, revision));
   return span && readPlaced(span, placementOf(revision), revision.format);
+}
+
+export interface RevisionPair {
+  readonly before?: PlacedObject;
+  readonly after?: PlacedObject;
+}
+
+export async function readRevisionPair(sql: Sql, vaults: Vaults, revision: Revision): Promise<RevisionPair> {
+  const previous = sql.get<Revision>('SELECT * FROM revisions WHERE id = ?', revision.previous);
+  return { before: await readRevision(vaults, previous), after: await readRevision(vaults, revision) };
+}
+
+export function latestRevision(sql: Sql, life: number): Revision | undefined {
+  return sql.get<Revision>('SELECT * FROM revisions WHERE life = ? ORDER BY id DESC LIMIT 1', life);
 }

@@ -38,16 +38,13 @@ function visiblePart(path: FieldPath, views: readonly (JsonValue | undefined)[])
   return depth === -1 ? path : path.slice(0, depth);
 }
 
-/** The changes at or under `path`, as the lens shows them. An absent subject has no attributes. */
-export function diffThrough(
-  lens: Lens,
-  before: Subject | undefined,
-  after: Subject | undefined,
-  path: FieldPath = [],
-): FieldChange[] {
+/** The changes at or under a path. With `whole`, the values at the path are one change, however they differ. */
+export type DiffAt = (path: FieldPath, whole?: boolean) => FieldChange[];
+
+/** Compares two subjects as the lens shows them. An absent subject has no attributes. */
+export function diffsThrough(lens: Lens, before: Subject | undefined, after: Subject | undefined): DiffAt {
   const mask = numberingMask();
   const [oldView, newView] = [before, after].map((subject) => (subject ? lens.value(subject, mask) : {}));
-  const root = visiblePart(path, [oldView, newView]);
 
   // A value that merely became marked is shown differently, but did not change.
   const reallyChanged = (at: FieldPath): boolean => {
@@ -55,12 +52,25 @@ export function diffThrough(
     const [oldValue, newValue] = [valueAt(before?.value, attribute), valueAt(after?.value, attribute)];
     return oldValue === undefined || !jsonEqual(oldValue, newValue);
   };
-  return diffValues(valueAt(oldView, root), valueAt(newView, root))
-    .map((change) => ({ ...change, path: [...root, ...change.path] }))
-    .filter((change) => reallyChanged(change.path))
-    .map((change) => ({
-      path: unnumberText(printFieldPath(change.path)),
-      before: change.before === undefined ? undefined : unnumber(change.before),
-      after: change.after === undefined ? undefined : unnumber(change.after),
-    }));
+  return (path, whole = false) => {
+    const root = visiblePart(path, [oldView, newView]);
+    const [was, now] = [valueAt(oldView, root), valueAt(newView, root)];
+    return (whole ? [{ path: [], before: was, after: now }] : diffValues(was, now))
+      .map((change) => ({ ...change, path: [...root, ...change.path] }))
+      .filter((change) => reallyChanged(change.path))
+      .map((change) => ({
+        path: unnumberText(printFieldPath(change.path)),
+        before: change.before === undefined ? undefined : unnumber(change.before),
+        after: change.after === undefined ? undefined : unnumber(change.after),
+      }));
+  };
+}
+
+export function diffThrough(
+  lens: Lens,
+  before: Subject | undefined,
+  after: Subject | undefined,
+  path: FieldPath = [],
+): FieldChange[] {
+  return diffsThrough(lens, before, after)(path);
 }

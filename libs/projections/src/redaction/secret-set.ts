@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { ExactNumber, type JsonLeaf } from '#core';
+import { isPlainPlaceholder } from '#domain';
 import { visitLeaves, type FieldPath } from '#terraform';
 import { rewrite, type Subject } from './subject.js';
 
@@ -42,7 +43,7 @@ export function secretsOf(subject: Subject): string[] {
     leaf: (_leaf, _path, walkInside) => walkInside(),
     secret: (value, path) => {
       visitLeaves(value, (leaf, inner) => {
-        if (leaf === null) return;
+        if (leaf === null || isPlainPlaceholder(leaf)) return;
         if (!isHunted(leaf)) return void found.add(placeOf(subject.type, [...path, ...inner], leaf));
         const text = String(leaf).trim();
         const decoded = decodedText(text);

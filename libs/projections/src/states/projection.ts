@@ -11,11 +11,12 @@ import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { isOutput } from '../objects/entries.js';
 
-function addVersion(sql: Sql, event: Recorded<VersionEvent>): void {
+function addVersion(sql: Sql, event: Recorded<VersionEvent>, position: number): void {
   const { written } = event.data;
   const time = (event.type === 'StateImported' ? event.data.fileTime : undefined) ?? event.time;
   sql.run(
-    'INSERT INTO versions (state, version, time, digest, event) VALUES (?, ?, ?, ?, ?)',
+    'INSERT INTO versions (position, state, version, time, digest, event) VALUES (?, ?, ?, ?, ?, ?)',
+    position,
     event.state,
     written.version,
     time,
@@ -53,20 +54,20 @@ export const statesProjection: Projection = {
     CREATE TABLE states (state TEXT PRIMARY KEY, head TEXT NOT NULL DEFAULT '{}') WITHOUT ROWID;
     CREATE TABLE streams (stream TEXT PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE versions (
-      state TEXT NOT NULL, version INTEGER NOT NULL, time TEXT NOT NULL, digest TEXT NOT NULL, event TEXT NOT NULL,
-      objects INTEGER, changes TEXT, UNIQUE (state, version)
+      position INTEGER PRIMARY KEY, state TEXT NOT NULL, version INTEGER NOT NULL, time TEXT NOT NULL,
+      digest TEXT NOT NULL, event TEXT NOT NULL, objects INTEGER, changes TEXT, UNIQUE (state, version)
     );
     CREATE INDEX versions_by_digest ON versions (digest);
     CREATE TABLE rejected_writes (state TEXT NOT NULL, number INTEGER NOT NULL, event TEXT NOT NULL, UNIQUE (state, number));
   `,
 
-  onEvent({ event, head }, { sql }) {
+  onEvent({ event, position, head }, { sql }) {
     if (event.state === undefined) return;
     sql.run('INSERT OR IGNORE INTO states (state) VALUES (?)', event.state);
     sql.run('INSERT OR IGNORE INTO streams VALUES (?, ?)', event.stream, event.state);
     if (!isStateEvent(event)) return;
     if (head) sql.run('UPDATE states SET head = ? WHERE state = ?', JSON.stringify(head), event.state);
-    if (makesVersion(event)) addVersion(sql, event);
+    if (makesVersion(event)) addVersion(sql, event, position);
     else if (event.type === 'WriteRejected') addRejection(sql, event);
   },
 

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import type { DriftFinding, DriftQuery } from '#api';
+import { LedgerClient } from '#client';
+import { nodeFetch } from '#local';
+import { withLedger } from '../connection.js';
+import { stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
+import { renderDrift } from '../output/drift.js';
+import { printJson, printLines } from '../output/terminal.js';
+import { withRunSettings, type RunOptions } from '../run-settings.js';
+
+const EXIT_DRIFT = 2;
+
+async function printFindings(
+  client: LedgerClient,
+  state: string,
+  query: DriftQuery,
+  { json }: StateOptions,
+): Promise<DriftFinding[]> {
+  const findings = await client.drift.list(state, query).all();
+  if (json) printJson(findings);
+  else {
+    const undetectable = await client.secrets.list(state, { undetectable: true }).all();
+    const none = query.run
+      ? 'No drift in what can be read.'
+      : 'No open drift is known. To look now, run: tfledger drift check';
+    printLines(renderDrift(findings, undetectable, none));
+  }
+  return findings;
+}
+
+async function check(given: string[], _own: object, command: Command): Promise<void> {
+  const options = command.optsWithGlobals<RunOptions & DriftQuery>();
+  const { checkDrift, EngineArguments } = await import('#runner');
+  const args = EngineArguments.parse(given);
+  const targets = (options.target ?? []).map((target) => `-target=${target}`);
+  const words = [...args.without('chdir').words(), ...targets, '--', ...args.operands];
+  process.exitCode = await withRunSettings(options, args.values('chdir').at(-1), async (settings) => {
+    // Standard output is the report's alone.
+    const terminal = { ...settings.terminal, out: (text: string) => settings.terminal.err(text) };
+    const run = await checkDrift({ ...settings, terminal }, words);
+    if (run === undefined) return 1;
+    const client = new LedgerClient({ ...settings.ledger, fetch: nodeFetch });
+    const findings = await printFindings(client, settings.ledger.state, { run }, options);
+    return findings.some(({ real }) => real) ? EXIT_DRIFT : 0;
+  });
+}
+
+export function driftCommand(): Command {
+  const checkCommand = stateCommand('check', 'refresh without writing state, and exit 2 on real drift')
+    .argument('[arguments...]', "those of the engine's plan, such as -var-file or -target, and -chdir=DIR")
+    .option('--no-tap', "record only the engine's messages, and not its calls to providers")
+    .allowUnknownOption()
+    .action(check);
+  return stateCommand('drift', 'list the changes made outside the engine that recorded plans have found')
+    .option('--all', 'also findings that have ended')
+    .addOption(targetOption())
+    .enablePositionalOptions()
+    .addCommand(checkCommand)
+    .action(async (options: StateOptions & DriftQuery) => {
+      const query = { all: options.all, target: options.target };
+      const state = stateName(options);
+      await withLedger(options, ({ client }) => printFindings(client, state, query, options));
+    });
+}

@@ -1,0 +1,48 @@
+import type { DriftFinding, SecretPlace } from '#api';
+import { showChange } from './changes.js';
+import { counted, showTime } from './terminal.js';
+
+const MAX_NAMED_SECRETS = 5;
+
+function renderFinding(finding: DriftFinding): string[] {
+  const { id, address, kind, perpetual, lastClean, firstSeen, ended, attributes, cure } = finding;
+  const clean = lastClean ? `, last seen clean ${showTime(lastClean)}` : '';
+  const ending = ended ? `; ${ended.how} ${showTime(ended.time)}, at version ${ended.version}` : '';
+  return [
+    `#${id} ${address}: ${kind}${perpetual ? ', perpetual' : ''}`,
+    `  first seen ${showTime(firstSeen)}${clean}${ending}`,
+    ...attributes.map(
+      (change) => `  ${showChange(change)}${change.kind === 'changed' ? '' : `  (${change.kind})`}`,
+    ),
+    ...(cure
+      ? [
+          '  It came back after a successful apply. To cure it:',
+          ...cure.split('\n').map((line) => `    ${line}`),
+        ]
+      : []),
+    '',
+  ];
+}
+
+/** No drift found is not the same as none, for what cannot be read. */
+function renderBlindSpots(secrets: readonly SecretPlace[]): string[] {
+  if (secrets.length === 0) return [];
+  const named = secrets.slice(0, MAX_NAMED_SECRETS).map(({ address, path }) => `  ${address}  ${path}`);
+  return [
+    `Outside changes are undetectable for ${counted(secrets.length, 'secret')} that cannot be read back:`,
+    ...named,
+    ...(secrets.length > named.length ? ['  and more: tfledger secrets'] : []),
+  ];
+}
+
+export function renderDrift(
+  findings: readonly DriftFinding[],
+  undetectable: readonly SecretPlace[],
+  none: string,
+): string[] {
+  const open = findings.filter(({ ended }) => !ended);
+  const real = open.filter((finding) => finding.real).length;
+  const summary =
+    open.length === 0 ? none : `${counted(real, 'real finding')}, ${open.length - real} harmless.`;
+  return [...findings.flatMap(renderFinding), summary, ...renderBlindSpots(undetectable)];
+}

@@ -1,0 +1,13 @@
+import type { DriftQuery } from '#api';
+import { Flag, PageDto, Text, TextList } from '../http/validation.js';
+
+export class DriftDto extends PageDto implements DriftQuery {
+  @Flag('Also findings that have ended.')
+  readonly all?: boolean;
+
+  @TextList('Only what these targets select.')
+  readonly target?: string[];
+
+  @Text('Only findings that this run was the last to see.', { optional: true })
+  readonly run?: string;
+}

@@ -1,0 +1,16 @@
+import type { DriftFinding, DriftQuery, LogEvent } from '#api';
+import { follow, type FollowOptions } from './event-stream.js';
+import { statePath, type List, type Transport } from './transport.js';
+
+export class DriftApi {
+  constructor(private readonly transport: Transport) {}
+
+  /** The open findings, oldest first. */
+  list(state: string, query: DriftQuery = {}): List<DriftFinding> {
+    return this.transport.list(statePath(state, '/drift'), query);
+  }
+
+  follow(state: string, options: FollowOptions = {}): AsyncIterable<LogEvent> {
+    return follow(this.transport, statePath(state, '/drift/events'), {}, options);
+  }
+}

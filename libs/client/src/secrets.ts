@@ -1,0 +1,20 @@
+import type { LogEvent, SecretPlace, SecretsQuery, SecretSummary } from '#api';
+import { follow, type FollowOptions } from './event-stream.js';
+import { statePath, type List, type Transport } from './transport.js';
+
+export class SecretsApi {
+  constructor(private readonly transport: Transport) {}
+
+  list(state: string, query: SecretsQuery = {}): List<SecretSummary> {
+    return this.transport.list(statePath(state, '/secrets'), query);
+  }
+
+  follow(state: string, options: FollowOptions = {}): AsyncIterable<LogEvent> {
+    return follow(this.transport, statePath(state, '/secrets/events'), {}, options);
+  }
+
+  /** Write-only attributes whose configured value changed, but which the run's plan will not write. */
+  unwritten(runId: string): List<SecretPlace> {
+    return this.transport.list(`/runs/${encodeURIComponent(runId)}/unwritten-secrets`);
+  }
+}

@@ -1,0 +1,29 @@
+import type { JsonValue } from '#core';
+
+/** What a run's `write_only` rules say of an object. */
+export interface Unreadables {
+  readonly placeholders: readonly string[];
+  /** The last names of paths that never read back. A provider's computed copies of them have the same names. */
+  readonly names: readonly string[];
+}
+
+export const NO_UNREADABLES: Unreadables = { placeholders: [], names: [] };
+
+const STARS = /^(\*{3,}|•{3,}|[xX]{6,})$/;
+const MASKING_WORD = /^[*<[(_ -]*(filtered|redacted|masked|hidden|sensitive)( value)?[*>\])_ -]*$/i;
+const PARTLY_MASKED = /^[\w-]{0,8}[*•]{4,}[\w-]{0,4}$/;
+const MAX_PLACEHOLDER_LENGTH = 200;
+
+/** A placeholder that holds no part of the secret, so that it may be shown. */
+export function isPlainPlaceholder(value: JsonValue | undefined): value is string {
+  if (typeof value !== 'string' || value.length > MAX_PLACEHOLDER_LENGTH) return false;
+  // "hidden" and "filtered" alone are ordinary settings.
+  return STARS.test(value) || (MASKING_WORD.test(value) && /^([^a-zA-Z]|REDACTED$)/.test(value));
+}
+
+/** Whether an API gave this in place of a secret. */
+export function isPlaceholder(value: JsonValue | undefined, { placeholders }: Unreadables): boolean {
+  if (typeof value === 'number') return placeholders.includes(String(value));
+  if (typeof value !== 'string' || value.length > MAX_PLACEHOLDER_LENGTH) return false;
+  return placeholders.includes(value) || PARTLY_MASKED.test(value) || isPlainPlaceholder(value);
+}

@@ -1,0 +1,59 @@
+import { OUTSIDE_ACTOR, type BlameEntry } from '#api';
+import { absorbedPaths } from '#domain';
+import type { Ledger } from '#ledger';
+import { diffValues, pathStartsWith, printFieldPath } from '#terraform';
+import type { Sql } from '../engine/sql.js';
+import type { Revision, RevisionPair } from '../objects/revisions.js';
+import { observationReader, type FindingRow } from './findings.js';
+
+/** Whether one printed path is the other or lies inside it. */
+function overlap(a: string, b: string): boolean {
+  const [outer, inner] = a.length <= b.length ? [a, b] : [b, a];
+  return inner.startsWith(outer) && /^([.[]|$)/.test(inner.slice(outer.length));
+}
+
+function creditedOutside(entry: BlameEntry, finding: FindingRow): BlameEntry {
+  const { version, address, deposed, action, path, before, after } = entry;
+  const outside = { finding: finding.id, since: finding.last_clean ?? undefined, until: finding.first_seen };
+  return {
+    version,
+    time: finding.first_seen,
+    actor: OUTSIDE_ACTOR,
+    outside,
+    address,
+    deposed,
+    action,
+    path,
+    before,
+    after,
+  };
+}
+
+/** Credits the changes that a revision only took in from drift to the outside, not to whoever wrote the version. */
+export async function creditDrift(
+  sql: Sql,
+  ledger: Ledger,
+  revision: Revision,
+  { before, after }: RevisionPair,
+  entries: BlameEntry[],
+): Promise<BlameEntry[]> {
+  const finding = sql.get<FindingRow>(
+    `SELECT * FROM drift_findings WHERE life = ? AND ending = 'absorbed' AND ended_version = ?`,
+    revision.life,
+    revision.version,
+  );
+  if (!finding || !before) return entries;
+  if (!after) return entries.map((entry) => creditedOutside(entry, finding));
+
+  const absorbed = absorbedPaths(
+    await observationReader(ledger)(finding),
+    before.attributes,
+    after.attributes,
+  );
+  const own = diffValues(before.attributes, after.attributes)
+    .filter(({ path }) => !absorbed.some((outside) => pathStartsWith(path, outside)))
+    .map(({ path }) => printFieldPath(path));
+  const isOutside = ({ path, property }: BlameEntry): boolean =>
+    !property && !own.some((other) => overlap(path, other));
+  return entries.map((entry) => (isOutside(entry) ? creditedOutside(entry, finding) : entry));
+}

@@ -1,0 +1,28 @@
+import type { RunRecord } from '#api';
+import type { UnreadablesOf } from '#domain';
+import { curesOf } from '#rules';
+import type { PathPattern } from '#terraform';
+
+type ObjectName = Parameters<UnreadablesOf>[0];
+
+/** What the `write_only` rules of a run say about its objects. */
+export interface WriteOnlyRules {
+  readonly paths: (object: ObjectName) => PathPattern[];
+  readonly unreadables: UnreadablesOf;
+}
+
+export function writeOnlyRules(records: readonly RunRecord[]): WriteOnlyRules {
+  const cures = curesOf(records.findLast((record) => record.type === 'RulesDeclared')?.rules ?? []);
+  const rulesFor = (object: ObjectName): { path: PathPattern; placeholder?: string }[] =>
+    cures(object).filter((cure) => cure.rule === 'write_only');
+  return {
+    paths: (object) => rulesFor(object).map(({ path }) => path),
+    unreadables: (object) => ({
+      placeholders: rulesFor(object).flatMap(({ placeholder }) => placeholder ?? []),
+      names: rulesFor(object).flatMap(({ path, placeholder }) => {
+        const name = path.at(-1);
+        return placeholder === undefined && typeof name === 'string' ? [name] : [];
+      }),
+    }),
+  };
+}

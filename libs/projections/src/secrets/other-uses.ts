@@ -1,0 +1,77 @@
+import type { SecretSummary } from '#api';
+import { jsonEqual } from '#core';
+import type { Principal } from '#domain';
+import { printFieldPath, valueAt, visitLeaves } from '#terraform';
+import type { Sql } from '../engine/sql.js';
+import { subjectOf } from '../objects/entries.js';
+import { latestRevision, readRevision, type Revision } from '../objects/revisions.js';
+import type { ReadModels } from '../read-models.js';
+import { valueHash } from '../search/value-index.js';
+import { pathOf, type SecretRow } from './rows.js';
+
+const MAX_PLACES = 50;
+
+type Place = SecretSummary['alsoUsedAt'][number];
+
+/** A place that shows the value in clear is left out: naming it would hand the secret to a reader. */
+async function hiddenCopies(
+  models: ReadModels,
+  revision: Revision | undefined,
+  hash: number,
+): Promise<Place[]> {
+  const object = await readRevision(models.ledger.vaults, revision);
+  if (!revision || !object) return [];
+  const { state, address } = revision;
+  const lens = await models.redactor(state);
+  const shown = lens.value(subjectOf(object));
+  const places: Place[] = [];
+  visitLeaves(object.attributes, (leaf, path) => {
+    if (leaf === null || jsonEqual(valueAt(shown, path), leaf)) return;
+    if (valueHash(models.ledger.keyring.searchKey, String(leaf)) !== hash) return;
+    places.push({ state, address, path: lens.text(printFieldPath(path)) });
+  });
+  return places;
+}
+
+/** Values that state does not hold are known only by their fingerprints, which are equal within one state. */
+async function samePrints(models: ReadModels, sql: Sql, secret: SecretRow): Promise<Place[]> {
+  const rows = sql.all<SecretRow>(
+    'SELECT * FROM secrets WHERE state = ? AND print = ? LIMIT ?',
+    secret.state,
+    secret.print,
+    MAX_PLACES,
+  );
+  const places: Place[] = [];
+  for (const row of rows) {
+    const revision = latestRevision(sql, row.life);
+    if (!revision) continue;
+    const path = pathOf(await models.ledger.vaults.forReading(revision.key), row);
+    places.push({
+      state: row.state,
+      address: revision.address,
+      path: (await models.redactor(row.state)).text(path),
+    });
+  }
+  return places;
+}
+
+/** Where a secret's current value stands, its own place included. */
+export async function placesOf(
+  models: ReadModels,
+  sql: Sql,
+  caller: Principal,
+  secret: SecretRow,
+): Promise<Place[]> {
+  const places = await samePrints(models, sql, secret);
+  const lives = sql.column<number>(
+    `SELECT value_index.life FROM value_index JOIN revisions ON id = value_index.life JOIN states USING (state)
+     WHERE hash = ? AND in_scope(?, state) AND head -> '$.deleted' IS NULL LIMIT ?`,
+    ...[secret.hash, caller.scope, MAX_PLACES],
+  );
+  for (const life of lives)
+    places.push(...(await hiddenCopies(models, latestRevision(sql, life), secret.hash ?? 0)));
+  return [...new Map(places.map((place) => [JSON.stringify(place), place])).values()].slice(
+    0,
+    MAX_PLACES + 1,
+  );
+}

@@ -1,0 +1,89 @@
+import { isJsonObject, jsonEqual, type JsonValue } from '#core';
+import { essenceOf, isPlaceholder, type Sighting, type Unreadables } from '#domain';
+import { breathing } from '#ledger';
+import { parseAddress, parseFieldPath, valueAt, visitLeaves } from '#terraform';
+import type { Derivation } from '../engine/derive.js';
+import { isOutput, subjectOf } from '../objects/entries.js';
+import { placementOf, readRevisionPair, type Revision } from '../objects/revisions.js';
+import type { WriteOnlyRules } from '../runs/declared-rules.js';
+import { valueHash } from '../search/value-index.js';
+import { secretsOfLife } from './rows.js';
+import { secretSites } from './sites.js';
+
+export interface ObjectSighting extends Sighting {
+  readonly life: number;
+}
+
+type Seen = Pick<Sighting, 'saw' | 'print' | 'hash'>;
+
+/** What stands at a secret's path. */
+export function look(
+  { vault, ledger }: Derivation,
+  value: JsonValue | undefined,
+  unreadables: Unreadables,
+): Seen {
+  const essence = essenceOf(value);
+  if (value === undefined || essence === '') return { saw: 'absent' };
+  let masked = false;
+  visitLeaves(value, (leaf) => (masked ||= isPlaceholder(leaf, unreadables)));
+  if (masked) return { saw: 'masked' };
+  const isLeaf = !isJsonObject(value) && !Array.isArray(value);
+  const hash = isLeaf ? valueHash(ledger.keyring.searchKey, String(value)) : undefined;
+  return { saw: 'value', print: vault.fingerprint(`written:${essence}`), hash };
+}
+
+/** Data sources and outputs only copy secrets, and a deposed object's were written to its successor's address. */
+function writesSecrets(revision: Revision): boolean {
+  return (
+    revision.deposed === '' &&
+    !isOutput(placementOf(revision)) &&
+    parseAddress(revision.address).mode === 'managed'
+  );
+}
+
+async function inRevision(
+  derivation: Derivation,
+  revision: Revision,
+  rules: WriteOnlyRules,
+): Promise<ObjectSighting[]> {
+  const { sql, vault, ledger } = derivation;
+  const { address, life } = revision;
+  const known = secretsOfLife(sql, vault, life);
+  const { before, after } = await readRevisionPair(sql, ledger.vaults, revision);
+  if (!after) return [...known.keys()].map((path) => ({ life, address, path, saw: 'absent', removed: true }));
+
+  const subject = subjectOf(after);
+  const object = { type: subject.type, address };
+  const sites = secretSites(subject, rules.paths(object));
+  for (const [path, row] of known) if (!row.write_only) sites.set(path, parseFieldPath(path));
+  return [...sites].flatMap(([path, steps]): ObjectSighting[] => {
+    const [was, now] = [valueAt(before?.attributes, steps), valueAt(after.attributes, steps)];
+    const unchanged = before !== undefined && jsonEqual(was, now);
+    if (unchanged && known.has(path)) return [];
+    const seen = look(derivation, now, rules.unreadables(object));
+    // An old state did not mark it, but the value is as old as it ever was.
+    const writtenIn = unchanged
+      ? sql.column<number>('SELECT version FROM revisions WHERE id = ?', revision.previous)[0]
+      : undefined;
+    return [{ life, address, path, writtenIn, ...seen }];
+  });
+}
+
+/** The secrets of the objects that the source's version changed. */
+export async function sightingsInVersion(
+  derivation: Derivation,
+  rules: WriteOnlyRules,
+): Promise<ObjectSighting[]> {
+  const { sql, source, facts } = derivation;
+  const breathe = breathing();
+  const sightings: ObjectSighting[] = [];
+  for (const revision of sql.all<Revision>(
+    'SELECT * FROM revisions WHERE state = ? AND version = ?',
+    source.state,
+    facts.version,
+  )) {
+    if (writesSecrets(revision)) sightings.push(...(await inRevision(derivation, revision, rules)));
+    await breathe();
+  }
+  return sightings;
+}
