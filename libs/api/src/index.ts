@@ -6,6 +6,7 @@ export * from './drift.js';
 export * from './edits.js';
 export * from './graph.js';
 export * from './orphans.js';
+export * from './overview.js';
 export * from './recording.js';
 export * from './recovery.js';
 export * from './resources.js';

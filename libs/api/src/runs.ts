@@ -1,5 +1,6 @@
 import type { JsonValue } from '#core';
 import type { RunContext } from './recording.js';
+import type { FieldChange } from './resources.js';
 import type { CallOperation, Diagnostic, PlanApproved, RunPhase, WaitedField } from './run-records.js';
 
 /**
@@ -83,6 +84,8 @@ export interface RunChange {
   readonly importing: boolean;
   readonly before: JsonValue;
   readonly after: JsonValue;
+  /** How `after` differs from `before`, changed secrets included, without the fields that are unknown. */
+  readonly fields: readonly FieldChange[];
   /** The fields that are known only after apply. */
   readonly unknown: readonly string[];
 }

@@ -2,6 +2,7 @@ export type * from '#api';
 export { MANUAL_LOCK, REDACTED } from '#api';
 export {
   ExactNumber,
+  isJsonObject,
   LedgerError,
   stringifyJson,
   type ErrorKind,

@@ -1,4 +1,12 @@
-import type { AtQuery, ImportOutcome, ImportQuery, RejectedWrite, StateSummary, VersionSummary } from '#api';
+import type {
+  AtQuery,
+  ImportOutcome,
+  ImportQuery,
+  RejectedWrite,
+  StateOverview,
+  StateSummary,
+  VersionSummary,
+} from '#api';
 import { statePath, type List, type Transport } from './transport.js';
 
 export class StatesApi {
@@ -7,6 +15,11 @@ export class StatesApi {
   /** With `all`, also deleted states and those never written. */
   list(query: { readonly all?: boolean } = {}): List<StateSummary> {
     return this.transport.list('/states', query);
+  }
+
+  /** The states, each with its last run and what needs attention. */
+  overview(): List<StateOverview> {
+    return this.transport.list('/overview');
   }
 
   get(state: string): Promise<StateSummary> {

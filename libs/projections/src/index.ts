@@ -11,6 +11,7 @@ export { diffVersions } from './objects/diff.js';
 export { listOutputs, listResources, showObjects } from './objects/resources.js';
 export { selectObjects } from './objects/selection.js';
 export { listOrphans } from './orphans/list-orphans.js';
+export { overview } from './overview/overview.js';
 export { pageOfList, type Paging } from './paging.js';
 export { ReadModels, type StateRequest } from './read-models.js';
 export { listCalls } from './runs/calls.js';

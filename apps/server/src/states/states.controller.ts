@@ -2,7 +2,7 @@ import { Delete, Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/com
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { ImportOutcome, Page, RejectedWrite, StateSummary, VersionSummary } from '#api';
+import type { ImportOutcome, Page, RejectedWrite, StateOverview, StateSummary, VersionSummary } from '#api';
 import type { Principal } from '#domain';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
@@ -16,6 +16,7 @@ import { ExportDto, ImportDto, ListStatesDto, RejectedWriteDto } from './states.
 import {
   ExportRejectedWrite,
   ExportVersion,
+  GetOverview,
   GetState,
   ImportState,
   ListRejectedWrites,
@@ -36,6 +37,13 @@ export class StatesController {
   @ReturnsPage('StateSummary', "The states in the token's scope, by name")
   listStates(@Caller() caller: Principal, @Query() query: ListStatesDto): Promise<Page<StateSummary>> {
     return this.queries.execute(new ListStates(caller, query));
+  }
+
+  @Get('overview')
+  @Needs('query')
+  @ReturnsPage('StateOverview', 'The states, each with its last run and what needs attention')
+  overview(@Caller() caller: Principal, @Query() paging: PageDto): Promise<Page<StateOverview>> {
+    return this.queries.execute(new GetOverview(caller, paging));
   }
 
   @Get('states/:state')

@@ -6,7 +6,7 @@ import {
   type ICommandHandler,
   type IQueryHandler,
 } from '@nestjs/cqrs';
-import type { ImportOutcome, Page, RejectedWrite, StateSummary, VersionSummary } from '#api';
+import type { ImportOutcome, Page, RejectedWrite, StateOverview, StateSummary, VersionSummary } from '#api';
 import { parseTime } from '#core';
 import type { Principal } from '#domain';
 import { importState, Ledger } from '#ledger';
@@ -16,6 +16,7 @@ import {
   listRejectedWrites,
   listStates,
   listVersions,
+  overview,
   ReadModels,
   requireState,
   versionWithDigest,
@@ -39,6 +40,24 @@ class ListStatesHandler implements IQueryHandler<ListStates> {
 
   execute({ caller, query }: ListStates): Promise<Page<StateSummary>> {
     return listStates(this.models, caller, query);
+  }
+}
+
+export class GetOverview extends Query<Page<StateOverview>> {
+  constructor(
+    readonly caller: Principal,
+    readonly paging: Paging,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetOverview)
+class GetOverviewHandler implements IQueryHandler<GetOverview> {
+  constructor(private readonly models: ReadModels) {}
+
+  execute({ caller, paging }: GetOverview): Promise<Page<StateOverview>> {
+    return overview(this.models, caller, paging);
   }
 }
 
@@ -158,6 +177,7 @@ class ImportStateHandler implements ICommandHandler<ImportState> {
 
 export const STATES_HANDLERS = [
   ListStatesHandler,
+  GetOverviewHandler,
   GetStateHandler,
   ListVersionsHandler,
   ExportVersionHandler,

@@ -13,6 +13,7 @@ import type { Principal } from '#domain';
 import { printFieldPath, reportedCycle, type ResourceChange } from '#terraform';
 import { mapPage, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
+import { diffThrough } from '../redaction/redacted-diff.js';
 import { findRecordedRun, findRun } from './list-runs.js';
 import { RunView } from './run-view.js';
 
@@ -107,12 +108,19 @@ export async function listChanges(
 
 function changeView({ lens }: RunView, change: ResourceChange): RunChange {
   const { address, deposed, action, reason, createBeforeDestroy, movedFrom, type } = change;
+  const before = { type, value: change.before, marks: change.beforeSensitive };
+  const after = { type, value: change.after, marks: change.afterSensitive };
+  const unknown = change.unknown.map((path) => lens.text(printFieldPath(path)));
+  const [from, to] = [before, after].map((side) => (side.value === null ? undefined : side));
   return {
     ...{ address, deposed, action, reason, createBeforeDestroy, movedFrom },
     replacePaths: change.replacePaths.map((path) => lens.text(printFieldPath(path))),
     importing: change.importing !== undefined,
-    before: lens.value({ type, value: change.before, marks: change.beforeSensitive }),
-    after: lens.value({ type, value: change.after, marks: change.afterSensitive }),
-    unknown: change.unknown.map((path) => lens.text(printFieldPath(path))),
+    before: lens.value(before),
+    after: lens.value(after),
+    fields: diffThrough(lens, from, to).filter(
+      (field) => !unknown.includes(field.path) && (field.before ?? field.after ?? null) !== null,
+    ),
+    unknown,
   };
 }

@@ -1,0 +1,40 @@
+import type { Page, StateOverview } from '#api';
+import type { Principal } from '#domain';
+import { breathing } from '#ledger';
+import { mapPageInTurn, type Paging } from '../paging.js';
+import type { ReadModels } from '../read-models.js';
+import { listRuns } from '../runs/list-runs.js';
+import { listStates } from '../states/list-states.js';
+
+const RECENT_RUNS = 50;
+
+/** The objects that a state holds now, found without opening the state. */
+const CURRENT_OBJECTS = `
+  revisions AS object WHERE state = @state AND deposed = '' AND action != 'removed' AND NOT EXISTS (
+    SELECT 1 FROM revisions WHERE life = object.life AND previous = object.id)`;
+
+const TAINTED = `SELECT count(*) FROM ${CURRENT_OBJECTS} AND tainted`;
+const ORPHANS = `SELECT count(*) FROM ${CURRENT_OBJECTS}
+  AND address IN (SELECT orphan ->> '$.address' FROM orphans WHERE state = @state)`;
+
+export async function overview(
+  models: ReadModels,
+  caller: Principal,
+  paging: Paging,
+): Promise<Page<StateOverview>> {
+  const breathe = breathing();
+  return mapPageInTurn(await listStates(models, caller, paging), async (summary) => {
+    await breathe();
+    const request = { caller, state: summary.name };
+    const { items: runs } = await listRuns(models, request, { limit: RECENT_RUNS });
+    const sql = await models.current();
+    const count = (query: string): number => sql.column<number>(query, { state: summary.name })[0] ?? 0;
+    return {
+      ...summary,
+      lastRun: runs[0],
+      stoppedRun: runs.find((run) => run.needsRecovery),
+      tainted: count(TAINTED),
+      orphans: count(ORPHANS),
+    };
+  });
+}
