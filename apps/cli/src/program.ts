@@ -34,13 +34,14 @@ import { showCommand } from './commands/show.js';
 import { statesCommand } from './commands/states.js';
 import { taintCommand, untaintCommand } from './commands/taint.js';
 import { tokenCommand } from './commands/token.js';
+import { uiCommand } from './commands/ui.js';
 import { verifyCommand } from './commands/verify.js';
 import { versionsCommand } from './commands/versions.js';
 import { webhookCommand } from './commands/webhook.js';
 
 /** Every command file is loaded on every start, so each imports anything heavy only when it runs. */
 const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
-  'Getting started:': [serveCommand, envCommand, importCommand, exportCommand],
+  'Getting started:': [serveCommand, uiCommand, envCommand, importCommand, exportCommand],
   'Runs:': [runsCommand, runCommand, recoverCommand],
   'Running the engine:': [planCommand, applyCommand, destroyCommand],
   'History:': [

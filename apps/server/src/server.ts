@@ -13,6 +13,7 @@ import { isLoopback, readNetwork, type Network } from './network.js';
 import { closeServices, openServices, type Services } from './services.js';
 import { isWeakToken, readAdminToken } from './settings.js';
 import { shutDown } from './shutdown.js';
+import { serveWebUi } from './web/serve-web-ui.js';
 
 const MAX_PARAMETER_LENGTH = 16 * 1024;
 const REQUEST_TIMEOUT_MS = 15 * 60_000;
@@ -67,6 +68,7 @@ async function createApp(
   const options = { logger: false, bodyParser: false, abortOnError: false } as const;
   const app = await NestFactory.create<NestFastifyApplication>(AppModule.with(services), adapter, options);
   serveOpenApi(app);
+  await fastify.register(serveWebUi);
   return app;
 }
 

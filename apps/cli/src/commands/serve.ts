@@ -13,6 +13,7 @@ function printWelcome(url: string): void {
     `  Data:         ${env.TFLEDGER_STORE ? 'TFLEDGER_STORE' : dataDirectory(env)}`,
     `  Master key:   ${env.TFLEDGER_MASTER_KEY ? 'TFLEDGER_MASTER_KEY' : masterKeyPath()} (keep a copy: the data is unreadable without it)`,
     `  Admin token:  ${env.TFLEDGER_ADMIN_TOKEN ? 'TFLEDGER_ADMIN_TOKEN' : adminTokenPath()}`,
+    `  Web UI:       ${url}/ui/ (tfledger ui opens it signed in)`,
     `  API:          ${url}/api/v1/docs`,
     '',
     'To connect, put this in your configuration:',

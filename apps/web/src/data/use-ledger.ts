@@ -1,0 +1,35 @@
+import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { LedgerClient } from '#client';
+import { useSession } from '../session/context.js';
+
+/** Stands in a key for a state's name when the answer concerns every state. */
+export const ANY_STATE = null;
+
+/** An event in the state that a key begins with makes its answer stale. */
+export type LedgerKey = readonly [state: string | typeof ANY_STATE, ...rest: unknown[]];
+
+export interface LedgerOptions {
+  /** The answer is about a numbered version, so no event changes it. */
+  readonly fixed?: boolean;
+  /** Shows the last answer while the next one loads, which keeps a slider smooth. */
+  readonly smooth?: boolean;
+  readonly enabled?: boolean;
+  /** For what changes without an event, as a run does when it goes silent. */
+  readonly pollMs?: number;
+}
+
+export function useLedger<Data>(
+  key: LedgerKey,
+  load: (client: LedgerClient) => Promise<Data>,
+  { fixed, smooth, enabled, pollMs }: LedgerOptions = {},
+): UseQueryResult<Data> {
+  const { client } = useSession();
+  return useQuery({
+    queryKey: key,
+    queryFn: () => load(client),
+    staleTime: fixed ? 'static' : 0,
+    placeholderData: smooth ? keepPreviousData : undefined,
+    refetchInterval: pollMs,
+    enabled,
+  });
+}

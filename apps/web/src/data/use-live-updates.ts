@@ -1,0 +1,61 @@
+import { useQueryClient, type QueryClient } from '@tanstack/react-query';
+import { useEffect, useSyncExternalStore } from 'react';
+import type { LedgerClient } from '#client';
+import { useSession } from '../session/context.js';
+import { ANY_STATE } from './use-ledger.js';
+
+const REFRESH_INTERVAL_MS = 700;
+const RECONNECT_DELAY_MS = 5000;
+
+function onVisibilityChange(notify: () => void): () => void {
+  document.addEventListener('visibilitychange', notify);
+  return () => document.removeEventListener('visibilitychange', notify);
+}
+
+async function collectChanges(
+  client: LedgerClient,
+  changed: Set<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
+  let cursor: string | undefined;
+  while (!signal.aborted) {
+    try {
+      cursor ??= (await client.audit.log({ newestFirst: true }).page({ limit: 1 })).items[0]?.cursor;
+      for await (const event of client.audit.follow({}, { cursor, signal })) {
+        cursor = event.cursor;
+        changed.add(event.state).add(ANY_STATE);
+      }
+    } catch {
+      // Asking again is what shows the reason, or signs out a revoked token.
+      changed.add(ANY_STATE);
+      await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
+    }
+  }
+}
+
+function refresh(queries: QueryClient, changed: Set<unknown>): void {
+  for (const state of changed) {
+    // An answer on its way may predate the event, so it is awaited and then asked for again.
+    if (queries.isFetching({ queryKey: [state] }) > 0) continue;
+    changed.delete(state);
+    void queries.invalidateQueries({ queryKey: [state] });
+  }
+}
+
+/** Follows the log and refreshes what it changes. A hidden tab lets go: a browser has six connections a host. */
+export function useLiveUpdates(): void {
+  const { client } = useSession();
+  const queries = useQueryClient();
+  const hidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
+  useEffect(() => {
+    if (hidden) return undefined;
+    const stop = new AbortController();
+    const changed = new Set<unknown>();
+    const timer = setInterval(() => refresh(queries, changed), REFRESH_INTERVAL_MS);
+    void collectChanges(client, changed, stop.signal);
+    return () => {
+      clearInterval(timer);
+      stop.abort();
+    };
+  }, [client, queries, hidden]);
+}

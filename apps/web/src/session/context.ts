@@ -1,0 +1,20 @@
+import { createContext, use } from 'react';
+import type { Session } from './session.js';
+
+interface OpenSession extends Session {
+  readonly signOut: () => void;
+}
+
+export const SessionContext = createContext<OpenSession | undefined>(undefined);
+
+export function useSession(): OpenSession {
+  const session = use(SessionContext);
+  if (!session) throw new Error('This component needs a session');
+  return session;
+}
+
+/** Only decides what is offered. The server checks every request itself. */
+export function useMayWrite(): boolean {
+  const { role } = useSession().identity;
+  return role === 'writer' || role === 'admin';
+}

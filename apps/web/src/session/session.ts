@@ -1,0 +1,82 @@
+import { LedgerClient, type Identity } from '#client';
+
+const TOKEN_KEY = 'tfledger-token';
+const ASK = 'ask';
+const SIGN_OUT = 'sign-out';
+const ANSWER_TIMEOUT_MS = 200;
+const SERVER_URL = new URL('..', location.href).href;
+
+export interface Session {
+  readonly client: LedgerClient;
+  readonly identity: Identity;
+}
+
+export interface SessionStart {
+  readonly session?: Session;
+  /** Why there is no session, when there was a try. */
+  readonly error?: Error;
+}
+
+/** The token is kept for the life of a tab. Open tabs pass it to a new one, so that links open signed in. */
+const otherTabs = new BroadcastChannel(TOKEN_KEY);
+otherTabs.addEventListener('message', ({ data }) => {
+  const token = sessionStorage.getItem(TOKEN_KEY);
+  if (data === ASK && token) otherTabs.postMessage({ token });
+  if (data === SIGN_OUT && token) {
+    forgetToken();
+    location.reload();
+  }
+});
+
+function tokenOfOtherTabs(): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    otherTabs.addEventListener('message', ({ data }: MessageEvent<{ token?: string }>) => {
+      if (data.token) resolve(data.token);
+    });
+    otherTabs.postMessage(ASK);
+    setTimeout(resolve, ANSWER_TIMEOUT_MS);
+  });
+}
+
+export function forgetToken(): void {
+  sessionStorage.removeItem(TOKEN_KEY);
+}
+
+/** Any tab that stayed signed in would hand its token back. */
+export function signOutOtherTabs(): void {
+  otherTabs.postMessage(SIGN_OUT);
+}
+
+export async function signIn(token: string): Promise<SessionStart> {
+  try {
+    const client = new LedgerClient({ url: SERVER_URL, token });
+    const identity = await client.access.identity();
+    sessionStorage.setItem(TOKEN_KEY, token);
+    return { session: { client, identity } };
+  } catch (error) {
+    return { error: error as Error };
+  }
+}
+
+function codeInUrl(): string | null {
+  return new URLSearchParams(location.hash.slice(1)).get('sign-in');
+}
+
+/** By the code of a `tfledger ui` link, or else by a token that this browser already has. */
+export async function restoreSession(): Promise<SessionStart> {
+  // Pasting a link into a tab that shows the same view does not load the page again.
+  addEventListener('hashchange', () => codeInUrl() !== null && location.reload());
+  const code = codeInUrl();
+  let error: Error | undefined;
+  if (code !== null) {
+    history.replaceState(null, '', location.pathname + location.search);
+    try {
+      const { token } = await new LedgerClient({ url: SERVER_URL, token: '' }).access.signIn(code);
+      return await signIn(token);
+    } catch (cause) {
+      error = cause as Error;
+    }
+  }
+  const token = sessionStorage.getItem(TOKEN_KEY) ?? (await tokenOfOtherTabs());
+  return token ? signIn(token) : { error };
+}

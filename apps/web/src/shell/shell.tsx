@@ -1,0 +1,43 @@
+import './shell.css';
+import type { ReactNode } from 'react';
+import { Route, Switch } from 'wouter';
+import { useLiveUpdates } from '../data/use-live-updates.js';
+import { useView } from '../navigation/use-view.js';
+import { Empty } from '../ui/empty.js';
+import { AuditView } from '../views/audit/audit-view.js';
+import { OverviewView } from '../views/overview/overview-view.js';
+import { SearchView } from '../views/search/search-view.js';
+import { StateView } from '../views/state/state-view.js';
+import { CrashGuard } from './crash-guard.js';
+import { Sidebar } from './sidebar.js';
+
+export function Shell(): ReactNode {
+  useLiveUpdates();
+  const state = useView().text('state');
+  return (
+    <div className="shell">
+      <a className="skip button" href="#content">
+        Skip to content
+      </a>
+      <Sidebar />
+      <main id="content" className="pane" tabIndex={-1}>
+        <CrashGuard key={state}>
+          <Switch>
+            <Route path="/" component={OverviewView} />
+            <Route path="/search" component={SearchView} />
+            <Route path="/audit" component={AuditView} />
+            {state && (
+              <Route path={/^\/(history|resources|graph|runs|run|findings)$/}>
+                <StateView name={state} />
+              </Route>
+            )}
+            <Route>
+              <title>Not found · tfledger</title>
+              <Empty title="There is no such page">Check the link, or choose a state.</Empty>
+            </Route>
+          </Switch>
+        </CrashGuard>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { LedgerError } from '#client';
+import { Notice } from './notice.js';
+
+/** The server words these remedies for a terminal. */
+const BROWSER_REMEDIES: Readonly<Record<string, string>> = {
+  server_unreachable: 'Check that it is running.',
+  unauthenticated: 'Run tfledger ui, or ask an admin for a token.',
+};
+
+function remedyFor(error: Error): string | undefined {
+  return error instanceof LedgerError
+    ? (BROWSER_REMEDIES[error.code] ?? error.remedy)
+    : 'Load the page again.';
+}
+
+export function ErrorNotice({ error, retry }: { error: Error; retry?: () => void }): ReactNode {
+  const action = retry && (
+    <button type="button" className="button" onClick={retry}>
+      Try again
+    </button>
+  );
+  return (
+    <Notice tone="bad" role="alert" action={action}>
+      <p className="wrap">{error.message}</p>
+      <p className="muted wrap">{remedyFor(error)}</p>
+    </Notice>
+  );
+}

@@ -1,0 +1,24 @@
+import { X } from 'lucide-react';
+import { useEffect, useRef, type ReactNode } from 'react';
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function Modal({ title, onClose, children }: Props): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+      <div className="bar">
+        <h2 className="clip">{title}</h2>
+        <button className="button icon push" aria-label="Close" onClick={() => dialog.current?.close()}>
+          <X />
+        </button>
+      </div>
+      {children}
+    </dialog>
+  );
+}

@@ -1,0 +1,30 @@
+import { useState, type ReactNode } from 'react';
+
+interface Props<Item> {
+  items: readonly Item[];
+  /** How many to show at first. */
+  first?: number;
+  /** Shown in place of an empty list. */
+  none?: ReactNode;
+  children: (item: Item) => ReactNode;
+}
+
+/** A list inside a page that scrolls as a whole. It is usually short, and grows on request when it is not. */
+export function ShortList<Item>({ items, first = 50, none, children }: Props<Item>): ReactNode {
+  const [shown, setShown] = useState(first);
+  if (items.length === 0) return none && <p className="muted">{none}</p>;
+  return (
+    <ul className="card entries">
+      {items.slice(0, shown).map((item, index) => (
+        <li key={index}>{children(item)}</li>
+      ))}
+      {items.length > shown && (
+        <li>
+          <button type="button" className="button" onClick={() => setShown(shown * 2)}>
+            Show more ({(items.length - shown).toLocaleString('en')} left)
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}

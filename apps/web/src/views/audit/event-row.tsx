@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { stringifyJson, type LogEvent } from '#client';
+import { linkTo, runLink, versionLink } from '../../navigation/links.js';
+import { useView } from '../../navigation/use-view.js';
+import type { Tone } from '../../ui/badge.js';
+import { Facts } from '../../ui/facts.js';
+import { formatTime } from '../../ui/format.js';
+import { Value } from '../../ui/value.js';
+
+/** Long and of no use at a glance; the open row shows them. */
+const IDENTIFIERS = new Set(['lockId', 'lineage', 'serial', 'size']);
+
+function toneOf(type: string): Tone | undefined {
+  if (/Failed|Rejected|Forced|Deleted|Purged|TimedOut|DriftDetected/.test(type)) return 'bad';
+  return /Token|ainted|RolledBack|Recovered/.test(type) ? 'warn' : undefined;
+}
+
+function gist({ note, data }: LogEvent): string {
+  const fields = Object.entries(data)
+    .filter(([name]) => !IDENTIFIERS.has(name))
+    .map(([name, value]) => `${name}=${typeof value === 'string' ? value : stringifyJson(value)}`);
+  return [...(note ? [`“${note}”`] : []), ...fields].join(' ');
+}
+
+export function EventRow({ event }: { event: LogEvent }): ReactNode {
+  const { text, replace } = useView();
+  const { cursor, time, type, actor, state, runId, data } = event;
+  const open = text('event') === cursor;
+  const version = typeof data.version === 'number' ? data.version : undefined;
+  const link = (href: string, label: string): ReactNode => (
+    <Link className="link" href={href}>
+      {label}
+    </Link>
+  );
+  return (
+    <div className="event">
+      <button
+        className="row"
+        aria-expanded={open}
+        onClick={() => replace({ event: open ? undefined : cursor })}
+      >
+        <code className="muted">{formatTime(time)}</code>
+        <span className="clip toned" data-tone={toneOf(type)}>
+          {type}
+        </span>
+        <span className="clip">{actor}</span>
+        <span className="clip">{state}</span>
+        <code className="clip muted">{gist(event)}</code>
+      </button>
+      {open && (
+        <div className="padded">
+          <Facts
+            facts={{
+              State: state && link(linkTo('history', { state }), state),
+              Version: state && version && link(versionLink(state, version), `v${version}`),
+              Run: state && runId && link(runLink(state, runId), runId),
+              Note: event.note,
+              Stream: <code>{`${event.stream} at revision ${event.revision}`}</code>,
+              Data: <Value value={data} />,
+            }}
+          />
+        </div>
+      )}
+    </div>
+  );
+}

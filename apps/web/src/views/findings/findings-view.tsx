@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import type { StateSummary } from '#client';
+import { Orphans } from './orphans.js';
+import { RejectedWrites } from './rejected-writes.js';
+import { Tainted } from './tainted.js';
+
+export function FindingsView({ state: { name, version, objects } }: { state: StateSummary }): ReactNode {
+  return (
+    <div className="scroll padded stack" role="group" aria-label="Findings" tabIndex={0}>
+      <RejectedWrites state={name} />
+      {objects !== undefined && (
+        <>
+          <Tainted state={name} version={version} />
+          <Orphans state={name} />
+        </>
+      )}
+    </div>
+  );
+}

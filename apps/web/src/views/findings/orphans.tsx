@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { runLink } from '../../navigation/links.js';
+import { Age } from '../../ui/age.js';
+import { inWords } from '../../ui/format.js';
+import { Loaded } from '../../ui/loaded.js';
+import { ObjectLink } from '../../ui/object-link.js';
+import { Section } from '../../ui/section.js';
+import { ShortList } from '../../ui/short-list.js';
+import { useOrphans } from './queries.js';
+
+export function Orphans({ state }: { state: string }): ReactNode {
+  const query = useOrphans(state);
+  const { plan, orphans } = query.data ?? {};
+  const source = plan && (
+    <p className="muted">
+      From a <Link href={runLink(state, plan.runId)}>{plan.targeted ? 'targeted plan' : 'plan'}</Link>{' '}
+      <Age time={plan.time} />
+      {plan.outOfDate && '; the state has changed since'}
+    </p>
+  );
+  const none = plan ? (
+    'The configuration has every object of the state.'
+  ) : (
+    <>
+      Only a recorded plan shows what the configuration has. Run <code>tfledger plan</code>.
+    </>
+  );
+  return (
+    <Section title="Orphans" count={orphans?.length} aside={source}>
+      <Loaded query={query}>
+        {() => (
+          <ShortList items={orphans ?? []} none={none}>
+            {(orphan) => (
+              <div className="flow">
+                <ObjectLink state={state} object={orphan} />
+                <span className="muted">{inWords(orphan.reason)}</span>
+              </div>
+            )}
+          </ShortList>
+        )}
+      </Loaded>
+      {Boolean(orphans?.length) && (
+        <p className="muted">
+          The next apply destroys them. To remove only them, run <code>tfledger orphans remove</code>.
+        </p>
+      )}
+    </Section>
+  );
+}

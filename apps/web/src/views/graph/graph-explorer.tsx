@@ -1,0 +1,73 @@
+import { useMemo, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { StateGraph } from '#client';
+import { useView } from '../../navigation/use-view.js';
+import { Empty } from '../../ui/empty.js';
+import { useMarks } from '../findings/use-marks.js';
+import { GraphCanvas } from './graph-canvas.js';
+import { GraphSummary } from './graph-summary.js';
+import { NodePanel } from './node-panel.js';
+import { openAtFirst, pictureOf, type Part } from './picture.js';
+import { pathTo, treeOf } from './tree.js';
+import { useImpact } from './use-impact.js';
+
+const MAX_PARTS = 500;
+const MAX_EDGES = 2000;
+
+interface Props {
+  state: string;
+  graph: StateGraph;
+  isLatest: boolean;
+}
+
+export function GraphExplorer({ state, graph, isLatest }: Props): ReactNode {
+  const { query, text, linkWith } = useView();
+  const node = text('node');
+  const tree = useMemo(() => treeOf(graph.nodes), [graph]);
+  const path = useMemo(() => (node === undefined ? [] : pathTo(tree, node)), [tree, node]);
+  const picture = useMemo(() => {
+    const open = openAtFirst(tree);
+    for (const id of query.getAll('closed')) open.delete(id);
+    for (const id of [...query.getAll('open'), ...path.slice(0, -1).map((branch) => branch.id)]) open.add(id);
+    return pictureOf(graph, tree, (id) => open.has(id));
+  }, [graph, tree, path, query]);
+  const selected = path.at(-1);
+  const { impact, affected } = useImpact(state, graph, selected);
+  const marksOf = useMarks(state, isLatest);
+
+  // The group is selected too, since a selection inside it would hold it open.
+  const toggleLink = ({ branch: { id }, open }: Part): string => {
+    const others = (name: string): string[] => query.getAll(name).filter((other) => other !== id);
+    const [from, to] = open ? ['open', 'closed'] : ['closed', 'open'];
+    return linkWith({ node: id, [from]: others(from), [to]: [...others(to), id] });
+  };
+
+  return (
+    <div className="split side-last">
+      <div className="pane">
+        {picture.parts.length > MAX_PARTS || picture.edges.length > MAX_EDGES ? (
+          <Empty title="Too much is open to draw">
+            <Link href={linkWith({ open: undefined, node: undefined })}>Collapse the graph</Link>, or write
+            all of it with <code>tfledger graph</code>.
+          </Empty>
+        ) : (
+          <GraphCanvas
+            state={state}
+            version={graph.version}
+            picture={picture}
+            affectedNodes={affected}
+            marksOf={marksOf}
+            toggleLink={toggleLink}
+          />
+        )}
+      </div>
+      <div className="scroll padded stack" role="group" aria-label="Selection" tabIndex={0}>
+        {selected ? (
+          <NodePanel state={state} graph={graph} branch={selected} impact={impact} isLatest={isLatest} />
+        ) : (
+          <GraphSummary graph={graph} />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Impact, ImpactedObject, ImpactEffect } from '#client';
+import { runLink } from '../../navigation/links.js';
+import { Badge, type Tone } from '../../ui/badge.js';
+import { objectName } from '../../ui/format.js';
+import { ShortList } from '../../ui/short-list.js';
+
+const EFFECTS: Readonly<Record<ImpactEffect, readonly [string, Tone]>> = {
+  replace: ['replaced', 'bad'],
+  destroy: ['destroyed', 'bad'],
+  update: ['updated', 'warn'],
+  read: ['read again', 'plain'],
+  none: ['unchanged', 'plain'],
+  unknown: ['may change', 'plain'],
+};
+
+function orderOf({ destroyStep, createStep, createBeforeDestroy, effect }: ImpactedObject): string {
+  const destroy = destroyStep && `destroy at step ${destroyStep}`;
+  const create = createStep && `${effect === 'read' ? 'read' : 'create'} at step ${createStep}`;
+  return (createBeforeDestroy ? [create, destroy] : [destroy, create]).filter(Boolean).join(', ');
+}
+
+export function ImpactList({ state, impact }: { state: string; impact: Impact }): ReactNode {
+  return (
+    <>
+      <ShortList items={impact.objects}>
+        {(object) => (
+          <>
+            <code className="wrap">{objectName(object)}</code>
+            <div className="flow muted">
+              <Badge tone={EFFECTS[object.effect][1]}>{EFFECTS[object.effect][0]}</Badge>
+              {orderOf(object)}
+              {object.shownBy && (
+                <Link className="link" href={runLink(state, object.shownBy)}>
+                  as planned
+                </Link>
+              )}
+            </div>
+          </>
+        )}
+      </ShortList>
+      {impact.objects.some(({ effect }) => effect === 'unknown') && (
+        <p className="muted">
+          Only a plan can tell whether a dependant is replaced, updated or left alone. The steps assume that
+          all are replaced.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { useMemo, type ReactNode } from 'react';
+import type { VersionSummary } from '#client';
+import { useRecentRuns } from '../../data/queries.js';
+import { runLink } from '../../navigation/links.js';
+import { useView } from '../../navigation/use-view.js';
+import { Age } from '../../ui/age.js';
+import { ChangeCounts } from '../../ui/change-counts.js';
+import { RowList } from '../../ui/row-list.js';
+import { RunStatus } from '../../ui/run-status.js';
+import { causeOf, timelineOf, type Entry } from './entries.js';
+
+interface Props {
+  state: string;
+  versions: readonly VersionSummary[];
+  shown: number;
+}
+
+function row(entry: Entry): ReactNode {
+  if (!entry.version) {
+    const { command, actor, status, startedAt } = entry.run;
+    return (
+      <>
+        <span className="rail run" />
+        <strong className="fixed">{command}</strong>
+        <span className="clip muted">{actor}</span>
+        <RunStatus status={status} />
+        <span className="push" />
+        <Age time={startedAt} />
+      </>
+    );
+  }
+  const { version, inRun } = entry;
+  return (
+    <>
+      <span className={inRun ? 'rail' : 'rail edit'} />
+      <code className="fixed link">v{version.version}</code>
+      {!inRun && <strong className="fixed">{causeOf(version).toLowerCase()}</strong>}
+      {!inRun && <span className="clip muted">{version.actor}</span>}
+      <ChangeCounts counts={version.changes} />
+      <span className="clip muted">{version.opaque}</span>
+      <span className="push" />
+      {!inRun && <Age time={version.time} />}
+    </>
+  );
+}
+
+export function Timeline({ state, versions, shown }: Props): ReactNode {
+  const { linkWith } = useView();
+  const { data: runs } = useRecentRuns(state);
+  const entries = useMemo(() => timelineOf(versions, runs ?? []), [versions, runs]);
+  return (
+    <RowList
+      label="Timeline"
+      items={entries}
+      itemHeight={32}
+      linkOf={(entry) =>
+        entry.version ? linkWith({ at: entry.version.version }) : runLink(state, entry.run.id)
+      }
+      isCurrent={(entry) => entry.version?.version === shown}
+    >
+      {row}
+    </RowList>
+  );
+}

@@ -1,0 +1,77 @@
+import type { StateOverview } from '#client';
+import { linkTo, runLink } from '../../navigation/links.js';
+import type { Tone } from '../../ui/badge.js';
+import { counted } from '../../ui/format.js';
+
+export interface Concern {
+  readonly state: string;
+  readonly tone: Tone;
+  readonly label: string;
+  readonly text: string;
+  readonly href: string;
+}
+
+type Check = (state: StateOverview) => Omit<Concern, 'state'> | false | undefined;
+
+function finding(
+  count: 'tainted' | 'orphans',
+  tone: Tone,
+  label: string,
+  text: (count: number) => string,
+): Check {
+  return (state) =>
+    state[count] > 0 && {
+      tone,
+      label,
+      text: text(state[count]),
+      href: linkTo('findings', { state: state.name }),
+    };
+}
+
+/** The most urgent first. */
+const CHECKS: readonly Check[] = [
+  ({ name, stoppedRun }) =>
+    stoppedRun && {
+      tone: 'bad',
+      label: 'needs recovery',
+      text: `A run by ${stoppedRun.actor} stopped part-way, and blocks the next apply`,
+      href: runLink(name, stoppedRun.id),
+    },
+  ({ name, lastRun }) =>
+    lastRun?.status === 'failed' &&
+    !lastRun.needsRecovery && {
+      tone: 'bad',
+      label: 'failed',
+      text: `The last ${lastRun.command}, by ${lastRun.actor}, failed`,
+      href: runLink(name, lastRun.id),
+    },
+  finding(
+    'tainted',
+    'warn',
+    'tainted',
+    (count) => `${counted(count, 'object')} that the next apply replaces`,
+  ),
+  finding(
+    'orphans',
+    'accent',
+    'orphans',
+    (count) => `${counted(count, 'object')} that the configuration no longer has`,
+  ),
+  ({ name, lock, stoppedRun }) =>
+    lock &&
+    !stoppedRun?.holdsLock && {
+      tone: 'plain',
+      label: 'locked',
+      text: `Held by ${lock.actor} (${lock.operation})`,
+      href: linkTo('history', { state: name }),
+    },
+];
+
+export function concernsOf(states: readonly StateOverview[]): Concern[] {
+  return CHECKS.flatMap((check) =>
+    states.flatMap((state) => {
+      const concern = check(state);
+      return concern ? [{ ...concern, state: state.name }] : [];
+    }),
+  );
+}

@@ -1,0 +1,98 @@
+import { Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { LedgerClient, ObjectIdentity, ResourceDetail } from '#client';
+import { TaintAction } from '../../actions/taint-action.js';
+import { UntaintAction } from '../../actions/untaint-action.js';
+import { orNull } from '../../data/or-null.js';
+import { useLedger } from '../../data/use-ledger.js';
+import { linkTo } from '../../navigation/links.js';
+import { Facts } from '../../ui/facts.js';
+import { objectName, providerName } from '../../ui/format.js';
+import { Loaded } from '../../ui/loaded.js';
+import { Notice } from '../../ui/notice.js';
+import { Marks } from '../findings/marks.js';
+import { useMarks } from '../findings/use-marks.js';
+import { isDataSource } from '../graph/address-steps.js';
+import { Attributes } from './attributes.js';
+import { LifeStory } from './life-story.js';
+
+interface Props {
+  state: string;
+  version: number;
+  isLatest: boolean;
+  object: ObjectIdentity;
+}
+
+/** Null when that version has no such object. */
+async function loadDetail(
+  client: LedgerClient,
+  { state, version, object }: Props,
+): Promise<ResourceDetail | null> {
+  const found = await orNull(
+    client.resources.show(state, { address: object.address, at: String(version) }).all(),
+  );
+  return found?.find((candidate) => objectName(candidate) === objectName(object)) ?? null;
+}
+
+export function ResourcePanel(props: Props): ReactNode {
+  const { state, version, isLatest, object } = props;
+  const { address, deposed } = object;
+  const name = objectName(object);
+  const marksOf = useMarks(state, isLatest);
+  const detail = useLedger([state, 'object', name, version], (client) => loadDetail(client, props), {
+    smooth: true,
+  });
+  const blame = useLedger([state, 'blame', name], (client) =>
+    client.resources.blame(state, { address: deposed === undefined ? address : `${address}.deposed` }).all(),
+  );
+  const found = detail.data;
+  const isEditable = isLatest && found?.provider && deposed === undefined && !isDataSource(address);
+  const Edit = found?.tainted ? UntaintAction : TaintAction;
+
+  return (
+    <>
+      <div className="bar">
+        <h2>
+          <code className="wrap">{name}</code>
+        </h2>
+        {found && <Marks marks={marksOf(found)} />}
+        <span className="push" />
+        {found?.provider && (
+          <Link
+            className="button"
+            href={linkTo('graph', { state, at: isLatest ? undefined : version, node: name })}
+          >
+            <Workflow /> Show in graph
+          </Link>
+        )}
+        {isEditable && <Edit state={state} address={address} />}
+      </div>
+      <div className="scroll padded stack" role="group" aria-label="Resource" tabIndex={0}>
+        <Loaded query={detail}>
+          {(shown) =>
+            shown ? (
+              <>
+                <Facts
+                  facts={{
+                    Provider: providerName(shown.provider),
+                    'Depends on': shown.dependencies.length > 0 && (
+                      <code>{shown.dependencies.join(', ')}</code>
+                    ),
+                    Lifecycle: shown.createBeforeDestroy && 'create before destroy',
+                  }}
+                />
+                <Attributes state={state} object={shown} blame={blame.data ?? []} />
+              </>
+            ) : (
+              <Notice>
+                Version {version} has no such object. Move the slider to a time when it was there.
+              </Notice>
+            )
+          }
+        </Loaded>
+        <Loaded query={blame}>{(entries) => <LifeStory state={state} blame={entries} />}</Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import type { JsonValue, RunCall } from '#client';
+import { Facts } from '../../ui/facts.js';
+import { formatDuration, formatTime } from '../../ui/format.js';
+import { Notice } from '../../ui/notice.js';
+import { Section } from '../../ui/section.js';
+import { SetAttributes } from '../../ui/set-attributes.js';
+import { CallProgress } from './call-progress.js';
+import { CallStatus } from './call-status.js';
+import { Diagnostics } from './diagnostics.js';
+
+function part(title: string, value: JsonValue | undefined, open = false): ReactNode {
+  if (value === undefined || value === null) return null;
+  return (
+    <details className="card payload" open={open}>
+      <summary>{title}</summary>
+      <SetAttributes value={value} />
+    </details>
+  );
+}
+
+export function CallPanel({ call }: { call: RunCall }): ReactNode {
+  const { request, response, durationMs } = call;
+  return (
+    <div className="scroll padded stack" role="group" aria-label="Call" tabIndex={0}>
+      <div className="flow">
+        <h2>
+          {call.operation !== 'other' && call.operation}{' '}
+          <code className="wrap">{call.address ?? call.method}</code>
+        </h2>
+        <CallStatus call={call} />
+      </div>
+      <Diagnostics diagnostics={call.diagnostics} />
+      <Facts
+        facts={{
+          Call: `${call.method}, number ${call.call}`,
+          Provider: [call.provider.split('/').at(-1), call.alias].filter(Boolean).join('.'),
+          Deposed: call.deposed,
+          Started: formatTime(call.startedAt),
+          Took: durationMs !== undefined && formatDuration(durationMs),
+          'Write-only': request?.writeOnly?.join(', '),
+        }}
+      />
+      <CallProgress call={call} />
+      {call.withheld && (
+        <Notice>Values stay hidden until the run's plan says which of them are secret.</Notice>
+      )}
+      {request && (
+        <Section title="Sent">
+          {part('Prior state', request.prior, !request.planned)}
+          {part('Planned state', request.planned, true)}
+          {part('Configuration', request.config, !request.planned && !request.prior)}
+          {part('Import id', request.importId, true)}
+        </Section>
+      )}
+      {response !== undefined && (
+        <Section title="Answered">
+          {part('Object', response, true) ?? <p className="muted">No object.</p>}
+          {call.rules.map(({ rule, path, original }, index) => (
+            <div key={index}>{part(`Before the ${rule} rule changed ${path}`, original)}</div>
+          ))}
+        </Section>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from 'react';
+import type { RunDetail } from '#client';
+import { useView } from '../../navigation/use-view.js';
+import { Empty } from '../../ui/empty.js';
+import { Loaded } from '../../ui/loaded.js';
+import { Tab } from '../../ui/tab.js';
+import { CallPanel } from './call-panel.js';
+import { RunSummary } from './run-summary.js';
+import type { SpanKind } from './spans.js';
+import { useCalls } from './use-calls.js';
+import { Waterfall } from './waterfall.js';
+
+const LEGEND: readonly SpanKind[] = ['succeeded', 'failed', 'backoff', 'wait'];
+
+export function RunCalls({ run }: { run: RunDetail }): ReactNode {
+  const { text, number, linkWith } = useView();
+  const notable = (text('calls') ?? (run.approval ? 'notable' : 'all')) === 'notable';
+  const query = useCalls(run, notable);
+  const selected = query.data?.find(({ call }) => call === number('call'));
+  const none = (
+    <Empty title="No such calls">
+      {run.jobs.some(({ tapped }) => tapped)
+        ? 'Show all calls to see the reads and the planning.'
+        : 'This run was recorded with --no-tap, which sees no provider calls.'}
+    </Empty>
+  );
+  return (
+    <div className="split side-last">
+      <div className="pane">
+        <div className="bar">
+          <nav className="segments" aria-label="Calls shown">
+            <Tab href={linkWith({ calls: 'notable' })} current={notable}>
+              Changes and faults
+            </Tab>
+            <Tab href={linkWith({ calls: 'all' })} current={!notable}>
+              All {run.callCount.toLocaleString('en')}
+            </Tab>
+          </nav>
+          <ul className="line push muted" aria-label="Legend">
+            {LEGEND.map((kind) => (
+              <li key={kind} className="legend">
+                <span className="span" data-kind={kind} /> {kind}
+              </li>
+            ))}
+          </ul>
+        </div>
+        <Loaded query={query}>
+          {(calls) => (calls.length === 0 ? none : <Waterfall run={run} calls={calls} />)}
+        </Loaded>
+      </div>
+      {selected ? <CallPanel key={selected.call} call={selected} /> : <RunSummary run={run} />}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { RunDetail } from '#client';
+import { linkTo, runLink, versionLink } from '../../navigation/links.js';
+import { Facts } from '../../ui/facts.js';
+import { formatDuration, formatTime, inWords, shortId } from '../../ui/format.js';
+import { Notice } from '../../ui/notice.js';
+import { Diagnostics } from './diagnostics.js';
+
+function factsOf(run: RunDetail): Record<string, ReactNode> {
+  const { state, id, engine, git, ciUrl, approval, resumes, endedAt, startedAt } = run;
+  const job = run.jobs.at(-1);
+  const link = (href: string, text: string): ReactNode => (
+    <Link key={href} className="link" href={href}>
+      {text}
+    </Link>
+  );
+  return {
+    Started: formatTime(startedAt),
+    Took: endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
+    Approved: approval && `${approval.actor} (${inWords(approval.how)})`,
+    Resumes: resumes && link(runLink(state, resumes), shortId(resumes)),
+    Wrote: run.versions.length > 0 && (
+      <span className="flow">
+        {run.versions.map((version) => link(versionLink(state, version), `v${version}`))}
+      </span>
+    ),
+    Commit:
+      git &&
+      `${shortId(git.commit)}${git.branch ? ` on ${git.branch}` : ''}${git.dirty ? ', with uncommitted changes' : ''}`,
+    // Whoever starts a run chooses this text, so only a web address becomes a link.
+    'CI job': ciUrl?.match(/^https?:\/\//) && (
+      <a className="link" href={ciUrl} rel="noreferrer" target="_blank">
+        {ciUrl}
+      </a>
+    ),
+    Engine: engine && `${engine.name ?? ''} ${engine.version}`,
+    Providers: job?.providers
+      .map(({ source, version }) => `${source.split('/').at(-1)} ${version}`)
+      .join(', '),
+    Arguments: job?.args.length ? <code>{job.args.join(' ')}</code> : undefined,
+    'Exit code': run.exitCode,
+    Events: link(linkTo('audit', { state, run: id }), 'in the audit log'),
+  };
+}
+
+export function RunSummary({ run }: { run: RunDetail }): ReactNode {
+  return (
+    <div className="scroll padded stack" role="group" aria-label="Summary" tabIndex={0}>
+      {!run.recorded && (
+        <Notice>
+          This was a plain engine command, so only its lock and its writes are known. Use{' '}
+          <code>tfledger apply</code> to record the plan and every provider call.
+        </Notice>
+      )}
+      <Diagnostics diagnostics={run.diagnostics} />
+      {run.status === 'failed' && run.approval && (
+        <p className="muted">
+          Reproduce it offline with <code>tfledger replay {shortId(run.id)}</code>, or finish what was
+          approved with <code>tfledger resume {shortId(run.id)}</code>.
+        </p>
+      )}
+      <Facts facts={factsOf(run)} />
+    </div>
+  );
+}

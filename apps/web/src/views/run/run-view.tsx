@@ -1,0 +1,46 @@
+import './run.css';
+import type { ReactNode } from 'react';
+import type { RunDetail } from '#client';
+import { SILENCE_POLL_MS } from '../../data/queries.js';
+import { useLedger } from '../../data/use-ledger.js';
+import { linkTo } from '../../navigation/links.js';
+import { useView } from '../../navigation/use-view.js';
+import { Age } from '../../ui/age.js';
+import { ChangeCounts } from '../../ui/change-counts.js';
+import { Commit } from '../../ui/commit.js';
+import { shortId } from '../../ui/format.js';
+import { Loaded } from '../../ui/loaded.js';
+import { RunStatus } from '../../ui/run-status.js';
+import { Tab } from '../../ui/tab.js';
+import { RunCalls } from './run-calls.js';
+import { RunPlan } from './run-plan.js';
+import { RunSummary } from './run-summary.js';
+
+export function RunView({ state, id }: { state: string; id: string }): ReactNode {
+  const query = useLedger([state, 'run', id], (client) => client.runs.get(id), { pollMs: SILENCE_POLL_MS });
+  const showsPlan = useView().text('tab') === 'plan';
+  const draw = (run: RunDetail): ReactNode => (
+    <>
+      <div className="bar">
+        <RunStatus status={run.status} />
+        <h2>{run.command}</h2>
+        <code className="muted">{shortId(run.id)}</code>
+        <span>{run.actor}</span>
+        <Age time={run.startedAt} />
+        <Commit commit={run.git?.commit} />
+        {run.recorded && (
+          <nav className="segments push" aria-label="This run">
+            <Tab href={linkTo('run', { state, id })} current={!showsPlan}>
+              Calls
+            </Tab>
+            <Tab href={linkTo('run', { state, id, tab: 'plan' })} current={showsPlan}>
+              Plan <ChangeCounts counts={run.changes} />
+            </Tab>
+          </nav>
+        )}
+      </div>
+      {!run.recorded ? <RunSummary run={run} /> : showsPlan ? <RunPlan run={run} /> : <RunCalls run={run} />}
+    </>
+  );
+  return <Loaded query={query}>{draw}</Loaded>;
+}

@@ -1,0 +1,39 @@
+import type { RunCall } from '#client';
+
+export type SpanKind = 'succeeded' | 'failed' | 'backoff' | 'wait' | 'running' | 'in-doubt' | 'not-sent';
+
+/** In milliseconds since 1970. */
+export interface Stretch {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Span extends Stretch {
+  readonly kind: SpanKind;
+}
+
+/** A call that has no answer reaches to `horizon`. */
+export function stretchOf({ startedAt, durationMs }: RunCall, horizon: number): Stretch {
+  const start = Date.parse(startedAt);
+  return { start, end: durationMs === undefined ? Math.max(start, horizon) : start + durationMs };
+}
+
+/** The tries of a call, the pauses between them, and the wait after the last. */
+export function spansOf(call: RunCall, horizon: number): Span[] {
+  const { start, end } = stretchOf(call, horizon);
+  const spans: Span[] = [];
+  const extend = (kind: SpanKind, until: number): void => {
+    const from = spans.at(-1)?.end ?? start;
+    spans.push({ kind, start: from, end: Math.max(from, Math.min(until, end)) });
+  };
+  // Later attempts are polls of the wait.
+  const tries = call.attempts.filter(({ endedAt }) => !call.wait || endedAt <= call.wait.startedAt);
+  for (const { endedAt, delayMs } of tries) {
+    extend('failed', Date.parse(endedAt));
+    if (delayMs === undefined) return spans;
+    extend('backoff', Date.parse(endedAt) + delayMs);
+  }
+  if (call.wait) extend('succeeded', Date.parse(call.wait.startedAt));
+  extend(call.wait || call.status === 'waiting' ? 'wait' : call.status, end);
+  return spans;
+}

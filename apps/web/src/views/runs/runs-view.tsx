@@ -1,0 +1,71 @@
+import './runs.css';
+import type { ReactNode } from 'react';
+import type { RunSummary } from '#client';
+import { SILENCE_POLL_MS } from '../../data/queries.js';
+import { usePaged } from '../../data/use-paged.js';
+import { runLink } from '../../navigation/links.js';
+import { Age } from '../../ui/age.js';
+import { ChangeCounts } from '../../ui/change-counts.js';
+import { Commit } from '../../ui/commit.js';
+import { Empty } from '../../ui/empty.js';
+import { formatDuration, shortId } from '../../ui/format.js';
+import { Loaded } from '../../ui/loaded.js';
+import { RowList } from '../../ui/row-list.js';
+import { RunStatus } from '../../ui/run-status.js';
+
+function row(run: RunSummary): ReactNode {
+  return (
+    <span className="run-row">
+      <span>
+        <RunStatus status={run.status} />
+      </span>
+      <span className="line">
+        <strong className="fixed">{run.command}</strong>
+        <code className="muted">{shortId(run.id)}</code>
+        <span className="clip muted">
+          {run.resumes && `resumes ${shortId(run.resumes)}`}
+          {!run.recorded && 'not recorded'}
+        </span>
+      </span>
+      <ChangeCounts counts={run.changes} />
+      <span className="clip">{run.actor}</span>
+      <span className="line">
+        <Commit commit={run.git?.commit} />
+        <span className="clip muted">{run.git?.branch}</span>
+      </span>
+      <span className="muted">
+        {run.endedAt && formatDuration(Date.parse(run.endedAt) - Date.parse(run.startedAt))}
+      </span>
+      <Age time={run.startedAt} />
+    </span>
+  );
+}
+
+export function RunsView({ state }: { state: string }): ReactNode {
+  const { query, loadMore } = usePaged([state, 'runs'], (client) => client.runs.list(state), {
+    pollMs: SILENCE_POLL_MS,
+  });
+  return (
+    <div className="pane ruled">
+      <Loaded query={query}>
+        {(runs) =>
+          runs.length === 0 ? (
+            <Empty title="No runs yet">
+              Use <code>tfledger plan</code> and <code>tfledger apply</code> to record every provider call.
+            </Empty>
+          ) : (
+            <RowList
+              label="Runs"
+              items={runs}
+              itemHeight={39}
+              linkOf={({ id }) => runLink(state, id)}
+              onEnd={loadMore}
+            >
+              {row}
+            </RowList>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { StateSummary } from '#client';
+import { RecoverAction } from '../../actions/recover-action.js';
+import { UnlockAction } from '../../actions/unlock-action.js';
+import { useRecentRuns } from '../../data/queries.js';
+import { runLink } from '../../navigation/links.js';
+import { Age } from '../../ui/age.js';
+import { shortId } from '../../ui/format.js';
+import { Notice } from '../../ui/notice.js';
+
+/** What stands in the way of the next apply. */
+export function StateNotices({ state: { name, lock } }: { state: StateSummary }): ReactNode {
+  const runs = useRecentRuns(name);
+  const stopped = runs.data?.filter((run) => run.needsRecovery) ?? [];
+  // Unlocking a stopped run would leave its results out of the state, so it is offered recovery alone.
+  const showsLock = lock && !runs.isPending && !stopped.some((run) => run.holdsLock);
+  return (
+    <div className="state-notices">
+      {stopped.map((run) => (
+        <Notice key={run.id} tone="bad" action={<RecoverAction run={run.id} />}>
+          <p>
+            <Link href={runLink(name, run.id)}>Run {shortId(run.id)}</Link> by {run.actor} stopped{' '}
+            <Age time={run.lastSeenAt} />
+            {run.holdsLock && ' and still holds the lock'}. Recover it before the next apply.
+          </p>
+        </Notice>
+      ))}
+      {showsLock && (
+        <Notice tone="accent" action={<UnlockAction state={name} lock={lock} />}>
+          <p>
+            Locked by {lock.actor} (
+            {lock.runId ? <Link href={runLink(name, lock.runId)}>{lock.operation}</Link> : lock.operation}){' '}
+            <Age time={lock.acquiredAt} />
+          </p>
+        </Notice>
+      )}
+    </div>
+  );
+}
