@@ -1,0 +1,117 @@
+// States that the demo does not have: none, huge, cyclic and unreadable ones.
+import type { Browser } from 'playwright-core';
+import { changedInstance, History } from '../../bench/workload/history.js';
+import { Ledger, lockInfo, stateFixture, stateOf } from '../support/index.js';
+import { describeInBrowser, startBrowser, Visit } from './browser.js';
+
+const HUGE = 10_000;
+const FEW_ELEMENTS = 2000;
+
+describeInBrowser([], 'the UI', () => {
+  let ledger: Ledger;
+  let browser: Browser;
+  beforeAll(async () => {
+    [ledger, browser] = await Promise.all([Ledger.start(), startBrowser()]);
+  });
+
+  it('says what to do with an empty ledger, and shows the first state as it arrives', async () => {
+    const ui = await Visit.to(browser, ledger, '');
+    await ui.sees(['No states yet', 'tfledger import']);
+    await ledger.writeState('first', stateOf(1, { a: { id: 'a' } }));
+    await ui.sees(['first'], ui.part('States'));
+
+    await ui.open('history?state=frist');
+    await ui.sees(['There is no state named frist', /Did you mean.*first/]);
+    await ui.open('history?state=first&at=7');
+    await ui.sees(['There is no version 7']);
+  });
+
+  it('draws a small part of 10,000 instances, and reaches any of them', async () => {
+    for (const version of new History(HUGE).take(2)) await ledger.writeState('huge', version);
+    const ui = await Visit.to(browser, ledger, 'resources?state=huge');
+    const expectFewElements = async () =>
+      expect(await ui.page.locator('*').count()).toBeLessThan(FEW_ELEMENTS);
+
+    await ui.part('Resources').press('End');
+    await ui.page.locator(`[aria-posinset="${HUGE}"] a:focus`).waitFor();
+    await expectFewElements();
+
+    const { address } = changedInstance(HUGE);
+    await ui.page.getByRole('searchbox').fill(address);
+    await ui.link(address).click();
+    await ui.sees([/updated.*created/], ui.part('Life story'));
+    await ui.link('Show in graph').click();
+    await ui.page.locator('.graph-box [aria-current]').waitFor();
+    await expectFewElements();
+
+    await ui.open('history?state=huge&at=1');
+    await ui.sees(['created'], ui.part('Differences'));
+    await expectFewElements();
+    expect(ui.problems).toEqual([]);
+  });
+
+  it('marks cycles and deposed objects', async () => {
+    await ledger.writeState('cyclic', stateFixture('terraform-1.15-dependency-cycle'));
+    await ledger.writeState('deposed', stateFixture('terraform-1.15-rich-tainted-deposed'));
+    const ui = await Visit.to(browser, ledger, 'graph?state=cyclic');
+    await ui.sees(['Cycle 1 of 1']);
+    await ui
+      .link(/ cycle$/)
+      .first()
+      .waitFor();
+    expect(await ui.accessibilityFindings()).toEqual([]);
+
+    await ui.open('findings?state=deposed');
+    await ui
+      .link(/deposed object/)
+      .first()
+      .click();
+    await ui.sees(['Life story']);
+    await ui.link('Show in graph').click();
+    await ui.sees(['deposed'], ui.page.locator('.graph-box [aria-current]'));
+    await ui.sees(['destroyed'], ui.part('If it is replaced'));
+    expect(ui.problems).toEqual([]);
+  });
+
+  it('says why an encrypted state shows nothing', async () => {
+    await ledger.writeState('encrypted', stateFixture('tofu-1.11-encrypted-pbkdf2'));
+    const ui = await Visit.to(browser, ledger, 'graph?state=encrypted');
+    await ui.sees(['cannot be read: encrypted', 'tfledger export']);
+    expect(ui.problems).toEqual([]);
+  });
+
+  it('refuses an action whose preview is out of date', async () => {
+    await ledger.writeState('busy', stateOf(1, { a: { id: 'a' } }));
+    const ui = await Visit.to(browser, ledger, 'resources?state=busy&address=test_thing.a');
+    await ui.button('Taint').click();
+    await ui.part('Reason').fill('It is broken');
+    await ledger.writeState('busy', stateOf(2, { a: { id: 'another' } }));
+    await ui.sees(['Version 2']);
+    await ui.part('Reason').press('Enter');
+    await ui.page.getByRole('alert').waitFor();
+    expect(await ledger.api('/states/busy')).toMatchObject({ version: 2 });
+  });
+
+  it("forces an engine's lock, after a warning", async () => {
+    await ledger.download('/state/stuck', { method: 'LOCK', body: lockInfo() });
+    const ui = await Visit.to(browser, ledger, 'history?state=stuck');
+    await ui.button('Unlock').click();
+    await ui.sees(['An engine holds this lock', 'someone@somewhere']);
+    await ui.part('Reason').fill('The laptop is gone');
+    await ui.button('Force unlock').click();
+    await ui.button('Unlock').waitFor({ state: 'detached' });
+    expect((await ledger.api('/log?type=LockForced')).items).toMatchObject([{ note: 'The laptop is gone' }]);
+  });
+
+  it('says when the server is away, and goes on when it is back', async () => {
+    await ledger.writeState('away', stateOf(1, { a: { id: 'a' } }));
+    const ui = await Visit.to(browser, ledger, 'history?state=away');
+    await ui.sees(['test_thing.a']);
+    await ledger.kill();
+    await ui.link('Runs').click();
+    await ui.sees(['cannot be reached']);
+    await ledger.restart();
+    await ui.button('Try again').click();
+    await ui.sees(['not recorded']);
+  });
+});

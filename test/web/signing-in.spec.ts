@@ -1,0 +1,87 @@
+import type { Browser } from 'playwright-core';
+import { Cli, isolatedLedgerEnv, Ledger, stateOf } from '../support/index.js';
+import { describeInBrowser, startBrowser, Visit } from './browser.js';
+
+let ledger: Ledger;
+beforeAll(async () => {
+  ledger = await Ledger.start();
+  await ledger.writeState('prod/net', stateOf(1, { a: { id: 'a' } }));
+});
+
+describe('the pages', () => {
+  it.each(['/', '/ui', '/ui/graph?state=x'])('serves %s to anyone, under a strict policy', async (path) => {
+    const response = await ledger.fetch(path, { token: null });
+    expect(await response.text()).toContain('<div id="root">');
+    const policy = response.headers.get('content-security-policy');
+    expect(policy).toContain("default-src 'none'");
+    expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
+  });
+
+  it('has no page in place of a missing script', async () => {
+    expect((await ledger.fetch('/ui/assets/gone.js')).status).toBe(404);
+  });
+
+  it('is served by tfledger ui itself when no server runs', async () => {
+    const command = new Cli({ env: isolatedLedgerEnv() }).spawn(['ui', '--no-open'], { server: true });
+    const [link] = await command.waitForOutput(/^http\S+\n/m);
+    expect((await fetch(link)).status).toBe(200);
+    await command.kill('SIGTERM');
+    expect((await command.finished).code).toBe(0);
+  });
+});
+
+describeInBrowser([], 'signing in', () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await startBrowser();
+  });
+
+  it('takes the link of tfledger ui once, and leaves nothing in the URL or the history', async () => {
+    const { url } = await ledger.cli.json(['ui', '--no-open', '--state', 'prod/net']);
+    expect(url).not.toContain(ledger.token);
+    const ui = await Visit.anonymous(browser, ledger);
+    await ui.page.goto(url);
+    await ui.sees(['test_thing.a']);
+    expect(await ui.page.evaluate('navigation.entries().map((entry) => entry.url)')).toEqual([
+      `${ledger.url}/ui/history?state=prod%2Fnet`,
+    ]);
+    expect(await ui.page.evaluate('JSON.stringify(localStorage) + document.cookie')).not.toContain(
+      ledger.token,
+    );
+
+    const secondTab = await ui.page.context().newPage();
+    await secondTab.goto(`${ledger.url}/ui/audit`);
+    await secondTab.getByText('SignedIn').first().waitFor();
+    expect(ui.problems).toEqual([]);
+
+    const late = await Visit.anonymous(browser, ledger);
+    await late.page.goto(url);
+    await late.sees(['was used or has expired']);
+  });
+
+  it('takes a pasted token, and lets go of it when it is revoked', async () => {
+    const { token } = await ledger.api('/tokens', { body: { name: 'visitor', role: 'reader' } });
+    const ui = await Visit.anonymous(browser, ledger);
+    await ui.open('');
+    await ui.part('Token').fill('wrong');
+    await ui.button('Sign in').click();
+    await ui.sees(['The token is unknown']);
+    expect(await ui.accessibilityFindings()).toEqual([]);
+
+    await ui.part('Token').fill(` ${token} `);
+    await ui.button('Sign in').click();
+    await ui.sees(['Nothing needs attention']);
+    await ledger.api('/tokens/visitor', { method: 'DELETE' });
+    await ui.button('Sign in').waitFor();
+  });
+
+  it('signs out in every tab', async () => {
+    const ui = await Visit.to(browser, ledger, '');
+    const secondTab = await ui.page.context().newPage();
+    await secondTab.goto(`${ledger.url}/ui/`);
+    await secondTab.getByRole('button', { name: 'Sign out' }).click();
+    await ui.button('Sign in').waitFor();
+    await ui.page.reload();
+    await ui.button('Sign in').waitFor();
+  });
+});
