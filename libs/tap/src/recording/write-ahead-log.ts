@@ -1,9 +1,10 @@
 import { EventEmitter, once } from 'node:events';
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_BATCH_RECORDS } from '#api';
 import type { BatchReceipt, RecordBatch, RunRecord } from '#api';
 import { LedgerError, messageOf } from '#core';
 import type { Clock } from '#core';
+import { CommitGroup } from './commit-group.js';
 import type { Spool } from './spool-file.js';
 
 export interface WriteAheadOptions {
@@ -43,6 +44,7 @@ export function isTransient(error: unknown): boolean {
 export class WriteAheadLog {
   private readonly halting = new AbortController();
   private readonly progress = new EventEmitter().setMaxListeners(0);
+  private readonly group = new CommitGroup();
   private readonly timer: NodeJS.Timeout;
   /** Starts with record number `acknowledged`. */
   private readonly queue: Entry[] = [];
@@ -117,6 +119,7 @@ export class WriteAheadLog {
   private hurry(record: RunRecord, bytes: number): number {
     const end = (this.urgent = this.end + 1);
     this.note(record, bytes);
+    this.group.join();
     void this.flush();
     return end;
   }
@@ -137,9 +140,7 @@ export class WriteAheadLog {
   private async sendUrgent(): Promise<void> {
     let delayMs = FIRST_RETRY_MS;
     do {
-      // Calls that the engine made together are then in the queue together.
-      await setImmediate();
-      if (this.givenUp || (await this.sendBatch())) continue;
+      if (await this.group.commit(async () => this.givenUp || this.sendBatch())) continue;
       await sleep(delayMs);
       delayMs = Math.min(2 * delayMs, MAX_RETRY_MS);
     } while (!this.givenUp && (this.acknowledged < this.urgent || this.outageSince !== undefined));
