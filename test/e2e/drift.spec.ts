@@ -84,7 +84,9 @@ describeEachEngine('drift', (engine) => {
     expect(await cli.json(['drift', '--all'])).toEqual(all);
 
     const types: string[] = [];
-    for await (const { type } of new LedgerClient(ledger).drift.follow(stack.state)) {
+    for await (const { type } of new LedgerClient({ url: ledger.url, token: ledger.token }).drift.follow(
+      stack.state,
+    )) {
       if (type !== 'DriftChecked' && types.push(type) === 4) break;
     }
     expect(types).toEqual(['DriftDetected', 'DriftAbsorbed', 'DriftResolved', 'DriftDetected']);
