@@ -1,3 +1,4 @@
+import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import { describeEachEngine, Ledger } from '../support/index.js';
 import { restObject, RuledStack, unwrapped } from '../support/rules-workload.js';
 
@@ -69,6 +70,19 @@ describeEachEngine('retries', (engine) => {
       calls.find(({ address }) => address === `restapi_object.${name}`).attempts;
     expect(attempts('denied')).toMatchObject([{ retryable: false, rule: 'tfledger.yaml:2' }]);
     expect(attempts('slow')).toHaveLength(slow!);
+  });
+
+  it('never repeats a create that returned an object', async () => {
+    const workspace = ledger.workspace(engine, `half-made/${engine}`, {
+      'main.tf': `${ECHO_REQUIREMENT}resource "echo_thing" "a" { behaviour = "fail" }`,
+      'tfledger.yaml': "retry: [{ match: '*', on: create, backoff: 1ms }]",
+    });
+    await initWithEchoProvider(workspace);
+    const { output } = await ledger.cliIn(workspace).attempt(APPLY);
+    expect(output.match(/create failed; .*/g)).toEqual([
+      expect.stringContaining('because it returned an object'),
+    ]);
+    expect((await workspace.state()).resources[0].instances).toMatchObject([{ status: 'tainted' }]);
   });
 
   it('ends the wait for the next attempt when it is stopped', async () => {
