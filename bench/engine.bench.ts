@@ -1,0 +1,43 @@
+// Real `terraform state push` and `state pull`, beside a server that does nothing.
+import { backendEnv, cleanUp, HTTP_BACKEND, Ledger, Workspace } from '../test/support/index.js';
+import { Backend, settle, STATE } from './support/backend.js';
+import { type BenchOptions, type Comparison, count } from './support/benchmark.js';
+import { interleave, timeMs } from './support/measure.js';
+import { History } from './workload/history.js';
+
+const PEER = 'a server that does nothing';
+const TARGET = 1.1;
+
+export default async function* ({ sizes, rounds }: BenchOptions): AsyncIterable<Comparison> {
+  for (const size of sizes) {
+    const history = new History(size);
+    const ledger = await Ledger.start();
+    const bare = await Backend.bare();
+    const ours = ledger.workspace('terraform', STATE);
+    const peer = new Workspace('terraform', {
+      files: { 'backend.tf': HTTP_BACKEND },
+      env: backendEnv(bare.address, ''),
+    });
+    // Before there is a state, so that `init` does not look for its provider.
+    for (const workspace of [ours, peer]) await workspace.init();
+
+    const prepareNextVersion = (): void => {
+      const files = { 'next.tfstate': history.next() };
+      for (const workspace of [ours, peer]) workspace.write(files);
+    };
+    const both = (args: string[]): Record<'ours' | 'peer', () => Promise<number>> => ({
+      ours: () => timeMs(() => ours.run(args)).finally(() => settle(ledger)),
+      peer: () => timeMs(() => peer.run(args)),
+    });
+    // The engine raises the serial of what it pushes, so the next file would count as stale.
+    const push = both(['state', 'push', '-force', 'next.tfstate']);
+    await interleave(1, push, prepareNextVersion);
+    const pushes = await interleave(rounds, push, prepareNextVersion);
+    const pulls = await interleave(rounds, both(['state', 'pull']));
+
+    const row = { unit: 'ms', peerName: PEER, target: TARGET } as const;
+    yield { ...row, ...pushes, what: `terraform state push, ${count(size)} instances` };
+    yield { ...row, ...pulls, what: `terraform state pull, ${count(size)} instances` };
+    await cleanUp();
+  }
+}

@@ -1,0 +1,54 @@
+// What a history takes on disk, beside git and beside a gzipped copy of each version.
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { cleanUp, Program, requireTool, tempDir } from '../test/support/index.js';
+import { ledgerWith } from './support/backend.js';
+import { type BenchOptions, type Comparison, count, MB } from './support/benchmark.js';
+import { History } from './workload/history.js';
+
+function directoryBytes(dir: string): number {
+  const stats = readdirSync(dir, { recursive: true, encoding: 'utf8' }).map((name) =>
+    statSync(join(dir, name)),
+  );
+  return stats.reduce((sum, stat) => sum + (stat.isFile() ? stat.size : 0), 0);
+}
+
+export default async function* ({ sizes, versions }: BenchOptions): AsyncIterable<Comparison> {
+  for (const size of sizes) {
+    const repository = tempDir('git');
+    const identity = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com'];
+    const git = new Program([requireTool('git'), ...identity], { cwd: repository });
+    await git.run(['init']);
+    let gzipBytes = 0;
+    const ledger = await ledgerWith(new History(size), versions, async (state) => {
+      gzipBytes += gzipSync(state).length;
+      writeFileSync(join(repository, 'terraform.tfstate'), state);
+      await git.run(['add', '.']);
+      await git.run(['commit', '--message', 'Apply']);
+    });
+    await git.run(['gc']);
+    await ledger.kill('SIGTERM');
+
+    const history = `${versions} versions of ${count(size)} instances`;
+    yield {
+      what: `Data directory, ${history}`,
+      unit: 'MB',
+      ours: directoryBytes(ledger.dataDir) / MB,
+      peerName: 'gzip of each version',
+      peer: gzipBytes / MB,
+      target: 0.5,
+    };
+    const backup = join(tempDir('backup'), 'ledger.backup');
+    await ledger.localCli.run(['backup', backup]);
+    yield {
+      what: `Backup file, ${history}`,
+      unit: 'MB',
+      ours: statSync(backup).size / MB,
+      peerName: 'git after gc',
+      peer: directoryBytes(join(repository, '.git/objects')) / MB,
+      target: 3,
+    };
+    await cleanUp();
+  }
+}
