@@ -13,8 +13,8 @@ process.stdout.on('error', (error) => {
 const [first = '', second, ...rest] = process.argv.slice(2);
 const args = second && first.startsWith('-chdir=') ? [second, first, ...rest] : process.argv.slice(2);
 
-createProgram()
-  .parseAsync(args, { from: 'user' })
+createProgram(args[0])
+  .then((program) => program.parseAsync(args, { from: 'user' }))
   .catch((error: unknown) => {
     printError(error);
     process.exitCode = 1;

@@ -1,87 +1,71 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { backupCommand } from './commands/backup.js';
-import { blameCommand } from './commands/blame.js';
-import { checkpointCommand } from './commands/checkpoint.js';
-import { deleteCommand } from './commands/delete.js';
-import { diffCommand } from './commands/diff.js';
-import { applyCommand, destroyCommand, planCommand } from './commands/engine-commands.js';
-import { driftCommand } from './commands/drift.js';
-import { envCommand } from './commands/env.js';
-import { exportCommand } from './commands/export.js';
-import { graphCommand } from './commands/graph.js';
-import { impactCommand } from './commands/impact.js';
-import { importCommand } from './commands/import.js';
-import { linksCommand } from './commands/links.js';
-import { lockCommand, locksCommand, unlockCommand } from './commands/locks.js';
-import { logCommand } from './commands/log.js';
-import { orphansCommand } from './commands/orphans.js';
-import { outputsCommand } from './commands/outputs.js';
-import { purgeCommand } from './commands/purge.js';
-import { rebuildCommand } from './commands/rebuild.js';
-import { recoverCommand } from './commands/recover.js';
-import { rejectedCommand } from './commands/rejected.js';
-import { resourcesCommand } from './commands/resources.js';
-import { restoreCommand } from './commands/restore.js';
-import { rollbackCommand } from './commands/rollback.js';
-import { rotateKeyCommand } from './commands/rotate-key.js';
-import { runCommand } from './commands/run.js';
-import { runsCommand } from './commands/runs.js';
-import { searchCommand } from './commands/search.js';
-import { secretsCommand } from './commands/secrets.js';
-import { serveCommand } from './commands/serve.js';
-import { showCommand } from './commands/show.js';
-import { statesCommand } from './commands/states.js';
-import { taintCommand, untaintCommand } from './commands/taint.js';
-import { tokenCommand } from './commands/token.js';
-import { uiCommand } from './commands/ui.js';
-import { verifyCommand } from './commands/verify.js';
-import { versionsCommand } from './commands/versions.js';
-import { webhookCommand } from './commands/webhook.js';
 
-/** Every command file is loaded on every start, so each imports anything heavy only when it runs. */
-const GROUPS: Readonly<Record<string, readonly (() => Command)[]>> = {
-  'Getting started:': [serveCommand, uiCommand, envCommand, importCommand, exportCommand],
-  'Runs:': [runsCommand, runCommand, recoverCommand],
-  'Running the engine:': [planCommand, applyCommand, destroyCommand],
-  'History:': [
-    statesCommand,
-    versionsCommand,
-    resourcesCommand,
-    showCommand,
-    outputsCommand,
-    diffCommand,
-    blameCommand,
-    searchCommand,
-    logCommand,
-    rejectedCommand,
-  ],
-  'The graph:': [graphCommand, impactCommand, linksCommand],
-  'Changing a state:': [
-    taintCommand,
-    untaintCommand,
-    orphansCommand,
-    rollbackCommand,
-    locksCommand,
-    lockCommand,
-    unlockCommand,
-  ],
-  'Drift and secrets:': [driftCommand, secretsCommand],
-  'Administration:': [
-    tokenCommand,
-    webhookCommand,
-    verifyCommand,
-    checkpointCommand,
-    backupCommand,
-    restoreCommand,
-    rotateKeyCommand,
-    deleteCommand,
-    purgeCommand,
-    rebuildCommand,
-  ],
+/** Help loads every command's file, so each imports anything heavy only when it runs. */
+const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> = {
+  'Getting started:': {
+    serve: async () => (await import('./commands/serve.js')).serveCommand(),
+    ui: async () => (await import('./commands/ui.js')).uiCommand(),
+    env: async () => (await import('./commands/env.js')).envCommand(),
+    import: async () => (await import('./commands/import.js')).importCommand(),
+    export: async () => (await import('./commands/export.js')).exportCommand(),
+  },
+  'Runs:': {
+    runs: async () => (await import('./commands/runs.js')).runsCommand(),
+    run: async () => (await import('./commands/run.js')).runCommand(),
+    recover: async () => (await import('./commands/recover.js')).recoverCommand(),
+  },
+  'Running the engine:': {
+    plan: async () => (await import('./commands/engine-commands.js')).planCommand(),
+    apply: async () => (await import('./commands/engine-commands.js')).applyCommand(),
+    destroy: async () => (await import('./commands/engine-commands.js')).destroyCommand(),
+  },
+  'History:': {
+    states: async () => (await import('./commands/states.js')).statesCommand(),
+    versions: async () => (await import('./commands/versions.js')).versionsCommand(),
+    resources: async () => (await import('./commands/resources.js')).resourcesCommand(),
+    show: async () => (await import('./commands/show.js')).showCommand(),
+    outputs: async () => (await import('./commands/outputs.js')).outputsCommand(),
+    diff: async () => (await import('./commands/diff.js')).diffCommand(),
+    blame: async () => (await import('./commands/blame.js')).blameCommand(),
+    search: async () => (await import('./commands/search.js')).searchCommand(),
+    log: async () => (await import('./commands/log.js')).logCommand(),
+    rejected: async () => (await import('./commands/rejected.js')).rejectedCommand(),
+  },
+  'The graph:': {
+    graph: async () => (await import('./commands/graph.js')).graphCommand(),
+    impact: async () => (await import('./commands/impact.js')).impactCommand(),
+    links: async () => (await import('./commands/links.js')).linksCommand(),
+  },
+  'Changing a state:': {
+    taint: async () => (await import('./commands/taint.js')).taintCommand(),
+    untaint: async () => (await import('./commands/taint.js')).untaintCommand(),
+    orphans: async () => (await import('./commands/orphans.js')).orphansCommand(),
+    rollback: async () => (await import('./commands/rollback.js')).rollbackCommand(),
+    locks: async () => (await import('./commands/locks.js')).locksCommand(),
+    lock: async () => (await import('./commands/locks.js')).lockCommand(),
+    unlock: async () => (await import('./commands/locks.js')).unlockCommand(),
+  },
+  'Drift and secrets:': {
+    drift: async () => (await import('./commands/drift.js')).driftCommand(),
+    secrets: async () => (await import('./commands/secrets.js')).secretsCommand(),
+  },
+  'Administration:': {
+    token: async () => (await import('./commands/token.js')).tokenCommand(),
+    webhook: async () => (await import('./commands/webhook.js')).webhookCommand(),
+    verify: async () => (await import('./commands/verify.js')).verifyCommand(),
+    checkpoint: async () => (await import('./commands/checkpoint.js')).checkpointCommand(),
+    backup: async () => (await import('./commands/backup.js')).backupCommand(),
+    restore: async () => (await import('./commands/restore.js')).restoreCommand(),
+    'rotate-key': async () => (await import('./commands/rotate-key.js')).rotateKeyCommand(),
+    delete: async () => (await import('./commands/delete.js')).deleteCommand(),
+    purge: async () => (await import('./commands/purge.js')).purgeCommand(),
+    rebuild: async () => (await import('./commands/rebuild.js')).rebuildCommand(),
+  },
 };
 
-export function createProgram(): Command {
+/** Loading files is most of what a short command costs, so a known `commandName` loads only its own. */
+export async function createProgram(commandName = ''): Promise<Command> {
   const { version, description } = createRequire(import.meta.url)('../../../../package.json') as Record<
     string,
     string
@@ -90,8 +74,11 @@ export function createProgram(): Command {
     .description(description ?? '')
     .version(version ?? '')
     .enablePositionalOptions();
-  for (const [heading, commands] of Object.entries(GROUPS)) {
-    for (const create of commands) program.addCommand(create().helpGroup(heading));
-  }
+  const all = Object.entries(GROUPS).flatMap(([heading, commands]) =>
+    Object.entries(commands).map(([name, load]) => ({ heading, name, load })),
+  );
+  const named = all.find(({ name }) => name === commandName);
+  for (const { heading, load } of named ? [named] : all)
+    program.addCommand((await load()).helpGroup(heading));
   return program;
 }
