@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-
 // These ship only as ES modules, and jest's native ESM mode fails on Node 20.
 const esmOnly = [
   '@nestjs',
@@ -16,7 +14,7 @@ const heavySuites = process.env.TFLEDGER_TEST_FULL ? [] : ['\\.full\\.spec\\.ts$
 
 export default {
   testEnvironment: 'node',
-  roots: ['apps', 'libs', 'test'].filter((root) => existsSync(new URL(root, import.meta.url))),
+  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
   testMatch: ['**/*.spec.ts'],
   testPathIgnorePatterns: ['/node_modules/', ...heavySuites],
   testTimeout: 180_000,

@@ -3,9 +3,7 @@ import pg from 'pg';
 import { onCleanup, tempDir } from './cleanup.js';
 import { freePort } from './network.js';
 import { Program, type RunningProcess, type RunOptions } from './process.js';
-import { requireTool } from './tools.js';
-
-const NOBODY = 65534;
+import { POSTGRES_USER, requireTool } from './tools.js';
 
 /** A real PostgreSQL server on loopback, with its default durability. */
 export class Postgres {
@@ -19,10 +17,8 @@ export class Postgres {
 
   static async start(): Promise<Postgres> {
     const dir = tempDir('postgres');
-    // PostgreSQL refuses to run as root.
-    const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-    if (user) chownSync(dir, user.uid, user.gid);
-    const options = { ...user, cwd: dir, env: { PGDATA: dir, LC_ALL: 'C' }, server: true };
+    if (POSTGRES_USER) chownSync(dir, POSTGRES_USER.uid, POSTGRES_USER.gid);
+    const options = { ...POSTGRES_USER, cwd: dir, env: { PGDATA: dir, LC_ALL: 'C' }, server: true };
     const initdb = new Program([requireTool('initdb')], options);
     await initdb.run(['--username=postgres', '--auth=trust', '--encoding=UTF8', '--no-sync']);
     const postgres = new Postgres(await freePort(), options);

@@ -1,6 +1,6 @@
 // Finds, and if need be installs, the real programs that tests, benchmarks and the demo run.
 // Plain JavaScript, so that any node script can import it without a build.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,7 +9,11 @@ import { fileURLToPath } from 'node:url';
 const TOOLS_DIR = fileURLToPath(new URL('../../.tools', import.meta.url));
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const INSTALL_TRIES = 2;
+const SHARED_TEMP_DIR = '/var/tmp';
 const TERRAFORM_REGISTRY = 'registry.terraform.io';
+
+/** Whom PostgreSQL must run as: it refuses root. Undefined for anyone else. */
+export const POSTGRES_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
 /** Each set is one conda-forge environment. `heavy` is several gigabytes. */
 const TOOL_SETS = {
@@ -99,9 +103,7 @@ export function providerMirrors() {
  * @param {ToolSet} set
  */
 function install(installer, set) {
-  fs.mkdirSync(TOOLS_DIR, { recursive: true });
-  const attempt = fs.mkdtempSync(path.join(fs.realpathSync(TOOLS_DIR), `${set}.`));
-  // PostgreSQL runs as another user when the tests run as root.
+  const attempt = fs.mkdtempSync(path.join(environmentsFolder(), `tfledger-${set}.`));
   fs.chmodSync(attempt, 0o755);
   const prefix = path.join(attempt, 'env');
   const channel = ['--override-channels', '-c', 'conda-forge'];
@@ -110,11 +112,21 @@ function install(installer, set) {
     const args = ['create', '-y', '-p', prefix, ...channel, ...TOOL_SETS[set].packages];
     execFileSync(installer, args, { stdio: 'pipe', maxBuffer: Infinity });
     shareProvidersWithTofu(path.join(prefix, 'plugins'));
+    // A link may have outlived an environment in the shared temporary folder.
+    if (!installedPrefix(set)) fs.rmSync(linkPath(set), { force: true });
     fs.symlinkSync(prefix, linkPath(set));
   } catch (error) {
     fs.rmSync(attempt, { recursive: true, force: true });
     if (!installedPrefix(set)) process.stderr.write(`The installation failed: ${error.message}\n`);
   }
+}
+
+/** `.tools`, unless PostgreSQL's user cannot reach it, as under /root; `.tools` then holds only the links. */
+function environmentsFolder() {
+  fs.mkdirSync(TOOLS_DIR, { recursive: true });
+  const folder = fs.realpathSync(TOOLS_DIR);
+  const isReachable = spawnSync('test', ['-x', folder], { ...POSTGRES_USER, cwd: '/' }).status === 0;
+  return isReachable ? folder : SHARED_TEMP_DIR;
 }
 
 /** OpenTofu looks for the same providers under its own registry's name. */
