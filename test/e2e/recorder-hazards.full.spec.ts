@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import {
   CLI_PATH,
@@ -12,6 +13,7 @@ import {
   describeEachEngine,
   describeWithTools,
   isolatedLedgerEnv,
+  providerMirrors,
   tempDir,
 } from '../support/index.js';
 import { callsOf, latestRun } from '../support/recorded-runs.js';
@@ -60,6 +62,28 @@ describeEachEngine('recorded runs', (engine) => {
     const result = await cli.attempt(APPLY);
     expect(result).toMatchObject({ code: 1, stderr: expect.stringMatching(remedy) });
     expect(existsSync(workspace.path('terraform.tfstate'))).toBe(false);
+  });
+
+  it('refuse a TF_HTTP_ADDRESS that is on another server', async () => {
+    const { cli, workspace } = setUp('elsewhere', { 'main.tf': ID });
+    const other = await RestApi.start();
+    const result = await cli.attempt(APPLY, { env: { TF_HTTP_ADDRESS: `${other.url}/state/a` } });
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('TF_HTTP_ADDRESS') });
+    expect(existsSync(workspace.path('.terraform'))).toBe(false);
+  });
+
+  it('leave a provider under development to the engine, and say so', async () => {
+    const { cli, run, workspace } = setUp('override', { 'main.tf': ID });
+    await workspace.init();
+    const build = join(providerMirrors()[0]!, 'registry.terraform.io/hashicorp/random');
+    const program = readdirSync(build, { recursive: true, encoding: 'utf8' }).find((name) =>
+      name.includes('terraform-provider-'),
+    )!;
+    const override = `"hashicorp/random" = "${dirname(join(build, program))}"`;
+    workspace.write({ 'dev.tfrc': `provider_installation {\n dev_overrides {\n ${override}\n }\n}\n` });
+    const { stderr } = await cli.run(APPLY, { env: { TF_CLI_CONFIG_FILE: workspace.path('dev.tfrc') } });
+    expect(stderr).toMatch(/hashicorp\/random are not recorded/);
+    expect(await callsOf(ledger, await run(), 'create')).toEqual([]);
   });
 
   it('run init again for a new module, and hold a provider to its version constraint', async () => {

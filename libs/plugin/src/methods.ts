@@ -89,10 +89,6 @@ export function methodAt(path: string): Method | undefined {
   return METHODS_BY_PATH.get(path);
 }
 
-export function isMethod(name: string): name is Method {
-  return Object.hasOwn(FIELDS, name);
-}
-
 /** The number of a named field, for code that treats several methods alike. */
 export function fieldNumber(method: Method, side: Side, name: string): number | undefined {
   const fields: Readonly<Record<string, number>> = FIELDS[method][side];

@@ -20,7 +20,7 @@ import type { Call } from '../call.js';
 import { recordedObject, recordedPath, recordedValue } from './recorded-value.js';
 
 /** Provider configuration and ephemeral resources: only the fact of the call and its diagnostics are kept. */
-export function isNeverStored(call: Call): boolean {
+function isNeverStored(call: Call): boolean {
   const subject = subjectOf(call.method);
   return subject === 'provider' || subject === 'ephemeral';
 }
