@@ -1,0 +1,193 @@
+import { randomUUID } from 'node:crypto';
+import type { Ledger } from './ledger.js';
+import { lockInfo, stateOf } from './states.js';
+
+export const ROLES = ['outputs', 'reader', 'planner', 'writer', 'admin'] as const;
+type Role = (typeof ROLES)[number];
+
+const ADMIN: Role[] = ['admin'];
+const WRITERS: Role[] = ['writer', ...ADMIN];
+const PLANNERS: Role[] = ['planner', ...WRITERS];
+const READERS: Role[] = ['reader', ...PLANNERS];
+
+/** A state with two versions and a rejected write, and a running run on it. */
+export interface Fixture {
+  ledger: Ledger;
+  state: string;
+  run: { id: string; token: string };
+  /** A loopback URL that accepts anything. */
+  receiver: string;
+}
+
+export interface Call {
+  query?: string;
+  body?: unknown;
+  /** For path parameters other than the state and the run. */
+  params?: Record<string, string>;
+}
+
+export interface Row extends Call {
+  /** With no roles, only the token of the fixture's run is let in. */
+  roles: readonly Role[] | 'public';
+  /**
+   * What a token gets when its scope leaves the state out. By default 403, or 404 for a run's id.
+   * `store`: 403 for any scope but `*`. `filtered`: an answer without the state. `any`: the same answer.
+   */
+  scope?: 'store' | 'filtered' | 'any';
+  /** By default a run's token counts as a writer who changes only that run's state. */
+  refusesRunTokens?: true;
+  /** The error that those who are let in get, where the fixture cannot give success. */
+  endsIn?: string;
+  prepare?: (fixture: Fixture) => Promise<Call | undefined>;
+}
+
+const context = { engine: { name: 'tofu', version: '1.11.5' }, providers: [], tapped: true, args: [] };
+export const START_APPLY = { command: 'apply', context };
+export const THING = { id: 'thing-1' };
+
+const PLAN = { format_version: '1.2', resource_changes: [] };
+const ADDRESS = 'address=test_thing.a';
+const TARGET = { target: ['test_thing.a'] };
+const PUBLIC: Row = { roles: 'public' };
+const QUERY: Row = { roles: READERS };
+const LIST: Row = { roles: READERS, scope: 'filtered' };
+const STORE_ADMIN: Row = { roles: ADMIN, scope: 'store' };
+
+const api = ({ state }: Fixture, rest = '') => `/states/${encodeURIComponent(state)}${rest}`;
+
+async function withToken({ ledger }: Fixture): Promise<Call> {
+  const { name } = await ledger.api('/tokens', { body: { name: randomUUID(), role: 'reader' } });
+  return { params: { name } };
+}
+
+function newWebhook({ receiver }: Fixture): Promise<Call> {
+  return Promise.resolve({ body: { name: randomUUID(), url: receiver, scope: 'nothing' } });
+}
+
+async function withWebhook(fixture: Fixture): Promise<Call> {
+  const { name } = await fixture.ledger.api('/webhooks', await newWebhook(fixture));
+  return { params: { name } };
+}
+
+async function withPlan({ ledger, run }: Fixture): Promise<Call> {
+  await ledger.api(`/runs/${run.id}/artifacts/plan-json`, { method: 'PUT', body: PLAN, token: run.token });
+  return { params: { kind: 'plan-json' } };
+}
+
+/** Every route that the server registers. A key with a `?` is a further row for its route, with that query. */
+export const ROUTES: Record<string, Row> = {
+  'GET /healthz': PUBLIC,
+  'GET /readyz': PUBLIC,
+  'GET /metrics': { roles: READERS, scope: 'store' },
+
+  'GET /state/*': { roles: ['outputs', ...PLANNERS] },
+  'POST /state/*': { roles: WRITERS, body: stateOf(9, {}) },
+  'DELETE /state/*': { roles: WRITERS },
+  'LOCK /state/*': { roles: PLANNERS, body: lockInfo() },
+  'UNLOCK /state/*': { roles: PLANNERS, body: lockInfo() },
+
+  'GET /api/v1/identity': { roles: ROLES, scope: 'any' },
+  'GET /api/v1/tokens': STORE_ADMIN,
+  'POST /api/v1/tokens': {
+    ...STORE_ADMIN,
+    prepare: () => Promise.resolve({ body: { name: randomUUID(), role: 'reader' } }),
+  },
+  'DELETE /api/v1/tokens/:name': { ...STORE_ADMIN, prepare: withToken },
+  'POST /api/v1/sign-in-codes': { roles: READERS, scope: 'any' },
+  'POST /api/v1/sign-ins': {
+    ...PUBLIC,
+    prepare: async ({ ledger }) => ({
+      body: { code: (await ledger.api('/sign-in-codes', { body: {} })).code },
+    }),
+  },
+
+  'GET /api/v1/webhooks': STORE_ADMIN,
+  'POST /api/v1/webhooks': { ...STORE_ADMIN, prepare: newWebhook },
+  'DELETE /api/v1/webhooks/:name': { ...STORE_ADMIN, prepare: withWebhook },
+  'GET /api/v1/webhooks/:name/deliveries': { ...STORE_ADMIN, prepare: withWebhook },
+  'POST /api/v1/webhooks/:name/deliveries': { ...STORE_ADMIN, prepare: withWebhook },
+
+  'GET /api/v1/backup': STORE_ADMIN,
+  'POST /api/v1/master-key/rotate': { ...STORE_ADMIN, endsIn: 'no_new_master_key' },
+  'POST /api/v1/rebuild': STORE_ADMIN,
+  'POST /api/v1/verify': { roles: READERS, scope: 'store' },
+
+  'GET /api/v1/states': { ...LIST, query: 'limit=1000' },
+  'GET /api/v1/log': LIST,
+  'GET /api/v1/events': LIST,
+  'GET /api/v1/search': { ...LIST, query: `value=${THING.id}` },
+  'GET /api/v1/search?reveal=true': { ...LIST, roles: PLANNERS, query: `value=${THING.id}&limit=1` },
+  'GET /api/v1/locks': LIST,
+  'GET /api/v1/overview': LIST,
+
+  'GET /api/v1/states/:state': QUERY,
+  'DELETE /api/v1/states/:state': { roles: WRITERS },
+  'POST /api/v1/states/:state/purge': {
+    roles: ADMIN,
+    prepare: (fixture) => fixture.ledger.api(api(fixture), { method: 'DELETE' }),
+  },
+  'GET /api/v1/states/:state/versions': QUERY,
+  'GET /api/v1/states/:state/raw': { roles: PLANNERS },
+  'POST /api/v1/states/:state/imports': { roles: WRITERS, query: 'replace=true', body: stateOf(9, {}) },
+  'GET /api/v1/states/:state/rejected-writes': QUERY,
+  'GET /api/v1/states/:state/rejected-writes/:number/raw': { roles: PLANNERS, params: { number: '1' } },
+
+  'GET /api/v1/states/:state/resources': QUERY,
+  'GET /api/v1/states/:state/objects': { ...QUERY, query: ADDRESS },
+  'GET /api/v1/states/:state/objects?reveal=true': { roles: PLANNERS, query: ADDRESS },
+  'GET /api/v1/states/:state/outputs': QUERY,
+  'GET /api/v1/states/:state/outputs?reveal=true': { roles: PLANNERS },
+  'GET /api/v1/states/:state/diff': { ...QUERY, query: 'from=1&to=2' },
+  'GET /api/v1/states/:state/diff?reveal=true': { roles: PLANNERS, query: 'from=1&to=2' },
+  'GET /api/v1/states/:state/blame': { ...QUERY, query: ADDRESS },
+  'GET /api/v1/states/:state/blame?reveal=true': { roles: PLANNERS, query: ADDRESS },
+  'GET /api/v1/states/:state/attribute-history': { roles: PLANNERS, query: `${ADDRESS}&attribute=id` },
+
+  'GET /api/v1/states/:state/drift': QUERY,
+  'GET /api/v1/states/:state/drift/events': QUERY,
+  'GET /api/v1/states/:state/secrets': QUERY,
+  'GET /api/v1/states/:state/secrets/events': QUERY,
+  'GET /api/v1/runs/:id/unwritten-secrets': QUERY,
+
+  'GET /api/v1/states/:state/graph': QUERY,
+  'GET /api/v1/states/:state/graph/drawing': { ...QUERY, query: 'format=dot' },
+  'GET /api/v1/states/:state/impact': { ...QUERY, query: 'target=test_thing.a' },
+  'GET /api/v1/states/:state/links': QUERY,
+  'POST /api/v1/states/:state/taint': { roles: WRITERS, body: TARGET },
+  'POST /api/v1/states/:state/untaint': {
+    roles: WRITERS,
+    body: TARGET,
+    prepare: async (fixture) => void (await fixture.ledger.api(api(fixture, '/taint'), { body: TARGET })),
+  },
+  'GET /api/v1/states/:state/rollback': { ...QUERY, query: 'version=1' },
+  'POST /api/v1/states/:state/rollback': { roles: WRITERS, body: { version: 1 } },
+  'GET /api/v1/states/:state/orphans': { ...QUERY, endsIn: 'no_recorded_plan' },
+  'POST /api/v1/states/:state/orphans/forget': { roles: WRITERS, endsIn: 'no_recorded_plan' },
+  'POST /api/v1/states/:state/lock': { roles: PLANNERS, body: { reason: 'maintenance' } },
+  'POST /api/v1/states/:state/unlock': { roles: PLANNERS, body: { id: 'none' } },
+
+  'POST /api/v1/states/:state/runs': {
+    roles: PLANNERS,
+    refusesRunTokens: true,
+    body: { command: 'plan', context },
+  },
+  'POST /api/v1/states/:state/runs?': { roles: WRITERS, refusesRunTokens: true, body: START_APPLY },
+  'GET /api/v1/states/:state/runs': QUERY,
+  'GET /api/v1/states/:state/unrecovered-runs': QUERY,
+  'POST /api/v1/runs/:id/records': { roles: [], body: { first: 0, records: [] } },
+  'PUT /api/v1/runs/:id/artifacts/:kind': { roles: [], params: { kind: 'plan-json' }, body: PLAN },
+  'GET /api/v1/runs/:id/artifacts/:kind': { roles: PLANNERS, prepare: withPlan },
+  'GET /api/v1/runs/:id': QUERY,
+  'GET /api/v1/runs/:id?reveal=true': { roles: PLANNERS },
+  'GET /api/v1/runs/:id/changes': QUERY,
+  'GET /api/v1/runs/:id/changes?reveal=true': { roles: PLANNERS },
+  'GET /api/v1/runs/:id/calls': QUERY,
+  'GET /api/v1/runs/:id/calls?reveal=true': { roles: PLANNERS },
+  'GET /api/v1/runs/:id/calls/events': QUERY,
+  'GET /api/v1/runs/:id/recovery': QUERY,
+  'POST /api/v1/runs/:id/recovery': { roles: WRITERS, refusesRunTokens: true, body: { force: true } },
+  'POST /api/v1/runs/:id/spool': { roles: WRITERS, refusesRunTokens: true, endsIn: 'bad_spool' },
+};
+
+/** Files that hold no data: the web UI and the API's documentation. */
+export const STATIC_ROUTES = /^GET \/($|ui(\/|$)|api\/v1\/(docs|openapi\.json$))/;
