@@ -3,7 +3,15 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { describeWithTools, Ledger, lockInfo, Postgres, serveOnLoopback, waitFor } from '../support/index.js';
+import {
+  describeWithTools,
+  Ledger,
+  lockInfo,
+  Postgres,
+  serveOnLoopback,
+  waitFor,
+  stateOf,
+} from '../support/index.js';
 
 const PATH = '/hooks/token-in-the-path';
 
@@ -42,7 +50,11 @@ describe('a webhook', () => {
     const { secret } = await ledger.cli.json(['webhook', 'add', 'a', receiver.url, '--scope', 'prod/*']);
     await ledger.api('/webhooks', { body: { name: 'b', url: receiver.url, topics: ['run.failed'] } });
     await forceLock(ledger, 'dev/net');
-    await forceLock(ledger, 'prod/net');
+    await ledger.writeState('prod/net', stateOf(1, { db: { password: 'hunter2-secret' } }));
+    const lock = lockInfo();
+    await ledger.download('/state/prod/net', { method: 'LOCK', body: lock });
+    const release = { id: lock.ID, force: true, reason: 'hunter2-secret was leaked' };
+    await ledger.api('/states/prod%2Fnet/unlock', { body: release });
 
     const [delivery] = await delivered(ledger, 'a', 1);
     expect(delivery).toMatchObject({ topic: 'lock.forced', attempts: 3 });
@@ -55,7 +67,7 @@ describe('a webhook', () => {
       expect(headers).toMatchObject({ 'webhook-id': delivery.id, 'webhook-signature': `v1,${signature}` });
       expect(message).toMatchObject({
         type: 'lock.forced',
-        data: { state: 'prod/net', details: { holder: 'admin' } },
+        data: { state: 'prod/net', note: '(sensitive) was leaked', details: { holder: 'admin' } },
       });
     }
 
@@ -113,6 +125,21 @@ describe('a webhook', () => {
       { data: { run: { id: silent.id, needsRecovery: true } } },
     ]);
     expect(about('test')).toHaveLength(1);
+  });
+
+  it('hears of drift, without the values', async () => {
+    const [ledger, receiver] = [await Ledger.start(), await startReceiver()];
+    await ledger.api('/webhooks', { body: { name: 'a', url: receiver.url } });
+    const main = 'resource "local_file" "a" {\n filename = "a.txt"\n content = "file-content"\n}';
+    const workspace = ledger.workspace('tofu', 'drifting', { 'main.tf': main });
+    await workspace.init();
+    await workspace.apply();
+    rmSync(workspace.path('a.txt'));
+    expect((await ledger.cliIn(workspace).attempt(['drift', 'check'])).code).toBe(2);
+    await delivered(ledger, 'a', 1);
+    expect(receiver.received.map(({ message }) => message.type)).toEqual(['drift.detected']);
+    expect(receiver.received[0]!.body).toContain('local_file.a');
+    expect(receiver.received[0]!.body).not.toContain('file-content');
   });
 
   it('is refused with a bad URL or topic', async () => {
