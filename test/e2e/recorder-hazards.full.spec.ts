@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import {
@@ -111,6 +111,15 @@ describeEachEngine('recorded runs', (engine) => {
       env: cli.env,
     });
     expect((await shell.run(APPLY)).stdout).toContain('a = "piped"');
+  });
+
+  it('destroy and forget objects of types that the configuration no longer names', async () => {
+    const file = 'resource "local_file" "gone" {\n filename = "gone"\n content = "x"\n}';
+    const { cli, workspace } = setUp('removed', { 'main.tf': ID + file });
+    await cli.run(APPLY);
+    rmSync(workspace.path('gone'));
+    workspace.write({ 'main.tf': '' });
+    expect((await cli.run(APPLY)).stdout).toContain('0 added, 0 changed, 1 destroyed');
   });
 
   it('record a plan that failed, without the source that its error quotes', async () => {

@@ -79,6 +79,17 @@ export class PlanFile {
     return ProtoMessage.parse(this.file('tfplan')).messages(PLAN.changes).map(savedChange);
   }
 
+  /** Every resource type in the plan's states, and every word of its configuration, which names the rest. */
+  get possibleTypes(): Set<string> {
+    const found = (paths: string[], pattern: RegExp): string[] =>
+      paths.flatMap((path) => this.file(path).toString().match(pattern) ?? []);
+    const configuration = this.configurationFiles().map(({ path }) => path);
+    return new Set([
+      ...found(['tfstate', 'tfstate-prev'], /(?<="type": ?")[^"]+/g),
+      ...found(configuration, /[\p{ID_Continue}-]+/gu),
+    ]);
+  }
+
   /** What the plan was asked to cover. It does not say whether the state was refreshed. */
   get scope(): Pick<PlanRecorded, 'mode' | 'targets' | 'excludes'> {
     const plan = ProtoMessage.parse(this.file('tfplan'));

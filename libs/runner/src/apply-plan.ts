@@ -100,6 +100,7 @@ export async function applyPlan(
   const guards = engine.isAtLeast(1, 6) ? [refuseNestedEngines(progress.isProvisioning)] : [];
   const interception = await recordedChain(job, 'apply', recorder, [
     ...guards,
+    ...file.schemaTrimming,
     attribution.intercept,
     idle.intercept,
   ]);

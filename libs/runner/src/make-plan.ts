@@ -69,10 +69,14 @@ async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promi
     job.engine.name === 'tofu' && job.engine.isAtLeast(1, 8)
       ? repeatableVariables(job.settings.directory, args)
       : [];
-  const { code } = await runEngine(job, {
-    args: ['show', '-json', ...variables, file.path],
-    onOutput: (line) => lines.push(line),
-  });
+  const { code } = await runEngine(
+    job,
+    {
+      args: ['show', '-json', ...variables, file.path],
+      onOutput: (line) => lines.push(line),
+    },
+    { interceptors: file.schemaTrimming },
+  );
   if (code === 0) return lines.find((line) => line.startsWith('{')) ?? '';
   throw new LedgerError('invalid', 'bad_plan', `${job.engine.name} could not read the plan.`);
 }

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { LedgerError, messageOf } from '#core';
 import { PlanFile } from '#recovery';
-import type { ExpectedChange } from '#tap';
+import { trimSchemas } from '#tap';
+import type { ExpectedChange, Interceptor } from '#tap';
 import { objectName, parseProviderAddress } from '#terraform';
 import type { Plan, ResourceChange } from '#terraform';
 
@@ -38,6 +39,11 @@ export class SavedPlan {
     return (
       !this.contents || modules.some((files) => [...files.values()].some((text) => EPHEMERAL.test(text)))
     );
+  }
+
+  /** For an engine command that works from this plan alone. */
+  get schemaTrimming(): Interceptor[] {
+    return this.contents ? [trimSchemas(this.contents.possibleTypes)] : [];
   }
 
   /** The changes that the apply will make, for the tap to recognise. */

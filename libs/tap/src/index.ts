@@ -24,4 +24,5 @@ export { subjectOfCall } from './rules/context.js';
 export * from './rules/curing.js';
 export * from './rules/retrying.js';
 export * from './rules/waiting.js';
+export * from './trim-schemas.js';
 export * from './waits.js';
