@@ -28,6 +28,7 @@ import { SecretsModule } from './secrets/secrets.module.js';
 import { Runtime, type Services } from './services.js';
 import { SignInModule } from './sign-in/sign-in.module.js';
 import { StatesModule } from './states/states.module.js';
+import { StepsModule } from './steps/steps.module.js';
 import { WebhooksModule } from './webhooks/webhooks.module.js';
 
 @Module({
@@ -37,6 +38,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     StatesModule,
     ResourcesModule,
     RunsModule,
+    StepsModule,
     GraphModule,
     EditsModule,
     OrphansModule,

@@ -14,4 +14,5 @@ export * from './run-records.js';
 export * from './runs.js';
 export * from './secrets.js';
 export * from './states.js';
+export type * from './steps.js';
 export type * from './webhooks.js';

@@ -11,6 +11,7 @@ import { ResourcesApi } from './resources.js';
 import { RunsApi } from './runs.js';
 import { SecretsApi } from './secrets.js';
 import { StatesApi } from './states.js';
+import { StepsApi } from './steps.js';
 import { Transport, type ClientOptions } from './transport.js';
 import { WebhooksApi } from './webhooks.js';
 
@@ -20,6 +21,7 @@ export class LedgerClient {
   readonly states: StatesApi;
   readonly resources: ResourcesApi;
   readonly runs: RunsApi;
+  readonly steps: StepsApi;
   readonly recording: RecordingApi;
   readonly drift: DriftApi;
   readonly secrets: SecretsApi;
@@ -38,6 +40,7 @@ export class LedgerClient {
     this.states = new StatesApi(transport);
     this.resources = new ResourcesApi(transport);
     this.runs = new RunsApi(transport);
+    this.steps = new StepsApi(transport);
     this.recording = new RecordingApi(transport);
     this.drift = new DriftApi(transport);
     this.secrets = new SecretsApi(transport);

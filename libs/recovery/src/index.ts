@@ -1,6 +1,6 @@
 export * from './fold.js';
 export type { Conflict } from './merge.js';
-export type { Mutation } from './mutations.js';
+export { mutationsOf, type Mutation } from './mutations.js';
 export * from './plan-file.js';
 export * from './planned-run.js';
 export * from './recover.js';

@@ -19,7 +19,7 @@ import { fieldPathOf } from './recorded-values.js';
 import { RunView } from './run-view.js';
 
 /** The records of one call. */
-interface RecordedCall {
+export interface RecordedCall {
   readonly start: CallStarted;
   readonly phase: RunPhase;
   /** The number of its first or its last record, plus one. */
@@ -27,7 +27,7 @@ interface RecordedCall {
   readonly rest: RunRecord[];
 }
 
-function callsOf(records: readonly RunRecord[], byChange = false): RecordedCall[] {
+export function callsOf(records: readonly RunRecord[], byChange = false): RecordedCall[] {
   const calls = new Map<number, RecordedCall>();
   let phase: RunPhase = 'plan';
   records.forEach((record, index) => {
@@ -43,9 +43,14 @@ function callsOf(records: readonly RunRecord[], byChange = false): RecordedCall[
   return [...calls.values()].sort((a, b) => a.cursor - b.cursor);
 }
 
-function matches({ start, rest }: RecordedCall, { address, call, notable }: CallQuery): boolean {
+export function isNotable({ start, rest }: RecordedCall): boolean {
+  return isMutation(start.operation) || rest.some(({ type }) => type !== 'CallSucceeded');
+}
+
+function matches(recorded: RecordedCall, { address, call, notable }: CallQuery): boolean {
+  const { start } = recorded;
   if ((address ?? start.address) !== start.address || (call ?? start.call) !== start.call) return false;
-  return !notable || isMutation(start.operation) || rest.some(({ type }) => type !== 'CallSucceeded');
+  return !notable || isNotable(recorded);
 }
 
 export async function listCalls(
@@ -69,7 +74,7 @@ export async function listCalls(
 
 const time = (at: number): string => new Date(at).toISOString();
 
-function statusOf({ start, rest }: RecordedCall, isLive: boolean): CallStatus {
+export function statusOf({ start, rest }: RecordedCall, isLive: boolean): CallStatus {
   const lost = isMutation(start.operation) ? 'in-doubt' : 'failed';
   for (const record of rest) {
     if (record.type === 'CallSucceeded') return 'succeeded';
@@ -89,13 +94,13 @@ function attemptCount({ start, rest }: RecordedCall): number {
     : failures + 1;
 }
 
-function diagnosticsOf(view: RunView, answer: CallAnswer | undefined): Diagnostic[] {
+export function diagnosticsOf(view: RunView, answer: CallAnswer | undefined): Diagnostic[] {
   return view.knowsVariables
     ? (answer?.diagnostics ?? []).map((diagnostic) => view.diagnostic(diagnostic))
     : [];
 }
 
-function callView(view: RunView, recorded: RecordedCall, isLive: boolean): RunCall {
+export function callView(view: RunView, recorded: RecordedCall, isLive: boolean): RunCall {
   const { start, phase, rest } = recorded;
   const { call, method, operation, provider, alias, resourceType, address, deposed } = start;
   const end = rest.find((record) => record.type === 'CallSucceeded' || record.type === 'CallFailed');

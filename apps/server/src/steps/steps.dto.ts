@@ -1,0 +1,14 @@
+import { PageDto, Reveal, Text, WholeNumber } from '../http/validation.js';
+
+export class StepsDto extends PageDto {
+  @Reveal()
+  readonly reveal?: boolean;
+}
+
+export class StepDto {
+  @Text("The run's id, or the start of it.")
+  readonly id!: string;
+
+  @WholeNumber('The step; 0 is before the first.')
+  readonly step!: number;
+}

@@ -1,0 +1,126 @@
+import type { CallStatus, Page, RevealQuery, RunRecord, RunStep, StepObject } from '#api';
+import { LedgerError, stringifyJson } from '#core';
+import { runStatus, type Principal } from '#domain';
+import type { LoadedRun } from '#ledger';
+import { foldRecording, mutationsOf, PlanFile, PlannedRun, type Mutation, type StateDraft } from '#recovery';
+import { canonicalJson, compareAddresses, parseAddress, readObject } from '#terraform';
+import { mapPage, pageOfList, type Paging } from '../paging.js';
+import type { ReadModels } from '../read-models.js';
+import { callsOf, callView, isNotable, statusOf, type RecordedCall } from './calls.js';
+import { findRecordedRun } from './list-runs.js';
+import { PlanMarks } from './recorded-values.js';
+import { RunView } from './run-view.js';
+
+const BUILT_IN_PROVIDER = 'terraform.io/builtin/terraform';
+
+interface Step extends Omit<RunStep, 'call'> {
+  readonly call?: RecordedCall;
+  /** The number of the record that ends it; past the last if none does. */
+  readonly end: number;
+}
+
+function unseenStatus({ outcome }: Mutation, isLive: boolean): CallStatus {
+  if (outcome !== 'pending') return outcome;
+  return isLive ? 'running' : 'in-doubt';
+}
+
+function stepsOf({ records, plan }: RunView, { head }: LoadedRun, isLive: boolean): Step[] {
+  const builtIn = new Set(
+    plan?.changes.filter(({ provider }) => provider === BUILT_IN_PROVIDER).map(({ address }) => address),
+  );
+  const mutations = mutationsOf(records, (address) => head.job.tapped && !builtIn.has(address));
+  // A create ends with the engine's report, which comes after its provisioners.
+  const ends = new Map(mutations.map(({ call, lastRecord }) => [call?.call, lastRecord]));
+  const called = callsOf(records, true)
+    .filter((call) => isNotable(call) || (call.phase === 'apply' && call.start.operation === 'read-data'))
+    .map((call) => {
+      const { operation, address } = call.start;
+      const end = ends.get(call.start.call) ?? call.cursor - 1;
+      return { operation, address, status: statusOf(call, isLive), call, end };
+    });
+  const unseen = mutations
+    .filter(({ call }) => !call)
+    .map((mutation) => {
+      const { operation, address, lastRecord: end } = mutation;
+      return { operation, address, status: unseenStatus(mutation, isLive), end };
+    });
+  const isOpen = (status: CallStatus): boolean => ['running', 'waiting', 'in-doubt'].includes(status);
+  return [...called, ...unseen]
+    .map((step) => (isOpen(step.status) ? { ...step, end: step.end + records.length } : step))
+    .sort((a, b) => a.end - b.end)
+    .map((step, index) => ({ ...step, step: index + 1 }));
+}
+
+export async function listSteps(
+  models: ReadModels,
+  caller: Principal,
+  id: string,
+  query: RevealQuery & Paging,
+): Promise<Page<RunStep>> {
+  const run = await findRecordedRun(models, caller, id);
+  const view = await RunView.open(models, caller, run, query);
+  const isLive = runStatus(run.head, models.ledger.clock()) === 'running';
+  return mapPage(
+    pageOfList(stepsOf(view, run, isLive), query),
+    ({ step, operation, address, status, call }) => ({
+      ...{ step, operation, address, status },
+      call: call && callView(view, call, isLive),
+    }),
+  );
+}
+
+/** Calls overlap, so those of later steps are left out even where they had been answered by then. */
+function recordsUpTo(records: readonly RunRecord[], steps: readonly Step[], count: number): RunRecord[] {
+  const later = new Set(steps.slice(count).map(({ call }) => call?.start.call));
+  return records
+    .slice(0, (steps[count - 1]?.end ?? -1) + 1)
+    .filter((record) => !('call' in record && later.has(record.call)));
+}
+
+async function plannedRun(
+  { ledger }: ReadModels,
+  { id, head }: LoadedRun,
+  view: RunView,
+): Promise<PlannedRun> {
+  const file = head.artifacts['plan-file'];
+  if (file && view.knowsValues) return new PlannedRun(PlanFile.open(await ledger.vaults.get(file)));
+  throw new LedgerError(
+    'conflict',
+    'no_step_state',
+    `Run ${id} has no complete, unencrypted plan, so the state at its steps is not known.`,
+  );
+}
+
+export async function listStepObjects(
+  models: ReadModels,
+  caller: Principal,
+  { id, step }: { readonly id: string; readonly step: number },
+  query: RevealQuery & Paging,
+): Promise<Page<StepObject>> {
+  const run = await findRecordedRun(models, caller, id);
+  const view = await RunView.open(models, caller, run, query);
+  const steps = stepsOf(view, run, false);
+  if (step > steps.length)
+    throw new LedgerError('not-found', 'unknown_step', `The last step of the run is ${steps.length}.`);
+  const plan = await plannedRun(models, run, view);
+  const stateAfter = (count: number): StateDraft =>
+    foldRecording({ plan, tapped: run.head.job.tapped, records: recordsUpTo(view.records, steps, count) })
+      .state;
+  const [before, after] = [stateAfter(Math.max(step - 1, 0)), stateAfter(step)];
+
+  const objects = after
+    .addresses()
+    .map((address) => ({ address, parsed: parseAddress(address) }))
+    .sort((a, b) => compareAddresses(a.parsed, b.parsed))
+    .flatMap((place) => after.at(place.address).map(({ instance }) => ({ ...place, instance })));
+  return mapPage(pageOfList(objects, query), ({ address, parsed: { type }, instance }) => {
+    const deposed = typeof instance.deposed === 'string' ? instance.deposed : undefined;
+    const stored = readObject(Buffer.from(stringifyJson(instance)), { formatVersion: 4, address });
+    const marks = [...stored.sensitivePaths, ...PlanMarks.of(view.plan).on({ address })];
+    return {
+      ...{ address, deposed, tainted: instance.status === 'tainted' },
+      changed: canonicalJson(before.find(address, deposed)?.instance) !== canonicalJson(instance),
+      attributes: view.lens.value({ type, value: stored.attributes, marks }),
+    };
+  });
+}
