@@ -10,8 +10,9 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type * as Encoding from '@exodus/bytes/encoding-lite.js';
 import { hasCode } from '#core';
 import { configDirectory } from './directories.js';
 
@@ -24,7 +25,12 @@ export function adminTokenPath(): string {
 }
 
 export function readSecretFile(path: string): string | undefined {
-  return existsSync(path) ? legacyHookDecode(readFileSync(path)).trim() : undefined;
+  if (!existsSync(path)) return undefined;
+  // Loaded late: it is a sixth of a short command's time, and one that is given its token reads no file.
+  const { legacyHookDecode } = createRequire(import.meta.url)(
+    '@exodus/bytes/encoding-lite.js',
+  ) as typeof Encoding;
+  return legacyHookDecode(readFileSync(path)).trim();
 }
 
 function syncToDisk(path: string): void {
