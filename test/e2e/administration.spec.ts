@@ -4,7 +4,16 @@ import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Database from 'better-sqlite3';
 import { REDACTED } from '#api';
-import { Cli, isolatedLedgerEnv, Ledger, lockInfo, stateOf, tempDir, tempFile } from '../support/index.js';
+import {
+  Cli,
+  isolatedLedgerEnv,
+  Ledger,
+  lockInfo,
+  serveOnLoopback,
+  stateOf,
+  tempDir,
+  tempFile,
+} from '../support/index.js';
 
 const CANARY = 'canary-8f3a61c09d';
 const newKey = () => randomBytes(32).toString('base64');
@@ -61,6 +70,18 @@ describe('backup and restore', () => {
     expect((await target.run(['export', '--state', 'app'])).stdoutBytes).toEqual(
       await ledger.readState('app'),
     );
+  });
+
+  it('never takes a download that a proxy cut short for a backup', async () => {
+    const [verified, whole] = [await post('/verify'), await ledger.download('/api/v1/backup')];
+    const proxy = await serveOnLoopback((request, response) =>
+      response.end(request.url!.endsWith('/backup') ? whole.subarray(0, -9) : JSON.stringify(verified)),
+    );
+    const cli = ledger.cli.with({ env: { TFLEDGER_URL: proxy.url } });
+    const file = tempFile('ledger.backup', 'the good one');
+    expect(await cli.attempt(['backup', file, '--yes'])).toMatchObject(failure(/cut short/));
+    expect(readFileSync(file, 'utf8')).toBe('the good one');
+    expect(await cli.attempt(['backup'])).toMatchObject(failure(/cut short/));
   });
 
   it('never replaces a backup with one of a damaged log', async () => {

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { open, rename, rm, writeFile } from 'node:fs/promises';
-import { pipeline } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
 import type { Command } from 'commander';
 import { LedgerError, messageOf } from '#core';
 import { withLedger } from '../connection.js';
@@ -11,6 +12,24 @@ import { showVerification } from '../output/verification.js';
 import { requireConfirmation } from '../prompt.js';
 
 const STDOUT = '-';
+
+/** A proxy can end a broken download as if it were complete, so gzip's own end and checksum decide. */
+async function* requireWhole(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const gunzip = createGunzip().resume();
+  const isWhole = finished(gunzip).then(
+    () => true,
+    () => false,
+  );
+  for await (const chunk of chunks) {
+    yield chunk;
+    await Promise.race([isWhole, new Promise((resolve) => gunzip.write(chunk, resolve))]);
+  }
+  gunzip.end();
+  if (await isWhole) return;
+  throw new LedgerError('unavailable', 'backup_incomplete', 'The backup arrived cut short or damaged.', {
+    remedy: 'Try again, and check the time and size limits of any proxy in front of the server.',
+  });
+}
 
 /** The file appears only once it is whole and on disk, so a failure never costs an earlier backup. */
 async function save(file: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
@@ -46,7 +65,7 @@ async function backUp(file: string, options: CommonOptions): Promise<void> {
     const result = await client.audit.verify();
     // A copy of a damaged log is worth having, but never in place of a good one.
     if (!result.ok && replaces) return result;
-    const chunks = client.admin.backup();
+    const chunks = requireWhole(client.admin.backup());
     await (file === STDOUT ? pipeline(chunks, process.stdout, { end: false }) : save(file, chunks));
     return result;
   });
