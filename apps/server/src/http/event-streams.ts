@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 import { firstValueFrom, fromEvent, merge, timer } from 'rxjs';
 import type { Page } from '#api';
 import { LedgerError, stringifyJson } from '#core';
-import { authenticate } from '#ledger';
+import { authenticate, requireWithinRun } from '#ledger';
 import { ReadModels, type Paging } from '#projections';
 import { Runtime } from '../services.js';
 import { tokenOf } from './access.guard.js';
@@ -53,8 +53,10 @@ export class EventStreams {
         if (!raw.write(frames.join('') || ':\n\n')) await this.drained(reply, ended);
         cursor = page.nextCursor ?? page.items.at(-1)?.cursor ?? cursor;
         if (page.nextCursor === null) await this.progressBeyond(seen, ended);
-        // A revoked token must not keep its stream.
-        await authenticate(this.runtime.authenticators, tokenOf(request));
+        // A token that was revoked, or whose run is over, must not keep its stream.
+        requireWithinRun(await authenticate(this.runtime.authenticators, tokenOf(request)), {
+          isDeposit: false,
+        });
       }
     } catch (error) {
       if (!ended.aborted) throw error;
