@@ -1,4 +1,5 @@
-import { Ledger } from '../support/index.js';
+import { text } from 'node:stream/consumers';
+import { Ledger, serveOnLoopback, stateOf, waitFor } from '../support/index.js';
 
 const CONTEXT = {
   engine: { name: 'terraform', version: '1.15.5' },
@@ -126,6 +127,97 @@ describe('the recording API', () => {
       { reason: 'fenced' },
     ]);
     expect(await run.send(started(1, 'create'))).toMatchObject({ fenced: true });
+  });
+
+  it("ends the event streams of a run's token with the run", async () => {
+    const run = await start('following');
+    const stream = await ledger.fetch('/api/v1/events?state=following', { token: run.token });
+    const ended = stream.text().catch(() => 'ended');
+    await run.send(finished('failed'));
+    expect(await ended).toBe('ended');
+  });
+
+  describe('after a purge', () => {
+    async function purge(state: string) {
+      await ledger.api(`/states/${state}`, { method: 'DELETE' });
+      await ledger.api(`/states/${state}/purge`, { method: 'POST' });
+    }
+
+    async function recordPlan(state: string, plan: object) {
+      const run = await start(state, { command: 'plan' });
+      await run.uploadPlan(plan);
+      await run.send(planned(), finished('planned'));
+      return run.id;
+    }
+
+    const change = (name: string, actions: string[], before: object | null, after: object) => ({
+      address: `test_thing.${name}`,
+      mode: 'managed',
+      type: 'test_thing',
+      name,
+      change: { actions, before, after },
+    });
+
+    it("keeps the state's secrets hidden in a consumer's plan that was never applied", async () => {
+      const secret = 'hunter2-hunter2';
+      const outputs = { x: { value: secret, type: 'string', sensitive: true } };
+      await ledger.writeState('producer', { ...stateFile(1), outputs });
+      const remote = {
+        address: 'data.terraform_remote_state.db',
+        mode: 'data',
+        type: 'terraform_remote_state',
+        values: { config: { address: `${ledger.url}/state/producer` }, outputs: { x: secret } },
+      };
+      const id = await recordPlan('consumer', {
+        prior_state: { values: { root_module: { resources: [remote] } } },
+        resource_changes: [change('app', ['create'], null, { greeting: secret, colour: 'turquoise' })],
+      });
+      const shown = async () => {
+        const changes = JSON.stringify(await ledger.api(`/runs/${id}/changes`));
+        return [changes.includes('turquoise'), changes.includes(secret)];
+      };
+      expect(await shown()).toEqual([true, false]);
+      await purge('producer');
+      expect(await shown()).toEqual([true, false]);
+      await ledger.api('/rebuild', { method: 'POST' });
+      expect(await shown()).toEqual([true, false]);
+    });
+
+    it('starts drift and secrets afresh, and still delivers the webhooks that were due', async () => {
+      let isUp = false;
+      const received: any[] = [];
+      const receiver = await serveOnLoopback((request, response) => {
+        void text(request).then((body) => {
+          if (isUp) received.push(JSON.parse(body));
+          response.writeHead(isUp ? 204 : 503).end();
+        });
+      });
+      await ledger.api('/webhooks', { body: { name: 'purged', url: receiver.url, scope: 'reborn' } });
+      async function live(name: string) {
+        const thing = { id: name, password: `secret-of-${name}`, size: 1 };
+        await ledger.writeState('reborn', stateOf(1, { [name]: thing }));
+        await recordPlan('reborn', {
+          resource_drift: [change(name, ['update'], thing, { ...thing, size: 2 })],
+        });
+      }
+      const listed = async (what: string) => (await ledger.api(`/states/reborn/${what}`)).items;
+
+      await live('old');
+      expect(await listed('drift')).toMatchObject([{ id: 1, address: 'test_thing.old' }]);
+      expect(await listed('secrets')).toMatchObject([{ address: 'test_thing.old', writes: 1 }]);
+      await purge('reborn');
+      isUp = true;
+      await live('new');
+
+      for (const rebuilt of [false, true]) {
+        if (rebuilt) await ledger.api('/rebuild', { method: 'POST' });
+        expect(await listed('drift?all=true')).toMatchObject([{ id: 1, address: 'test_thing.new' }]);
+        expect(await listed('secrets')).toMatchObject([{ address: 'test_thing.new', writes: 1 }]);
+      }
+      await waitFor('both messages', () => received.length === 2);
+      expect(received.map(({ type }) => type)).toEqual(['drift.detected', 'drift.detected']);
+      expect(ledger.process.stderr).not.toContain('"level":"error"');
+    });
   });
 
   it("continues a saved plan's run once, and only on its own state", async () => {

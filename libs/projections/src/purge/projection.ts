@@ -1,11 +1,13 @@
 import { hasCode } from '#core';
-import { isStateEvent, keyIdOf } from '#domain';
+import { isStateEvent, keyIdOf, type KeyId, type PayloadRef } from '#domain';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { subjectOf } from '../objects/entries.js';
 import { readRevision, type Revision } from '../objects/revisions.js';
 import { rememberSecrets, remoteStateName } from '../redaction/projection.js';
 import { secretsOf } from '../redaction/secret-set.js';
+import type { Subject } from '../redaction/subject.js';
+import { planSubjects } from '../runs/secrets.js';
 
 /** The audit trail: these repeat only what the events themselves still say. */
 const KEPT_TABLES = new Set(['states', 'streams', 'log']);
@@ -18,23 +20,40 @@ const REMOTE_STATE_REVISIONS = `
   SELECT * FROM revisions
   WHERE state IN (SELECT state FROM secret_sources WHERE producer = ?) AND address LIKE '%terraform_remote_state.%'`;
 
+const CONSUMER_PLANS = `
+  SELECT state, json FROM run_plans WHERE state IN (SELECT state FROM secret_sources WHERE producer = ?)`;
+
 /** Which of a purged state's outputs were secret is no longer known, so its consumers hide them all. */
 async function hideOutputsInConsumers(producer: string, context: ProjectionContext): Promise<void> {
-  for (const revision of context.sql.all<Revision>(REMOTE_STATE_REVISIONS, producer)) {
+  const { sql, ledger } = context;
+  const hide = async (consumer: string, key: KeyId, read: () => Promise<Subject[]>): Promise<void> => {
     try {
-      const object = await readRevision(context.ledger.vaults, revision);
-      if (!object || remoteStateName(object.attributes) !== producer) continue;
-      const secrets = secretsOf({ ...subjectOf(object), marks: [['outputs']] });
-      await rememberSecrets(context, revision.state, revision.key, secrets);
+      const secrets = (await read())
+        .filter(({ value }) => remoteStateName(value) === producer)
+        .flatMap((subject) => [...secretsOf({ ...subject, marks: [['outputs']] })]);
+      await rememberSecrets(context, consumer, key, secrets);
     } catch (error) {
       // Nothing of a consumer that is itself purged or damaged is shown, and the others must not go without.
       if (!hasCode(error, 'key_destroyed') && !hasCode(error, 'payload_damaged')) throw error;
     }
+  };
+  for (const revision of sql.all<Revision>(REMOTE_STATE_REVISIONS, producer)) {
+    await hide(revision.state, revision.key, async () => {
+      const object = await readRevision(ledger.vaults, revision);
+      return object ? [subjectOf(object)] : [];
+    });
+  }
+  // A plan that was never applied holds outputs that no version does.
+  for (const { state, json } of sql.all<{ state: string; json: string }>(CONSUMER_PLANS, producer)) {
+    const ref = JSON.parse(json) as PayloadRef;
+    await hide(state, ref.key, async () => [...planSubjects(await ledger.runs.plan(ref))]);
   }
 }
 
 function deleteRows(sql: Sql, state: string): void {
   sql.run('DELETE FROM value_index WHERE life IN (SELECT life FROM revisions WHERE state = ?)', state);
+  // Another process may still have the key, and so may the store if the purge was interrupted.
+  sql.run('UPDATE log SET note = NULL WHERE state = ?', state);
   for (const table of sql.column<string>(TABLES_BY_STATE)) {
     if (!KEPT_TABLES.has(table)) sql.run(`DELETE FROM "${table}" WHERE state = ?`, state);
   }
@@ -42,7 +61,7 @@ function deleteRows(sql: Sql, state: string): void {
 
 /** Removes a purged state from every other read model. */
 export const purgeProjection: Projection = {
-  revision: 1,
+  revision: 2,
   schema: '',
 
   async onEvent({ event }, context) {

@@ -7,7 +7,7 @@ import { secretsOf } from '../redaction/secret-set.js';
 import type { Subject } from '../redaction/subject.js';
 import { PlanMarks, subjectOfValue } from './recorded-values.js';
 
-function* planSubjects(plan: Plan): Generator<Subject> {
+export function* planSubjects(plan: Plan): Generator<Subject> {
   for (const value of plan.secrets) yield { type: 'variable', value, marks: [[]] };
   for (const { type, before, after, beforeSensitive, afterSensitive } of [...plan.changes, ...plan.drift]) {
     yield { type, value: before, marks: beforeSensitive };
