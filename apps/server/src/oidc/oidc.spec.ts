@@ -29,6 +29,8 @@ describe('the trust file', () => {
   it.each([
     ['{}', 'other users'],
     ['{ ref: refs/heads/main }', 'other users'],
+    ['{ repository_visibility: private }', 'other users'],
+    ['{ ref_path: refs/heads/main, deployment_tier: production }', 'other users'],
     ["{ sub: 'repo:*' }", 'other users'],
     ["{ repository: [acme/a, 'acme*'] }", 'other users'],
     ['{ project_id: [] }', 'project_id must be a list'],

@@ -13,6 +13,8 @@ const NAME = /^[a-z][a-z0-9-]{0,39}$/;
 const UNIDENTIFYING_CLAIMS = new Set([
   ...['iss', 'aud', 'ref', 'ref_type', 'ref_protected', 'environment', 'environment_protected'],
   ...['event_name', 'pipeline_source', 'workflow', 'base_ref', 'head_ref', 'runner_environment'],
+  ...['repository_visibility', 'project_visibility', 'ref_path', 'deployment_tier', 'environment_action'],
+  ...['user_access_level', 'run_attempt', 'run_number'],
 ]);
 
 export interface TrustRule {
