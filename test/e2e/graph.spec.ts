@@ -192,6 +192,29 @@ describe('stored states alone', () => {
     );
   });
 
+  it('brings a deleted state back by a rollback, and only so', async () => {
+    const first = stateText({ 'x.a': { attributes: { id: '1' } } }, { serial: 4 });
+    await ledger.writeState('deleted', first);
+    await ledger.writeState('deleted', stateText({ 'x.b': { attributes: { id: '2' } } }, { serial: 7 }));
+    await ledger.api('/states/deleted', { method: 'DELETE' });
+    expect(await post('deleted/taint', { target: ['x.b'] })).toBe('state_deleted');
+
+    expect(await cliOn('deleted').json(['rollback', '1', '--yes'])).toEqual({
+      version: 3,
+      changes: [{ address: 'x.a', effect: 'revived' }],
+    });
+    expect((await ledger.readState('deleted')).toString()).toBe(first.replace(/("serial": ?)4/, '$18'));
+    expect((await ledger.api('/states')).items.map(({ name }: any) => name)).toContain('deleted');
+  });
+
+  it('suggests a provider for one that no object uses', async () => {
+    await ledger.writeState('aliased', stateFixture('terraform-1.15-rich-tainted-deposed'));
+    const list = (query: string) => ledger.api(`/states/aliased/resources?${query}`);
+    await expect(list('provider=nul')).rejects.toThrow('Did you mean null');
+    await expect(list('provider=kubernetes')).rejects.toThrow('unknown_provider');
+    expect((await list('provider=null')).items).not.toEqual([]);
+  });
+
   it('refuses what it cannot or must not edit, and changes nothing', async () => {
     await ledger.writeState('rich', stateFixture('terraform-1.15-rich-tainted-deposed'));
     await ledger.writeState('encrypted', stateFixture('tofu-1.11-encrypted-pbkdf2'));

@@ -8,8 +8,8 @@ import type {
   RevealQuery,
   ShowQuery,
 } from '#api';
-import { isJsonObject, type JsonObject } from '#core';
-import { matchesProvider, parseAddress } from '#terraform';
+import { didYouMean, isJsonObject, LedgerError, type JsonObject } from '#core';
+import { matchesProvider, parseAddress, shortProviderName, type StateEntry } from '#terraform';
 import { mapPage, pageOfList, pinned, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import type { Lens } from '../redaction/redactor.js';
@@ -25,12 +25,22 @@ function shownAttributes(lens: Lens, object: PlacedObject): JsonObject {
     : Object.fromEntries(Object.keys(object.attributes).map((name) => [lens.text(name), shown]));
 }
 
+/** A provider that no object uses is a mistake, like a target that selects nothing. */
+function requireProvider(entries: readonly StateEntry[], filter: string): void {
+  const providers = [...new Set(entries.map(({ provider }) => provider))];
+  if (providers.some((provider) => matchesProvider(filter, provider))) return;
+  throw new LedgerError('not-found', 'unknown_provider', `No object uses the provider ${filter}.`, {
+    remedy: didYouMean(filter, providers.map(shortProviderName), 'See those in use with: tfledger resources'),
+  });
+}
+
 export async function listResources(
   models: ReadModels,
   request: StateRequest,
   query: ResourcesQuery & Paging,
 ): Promise<Page<ResourceSummary>> {
   const { version, state } = await loadVersion(models, request, pinned(query, query.at));
+  if (query.provider !== undefined) requireProvider(state.entries, query.provider);
   const entries = selectObjects(state.entries, query.target).filter(
     (entry) => query.provider === undefined || matchesProvider(query.provider, entry.provider),
   );
