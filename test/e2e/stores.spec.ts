@@ -1,5 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { keyIdOf } from '#domain';
+import { openEventStore } from '#event-store';
+import { Keyring } from '#payloads';
+import { onCleanup } from '../support/cleanup.js';
 import { Cli, describeWithTools, isolatedLedgerEnv, Ledger, stateOf, tempDir } from '../support/index.js';
 import { EMPTY_STORES } from '../support/stores.js';
 
@@ -47,6 +51,32 @@ for (const [store, engine] of [
     });
   });
 }
+
+describeWithTools(['postgres'], 'rotating the master key', () => {
+  it.each(['PostgreSQL', 'EventStoreDB'] as const)(
+    'keeps every state on %s readable, also those that another server creates meanwhile',
+    async (kind) => {
+      const url = await EMPTY_STORES[kind]();
+      const [oldKey, newKey] = [randomBytes(32), randomBytes(32)];
+      const open = async (masterKey: Buffer, next?: Buffer) => {
+        const store = await openEventStore({ dataDirectory: tempDir(), url });
+        onCleanup(() => store.close());
+        return Keyring.open(store, () => masterKey, next);
+      };
+      const [one, two] = [await open(oldKey, newKey), await open(oldKey, newKey)];
+      const ids = Array.from({ length: 12 }, (_, index) => keyIdOf(`s${index}`, 0));
+      const keys = await Promise.all(ids.slice(0, 6).map((id) => one.ensure(id)));
+      const rotation = one.rotate();
+      for (const id of ids.slice(6)) keys.push(await two.ensure(id));
+      await rotation;
+
+      const rotated = await open(newKey);
+      expect(await Promise.all(ids.map((id) => rotated.find(id)))).toEqual(keys);
+      expect(rotated.chainKey).toEqual(one.chainKey);
+      await expect(open(oldKey)).rejects.toMatchObject({ code: 'wrong_master_key' });
+    },
+  );
+});
 
 describeWithTools(['postgres'], 'moving between stores', () => {
   it('keeps every version, token and the chain from SQLite to PostgreSQL, EventStoreDB and back', async () => {
