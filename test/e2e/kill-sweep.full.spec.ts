@@ -1,8 +1,10 @@
-import { describeEachEngine, Ledger } from '../support/index.js';
+import { describeEachEngine, Ledger, RestApi, RESTAPI_REQUIREMENT } from '../support/index.js';
 import { killAndRecover, killPoints, VICTIMS } from '../support/kill-sweep.js';
-import { SHORT_LEASE } from '../support/kills.js';
+import { killEverything, SHORT_LEASE } from '../support/kills.js';
 
 const SEED = Number(process.env.TFLEDGER_TEST_SEED ?? 1);
+/** Neither engine saves during an apply before this much time has passed. */
+const SAVE_INTERVAL_MS = 20_000;
 const KILLS_PER_VICTIM = 4;
 
 describeEachEngine(`applies killed at random points, seed ${SEED}`, (engine) => {
@@ -16,4 +18,34 @@ describeEachEngine(`applies killed at random points, seed ${SEED}`, (engine) => 
       await killAndRecover(await Ledger.start(SHORT_LEASE), engine, 'sweep', point);
     },
   );
+});
+
+describeEachEngine('an apply killed after the engine saved part of it', (engine) => {
+  it('keeps what was saved and adds the rest', async () => {
+    const [ledger, api] = await Promise.all([Ledger.start(), RestApi.start()]);
+    const workspace = ledger.workspace(engine, 'part', {
+      'main.tf': `${RESTAPI_REQUIREMENT}${api.provider()}
+        resource "terraform_data" "first" { input = timestamp() }
+        resource "restapi_object" "thing" {
+          count                   = 4
+          path                    = "/things"
+          data                    = "{}"
+          ignore_server_additions = true
+          depends_on              = [terraform_data.first]
+        }`,
+    });
+    const hold = api.hold({ method: 'POST', skip: 3 });
+    api.delay({ method: 'POST', times: 1 }, SAVE_INTERVAL_MS + 1000);
+    const cli = ledger.cliIn(workspace);
+    const apply = cli.spawn(['apply', '-auto-approve', '-parallelism=1']);
+    await hold.reached;
+    killEverything(apply);
+
+    // The plan did not know the input of terraform_data, so only the saved version can supply it.
+    expect(await cli.json(['recover', '--force', '--yes'])).toMatchObject({ notes: [], conflicts: [] });
+    expect(await cli.json(['versions'])).toMatchObject([
+      { event: 'StateWritten', objects: 2 },
+      { event: 'StateRecovered', objects: 4, changes: { created: 2, updated: 0 } },
+    ]);
+  });
 });

@@ -11,6 +11,12 @@ const STACK = Object.fromEntries(
   ]),
 );
 
+const FAILS_LAST = `
+  resource "terraform_data" "fails" {
+    depends_on = [module.us, module.eu]
+    provisioner "local-exec" { command = "false" }
+  }`;
+
 /** What a second create would not fail on, but silently double. */
 const UNNAMED = {
   aws_vpc: { action: 'DescribeVpcs', pattern: /<vpcId>[^<]+/g },
@@ -72,14 +78,17 @@ describeEachEngine(
           expect(shown).not.toContain(secret);
         }
 
+        workspace.write({ 'fails.tf': FAILS_LAST });
         await cli.attempt(['apply', '-auto-approve']);
         const next = await ledger.cli.json(['run', (await runsOf(ledger, 'aws'))[0].id]);
+        // It needs none only if every answer that was recorded equals what the engine saved.
+        expect(next).toMatchObject({ status: 'failed', needsRecovery: false });
         const managed = next.plannedChanges.filter(({ action }: any) => action !== 'read');
         expect(
           managed.filter(({ address, action }: any) => action !== 'create' || restored.includes(address)),
         ).toEqual([]);
         const failed = next.diagnostics.filter(({ severity }: any) => severity === 'error');
-        expect(failed.filter(({ address }: any) => !inDoubt.includes(address))).toEqual([]);
+        expect(failed.filter(({ address }: any) => ![...inDoubt, 'terraform_data.fails'].includes(address))).toEqual([]);
 
         const { resources } = await workspace.state();
         const inMoto = await counts();

@@ -98,10 +98,11 @@ export async function killAndRecover(
   if (point.victim === 'server') await ledger.restart();
 
   const run = await stoppedRun(ledger, state);
-  const remote = ledger.cli.with({
-    env: { TFLEDGER_SPOOL: point.victim === 'server' ? workspace.path('spool') : undefined },
-  });
-  const report = await remote.json(['recover', run.id, '--yes']);
+  const spool = point.victim === 'server' ? ['--spool', workspace.path(`spool/${run.id}.spool`)] : [];
+  // The spool is found by itself on the run's own machine, and named on any other.
+  const report = await (point.afterEffect && spool.length > 0
+    ? cli.json(['recover', '--yes'])
+    : ledger.cli.json(['recover', run.id, '--yes', ...spool]));
   const doubts = (operation: string): any[] =>
     report.inDoubt.filter((doubt: any) => doubt.operation === operation);
   expect(report.conflicts).toEqual([]);
