@@ -73,7 +73,8 @@ describeEachEngine('recovery', (engine) => {
   const victims = engine === 'tofu' ? (['engine', 'group'] as const) : (['everything', 'server'] as const);
   it.each(victims.flatMap((victim, seed) => killPoints(seed, victim, 1)))(
     'loses nothing when $victim is killed after $after mutations',
-    (point) => killAndRecover(ledger, engine, `killed/${point.victim}`, point),
+    // A server of its own, because one that a test restarts ends with that test.
+    async (point) => killAndRecover(await Ledger.start(SHORT_LEASE), engine, 'killed', point),
   );
 
   it('restores every kind of change, so that the next plan is only what was left undone', async () => {
