@@ -18,7 +18,8 @@ ENV NODE_ENV=production TFLEDGER_DATA=/data
 USER 1000:1000
 VOLUME /data
 EXPOSE 7780
+# The server's certificate, if it has one, is not for the loopback address.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
-  CMD ["node", "-e", "fetch('http://127.0.0.1:7780/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
+  CMD ["node", "-e", "const scheme = process.env.TFLEDGER_TLS_CERT_FILE ? 'https' : 'http'; require(scheme).get(scheme + '://127.0.0.1:7780/healthz', { rejectUnauthorized: false }, (r) => process.exit(r.statusCode === 200 ? 0 : 1))"]
 ENTRYPOINT ["tfledger"]
 CMD ["serve", "--host", "0.0.0.0"]
