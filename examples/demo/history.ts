@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type ApiRequest, ENGINES, findTool, Ledger, waitFor } from '../../test/support/index.js';
+import { type ApiRequest, ENGINES, findTool, Ledger, tempDir, waitFor } from '../../test/support/index.js';
+import { killEverything } from '../../test/support/kills.js';
 import { APPLY, DEMO_DIR, Shop, type Stage } from './shop.js';
 
 type Narrate = (step: string) => void;
@@ -46,10 +47,11 @@ async function production(stage: Stage, narrate: Narrate): Promise<void> {
 /** Kills an apply while one create is on its way, after another has been answered. */
 async function killApply(shop: Shop, answered: string, unanswered: string): Promise<void> {
   const held = shop.api.hold(creating(unanswered));
-  const apply = shop.ci.spawn(APPLY);
+  const apply = shop.ci.spawn(APPLY, { env: { TMPDIR: tempDir('killed') } });
   await apply.waitForOutput(new RegExp(`${answered}.*Creation complete`));
   await waitFor(`the create of ${unanswered}`, () => held.held.length > 0);
-  await apply.killGroup();
+  killEverything(apply);
+  await apply.finished;
   shop.api.heal();
   shop.startDatabaseAfter(0);
 }

@@ -12,6 +12,7 @@ import {
   RESTAPI_REQUIREMENT,
   type Workspace,
 } from '../../test/support/index.js';
+import { runsOf } from '../../test/support/kills.js';
 
 export const DEMO_DIR = join(PROJECT_ROOT, 'examples/demo');
 export const APPLY = ['apply', '-auto-approve'];
@@ -70,7 +71,7 @@ export class Shop {
   }
 
   async lastRun(): Promise<RunSummary> {
-    return (await this.stage.ledger.api(`/states/${encodeURIComponent(this.state)}/runs?limit=1`)).items[0];
+    return (await runsOf(this.stage.ledger, this.state))[0];
   }
 
   /** Without git, the runs simply name no commit. */

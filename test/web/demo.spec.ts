@@ -32,6 +32,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.sees(['Held by operator']);
       expect(await ui.part('Needs attention').locator('.badge').allInnerTexts()).toEqual([
         'needs recovery',
+        'drift',
         'tainted',
         'orphans',
         'locked',
@@ -40,6 +41,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
 
       await ui.link(/^orphans/).click();
       await ui.sees(['module.web.restapi_object.server[2]', 'count shrunk'], ui.part('Orphans'));
+      await ui.sees(['restapi_object.firewall', /open_ports\[1\]\+22/, 'between'], ui.part('Drift'));
       await ui.sees(['restapi_object.standby'], ui.part('Tainted and deposed'));
       await expectSound();
     });
@@ -72,6 +74,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.sees([/\(sensitive\)v3ci/, commit], row(/^api_data.password/));
       await ui.sees([/v1operator/], row(/^path/));
       await ui.sees([/updated.*created/], ui.part('Life story'));
+      await ui.sees(['2 writes, the last by ci'], ui.part('Secrets'));
       await expectSound();
 
       const { resources } = JSON.parse((await stage.ledger.readState('prod/shop')).toString());
@@ -100,6 +103,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await visit('graph?state=prod/shop');
       await ui.link('restapi.eu provider').click();
       await ui.sees(['restapi_object.standby'], ui.part('Manages'));
+      await ui.sees(['drifted'], ui.box('restapi_object.firewall'));
       await ui.sees(['tainted'], ui.box('restapi_object.standby'));
 
       await ui.link('Collapse module.web').click();
@@ -127,6 +131,16 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
 
       await ui.link(/restapi_object.database/).click();
       await ui.sees(['= ready'], ui.part('Wait'));
+    });
+
+    it('scrubs through a run', async () => {
+      await visit(`run?state=prod/shop&id=${(await list('prod/shop', 'runs')).at(-1).id}`);
+      await ui.link('Show state').click();
+      await ui.sees(['module.web.restapi_object.balancer'], ui.part('State at this step'));
+      await ui.page.getByRole('slider').fill('2');
+      await ui.sees([/State after step 2.*?2 objects/]);
+      expect(await ui.part('State at this step').innerText()).not.toContain('balancer');
+      await expectSound();
     });
 
     it('shows why a run failed, and its plan', async () => {
@@ -209,6 +223,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
 
     it('unlocks', async () => {
       await visit('history?state=prod/dns');
+      await ui.sees(['Frozen for the sale']);
       await act('Unlock', ['operator', 'manual'], 'The sale is over');
       await ui.button('Unlock').waitFor({ state: 'detached' });
       expect((await stage.ledger.api('/states/prod%2Fdns')).lock).toBeUndefined();

@@ -1,7 +1,9 @@
 // States that the demo does not have: none, huge, cyclic and unreadable ones.
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import type { Browser } from 'playwright-core';
 import { changedInstance, History } from '../../bench/workload/history.js';
-import { Ledger, lockInfo, stateFixture, stateOf } from '../support/index.js';
+import { Ledger, lockInfo, stateFixture, stateOf, waitFor } from '../support/index.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
 const HUGE = 10_000;
@@ -28,6 +30,7 @@ describeInBrowser([], 'the UI', () => {
 
   it('draws a small part of 10,000 instances, and reaches any of them', async () => {
     for (const version of new History(HUGE).take(2)) await ledger.writeState('huge', version);
+    await waitFor('the state to be projected', async () => (await ledger.fetch('/api/v1/states/huge')).ok);
     const ui = await Visit.to(browser, ledger, 'resources?state=huge');
     const expectFewElements = async () =>
       expect(await ui.page.locator('*').count()).toBeLessThan(FEW_ELEMENTS);
@@ -73,6 +76,15 @@ describeInBrowser([], 'the UI', () => {
     expect(ui.problems).toEqual([]);
   });
 
+  it('calls for the rotation of an old secret', async () => {
+    const body = stateOf(1, { database: { id: 'db', password: 'written-long-ago' } });
+    await ledger.api('/states/old/imports?time=2020-01-01T00:00:00Z', { body });
+    const ui = await Visit.to(browser, ledger, '');
+    await ui.link(/^overdue old 1 secret/).click();
+    await ui.sees([/test_thing.database.*password.*overdue/], ui.part('Overdue secrets'));
+    expect(ui.problems).toEqual([]);
+  });
+
   it('says why an encrypted state shows nothing', async () => {
     await ledger.writeState('encrypted', stateFixture('tofu-1.11-encrypted-pbkdf2'));
     const ui = await Visit.to(browser, ledger, 'graph?state=encrypted');
@@ -104,6 +116,7 @@ describeInBrowser([], 'the UI', () => {
   });
 
   it('says when the server is away, and goes on when it is back', async () => {
+    const ledger = await Ledger.start();
     await ledger.writeState('away', stateOf(1, { a: { id: 'a' } }));
     const ui = await Visit.to(browser, ledger, 'history?state=away');
     await ui.sees(['test_thing.a']);
@@ -111,7 +124,16 @@ describeInBrowser([], 'the UI', () => {
     await ui.link('Runs').click();
     await ui.sees(['cannot be reached']);
     await ledger.restart();
-    await ui.button('Try again').click();
     await ui.sees(['not recorded']);
+    await ui.page.getByRole('alert').first().waitFor({ state: 'detached' });
+  });
+
+  it('says where the chain is broken', async () => {
+    await ledger.writeState('forged', stateOf(1, {}));
+    const ui = await Visit.to(browser, ledger, 'audit');
+    const store = new Database(join(ledger.dataDir, 'ledger.sqlite'));
+    store.exec('UPDATE events SET hash = zeroblob(32) WHERE position = 1').close();
+    await ui.button('Verify the chain').click();
+    await ui.sees(['does not verify', 'at revision 0'], ui.part('Faults'));
   });
 });

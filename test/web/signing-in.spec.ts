@@ -1,5 +1,6 @@
+import { request } from 'node:http';
 import type { Browser } from 'playwright-core';
-import { Cli, isolatedLedgerEnv, Ledger, stateOf } from '../support/index.js';
+import { Cli, isolatedLedgerEnv, Ledger, serveOnLoopback, stateOf } from '../support/index.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
 let ledger: Ledger;
@@ -73,6 +74,26 @@ describeInBrowser([], 'signing in', () => {
     await ui.sees(['Nothing needs attention']);
     await ledger.api('/tokens/visitor', { method: 'DELETE' });
     await ui.button('Sign in').waitFor();
+  });
+
+  it('works behind a proxy that adds a path', async () => {
+    const proxy = await serveOnLoopback((incoming, response) => {
+      const { url = '', method, headers } = incoming;
+      if (!url.startsWith('/infra/')) return void response.writeHead(404).end();
+      const forwarded = request(ledger.url + url.slice('/infra'.length), { method, headers }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+      );
+      incoming.pipe(forwarded.on('error', () => response.destroy()));
+    });
+    const { url } = await ledger.cli.json(['ui', '--no-open'], {
+      env: { TFLEDGER_URL: `${proxy.url}/infra` },
+    });
+    const ui = await Visit.anonymous(browser, ledger);
+    await ui.page.goto(url);
+    await ui.link('prod/net').first().click();
+    await ui.link('Graph').click();
+    await ui.page.reload();
+    await ui.box('test_thing.a').waitFor();
   });
 
   it('signs out in every tab', async () => {

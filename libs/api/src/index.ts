@@ -6,7 +6,7 @@ export type * from './drift.js';
 export * from './edits.js';
 export type * from './graph.js';
 export type * from './orphans.js';
-export type * from './overview.js';
+export * from './overview.js';
 export * from './recording.js';
 export type * from './recovery.js';
 export * from './resources.js';

@@ -1,6 +1,8 @@
 import type { RunSummary } from './runs.js';
 import type { StateSummary } from './states.js';
 
+export const OVERDUE_SECRET_DAYS = 90;
+
 /** `GET /api/v1/overview`: a state, and how much in it needs attention. */
 export interface StateOverview extends StateSummary {
   readonly lastRun?: RunSummary;
@@ -8,4 +10,8 @@ export interface StateOverview extends StateSummary {
   readonly stoppedRun?: RunSummary;
   readonly tainted: number;
   readonly orphans: number;
+  /** Open findings of real drift. */
+  readonly drifted: number;
+  /** Secrets in use that were last written more than 90 days ago. */
+  readonly overdueSecrets: number;
 }

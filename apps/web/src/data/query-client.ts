@@ -2,9 +2,17 @@ import { QueryCache, QueryClient } from '@tanstack/react-query';
 import { LedgerError, type ErrorKind } from '#client';
 
 const MAX_RETRIES = 2;
+const OUTAGE_POLL_MS = 5000;
 
 function isKind(error: Error, kind: ErrorKind): boolean {
   return error instanceof LedgerError && error.kind === kind;
+}
+
+/** Whatever failed because the server was away is asked for again until it is back. */
+export function refetchEvery(
+  pollMs?: number,
+): (query: { state: { error: Error | null } }) => number | undefined {
+  return ({ state: { error } }) => (error && isKind(error, 'unavailable') ? OUTAGE_POLL_MS : pollMs);
 }
 
 export function createQueryClient(onTokenRefused: (error: Error) => void): QueryClient {

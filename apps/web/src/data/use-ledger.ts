@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { LedgerClient } from '#client';
 import { useSession } from '../session/context.js';
+import { refetchEvery } from './query-client.js';
 
 /** Stands in a key for a state's name when the answer concerns every state. */
 export const ANY_STATE = null;
@@ -29,7 +30,7 @@ export function useLedger<Data>(
     queryFn: () => load(client),
     staleTime: fixed ? 'static' : 0,
     placeholderData: smooth ? keepPreviousData : undefined,
-    refetchInterval: pollMs,
+    refetchInterval: refetchEvery(pollMs),
     enabled,
   });
 }

@@ -12,22 +12,22 @@ function onVisibilityChange(notify: () => void): () => void {
   return () => document.removeEventListener('visibilitychange', notify);
 }
 
-async function collectChanges(
+/** Calls back with each state that changes, and with none when anything may have. */
+async function watchLog(
   client: LedgerClient,
-  changed: Set<unknown>,
+  onChange: (state?: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  let cursor: string | undefined;
   while (!signal.aborted) {
     try {
-      cursor ??= (await client.audit.log({ newestFirst: true }).page({ limit: 1 })).items[0]?.cursor;
-      for await (const event of client.audit.follow({}, { cursor, signal })) {
-        cursor = event.cursor;
-        changed.add(event.state).add(ANY_STATE);
-      }
+      const [newest] = (await client.audit.log({ newestFirst: true }).page({ limit: 1 })).items;
+      // What was loaded before this may be older than the cursor.
+      onChange();
+      for await (const event of client.audit.follow({}, { cursor: newest?.cursor, signal }))
+        onChange(event.state);
     } catch {
       // Asking again is what shows the reason, or signs out a revoked token.
-      changed.add(ANY_STATE);
+      onChange();
       await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
     }
   }
@@ -52,7 +52,16 @@ export function useLiveUpdates(): void {
     const stop = new AbortController();
     const changed = new Set<unknown>();
     const timer = setInterval(() => refresh(queries, changed), REFRESH_INTERVAL_MS);
-    void collectChanges(client, changed, stop.signal);
+    const onChange = (state?: string): void => {
+      const stale = state
+        ? [state, ANY_STATE]
+        : queries
+            .getQueryCache()
+            .getAll()
+            .map(({ queryKey }) => queryKey[0]);
+      for (const key of stale) changed.add(key);
+    };
+    void watchLog(client, onChange, stop.signal);
     return () => {
       clearInterval(timer);
       stop.abort();

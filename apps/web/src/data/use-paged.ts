@@ -1,6 +1,7 @@
 import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { LedgerClient, List, Page } from '#client';
 import { useSession } from '../session/context.js';
+import { refetchEvery } from './query-client.js';
 import type { LedgerKey, LedgerOptions } from './use-ledger.js';
 
 const PAGE_SIZE = 200;
@@ -14,17 +15,23 @@ export function usePaged<Item>(
   const { client } = useSession();
   const query = useInfiniteQuery({
     queryKey: key,
-    queryFn: ({ pageParam }) => list(client).page({ cursor: pageParam, limit: PAGE_SIZE }),
+    queryFn: ({ pageParam }) => nextItems(list(client), pageParam),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page: Page<Item>) => page.nextCursor,
     select: itemsOf,
-    refetchInterval: pollMs,
+    refetchInterval: refetchEvery(pollMs),
     staleTime: fixed ? 'static' : 0,
   });
   const loadMore = (): void => {
     if (query.hasNextPage && !query.isFetching && !query.isError) void query.fetchNextPage();
   };
   return { query, loadMore };
+}
+
+/** A page may be empty before the last. */
+async function nextItems<Item>(list: List<Item>, cursor: string | undefined): Promise<Page<Item>> {
+  const page = await list.page({ cursor, limit: PAGE_SIZE });
+  return page.items.length === 0 && page.nextCursor !== null ? nextItems(list, page.nextCursor) : page;
 }
 
 function itemsOf<Item>({ pages }: { pages: Page<Item>[] }): Item[] {

@@ -1,20 +1,30 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Authorship } from '#client';
+import type { Authorship, BlameEntry } from '#client';
 import { runLink, versionLink } from '../navigation/links.js';
 import { Age } from './age.js';
 import { Commit } from './commit.js';
-import { shortId } from './format.js';
+import { formatWindow, shortId } from './format.js';
 
 /** Who made a version, when, at which commit and in which run. */
-export function Author({ state, of }: { state: string; of: Authorship }): ReactNode {
+export function Author({
+  state,
+  of,
+}: {
+  state: string;
+  of: Authorship & Pick<BlameEntry, 'outside'>;
+}): ReactNode {
   return (
     <span className="flow">
       <Link className="link" href={versionLink(state, of.version)}>
         v{of.version}
       </Link>
       <span title={of.who}>{of.actor}</span>
-      <Age time={of.time} />
+      {of.outside ? (
+        <span className="muted">{formatWindow(of.outside.since, of.outside.until)}</span>
+      ) : (
+        <Age time={of.time} />
+      )}
       <Commit commit={of.commit} />
       {of.runId && (
         <Link className="link" href={runLink(state, of.runId)} title={`Run ${shortId(of.runId)}`}>

@@ -1,15 +1,20 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { FieldChange } from '#client';
+import { Name } from './name.js';
 import { Value } from './value.js';
 
+const FIRST_ROWS = 12;
+
 export function FieldChanges({ changes }: { changes: readonly FieldChange[] }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  const shown = whole ? changes : changes.slice(0, FIRST_ROWS);
   return (
     <table className="changes">
       <tbody>
-        {changes.map(({ path, property, before, after }, index) => (
+        {shown.map(({ path, property, before, after }, index) => (
           <tr key={index}>
             <th scope="row">
-              <code className="wrap">{property ? `(${property})` : path}</code>
+              <Name>{property ? `(${property})` : path}</Name>
             </th>
             <td>
               {before !== undefined && (
@@ -27,6 +32,15 @@ export function FieldChanges({ changes }: { changes: readonly FieldChange[] }): 
             </td>
           </tr>
         ))}
+        {shown.length < changes.length && (
+          <tr>
+            <td colSpan={2}>
+              <button type="button" className="button" onClick={() => setWhole(true)}>
+                Show all {changes.length} fields
+              </button>
+            </td>
+          </tr>
+        )}
       </tbody>
     </table>
   );

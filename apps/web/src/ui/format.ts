@@ -44,3 +44,8 @@ export function providerName(provider: string): string {
 export function objectName({ address, deposed }: { address: string; deposed?: string }): string {
   return deposed === undefined ? address : `${address} (deposed object ${deposed})`;
 }
+
+/** When an outside change was made, as closely as it is known. */
+export function formatWindow(since: string | undefined, until: string): string {
+  return since ? `between ${formatTime(since)} and ${formatTime(until)}` : `before ${formatTime(until)}`;
+}

@@ -8,7 +8,8 @@ function textOf(value: JsonValue): string {
   if (value === REDACTED) return REDACTED;
   if (typeof value === 'string' && value.includes('\n')) return value;
   // Encoded JSON is hard to read with its quotes escaped.
-  if (typeof value === 'string' && /^[[{][^'\p{Cc}]*$/u.test(value)) return `'${value}'`;
+  if (typeof value === 'string' && value.includes('"') && /^[[{][^'\p{Cc}]*$/u.test(value))
+    return `'${value}'`;
   const oneLine = stringifyJson(value);
   return oneLine.length <= ONE_LINE_CHARACTERS ? oneLine : stringifyJson(value, '  ');
 }

@@ -1,9 +1,11 @@
-import type { Page, StateOverview } from '#api';
+import { OVERDUE_SECRET_DAYS, type Page, type StateOverview } from '#api';
 import type { Principal } from '#domain';
 import { breathing } from '#ledger';
+import { countRealDrift } from '../drift/list-drift.js';
 import { mapPageInTurn, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import { listRuns } from '../runs/list-runs.js';
+import { countOverdueSecrets } from '../secrets/list-secrets.js';
 import { listStates } from '../states/list-states.js';
 
 const RECENT_RUNS = 50;
@@ -35,6 +37,13 @@ export async function overview(
       stoppedRun: runs.find((run) => run.needsRecovery),
       tainted: count(TAINTED),
       orphans: count(ORPHANS),
+      drifted: countRealDrift(sql, summary.name),
+      overdueSecrets: countOverdueSecrets(
+        sql,
+        summary.name,
+        models.ledger.clock(),
+        `${OVERDUE_SECRET_DAYS}d`,
+      ),
     };
   });
 }

@@ -19,6 +19,7 @@ export function AuditView(): ReactNode {
     state: text('state'),
     run: text('run'),
     actor: text('actor'),
+    address: text('address'),
     type: text('type')?.split(/[\s,]+/),
     since: text('since'),
     until: text('until'),
@@ -35,6 +36,7 @@ export function AuditView(): ReactNode {
         <FilterSelect name="state" label="State" none="All states" options={states} />
         <FilterInput name="type" label="Event type" list="event-types" />
         <FilterInput name="actor" label="Actor" />
+        <FilterInput name="address" label="Address" />
         <FilterInput name="run" label="Run" />
         <FilterInput name="since" label="Since" placeholder="Since, such as 2d" />
         <FilterInput name="until" label="Until" />

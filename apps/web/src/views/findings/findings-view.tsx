@@ -1,13 +1,17 @@
 import type { ReactNode } from 'react';
 import type { StateSummary } from '#client';
+import { Drift } from './drift.js';
 import { Orphans } from './orphans.js';
 import { RejectedWrites } from './rejected-writes.js';
+import { Secrets } from './secrets.js';
 import { Tainted } from './tainted.js';
 
 export function FindingsView({ state: { name, version, objects } }: { state: StateSummary }): ReactNode {
   return (
     <div className="scroll padded stack" role="group" aria-label="Findings" tabIndex={0}>
       <RejectedWrites state={name} />
+      <Drift state={name} />
+      <Secrets state={name} />
       {objects !== undefined && (
         <>
           <Tainted state={name} version={version} />

@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import type { GraphNode } from '#client';
-import { useOrphans } from './queries.js';
+import { useDrift, useOrphans } from './queries.js';
 
 export type Mark = 'cycle' | 'drifted' | 'tainted' | 'deposed' | 'orphaned';
 
@@ -9,17 +9,20 @@ export type MarksOf = (object: Pick<GraphNode, 'address' | 'deposed' | 'tainted'
 /** Drift and orphans are known of the present only, so a past version shows neither. */
 export function useMarks(state: string, isLatest: boolean): MarksOf {
   const { data: orphans } = useOrphans(state, isLatest);
+  const { data: drift } = useDrift(state, {}, isLatest);
   return useMemo(() => {
+    const drifted = new Set(drift?.filter(({ real }) => real).map(({ address }) => address));
     const orphaned = new Set(orphans?.orphans.map(({ address }) => address));
     return ({ address = '', deposed, tainted, inCycle }) => {
       const isCurrent = isLatest && deposed === undefined;
       const marks: (Mark | false | undefined)[] = [
         inCycle && 'cycle',
+        isCurrent && drifted.has(address) && 'drifted',
         tainted && 'tainted',
         deposed !== undefined && 'deposed',
         isCurrent && orphaned.has(address) && 'orphaned',
       ];
       return marks.filter((mark) => typeof mark === 'string');
     };
-  }, [orphans, isLatest]);
+  }, [drift, orphans, isLatest]);
 }

@@ -37,7 +37,7 @@ export function GraphBox({ part, place, affected, marksOf, toggleLink }: Props):
         draggable={false}
         aria-current={selected || undefined}
       >
-        <strong className="clip">{open ? branch.label : title}</strong>
+        <strong className="clip">{title}</strong>
         {!open && <span className="clip muted">{detail}</span>}
         <span className="graph-marks">
           <Marks marks={marks} />

@@ -2,16 +2,10 @@ import type { ReactNode } from 'react';
 import type { Point, Size } from './layout.js';
 import type { Scene } from './use-layout.js';
 
-/** Level at each point, from the right side of a dependency to the left side of its dependant. */
-function curve(route: readonly Point[], start?: Point & Size, end?: Point & Size): string {
-  const forwards = start && end && start.x < end.x;
-  const points = forwards
-    ? [
-        { x: start.x + start.width / 2, y: start.y },
-        ...bendsOf(route, start, end),
-        { x: end.x - end.width / 2, y: end.y },
-      ]
-    : route;
+type Place = Point & Size;
+
+/** Level at each point. */
+function curveThrough(points: readonly Point[]): string {
   const segments = points.map(({ x, y }, index) => {
     const previous = points[index - 1];
     if (!previous) return `M${x} ${y}`;
@@ -21,30 +15,41 @@ function curve(route: readonly Point[], start?: Point & Size, end?: Point & Size
   return segments.join('');
 }
 
-/** Only the points that lead around something: one curve is calmer than several. */
-function bendsOf(route: readonly Point[], start: Point, end: Point): Point[] {
-  const inner = route.slice(1, -1);
-  const isDirect = inner.length === 1 || (start.y === end.y && inner.every(({ y }) => y === start.y));
-  return isDirect ? [] : inner;
+/** From the right side of one box to the left side of another, by the layout's route only if a box is in the way. */
+function pointsOf(
+  route: readonly Point[],
+  boxes: readonly Place[],
+  start?: Place,
+  end?: Place,
+): readonly Point[] {
+  if (!start || !end || start.x >= end.x) return route;
+  const [top, bottom] = [Math.min(start.y, end.y), Math.max(start.y, end.y)];
+  const isBlocked = boxes.some(
+    ({ x, y, height }) => x > start.x && x < end.x && y + height / 2 > top && y - height / 2 < bottom,
+  );
+  const bends = isBlocked ? route.slice(1, -1) : [];
+  return [{ x: start.x + start.width / 2, y: start.y }, ...bends, { x: end.x - end.width / 2, y: end.y }];
 }
 
 export function GraphEdges({ scene, affected }: { scene: Scene; affected?: ReadonlySet<string> }): ReactNode {
   const { parts, edges, layout } = scene;
-  const boxes = new Map(
+  const placed = new Map(
     parts.map(({ branch }, index) => [branch.id, { branch, place: layout.places[index] }]),
   );
+  const boxes = layout.places.filter((_place, index) => !parts[index]?.open);
   return (
     <svg className="graph-edges" width={layout.width} height={layout.height} aria-hidden>
       {edges.map(({ from, to }, index) => {
-        const [dependant, dependency] = [boxes.get(from), boxes.get(to)];
-        const ends = [dependant, dependency];
+        const [dependant, dependency] = [placed.get(from), placed.get(to)];
         return (
           <path
             key={index}
-            d={curve(layout.routes[index] ?? [], dependency?.place, dependant?.place)}
+            d={curveThrough(pointsOf(layout.routes[index] ?? [], boxes, dependency?.place, dependant?.place))}
             data-kind={dependency?.branch.kind}
             data-affected={affected && affected.has(from) && affected.has(to)}
-            data-cycle={ends.every((end) => end?.branch.nodes.some(({ inCycle }) => inCycle))}
+            data-cycle={[dependant, dependency].every((end) =>
+              end?.branch.nodes.some(({ inCycle }) => inCycle),
+            )}
           />
         );
       })}

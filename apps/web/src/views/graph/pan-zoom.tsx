@@ -5,7 +5,7 @@ import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'rea
 import type { Point, Size } from './layout.js';
 
 const MIN_SCALE = 0.05;
-const READABLE_SCALE = 0.6;
+const READABLE_SCALE = 0.7;
 const ZOOM_STEP = 1.3;
 
 interface Props {

@@ -12,7 +12,7 @@ export interface Scene extends Picture {
 
 function sizeOf({ branch }: Part): Size {
   const { title, detail } = captionOf(branch);
-  const text = Math.max(title.length * CHARACTER_WIDTH, detail.length * CHARACTER_WIDTH * 0.85);
+  const text = Math.max(title.length * CHARACTER_WIDTH, detail.length * CHARACTER_WIDTH * 0.92);
   return { width: Math.min(MAX_BOX_WIDTH, text + 26) + (branch.children.length > 0 ? 28 : 0), height: 46 };
 }
 

@@ -1,4 +1,4 @@
-import type { StateOverview } from '#client';
+import { OVERDUE_SECRET_DAYS, type StateOverview } from '#client';
 import { linkTo, runLink } from '../../navigation/links.js';
 import type { Tone } from '../../ui/badge.js';
 import { counted } from '../../ui/format.js';
@@ -14,7 +14,7 @@ export interface Concern {
 type Check = (state: StateOverview) => Omit<Concern, 'state'> | false | undefined;
 
 function finding(
-  count: 'tainted' | 'orphans',
+  count: 'drifted' | 'overdueSecrets' | 'tainted' | 'orphans',
   tone: Tone,
   label: string,
   text: (count: number) => string,
@@ -45,6 +45,13 @@ const CHECKS: readonly Check[] = [
       text: `The last ${lastRun.command}, by ${lastRun.actor}, failed`,
       href: runLink(name, lastRun.id),
     },
+  finding('drifted', 'bad', 'drift', (count) => `${counted(count, 'object')} changed outside the engine`),
+  finding(
+    'overdueSecrets',
+    'warn',
+    'overdue',
+    (count) => `${counted(count, 'secret')} older than ${OVERDUE_SECRET_DAYS} days`,
+  ),
   finding(
     'tainted',
     'warn',

@@ -7,7 +7,7 @@ import { Age } from '../../ui/age.js';
 import { Badge, type Tone } from '../../ui/badge.js';
 import { RunStatus } from '../../ui/run-status.js';
 
-const COLUMNS = ['State', 'Last run', 'Objects', 'Tainted', 'Orphans', 'Version'];
+const COLUMNS = ['State', 'Last run', 'Objects', 'Drift', 'Tainted', 'Orphans', 'Overdue secrets', 'Version'];
 
 function row(state: StateOverview): ReactNode {
   const { name, lock, lastRun, updatedAt } = state;
@@ -44,8 +44,10 @@ function row(state: StateOverview): ReactNode {
         )}
       </td>
       <td>{state.objects?.toLocaleString('en') ?? state.opaque}</td>
+      {findings(state.drifted, 'bad')}
       {findings(state.tainted, 'warn')}
       {findings(state.orphans, 'accent')}
+      {findings(state.overdueSecrets, 'warn')}
       <td className="fixed">
         v{state.version} {updatedAt && <Age time={updatedAt} />}
       </td>

@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import type { BlameEntry, ResourceDetail } from '#client';
 import { useView } from '../../navigation/use-view.js';
 import { Author } from '../../ui/author.js';
+import { Name } from '../../ui/name.js';
 import { Section } from '../../ui/section.js';
 import { Value } from '../../ui/value.js';
 import { blamedFields } from './blamed-fields.js';
@@ -37,8 +38,8 @@ export function Attributes({ state, object, blame }: Props): ReactNode {
           <tbody>
             {(showsUnset ? fields : set).map(({ path, value, change }) => (
               <tr key={path}>
-                <th scope="row">
-                  <code className="wrap muted">{path}</code>
+                <th scope="row" className="muted">
+                  <Name>{path}</Name>
                 </th>
                 <td>
                   <Value value={value} />

@@ -1,6 +1,7 @@
 import { useMemo, type ReactNode } from 'react';
 import type { ObjectIdentity } from '#client';
 import { useView } from '../../navigation/use-view.js';
+import { ClippedAddress } from '../../ui/clipped-address.js';
 import { Empty } from '../../ui/empty.js';
 import { FilterInput } from '../../ui/filter-input.js';
 import { FilterSelect } from '../../ui/filter-select.js';
@@ -49,9 +50,7 @@ export function ResourceList({ state, version, isLatest, selected }: Props): Rea
     >
       {(row) => (
         <>
-          <code className="clip" title={row.address}>
-            {row.address}
-          </code>
+          <ClippedAddress>{row.address}</ClippedAddress>
           <Marks marks={marksOf(row)} />
         </>
       )}

@@ -16,6 +16,7 @@ import { useMarks } from '../findings/use-marks.js';
 import { isDataSource } from '../graph/address-steps.js';
 import { Attributes } from './attributes.js';
 import { LifeStory } from './life-story.js';
+import { ResourceFindings } from './resource-findings.js';
 
 interface Props {
   state: string;
@@ -91,6 +92,7 @@ export function ResourcePanel(props: Props): ReactNode {
             )
           }
         </Loaded>
+        {blame.data && deposed === undefined && <ResourceFindings state={state} address={address} />}
         <Loaded query={blame}>{(entries) => <LifeStory state={state} blame={entries} />}</Loaded>
       </div>
     </>

@@ -14,11 +14,10 @@ const TONES: Readonly<Record<Status, Tone>> = {
 
 /** When `quiet`, a plain success shows nothing. */
 export function CallStatus({ call, quiet }: { call: RunCall; quiet?: boolean }): ReactNode {
-  const { status, attempts } = call;
-  const retries = attempts.filter(({ delayMs }) => delayMs !== undefined).length;
+  const { status, attemptCount } = call;
   return (
     <>
-      {retries > 0 && <Badge tone="warn">{counted(retries + 1, 'attempt')}</Badge>}
+      {attemptCount > 1 && <Badge tone="warn">{counted(attemptCount, 'attempt')}</Badge>}
       {!(quiet && status === 'succeeded') && <Badge tone={TONES[status]}>{inWords(status)}</Badge>}
     </>
   );

@@ -7,7 +7,10 @@ import { Tab } from '../../ui/tab.js';
 import { CallPanel } from './call-panel.js';
 import { RunSummary } from './run-summary.js';
 import type { SpanKind } from './spans.js';
+import { StepSlider } from './step-slider.js';
+import { StepState } from './step-state.js';
 import { useCalls } from './use-calls.js';
+import { momentOf, useSteps } from './use-steps.js';
 import { Waterfall } from './waterfall.js';
 
 const LEGEND: readonly SpanKind[] = ['succeeded', 'failed', 'backoff', 'wait'];
@@ -17,6 +20,11 @@ export function RunCalls({ run }: { run: RunDetail }): ReactNode {
   const notable = (text('calls') ?? (run.approval ? 'notable' : 'all')) === 'notable';
   const query = useCalls(run, notable);
   const selected = query.data?.find(({ call }) => call === number('call'));
+  const { data: steps = [] } = useSteps(run);
+  const step = steps.length > 0 ? number('step') : undefined;
+  const moment = step === undefined ? undefined : momentOf(steps, step);
+  const aside =
+    step === undefined ? <RunSummary run={run} /> : <StepState run={run} steps={steps} step={step} />;
   const none = (
     <Empty title="No such calls">
       {run.jobs.some(({ tapped }) => tapped)
@@ -45,10 +53,11 @@ export function RunCalls({ run }: { run: RunDetail }): ReactNode {
           </ul>
         </div>
         <Loaded query={query}>
-          {(calls) => (calls.length === 0 ? none : <Waterfall run={run} calls={calls} />)}
+          {(calls) => (calls.length === 0 ? none : <Waterfall run={run} calls={calls} moment={moment} />)}
         </Loaded>
+        {steps.length > 0 && <StepSlider steps={steps} />}
       </div>
-      {selected ? <CallPanel key={selected.call} call={selected} /> : <RunSummary run={run} />}
+      {selected ? <CallPanel key={selected.call} call={selected} /> : aside}
     </div>
   );
 }

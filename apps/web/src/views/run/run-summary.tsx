@@ -5,6 +5,8 @@ import { linkTo, runLink, versionLink } from '../../navigation/links.js';
 import { Facts } from '../../ui/facts.js';
 import { formatDuration, formatTime, inWords, shortId } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
+import { Section } from '../../ui/section.js';
+import { ShortList } from '../../ui/short-list.js';
 import { Diagnostics } from './diagnostics.js';
 
 function factsOf(run: RunDetail): Record<string, ReactNode> {
@@ -54,6 +56,11 @@ export function RunSummary({ run }: { run: RunDetail }): ReactNode {
         </Notice>
       )}
       <Diagnostics diagnostics={run.diagnostics} />
+      {run.cycles.map((members, index) => (
+        <Section key={index} title={`Cycle ${index + 1}`} count={members.length}>
+          <ShortList items={members}>{(member) => <code className="wrap">{member}</code>}</ShortList>
+        </Section>
+      ))}
       {run.status === 'failed' && run.approval && (
         <p className="muted">
           Reproduce it offline with <code>tfledger replay {shortId(run.id)}</code>, or finish what was

@@ -24,8 +24,8 @@ describe('the spans of a call', () => {
   });
 
   it('keep a failed poll inside the wait', () => {
-    const call = { status: 'succeeded', durationMs: 90, wait: { startedAt: at(40) } };
-    expect(spans({ ...call, attempts: [{ endedAt: at(50), delayMs: 5 }] })).toEqual([
+    const call = { operation: 'create', status: 'succeeded', durationMs: 90, wait: { startedAt: at(40) } };
+    expect(spans({ ...call, attempts: [{ operation: 'read', endedAt: at(50), delayMs: 5 }] })).toEqual([
       'succeeded 0-40',
       'wait 40-90',
     ]);

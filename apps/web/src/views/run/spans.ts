@@ -26,8 +26,8 @@ export function spansOf(call: RunCall, horizon: number): Span[] {
     const from = spans.at(-1)?.end ?? start;
     spans.push({ kind, start: from, end: Math.max(from, Math.min(until, end)) });
   };
-  // Later attempts are polls of the wait.
-  const tries = call.attempts.filter(({ endedAt }) => !call.wait || endedAt <= call.wait.startedAt);
+  // The others are polls during its wait.
+  const tries = call.attempts.filter(({ operation }) => operation === call.operation);
   for (const { endedAt, delayMs } of tries) {
     extend('failed', Date.parse(endedAt));
     if (delayMs === undefined) return spans;

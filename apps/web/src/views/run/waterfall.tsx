@@ -2,6 +2,7 @@ import type { CSSProperties, ReactNode } from 'react';
 import type { RunCall, RunDetail } from '#client';
 import { useView } from '../../navigation/use-view.js';
 import { ActionSign } from '../../ui/action-sign.js';
+import { ClippedAddress } from '../../ui/clipped-address.js';
 import { formatDuration } from '../../ui/format.js';
 import { RowList } from '../../ui/row-list.js';
 import { useNow } from '../../ui/use-now.js';
@@ -17,8 +18,8 @@ const UNANSWERED_MS = 200;
 interface Props {
   run: RunDetail;
   calls: readonly RunCall[];
-  /** The time to mark. */
-  moment?: string;
+  /** The time to mark, in milliseconds since 1970. */
+  moment?: number;
 }
 
 export function Waterfall({ run, calls, moment }: Props): ReactNode {
@@ -59,9 +60,7 @@ export function Waterfall({ run, calls, moment }: Props): ReactNode {
           <span className="call-row">
             <span className="line">
               <ActionSign action={call.operation} />
-              <code className="clip" title={call.address}>
-                {call.address ?? call.resourceType ?? call.provider.split('/').at(-1)}
-              </code>
+              <ClippedAddress>{call.address ?? call.resourceType ?? call.provider}</ClippedAddress>
               {call.method !== 'ApplyResourceChange' && (
                 <span className="muted fixed">
                   {call.operation === 'other' ? call.method : call.operation}
@@ -73,7 +72,9 @@ export function Waterfall({ run, calls, moment }: Props): ReactNode {
               {spansOf(call, horizon).map((span, index) => (
                 <span key={index} className="span" data-kind={span.kind} style={place(span)} />
               ))}
-              {moment && <span className="playhead" style={{ left: percent(Date.parse(moment) - origin) }} />}
+              {moment !== undefined && (
+                <span className="playhead" style={{ left: percent(moment - origin) }} />
+              )}
             </span>
             <span className="muted">{call.durationMs !== undefined && formatDuration(call.durationMs)}</span>
           </span>

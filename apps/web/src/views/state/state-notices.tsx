@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { StateSummary } from '#client';
+import { MANUAL_LOCK, type StateSummary } from '#client';
 import { RecoverAction } from '../../actions/recover-action.js';
 import { UnlockAction } from '../../actions/unlock-action.js';
 import { useRecentRuns } from '../../data/queries.js';
+import { useLedger } from '../../data/use-ledger.js';
 import { runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
 import { shortId } from '../../ui/format.js';
@@ -12,6 +13,11 @@ import { Notice } from '../../ui/notice.js';
 /** What stands in the way of the next apply. */
 export function StateNotices({ state: { name, lock } }: { state: StateSummary }): ReactNode {
   const runs = useRecentRuns(name);
+  const reason = useLedger(
+    [name, 'lock-reason', lock?.id],
+    async (client) => (await client.locks.list().all()).find(({ id }) => id === lock?.id)?.reason ?? '',
+    { enabled: lock?.operation === MANUAL_LOCK, fixed: true },
+  ).data;
   const stopped = runs.data?.filter((run) => run.needsRecovery) ?? [];
   // Unlocking a stopped run would leave its results out of the state, so it is offered recovery alone.
   const showsLock = lock && !runs.isPending && !stopped.some((run) => run.holdsLock);
@@ -32,6 +38,7 @@ export function StateNotices({ state: { name, lock } }: { state: StateSummary })
             Locked by {lock.actor} (
             {lock.runId ? <Link href={runLink(name, lock.runId)}>{lock.operation}</Link> : lock.operation}){' '}
             <Age time={lock.acquiredAt} />
+            {reason && `: ${reason}`}
           </p>
         </Notice>
       )}
