@@ -201,6 +201,8 @@ describeEachEngine('recorded runs', (engine) => {
       { address: 'echo_thing.a', status: 'succeeded' },
       { address: 'echo_thing.b', status: 'in-doubt' },
     ]);
+    expect((await cli.attempt(APPLY)).stderr).toContain('could create them twice');
+    expect((await cli.json(['recover', '--yes'])).inDoubt).toMatchObject([{ address: 'echo_thing.b' }]);
   });
 
   it('name updates, replacements and deletes of objects that are exactly alike', async () => {

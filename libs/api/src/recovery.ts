@@ -13,7 +13,7 @@ export interface RecoveredObject {
 export interface CallInDoubt {
   /**
    * `unanswered`: it began and no answer was recorded. `unattributed`: it was answered, but the tap could
-   * not tell for which object. `untapped`: it succeeded in a run that recorded no values.
+   * not tell for which object. `untapped`: it succeeded, and its values were not recorded.
    */
   readonly cause: 'unanswered' | 'unattributed' | 'untapped';
   readonly operation: string;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RecordedObject, RunRecord } from '#api';
 import type { JsonValue } from '#core';
-import { mutationsOf, type Mutation } from './mutations.js';
+import { mutationsOf, tappedProviders, type Mutation } from './mutations.js';
 import type { PlannedRun } from './planned-run.js';
 import {
   deposedKey,
@@ -39,7 +39,11 @@ export interface Folded {
  */
 export function foldRecording(recording: Recording): Folded {
   const fold = new Fold(recording.plan, (recording.saved ?? recording.plan.prior).copy());
-  const tapSees = (address: string): boolean => recording.tapped && !recording.plan.isBuiltIn(address);
+  const tapped = tappedProviders(recording.records);
+  const tapSees = (address: string): boolean => {
+    const source = recording.plan.providerSource(address);
+    return source === undefined ? recording.tapped : tapped.has(source);
+  };
   for (const mutation of mutationsOf(recording.records, tapSees)) fold.apply(mutation);
   const { state, touched, doubts, notes } = fold;
   return { state, touched, doubts, notes };
@@ -106,7 +110,7 @@ class Fold implements Folded {
   }
 
   private write(address: string, mutation: Mutation): void {
-    const object = mutation.call ? mutation.answer?.object : this.unseenObject(address, mutation);
+    const object = mutation.answer?.object ?? this.unseenObject(address, mutation);
     if (!object?.value) return;
     const isCreate = mutation.operation === 'create';
     const existing = this.state.find(address);
@@ -128,11 +132,11 @@ class Fold implements Folded {
     return true;
   }
 
-  /** The object of a create or update that did not cross the tap, where it can be known. */
+  /** The object of a create or update that the tap did not see or could not read, where it can be known. */
   private unseenObject(address: string, mutation: Mutation): RecordedObject | undefined {
     if (this.isSaved(address, mutation)) return undefined;
     if (!this.plan.isBuiltIn(address)) {
-      if (mutation.outcome === 'succeeded') this.doubts.push({ mutation, cause: 'untapped' });
+      if (mutation.outcome !== 'failed') this.doubts.push({ mutation, cause: 'untapped' });
       return undefined;
     }
     if (mutation.outcome === 'failed') return undefined;

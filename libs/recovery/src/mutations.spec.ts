@@ -22,4 +22,15 @@ describe('a retried mutation', () => {
     const records: any[] = [STARTED, ...later].map((record) => ({ ...record, call: 1, at: 0 }));
     expect(mutationsOf(records, () => true)).toMatchObject([{ outcome }]);
   });
+
+  it('keeps its object when a poll fails after the wait was stopped', () => {
+    const object = { value: { id: 'made' } };
+    const records: any[] = [
+      STARTED,
+      { type: 'WaitStarted', object },
+      { type: 'CallFailed', reason: 'error', object },
+      { ...FAILED, operation: 'read', object: { value: null } },
+    ].map((record) => ({ ...record, call: 1, at: 0 }));
+    expect(mutationsOf(records, () => true)).toMatchObject([{ outcome: 'failed', answer: { object } }]);
+  });
 });

@@ -26,6 +26,12 @@ export interface Mutation {
 const ENGINE_ACTIONS = new Set(['create', 'update', 'delete']);
 const FAILURE_OUTCOMES = { error: 'failed', 'no-answer': 'pending', 'not-sent': 'not-sent' } as const;
 
+/** The providers that the apply reached through the tap. The engine configures one before it changes anything. */
+export function tappedProviders(records: readonly RunRecord[]): Set<string> {
+  const ofApply = records.slice(records.findIndex(({ type }) => type === 'ApplyStarted') + 1);
+  return new Set(ofApply.flatMap((record) => (record.type === 'CallStarted' ? [record.provider] : [])));
+}
+
 /**
  * The mutations of a recording, in the order in which they began. `tapSees` says for which addresses the
  * calls are the evidence; for the others it is the engine's messages.
@@ -63,8 +69,9 @@ export function mutationsOf(
       }
     } else if (record.type === 'AttemptFailed' || record.type === 'AttemptStarted') {
       const mutation = byCall.get(record.call);
-      if (mutation && mutation.outcome !== 'waiting')
-        Object.assign(mutation, betweenAttempts(record), { lastRecord });
+      // A wait's poll is recorded under the mutation's number, and may fail after the wait is over.
+      const isPoll = record.type === 'AttemptFailed' && record.operation === 'read';
+      if (mutation && !isPoll) Object.assign(mutation, betweenAttempts(record), { lastRecord });
     } else if (
       record.type === 'CallSucceeded' ||
       record.type === 'CallFailed' ||

@@ -12,7 +12,7 @@ import {
 import type { PlanFile, SavedChange } from './plan-file.js';
 import { StateDraft, type DraftObject } from './state-draft.js';
 
-const BUILT_IN_PROVIDER = 'provider["terraform.io/builtin/terraform"]';
+const BUILT_IN_PROVIDER = 'terraform.io/builtin/terraform';
 const TERRAFORM_DATA: ValueType = [
   'object',
   { id: 'string', input: 'dynamic', output: 'dynamic', triggers_replace: 'dynamic' },
@@ -46,9 +46,13 @@ export class PlannedRun {
     return this.changes.has(address) || this.prior.at(address).length > 0;
   }
 
-  isBuiltIn(address: string): boolean {
+  providerSource(address: string): string | undefined {
     const provider = this.change(address)?.provider ?? this.prior.at(address)[0]?.provider;
-    return provider === BUILT_IN_PROVIDER;
+    return parseProviderAddress(provider ?? '')?.source;
+  }
+
+  isBuiltIn(address: string): boolean {
+    return this.providerSource(address) === BUILT_IN_PROVIDER;
   }
 
   isProvisioned(address: string): boolean {

@@ -35,14 +35,14 @@ describeEachEngine('recovering a state', (engine) => {
     await workspace.apply('plan');
     after = state();
     let call = 0;
-    records = plan.changes.flatMap(({ address, action, createBeforeDestroy }) => {
+    records = plan.changes.flatMap(({ address, action, createBeforeDestroy, provider }) => {
       const replacement = createBeforeDestroy ? ['create', 'delete'] : ['delete', 'create'];
       const operations = action === 'replace' ? replacement : action === 'no-op' ? [] : [action];
-      return operations.flatMap((operation) => recordsOf(address, operation, call++));
+      return operations.flatMap((operation) => recordsOf(address, operation, call++, provider));
     });
   });
 
-  function recordsOf(address: string, operation: string, call: number): any[] {
+  function recordsOf(address: string, operation: string, call: number, provider: string): any[] {
     const instance: any = StateDraft.parse(after).find(address)?.instance;
     const report = (event: string) => ({
       type: 'EngineReported',
@@ -58,7 +58,7 @@ describeEachEngine('recovering a state', (engine) => {
       sensitive: address === PASSWORD ? [['bcrypt_hash'], ['result']] : [],
     };
     const calls = [
-      { type: 'CallStarted', call, operation, address },
+      { type: 'CallStarted', call, operation, address, provider },
       { type: 'CallSucceeded', call, object },
     ];
     return [
@@ -75,6 +75,7 @@ describeEachEngine('recovering a state', (engine) => {
       tapped: true,
       base: { bytes: before, writtenByRun: false },
       since: 0,
+      reported: 0,
       ...input,
     });
   const objects = (bytes: Buffer | undefined) => objectsOf(JSON.parse(String(bytes)));
@@ -168,6 +169,31 @@ describeEachEngine('recovering a state', (engine) => {
       cause: 'untapped',
       mutation: { report: { idValue: objects(after)[NEW].attributes.id } },
     });
+  });
+
+  it('doubts the creates of a provider that was not behind the tap', () => {
+    const others = records.flatMap((record: any) => {
+      if (record.type === 'EngineReported') return [record];
+      return record.type === 'CallStarted'
+        ? [{ ...record, operation: 'other', provider: 'a.b/c/other' }]
+        : [];
+    });
+    const doubt = recover({ records: others }).doubts.find(({ mutation }) => mutation.address === NEW);
+    expect(doubt).toMatchObject({ cause: 'untapped' });
+  });
+
+  it('doubts a create whose answer could not be read', () => {
+    const end = startOf(NEW) + 1;
+    const unread = records.with(end, { ...records[end], object: undefined } as any);
+    expect(recover({ records: unread }).doubts).toMatchObject([{ mutation: { address: NEW } }]);
+    expect(recover({ records: unread, base: { bytes: after, writtenByRun: true } }).doubts).toEqual([]);
+  });
+
+  it('still reports a doubt when it finishes a recovery that was cut short', () => {
+    const cut = records.slice(0, startOf(NEW) + 1);
+    const again = { records: cut, later: recover({ records: cut }).state?.toBytes(), since: cut.length };
+    expect(recover(again)).toMatchObject({ state: undefined, doubts: [{ mutation: { address: NEW } }] });
+    expect(recover({ ...again, reported: cut.length }).doubts).toEqual([]);
   });
 
   describe('onto a later write', () => {

@@ -13,6 +13,8 @@ export interface RecoveryInput extends Pick<Recording, 'records' | 'tapped'> {
   readonly later?: Buffer;
   /** How many records an earlier recovery has already merged. */
   readonly since: number;
+  /** How many records an earlier recovery has reported on. One that was cut short merged more than that. */
+  readonly reported: number;
 }
 
 export interface RecoveredChange {
@@ -50,8 +52,8 @@ export function recoverState(input: RecoveryInput): Recovery {
     state: hasResults ? state : undefined,
     changes: hasResults ? changesBetween(current, state, plan) : [],
     conflicts,
-    doubts: folded.doubts.filter(({ mutation }) => mutation.lastRecord >= input.since),
-    notes: folded.notes.filter(({ address }) => (folded.touched.get(address) ?? 0) >= input.since),
+    doubts: folded.doubts.filter(({ mutation }) => mutation.lastRecord >= input.reported),
+    notes: folded.notes.filter(({ address }) => (folded.touched.get(address) ?? 0) >= input.reported),
   };
 }
 

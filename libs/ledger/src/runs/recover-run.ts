@@ -71,6 +71,7 @@ async function rebuild(ledger: Ledger, run: LoadedRun, stateHead: StateHead): Pr
     base: baseRef && { bytes: await bytesOf(baseRef), writtenByRun: written !== undefined },
     later: isLater ? await bytesOf(current) : undefined,
     since: Math.max(recovered, run.head.settledAt),
+    reported: run.head.settledAt,
   });
 }
 
@@ -104,7 +105,11 @@ async function isSaved(ledger: Ledger, run: LoadedRun): Promise<boolean> {
   const { state, conflicts, doubts, unlocks, unrecoverable } = await previewRecovery(ledger, run);
   if (unlocks) return false;
   if (unrecoverable) return (await writesOf(ledger, run)).written !== undefined;
-  return !state && conflicts.length === 0 && doubts.every(({ cause }) => cause === 'unanswered');
+  // The next plan finds out what became of an update or a delete, but would repeat a create.
+  const isHarmless = doubts.every(
+    ({ cause, mutation }) => cause === 'unanswered' && mutation.operation !== 'create',
+  );
+  return !state && conflicts.length === 0 && isHarmless;
 }
 
 async function settle(
