@@ -265,6 +265,15 @@ describe('the recording API', () => {
     await expect(start('unlocked')).rejects.toThrow(/unrecovered_run/);
   });
 
+  it('blocks an apply that had started before another run lost its lock and its results', async () => {
+    const [early, late, dying] = [await start('rivals'), await start('rivals'), await start('rivals')];
+    await ledger.fetch('/state/rivals', { method: 'LOCK', token: dying.token, body: LOCK });
+    await dying.send({ type: 'ApplyStarted' }, started(1, 'create'));
+    expect((await early.send({ type: 'ApplyStarted' })).blockedBy).toBeUndefined();
+    await ledger.fetch('/state/rivals', { method: 'UNLOCK', body: LOCK });
+    expect((await late.send({ type: 'ApplyStarted' })).blockedBy).toBe(dying.id);
+  });
+
   it('shows no secret of a run, before its plan is known or after, and no run outside the scope', async () => {
     const token = await tokenFor('reader', 'reader', 'secrets');
     const run = await start('secrets');

@@ -71,6 +71,8 @@ export interface BatchReceipt {
    * sent to a provider: record each as CallFailed `not-sent`, go on reporting calls in flight, and stop.
    */
   readonly fenced: boolean;
+  /** For a batch with ApplyStarted: another run that must be recovered first, so the apply may not begin. */
+  readonly blockedBy?: string;
 }
 
 /**

@@ -6,3 +6,4 @@ export * from './planned-run.js';
 export * from './recover.js';
 export * from './spool.js';
 export { idOf, StateDraft } from './state-draft.js';
+export * from './unrecovered-run.js';

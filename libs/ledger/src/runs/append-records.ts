@@ -21,6 +21,7 @@ import { readBatch } from './read-batch.js';
 import { settleIfSaved } from './recover-run.js';
 import type { LoadedRun } from './run-streams.js';
 import { ownRun, refuseRunToken } from './run-tokens.js';
+import { blockingRun, unrecoveredRivals } from './unrecovered.js';
 
 /** The engine locks within a few events of the state's stream before its plan is recorded. */
 const PLAN_LOOKBACK_EVENTS = 200;
@@ -72,7 +73,10 @@ async function append(
     });
   });
   if (hasType(batch.records, 'RunFinished')) await settleIfSaved(ledger, run, actor);
-  return { nextRecord: run.head.records, fenced };
+  // Another run may have died since this one started, while it waited for the lock or for approval.
+  const startsApply = !spooled && hasType(batch.records, 'ApplyStarted');
+  const blockedBy = startsApply ? await blockingRun(() => unrecoveredRivals(ledger, run)) : undefined;
+  return { nextRecord: run.head.records, fenced, blockedBy };
 }
 
 function hasType(records: readonly RunRecord[], type: RunRecord['type']): boolean {

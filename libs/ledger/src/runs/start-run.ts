@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunSession, StartRun, UnrecoveredRun } from '#api';
 import { LedgerError } from '#core';
 import {
@@ -13,14 +12,12 @@ import {
   type StateHead,
 } from '#domain';
 import type { Vault } from '#payloads';
+import { unrecoveredRun } from '#recovery';
 import type { Ledger } from '../ledger.js';
 import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
 import type { LoadedRun } from './run-streams.js';
 import { newRunToken, refuseRunToken } from './run-tokens.js';
-
-/** A healthy run reports its end a moment after its engine unlocks. */
-const ENDING_POLLS = 12;
-const ENDING_POLL_MS = 250;
+import { blockingRun } from './unrecovered.js';
 
 /** What only the read models can find. */
 export interface RunLookups {
@@ -38,7 +35,8 @@ export async function startRun(
   refuseRunToken(caller);
   if (request.command === 'apply' || request.command === 'destroy') {
     requirePermission(caller, 'write');
-    await refuseUnrecovered(state, lookups);
+    const blocker = await blockingRun(() => lookups.unrecoveredRuns(state));
+    if (blocker) throw unrecoveredRun(blocker);
   }
   const stateHead = await ledger.states.head(state);
   const vault = await ledger.states.vault(state, stateHead);
@@ -62,20 +60,6 @@ export async function startRun(
     started,
   ]);
   return { ...(await sessionOf(ledger, await ledger.runs.load(id))), token, continued: false, recoverable };
-}
-
-async function refuseUnrecovered(state: string, lookups: RunLookups): Promise<void> {
-  let [run] = await lookups.unrecoveredRuns(state);
-  for (let polls = 0; run?.running && polls < ENDING_POLLS; polls++) {
-    await sleep(ENDING_POLL_MS);
-    [run] = await lookups.unrecoveredRuns(state);
-  }
-  if (!run) return;
-  const runId = run.id;
-  const message = `Run ${runId} has results that the state may not hold, so an apply could create them twice.`;
-  throw new LedgerError('conflict', 'unrecovered_run', message, {
-    remedy: `Run: tfledger recover ${runId} (or add --dismiss to give its results up).`,
-  });
 }
 
 async function runOfPlan(

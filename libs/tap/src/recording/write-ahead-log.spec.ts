@@ -7,7 +7,7 @@ const record = (call: number): RunRecord => ({ type: 'CallSucceeded', call, at: 
 const numbers = (batches: RecordBatch[]) => batches.map(({ first, records }) => [first, records.length]);
 const unreachable = new LedgerError('unavailable', 'server_unreachable', 'Nobody answers.');
 
-function setUp() {
+function setUp(blockedBy?: string) {
   const world = { now: 0, fenced: false, failure: undefined as Error | undefined, spoolRemoved: false };
   const [stored, spooled]: [RecordBatch[], RecordBatch[]] = [[], []];
   const log = new WriteAheadLog({
@@ -15,7 +15,7 @@ function setUp() {
       await setImmediate();
       if (world.failure) throw world.failure;
       stored.push(batch);
-      return { nextRecord: batch.first + batch.records.length, fenced: world.fenced };
+      return { nextRecord: batch.first + batch.records.length, fenced: world.fenced, blockedBy };
     },
     spool: { append: (batch) => void spooled.push(batch), remove: () => void (world.spoolRemoved = true) },
     clock: () => new Date(world.now),
@@ -101,6 +101,12 @@ describe('the write-ahead log', () => {
     world.failure = new LedgerError('unauthenticated', 'bad_token', 'No.');
     await expect(log.confirm(record(1))).rejects.toMatchObject({ code: 'recording_failed' });
     expect(await log.close()).toBe(false);
+  });
+
+  it('refuses to go on while another run needs recovery', async () => {
+    const { log } = setUp('other-run');
+    await expect(log.confirm({ type: 'ApplyStarted', at: 0 })).rejects.toThrow(/other-run.*twice/);
+    expect(await log.close()).toBe(true);
   });
 
   it('once fenced off, refuses intents and still delivers results', async () => {

@@ -4,6 +4,7 @@ import { MAX_BATCH_RECORDS } from '#api';
 import type { BatchReceipt, RecordBatch, RunRecord } from '#api';
 import { LedgerError, messageOf } from '#core';
 import type { Clock } from '#core';
+import { unrecoveredRun } from '#recovery';
 import { CommitGroup } from './commit-group.js';
 import type { Spool } from './spool-file.js';
 
@@ -64,7 +65,7 @@ export class WriteAheadLog {
     this.timer = setInterval(() => this.tick(), Math.min(LAZY_FLUSH_MS, options.heartbeatMs));
   }
 
-  /** Aborts, with a LedgerError, when the run must stop: it was fenced off, or the server stayed away. */
+  /** Aborts, with a LedgerError, when the run must stop: it was fenced off or blocked, or the server stayed away. */
   get halted(): AbortSignal {
     return this.halting.signal;
   }
@@ -151,11 +152,12 @@ export class WriteAheadLog {
     const records = this.batchAt(0);
     this.lastSentAt = this.now();
     try {
-      const { fenced } = await this.options.send({ first: this.acknowledged, records });
+      const { fenced, blockedBy } = await this.options.send({ first: this.acknowledged, records });
       if (this.outageSince !== undefined) this.options.warn('The ledger is back.');
       this.outageSince = undefined;
       this.drop(records.length);
       if (fenced && records.at(-1)?.type !== 'RunFinished') this.halting.abort(fencedError());
+      if (blockedBy) this.halting.abort(unrecoveredRun(blockedBy));
       return true;
     } catch (error) {
       this.noteFailure(error);
