@@ -44,7 +44,7 @@ export function rememberProducer({ sql }: ProjectionContext, state: string, { ty
 }
 
 export const secretsProjection: Projection = {
-  revision: 1,
+  revision: 2,
   schema: `
     CREATE TABLE secret_prints (state TEXT NOT NULL, print TEXT NOT NULL, PRIMARY KEY (state, print)) WITHOUT ROWID;
     CREATE TABLE secret_batches (id INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT NOT NULL, sealed TEXT NOT NULL);

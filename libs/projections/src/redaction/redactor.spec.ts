@@ -71,6 +71,17 @@ describe('redaction', () => {
     expect(redactorKnowing(subject(value, [['input', 'pin']])).value(subject(value))).toEqual(expected);
   });
 
+  it('hides a key that a script has indented', () => {
+    const lines = [base64('first line of the key'.repeat(2)), base64('and the last one')];
+    const pem = ['-----BEGIN PRIVATE KEY-----', ...lines, '-----END PRIVATE KEY-----'];
+    const script = `content: |\r\n  ${pem.join('\r\n  ')}`;
+    expect(shown(subject({ pem: pem.join('\n'), script, encoded: base64(script) }, [['pem']]))).toEqual({
+      pem: HIDDEN,
+      script: script.replace(lines[0]!, HIDDEN).replace(lines[1]!, HIDDEN),
+      encoded: HIDDEN,
+    });
+  });
+
   it('hunts long numbers', () => {
     const pin = new ExactNumber('9007199254740993');
     expect(shown(subject({ pin, copy: pin, text: `is ${pin}` }, [['pin']]))).toEqual({

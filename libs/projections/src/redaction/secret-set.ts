@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { ExactNumber, type JsonLeaf } from '#core';
+import { ExactNumber, type JsonLeaf, type JsonValue } from '#core';
 import { isPlainPlaceholder } from '#domain';
 import { visitLeaves, type FieldPath } from '#terraform';
 import { rewrite, type Subject } from './subject.js';
@@ -17,6 +17,8 @@ const COPIES: ReadonlyMap<unknown, string> = new Map([
 
 const PLACE_PREFIX = '\0place:';
 const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/;
+/** A line of a PEM key, which YAML and scripts indent or end otherwise, so that the whole is not found. */
+const KEY_LINE = /^[A-Za-z0-9+/]{14,}={0,2}$/;
 
 function isHunted(leaf: JsonLeaf): boolean {
   const text = String(leaf);
@@ -35,6 +37,25 @@ function decodedText(text: string): string | undefined {
   return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
+function formsOf(text: string): string[] {
+  const lines = text.split('\n').map((line) => line.trim());
+  return [text, ...lines.filter((line) => KEY_LINE.test(line))];
+}
+
+/** What to remember of a secret value that stands at a path in an object of the type. */
+export function secretsAt(type: string, path: FieldPath, value: JsonValue): string[] {
+  const found = new Set<string>();
+  visitLeaves(value, (leaf, inner) => {
+    if (leaf === null || isPlainPlaceholder(leaf)) return;
+    if (!isHunted(leaf)) return void found.add(placeOf(type, [...path, ...inner], leaf));
+    const text = String(leaf).trim();
+    const decoded = decodedText(text);
+    const texts = decoded !== undefined && isHunted(decoded) ? [text, decoded.trim()] : [text];
+    for (const form of texts.flatMap(formsOf)) found.add(form);
+  });
+  return [...found];
+}
+
 /** What to remember of a subject so that its secrets are hidden wherever they turn up. */
 export function secretsOf(subject: Subject): string[] {
   const found = new Set<string>();
@@ -42,14 +63,7 @@ export function secretsOf(subject: Subject): string[] {
     key: (key) => key,
     leaf: (_leaf, _path, walkInside) => walkInside(),
     secret: (value, path) => {
-      visitLeaves(value, (leaf, inner) => {
-        if (leaf === null || isPlainPlaceholder(leaf)) return;
-        if (!isHunted(leaf)) return void found.add(placeOf(subject.type, [...path, ...inner], leaf));
-        const text = String(leaf).trim();
-        const decoded = decodedText(text);
-        found.add(text);
-        if (decoded !== undefined && isHunted(decoded)) found.add(decoded.trim());
-      });
+      for (const secret of secretsAt(subject.type, path, value)) found.add(secret);
       return value;
     },
   });
