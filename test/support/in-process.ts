@@ -21,7 +21,11 @@ export class InProcessLedger {
   ) {}
 
   /** Given `shared`, opens the same store and read models as a second process would, with cold caches. */
-  static async open(shared?: InProcessLedger, wrap = (store: EventStore) => store): Promise<InProcessLedger> {
+  static async open(
+    shared?: InProcessLedger,
+    wrap = (store: EventStore) => store,
+    limits = DEFAULT_LIMITS,
+  ): Promise<InProcessLedger> {
     const self = new InProcessLedger(
       shared?.dataDirectory ?? tempDir('data'),
       shared?.masterKey ?? randomBytes(32),
@@ -31,7 +35,7 @@ export class InProcessLedger {
     self.ledger = await Ledger.open({
       store: wrap(store),
       masterKey: () => self.masterKey,
-      limits: DEFAULT_LIMITS,
+      limits,
       clock: () => self.now,
       newId: randomUUID,
     });

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '#api';
+import { DEFAULT_LIMITS, deleteState, importState } from '#ledger';
 import { cleanUp, pendingCleanups, tempDir } from '../../../test/support/cleanup.js';
 import { ADMIN, InProcessLedger, READER } from '../../../test/support/in-process.js';
 import { stateText } from '../../../test/support/state-files.js';
@@ -12,6 +13,7 @@ import {
   listVersions,
   search,
   showObjects,
+  versionWithDigest,
 } from './index.js';
 
 const request = { caller: READER, state: 'app' };
@@ -122,6 +124,15 @@ describe('secrets', () => {
     expect(items[0]?.attributes.outputs).toEqual({ url: 'db://(sensitive)@host' });
   });
 
+  it('shows nothing of a version that only a higher limit has made readable', async () => {
+    const strict = await InProcessLedger.open(site, undefined, { ...DEFAULT_LIMITS, maxDepth: 12 });
+    const deep = JSON.parse(`${'['.repeat(20)}${']'.repeat(20)}`);
+    await strict.write('app', stateText({ 'x.a': thing('id-1', { password: secret, copy: secret, deep }) }));
+    await expect(showObjects(site.models, request, { address: 'x.a', limit })).rejects.toMatchObject({
+      code: 'state_opaque',
+    });
+  });
+
   it('reveals only to those who may, and records it', async () => {
     await write({ 'x.a': thing('id-1', { password: secret }) });
     const query = { address: 'x.a', reveal: true, limit };
@@ -132,6 +143,22 @@ describe('secrets', () => {
     expect(reads.items).toMatchObject([
       { actor: 'admin', state: 'app', data: { via: 'show', address: 'x.a' } },
     ]);
+  });
+});
+
+describe('import', () => {
+  it('ends on the newest file of a history, even one that the deleted state had', async () => {
+    const files = [1, 2, 3].map((size) => stateText({ 'x.a': thing('id-1', { size }) }, { serial: size }));
+    await site.write('app', files[2]!);
+    await deleteState(site.ledger, 'app', ADMIN);
+    for (const file of [...files, ...files]) {
+      const terms = { file: Buffer.from(file), batch: 'b', replace: false, more: file !== files[2] };
+      await importState(site.ledger, 'app', ADMIN, terms, (digest) =>
+        versionWithDigest(site.models, 'app', digest),
+      );
+    }
+    const { items } = await listVersions(site.models, request, { limit });
+    expect(items.map((version) => version.serial)).toEqual([3, 1, 2, 3]);
   });
 });
 

@@ -1,5 +1,5 @@
 import type { ImportOutcome } from '#api';
-import { currentVersion, requireImportable, versionEvents, type StateHead } from '#domain';
+import { currentVersion, requireImportable, versionEvents } from '#domain';
 import { hashed } from '#payloads';
 import { readImportable } from '#terraform';
 import { inSlices } from '../breathing.js';
@@ -30,19 +30,19 @@ export async function importState(
 ): Promise<ImportOutcome> {
   const { bytes } = await inSlices(readImportable(request.file, ledger.limits.maxDepth));
   const upload = await hashed(bytes);
-  const mustBeCurrent = (head: StateHead): boolean =>
-    !request.more && (request.replace || head.deleted === true);
 
   let known: number | undefined;
   const { head } = await ledger.states.commit(name, caller, async (head) => {
     const vault = await ledger.states.vault(name, head);
     const digest = digestOf(vault, upload);
+    const batch = vault.fingerprint(`import:${request.batch ?? digest}`);
+    // Once an earlier file of this import is current, skipping the last would leave the state in its past.
+    const movesHead = request.replace || head.deleted === true || head.importBatch === batch;
     const current = currentVersion(head);
     if (current?.digest === digest) known = current.version;
-    else known = mustBeCurrent(head) ? undefined : await findVersion(digest);
+    else known = movesHead && !request.more ? undefined : await findVersion(digest);
     if (known !== undefined) return [];
 
-    const batch = vault.fingerprint(`import:${request.batch ?? digest}`);
     requireImportable(head, { batch, replace: request.replace });
     return versionEvents(head, await ledger.states.draft(name, head, upload), (written) => ({
       type: 'StateImported',

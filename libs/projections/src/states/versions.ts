@@ -3,6 +3,7 @@ import { jsonNumber, LedgerError, parseTime } from '#core';
 import type { Recorded, VersionEvent, VersionFacts } from '#domain';
 import type { StateFile } from '#ledger';
 import type { ReadableState } from '#terraform';
+import { requireIntact } from '../engine/project-record.js';
 import type { Sql } from '../engine/sql.js';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
@@ -125,11 +126,16 @@ export async function loadVersion(
 ): Promise<ReadableVersion> {
   const { version, document: ref } = await findVersion(models, request, at);
   const { document, state } = await models.ledger.files.load(ref, neighbour);
-  if (state.kind === 'readable') return { version, document, state };
+  const sql = await models.current();
+  // A higher limit can make a version readable whose secrets were never learnt.
+  const isProjected = rowOf(sql, request.state, version).objects !== null;
+  if (state.kind === 'readable' && isProjected) return { version, document, state };
+  if (state.kind === 'readable') requireIntact(sql, request.state);
+  const detail = state.kind === 'opaque' ? state.detail : 'It could not be read when it was stored.';
   throw new LedgerError(
     'conflict',
     'state_opaque',
-    `Version ${version} of ${request.state} is opaque. ${state.detail}`,
+    `Version ${version} of ${request.state} is opaque. ${detail}`,
     {
       remedy: `Get its bytes with: tfledger export --at ${version}`,
     },
