@@ -92,6 +92,18 @@ describeEachEngine('drift', (engine) => {
     expect(types).toEqual(['DriftDetected', 'DriftAbsorbed', 'DriftResolved', 'DriftDetected']);
   });
 
+  it('stays open through an apply that did not refresh', async () => {
+    const stack = await RuledStack.start(ledger, engine, restObject('a', 'port = 443, size = 1'), '');
+    await stack.cli.run(APPLY);
+    stack.api.objects.get('a')!.port = 22;
+    expect((await check(stack)).code).toBe(2);
+    stack.workspace.write({ 'main.tf': restObject('a', 'port = 443, size = 2') });
+    await stack.cli.run([...APPLY, '-refresh=false']);
+    expect(await ledger.api(`/states/${encodeURIComponent(stack.state)}/drift`)).toMatchObject({
+      items: [{ id: 1 }],
+    });
+  });
+
   it('labels a mask and a shuffle without failing, and names the rules that cure their perpetual diff', async () => {
     const stack = await RuledStack.start(
       ledger,

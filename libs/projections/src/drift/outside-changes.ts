@@ -53,7 +53,9 @@ export async function creditDrift(
   const own = diffValues(before.attributes, after.attributes)
     .filter(({ path }) => !absorbed.some((outside) => pathStartsWith(path, outside)))
     .map(({ path }) => printFieldPath(path));
+  // An item that the writer's own insertion shifted is not among `own`, and is no outside change either.
+  const drifted = absorbed.map((path) => printFieldPath(path.slice(0, 1)));
   const isOutside = ({ path, property }: BlameEntry): boolean =>
-    !property && !own.some((other) => overlap(path, other));
+    !property && drifted.some((name) => overlap(path, name)) && !own.some((other) => overlap(path, other));
   return entries.map((entry) => (isOutside(entry) ? creditedOutside(entry, finding) : entry));
 }

@@ -162,10 +162,12 @@ async function afterVersion(derivation: Derivation): Events {
 /** An apply that puts the old values back leaves state as it was, so no version tells of it. */
 async function afterApply(derivation: Derivation, json: PayloadRef): Events {
   const { sql, ledger, source, facts } = derivation;
-  const { changes } = await ledger.runs.plan(json);
+  const { changes, drift } = await ledger.runs.plan(json);
+  // A plan that did not refresh knew nothing of the drift, so its update need not have touched it.
+  const seen = new Set(drift.map(({ address }) => address));
   const changed = new Set(changes.filter(({ action }) => action !== 'no-op').map(({ address }) => address));
   const reverted = openFindings(sql, source.state)
-    .filter(({ address }) => changed.has(address))
+    .filter(({ address, planned }) => changed.has(address) && (planned === 1 || seen.has(address)))
     .map(({ id, address }): EndedDrift => ({ id, address, how: 'reverted' }));
   const check = { ...facts, normal: true, applied: json };
   return [...(await listEvent(derivation, 'DriftResolved', reverted)), { type: 'DriftChecked', data: check }];
