@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import { describeEachEngine, Ledger, stateOf, tempFile } from '../support/index.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
+import { stateText } from '../support/state-files.js';
 
 const APPLY = ['apply', '-auto-approve'];
 const MASK = '*****FILTERED*****';
@@ -60,6 +61,18 @@ describe('the history of secrets in state', () => {
     expect(await secretsOf('aged', '--older-than', '101d')).toEqual([]);
   });
 
+  it('dates a secret by its write, not by the version that first marks it', async () => {
+    const marks = [[], [], [[{ type: 'get_attr', value: 'seed' }]]];
+    for (const [index, sensitive_attributes] of marks.entries()) {
+      const attributes = { id: 'db-1', seed: 'CANARY-seed', size: index };
+      await ledger.writeState(
+        'late',
+        stateText({ 'x.a': { attributes, sensitive_attributes } }, { serial: index + 1 }),
+      );
+    }
+    expect(await secretsOf('late')).toMatchObject([{ path: 'seed', writes: 1, lastWritten: { version: 1 } }]);
+  });
+
   it('names other uses within scope, but none where a reader could see the value', async () => {
     const password = 'CANARY-shared';
     await ledger.writeState('team/a', stateOf(1, { db: { password, note: password } }));
@@ -111,6 +124,26 @@ describeEachEngine('the history of secrets in recorded runs', (engine) => {
       ({ path }: any) => path === 'data.token',
     );
     expect(secret).toMatchObject({ writes: 2, outsideChangesUndetectable: true, lastWritten: { runId } });
+  });
+
+  it('hides what only a rule calls a secret, before and after the run that declares it', async () => {
+    const thing = (seed: string) => restObject('a', `seed = "${seed}", colour = "green"`);
+    const stack = await RuledStack.start(ledger, engine, thing('CANARY-before'), '');
+    await stack.cli.run(APPLY);
+    const rules = `resources:\n  - { type: restapi_object, write_only: [data.seed] }\n`;
+    stack.workspace.write({ 'main.tf': thing('CANARY-during'), 'tfledger.yaml': rules });
+    await stack.cli.run(APPLY);
+    const calls = await stack.calls('update');
+    expect(calls).toHaveLength(1);
+    const state = JSON.parse((await ledger.readState(stack.state)).toString());
+    const later = JSON.stringify({ ...state, serial: state.serial + 1 }).replaceAll('during', 'after');
+    await ledger.writeState(stack.state, later);
+
+    const blamed = JSON.stringify(
+      await ledger.api(`/states/${encodeURIComponent(stack.state)}/blame?address=restapi_object.a`),
+    );
+    expect(blamed).toContain('green');
+    expect(blamed + JSON.stringify(calls)).not.toContain('CANARY');
   });
 
   it('keeps write-only values by fingerprint, and warns of one that will not be written', async () => {

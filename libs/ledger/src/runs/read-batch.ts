@@ -1,5 +1,6 @@
 import { MAX_BATCH_RECORDS, type RecordBatch, type RunRecord } from '#api';
 import { LedgerError } from '#core';
+import { parsePathPattern, parseTarget } from '#terraform';
 
 type Check = (value: unknown) => boolean;
 type Shape = Readonly<Record<string, Check>>;
@@ -22,6 +23,15 @@ const listOf =
   (check: Check): Check =>
   (value) =>
     Array.isArray(value) && value.every(check);
+const readBy =
+  (parse: (text: string) => unknown): Check =>
+  (value) => {
+    try {
+      return typeof value === 'string' && parse(value) !== undefined;
+    } catch {
+      return false;
+    }
+  };
 const faultIn = (value: Record<string, unknown>, fields: Shape): string | undefined =>
   Object.keys(fields).find((name) => !fields[name]?.(value[name]));
 const shaped =
@@ -30,6 +40,7 @@ const shaped =
     isObject(value) && faultIn(value, fields) === undefined;
 
 const path = listOf((step) => text(step) || (isObject(step) && (text(step.key) || count(step.key))));
+const pattern = readBy(parsePathPattern);
 const VALUE: Shape = {
   value: (value) => value === null || isObject(value),
   unknown: optional(listOf(path)),
@@ -91,9 +102,9 @@ const SHAPES: Partial<Record<RunRecord['type'], Shape>> = {
     rules: listOf(
       shaped({
         types: listOf(text),
-        targets: listOf(text),
-        writeOnly: listOf(shaped({ path: text, placeholder: optional(text) })),
-        unordered: listOf(shaped({ path: text, key: optional(text) })),
+        targets: listOf(readBy(parseTarget)),
+        writeOnly: listOf(shaped({ path: pattern, placeholder: optional(text) })),
+        unordered: listOf(shaped({ path: pattern, key: optional(pattern) })),
       }),
     ),
   },

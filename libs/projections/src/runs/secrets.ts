@@ -2,9 +2,11 @@ import type { RecordedValue, RunRecord } from '#api';
 import { isRunEvent, type PayloadRef } from '#domain';
 import type { FieldPath, Plan } from '#terraform';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
+import { isOutput, readAt } from '../objects/entries.js';
 import { rememberProducer, rememberSecrets } from '../redaction/projection.js';
 import { secretsOf } from '../redaction/secret-set.js';
 import type { Subject } from '../redaction/subject.js';
+import { DECLARED_SECRETS_SCHEMA, DeclaredSecrets, declareSecrets, ruledObject } from './declared-secrets.js';
 import { PlanMarks, subjectOfValue } from './recorded-values.js';
 
 export function* planSubjects(plan: Plan): Generator<Subject> {
@@ -35,13 +37,33 @@ function* recordSubjects(records: readonly RunRecord[], planMarks: PlanMarks): G
   }
 }
 
+function* declaredInPlan(declared: DeclaredSecrets, plan: Plan): Generator<string> {
+  for (const change of [...plan.changes, ...plan.drift]) {
+    yield* declared.in(change, change.before);
+    yield* declared.in(change, change.after);
+  }
+}
+
+function* declaredInCalls(declared: DeclaredSecrets, records: readonly RunRecord[]): Generator<string> {
+  for (const record of records) {
+    if (record.type !== 'CallStarted' || record.resourceType === undefined) continue;
+    const object = { type: record.resourceType, address: record.address };
+    if (!declared.selects(object)) continue;
+    for (const value of [record.request?.prior, record.request?.planned, record.request?.config]) {
+      if (value) yield* declared.in(object, subjectOfValue(object.type, value, []).value);
+    }
+  }
+}
+
 async function remember(
   context: ProjectionContext,
   state: string,
   source: PayloadRef,
   subjects: Iterable<Subject>,
+  findDeclared: (declared: DeclaredSecrets) => Iterable<string>,
 ): Promise<void> {
-  const secrets = new Set<string>();
+  const declared = await DeclaredSecrets.of(context, state);
+  const secrets = new Set(declared && findDeclared(declared));
   for (const subject of subjects) {
     for (const secret of secretsOf(subject)) secrets.add(secret);
     rememberProducer(context, state, subject);
@@ -50,11 +72,13 @@ async function remember(
   await rememberSecrets(context, state, source.key, secrets);
 }
 
-/** Adds what plans and provider schemas mark to a state's secrets, whether or not a version ever holds it. */
+/** Adds what plans, provider schemas and `write_only` rules mark to a state's secrets, whether or not a version ever holds it. */
 export const runSecretsProjection: Projection = {
   revision: 1,
-  schema:
-    'CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;',
+  schema: `
+    CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
+    ${DECLARED_SECRETS_SCHEMA}
+  `,
 
   async onEvent({ event }, context) {
     if (!isRunEvent(event)) return;
@@ -62,13 +86,32 @@ export const runSecretsProjection: Projection = {
     const { runId, state } = event;
     if (event.type === 'ArtifactStored' && event.data.kind === 'plan-json') {
       const { payload } = event.data;
-      await remember(context, state, payload, planSubjects(await ledger.runs.plan(payload)));
+      const plan = await ledger.runs.plan(payload);
+      await remember(context, state, payload, planSubjects(plan), (declared) =>
+        declaredInPlan(declared, plan),
+      );
       sql.run('INSERT OR REPLACE INTO run_plans VALUES (?, ?, ?)', runId, state, JSON.stringify(payload));
     } else if (event.type === 'RecordsStored') {
       const [json] = sql.column<string>('SELECT json FROM run_plans WHERE run = ?', runId);
       const plan = json === undefined ? undefined : await ledger.runs.plan(JSON.parse(json) as PayloadRef);
       const { records } = await ledger.runs.batch(event.data);
-      await remember(context, state, event.data.payload, recordSubjects(records, PlanMarks.of(plan)));
+      const { payload } = event.data;
+      const rules = records.flatMap((record) => (record.type === 'RulesDeclared' ? record.rules : []));
+      await declareSecrets(context, state, payload.key, rules);
+      await remember(context, state, payload, recordSubjects(records, PlanMarks.of(plan)), (declared) =>
+        declaredInCalls(declared, records),
+      );
     }
+  },
+
+  async onVersion({ state, document, after, changes }, context) {
+    const declared = await DeclaredSecrets.of(context, state);
+    if (!declared) return;
+    const secrets = changes.flatMap(({ after: entry }) => {
+      if (!entry || isOutput(entry)) return [];
+      const object = ruledObject(entry.address);
+      return declared.selects(object) ? declared.in(object, readAt(after, entry).attributes) : [];
+    });
+    await rememberSecrets(context, state, document.ref.key, secrets);
   },
 };

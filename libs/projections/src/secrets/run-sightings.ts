@@ -13,7 +13,7 @@ import { lifeAt } from '../objects/lives.js';
 import type { WriteOnlyRules } from '../runs/declared-rules.js';
 import { fieldPathOf, subjectOfValue } from '../runs/recorded-values.js';
 import { secretsOfLife } from './rows.js';
-import { look, type ObjectSighting } from './sightings.js';
+import { look, standsSince, type ObjectSighting } from './sightings.js';
 import { secretSites } from './sites.js';
 
 export interface RunContents {
@@ -50,10 +50,10 @@ function lifeOf({ sql, source, facts }: Derivation, address: string): number | u
 }
 
 /** Secrets that the plan's refresh could not read back, whether or not a rule then kept the value. */
-export function sightingsInRefresh(
+export async function sightingsInRefresh(
   derivation: Derivation,
   { plan, records, rules }: RunContents,
-): ObjectSighting[] {
+): Promise<ObjectSighting[]> {
   const { sql, vault } = derivation;
   const cured = new Set(
     records.flatMap((record) =>
@@ -67,37 +67,36 @@ export function sightingsInRefresh(
   );
   const drift = new Map(plan.drift.map((change) => [change.address, change]));
 
-  return plan.prior.flatMap((object) => {
+  const sightings: ObjectSighting[] = [];
+  for (const object of plan.prior) {
     const { address, type, values, sensitive } = object;
     const declared = rules.paths(object);
     const life =
       object.deposed === undefined && (drift.has(address) || declared.length > 0)
         ? lifeOf(derivation, address)
         : undefined;
-    if (life === undefined) return [];
+    if (life === undefined) continue;
     const known = secretsOfLife(sql, vault, life);
     const unreadables = rules.unreadables(object);
     const ruled = new Set(declared.flatMap((pattern) => expandPattern(values, pattern)).map(printFieldPath));
-    return [...secretSites({ type, value: values, marks: sensitive }, declared)].flatMap(
-      ([path, steps]): ObjectSighting[] => {
-        const seen = look(derivation, valueAt(values, steps), unreadables);
-        const neverRead = unreadables.names.some((name) => name === steps.at(-1));
-        const kept = ruled.has(path) && (curedAddresses.has(address) || neverRead);
-        const [writtenIn] = sql.column<number>(
-          'SELECT max(version) FROM revisions WHERE life = ? AND version <= ?',
+    for (const [path, steps] of secretSites({ type, value: values, marks: sensitive }, declared)) {
+      const seen = look(derivation, valueAt(values, steps), unreadables);
+      const neverRead = unreadables.names.some((name) => name === steps.at(-1));
+      const kept = ruled.has(path) && (curedAddresses.has(address) || neverRead);
+      // A new rule can make a secret of a value that has been in state for long.
+      if (!known.has(path) && ruled.has(path) && seen.saw === 'value')
+        sightings.push({
           life,
-          derivation.facts.version,
-        );
-        // A new rule can make a secret of a value that has been in state for long.
-        const first =
-          !known.has(path) && ruled.has(path) && seen.saw === 'value'
-            ? [{ life, address, path, writtenIn, ...seen }]
-            : [];
-        const unread = kept || (seen.saw === 'masked' && known.has(path));
-        return unread ? [...first, { life, address, path, saw: 'masked-read' }] : first;
-      },
-    );
-  });
+          address,
+          path,
+          writtenIn: await standsSince(derivation, life, steps),
+          ...seen,
+        });
+      if (kept || (seen.saw === 'masked' && known.has(path)))
+        sightings.push({ life, address, path, saw: 'masked-read' });
+    }
+  }
+  return sightings;
 }
 
 function writeOnlySightings(

@@ -1,10 +1,10 @@
 import { isJsonObject, jsonEqual, type JsonValue } from '#core';
 import { essenceOf, isPlaceholder, type Sighting, type Unreadables } from '#domain';
 import { breathing } from '#ledger';
-import { parseAddress, parseFieldPath, valueAt, visitLeaves } from '#terraform';
+import { parseAddress, parseFieldPath, valueAt, visitLeaves, type FieldPath } from '#terraform';
 import type { Derivation } from '../engine/derive.js';
 import { isOutput, subjectOf } from '../objects/entries.js';
-import { placementOf, readRevisionPair, type Revision } from '../objects/revisions.js';
+import { placementOf, readRevision, readRevisionPair, type Revision } from '../objects/revisions.js';
 import type { WriteOnlyRules } from '../runs/declared-rules.js';
 import { valueHash } from '../search/value-index.js';
 import { secretsOfLife } from './rows.js';
@@ -32,6 +32,26 @@ export function look(
   return { saw: 'value', print: vault.fingerprint(`written:${essence}`), hash };
 }
 
+/** The version since which the value at a path has been what it is in the source's version. */
+export async function standsSince(
+  { sql, ledger, facts }: Derivation,
+  life: number,
+  path: FieldPath,
+): Promise<number | undefined> {
+  const revisions = sql.all<Revision>(
+    'SELECT * FROM revisions WHERE life = ? AND version <= ? ORDER BY id DESC',
+    life,
+    facts.version,
+  );
+  let oldest: { version: number; value: JsonValue | undefined } | undefined;
+  for (const revision of revisions) {
+    const value = valueAt((await readRevision(ledger.vaults, revision))?.attributes, path);
+    if (oldest && !jsonEqual(oldest.value, value)) break;
+    oldest = { version: revision.version, value };
+  }
+  return oldest?.version;
+}
+
 /** Data sources and outputs only copy secrets, and a deposed object's were written to its successor's address. */
 function writesSecrets(revision: Revision): boolean {
   return (
@@ -56,17 +76,18 @@ async function inRevision(
   const object = { type: subject.type, address };
   const sites = secretSites(subject, rules.paths(object));
   for (const [path, row] of known) if (!row.write_only) sites.set(path, parseFieldPath(path));
-  return [...sites].flatMap(([path, steps]): ObjectSighting[] => {
+  const sightings: ObjectSighting[] = [];
+  for (const [path, steps] of sites) {
     const [was, now] = [valueAt(before?.attributes, steps), valueAt(after.attributes, steps)];
     const unchanged = before !== undefined && jsonEqual(was, now);
-    if (unchanged && known.has(path)) return [];
+    if (unchanged && known.has(path)) continue;
     const seen = look(derivation, now, rules.unreadables(object));
     // An old state did not mark it, but the value is as old as it ever was.
-    const writtenIn = unchanged
-      ? sql.column<number>('SELECT version FROM revisions WHERE id = ?', revision.previous)[0]
-      : undefined;
-    return [{ life, address, path, writtenIn, ...seen }];
-  });
+    const writtenIn =
+      unchanged && seen.saw !== 'absent' ? await standsSince(derivation, life, steps) : undefined;
+    sightings.push({ life, address, path, writtenIn, ...seen });
+  }
+  return sightings;
 }
 
 /** The secrets of the objects that the source's version changed. */
