@@ -88,7 +88,9 @@ describeEachEngine(
           managed.filter(({ address, action }: any) => action !== 'create' || restored.includes(address)),
         ).toEqual([]);
         const failed = next.diagnostics.filter(({ severity }: any) => severity === 'error');
-        expect(failed.filter(({ address }: any) => ![...inDoubt, 'terraform_data.fails'].includes(address))).toEqual([]);
+        expect(
+          failed.filter(({ address }: any) => ![...inDoubt, 'terraform_data.fails'].includes(address)),
+        ).toEqual([]);
 
         const { resources } = await workspace.state();
         const inMoto = await counts();
