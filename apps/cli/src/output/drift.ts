@@ -24,6 +24,11 @@ function renderFinding(finding: DriftFinding): string[] {
   ];
 }
 
+function renderBriefly({ id, address, kind, attributes, ended }: DriftFinding): string {
+  const paths = attributes.map(({ path }) => path).join(', ');
+  return `#${id} ${address}: ${kind} of ${paths}${ended ? `; ${ended.how}` : ''}`;
+}
+
 /** No drift found is not the same as none, for what cannot be read. */
 function renderBlindSpots(secrets: readonly SecretPlace[]): string[] {
   if (secrets.length === 0) return [];
@@ -44,5 +49,9 @@ export function renderDrift(
   const real = open.filter((finding) => finding.real).length;
   const summary =
     open.length === 0 ? none : `${counted(real, 'real finding')}, ${open.length - real} harmless.`;
-  return [...findings.flatMap(renderFinding), summary, ...renderBlindSpots(undetectable)];
+  // After its first apply a provider turns many a null into an empty value, which must not bury the rest.
+  const trivial = (finding: DriftFinding): boolean => finding.kind === 'formatting' && !finding.perpetual;
+  const brief = findings.filter(trivial).map(renderBriefly);
+  const detailed = findings.filter((finding) => !trivial(finding)).flatMap(renderFinding);
+  return [...brief, ...(brief.length > 0 ? [''] : []), ...detailed, summary, ...renderBlindSpots(undetectable)];
 }
