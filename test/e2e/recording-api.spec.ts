@@ -226,6 +226,9 @@ describe('the recording API', () => {
     const plan = await start('saved', { command: 'plan' }, planner);
     await plan.send(started(1, 'plan'), planned({ planFileSha256 }), finished('planned'));
     await expect(start('saved', { planFileSha256 }, planner)).rejects.toThrow(/403/);
+    expect(await start('saved', { command: 'plan', planFileSha256 }, planner)).toMatchObject({
+      continued: false,
+    });
     await expect(start('elsewhere', { planFileSha256 })).rejects.toThrow(/plan_for_other_state/);
     expect(await start('saved', { planFileSha256 })).toMatchObject({
       id: plan.id,

@@ -4,9 +4,12 @@ import { LOG_START, type EventStore, type StoredRecord } from './port.js';
 const PAGE_RECORDS = 500;
 
 /** The whole log in commit order, holding one page at a time and letting other work run between pages. */
-export async function* scanLog(store: EventStore): AsyncGenerator<StoredRecord> {
+export async function* scanLog(
+  store: EventStore,
+  { skipPayloads = false } = {},
+): AsyncGenerator<StoredRecord> {
   for (let after = LOG_START; ;) {
-    const page = await store.readAll({ after, limit: PAGE_RECORDS });
+    const page = await store.readAll({ after, limit: PAGE_RECORDS, skipPayloads });
     yield* page.records;
     if (page.atEnd) return;
     after = page.next;

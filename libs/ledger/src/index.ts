@@ -19,6 +19,7 @@ export { listObjects } from './states/drafts.js';
 export * from './states/edits.js';
 export * from './states/imports.js';
 export * from './states/locks.js';
+export * from './states/lost-keys.js';
 export * from './states/manual-locks.js';
 export * from './states/purge.js';
 export * from './states/state-files.js';

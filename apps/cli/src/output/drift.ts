@@ -53,5 +53,11 @@ export function renderDrift(
   const trivial = (finding: DriftFinding): boolean => finding.kind === 'formatting' && !finding.perpetual;
   const brief = findings.filter(trivial).map(renderBriefly);
   const detailed = findings.filter((finding) => !trivial(finding)).flatMap(renderFinding);
-  return [...brief, ...(brief.length > 0 ? [''] : []), ...detailed, summary, ...renderBlindSpots(undetectable)];
+  return [
+    ...brief,
+    ...(brief.length > 0 ? [''] : []),
+    ...detailed,
+    summary,
+    ...renderBlindSpots(undetectable),
+  ];
 }

@@ -9,7 +9,7 @@ import {
 import type { LogEvent, LogQuery, Page, RebuildReport, VerifyQuery, VerifyReport } from '#api';
 import type { Principal } from '#domain';
 import { parseCheckpoint } from '#event-store';
-import { Ledger } from '#ledger';
+import { Ledger, statesWithLostKeys } from '#ledger';
 import { listEvents, ReadModels, type LogPaging } from '#projections';
 import { verifyLog } from './verify-log.js';
 
@@ -41,9 +41,12 @@ export class Verify extends Query<VerifyReport> {
 class VerifyHandler implements IQueryHandler<Verify> {
   constructor(private readonly ledger: Ledger) {}
 
-  execute({ query: { checkpoint } }: Verify): Promise<VerifyReport> {
+  async execute({ query: { checkpoint } }: Verify): Promise<VerifyReport> {
     const earlier = checkpoint === undefined ? undefined : parseCheckpoint(checkpoint);
-    return verifyLog(this.ledger.store, this.ledger.keyring.chainKey, earlier);
+    const report = await verifyLog(this.ledger.store, this.ledger.keyring.chainKey, earlier);
+    if (!report.ok) return report;
+    const faults = await statesWithLostKeys(this.ledger);
+    return { ...report, ok: faults.length === 0, faults };
   }
 }
 

@@ -3,6 +3,7 @@ import { LedgerError } from '#core';
 import {
   currentVersion,
   decideContinue,
+  inScope,
   requirePermission,
   runAggregate,
   runStream,
@@ -33,7 +34,8 @@ export async function startRun(
   lookups: RunLookups,
 ): Promise<RunSession> {
   refuseRunToken(caller);
-  if (request.command === 'apply' || request.command === 'destroy') {
+  const applies = request.command === 'apply' || request.command === 'destroy';
+  if (applies) {
     requirePermission(caller, 'write');
     const blocker = await blockingRun(() => lookups.unrecoveredRuns(state));
     if (blocker) throw unrecoveredRun(blocker);
@@ -44,7 +46,7 @@ export async function startRun(
     jobData(ledger, vault, stateHead, caller, request, token);
   const recoverable = currentVersion(stateHead)?.opaque === undefined;
 
-  const planned = await runOfPlan(ledger, state, request, lookups);
+  const planned = applies && (await runOfPlan(ledger, state, caller, request, lookups));
   if (planned) {
     const token = newRunToken(planned.id);
     const job = await jobFor(token);
@@ -65,6 +67,7 @@ export async function startRun(
 async function runOfPlan(
   ledger: Ledger,
   state: string,
+  { scope }: Principal,
   { planFileSha256 }: StartRun,
   lookups: RunLookups,
 ): Promise<LoadedRun | undefined> {
@@ -74,7 +77,7 @@ async function runOfPlan(
   throw new LedgerError(
     'conflict',
     'plan_for_other_state',
-    `This plan was made for ${run.head.state}, not for ${state}.`,
+    `This plan was made for ${inScope(scope, run.head.state) ? run.head.state : 'another state'}, not for ${state}.`,
     {
       remedy: 'Apply it to that state, or plan again for this one.',
     },

@@ -1,0 +1,39 @@
+import type { VerifyFault } from '#api';
+import { hasCode } from '#core';
+import { categoryOf, keyIdOf } from '#domain';
+import { scanLog, type StoredRecord } from '#event-store';
+import { decodeEvent } from '../envelope.js';
+import type { Ledger } from '../ledger.js';
+
+/** The store is asked, as this process may still hold a key that is gone; a new one in its place opens nothing old. */
+async function opensItsData({ store, vaults }: Ledger, key: string): Promise<boolean> {
+  if (!(await store.keyring.get(key))) return false;
+  try {
+    await (await vaults.forReading(key)).readPack(0);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'payload_damaged')) return false;
+    throw error;
+  }
+}
+
+/** The states that have versions but no key for them. The chain does not cover the keyring; check the chain first. */
+export async function statesWithLostKeys(ledger: Ledger): Promise<VerifyFault[]> {
+  const tails = new Map<string, StoredRecord>();
+  for await (const record of scanLog(ledger.store, { skipPayloads: true })) {
+    if (categoryOf(record.stream) === 'state') tails.set(record.stream, record);
+  }
+  const faults: VerifyFault[] = [];
+  for (const tail of tails.values()) {
+    const { state = '', stream, revision, type } = decodeEvent(tail).event;
+    const { latest, generation } = await ledger.states.head(state);
+    if (!latest || (await opensItsData(ledger, keyIdOf(state, generation)))) continue;
+    faults.push({
+      stream,
+      revision,
+      type,
+      problem: `the key of ${state} is gone from the keyring, and it was not purged`,
+    });
+  }
+  return faults;
+}
