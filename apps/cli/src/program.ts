@@ -14,6 +14,8 @@ const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> =
     runs: async () => (await import('./commands/runs.js')).runsCommand(),
     run: async () => (await import('./commands/run.js')).runCommand(),
     recover: async () => (await import('./commands/recover.js')).recoverCommand(),
+    replay: async () => (await import('./commands/replay.js')).replayCommand(),
+    resume: async () => (await import('./commands/resume.js')).resumeCommand(),
   },
   'Running the engine:': {
     plan: async () => (await import('./commands/engine-commands.js')).planCommand(),

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { LedgerError } from '#core';
 import type { RunSettings, Terminal } from '#runner';
-import { withLedger } from './connection.js';
+import { withLedger, type Connection } from './connection.js';
 import { stateFor } from './directory-state.js';
 import { stateName, type StateOptions } from './options.js';
 import { remark } from './output/terminal.js';
@@ -52,29 +52,40 @@ function surviveClosedOutput(): void {
     stream.removeAllListeners('error').on('error', () => undefined);
 }
 
+export function workingDirectory(path: string): string {
+  const directory = resolve(path);
+  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
+  throw new LedgerError('invalid', 'bad_arguments', `${directory} is not a directory.`);
+}
+
+/** From here on, a signal stops the run and no longer ends the process. */
+export function runSettings(
+  { url, token }: Connection,
+  options: RunOptions,
+  state: string,
+  directory: string,
+): RunSettings {
+  surviveClosedOutput();
+  return {
+    ledger: { url, token, state },
+    directory,
+    env: process.env,
+    tapped: options.tap !== false,
+    terminal,
+    stop: stopOnSignals(),
+    clock: () => new Date(),
+  };
+}
+
 /** Connects to the ledger, and gives `use` all that the runner needs to work in a directory. */
 export async function withRunSettings<Result>(
   options: RunOptions,
   chdir: string | undefined,
   use: (settings: RunSettings) => Promise<Result>,
 ): Promise<Result> {
-  const directory = resolve(chdir ?? '.');
-  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new LedgerError('invalid', 'bad_arguments', `${directory} is not a directory.`);
-  }
+  const directory = workingDirectory(chdir ?? '.');
   const state = stateName(
     chdir === undefined ? options : { state: await stateFor(directory, options.state) },
   );
-  return withLedger(options, ({ url, token }) => {
-    surviveClosedOutput();
-    return use({
-      ledger: { url, token, state },
-      directory,
-      env: process.env,
-      tapped: options.tap !== false,
-      terminal,
-      stop: stopOnSignals(),
-      clock: () => new Date(),
-    });
-  });
+  return withLedger(options, (connection) => use(runSettings(connection, options, state, directory)));
 }

@@ -60,11 +60,24 @@ export interface RunPlan {
   readonly errored: boolean;
 }
 
+export interface RunApproval {
+  readonly actor: string;
+  readonly time: string;
+  readonly how: PlanApproved['how'];
+  /** For `resumed`: the approval that it rests on, at the start of the chain of resumed runs. */
+  readonly original?: {
+    readonly run: string;
+    readonly actor: string;
+    readonly time: string;
+    readonly how: PlanApproved['how'];
+  };
+}
+
 /** `GET /api/v1/runs/{id}`. */
 export interface RunDetail extends RunSummary {
   readonly jobs: readonly RunJob[];
   readonly plan?: RunPlan;
-  readonly approval?: { readonly actor: string; readonly time: string; readonly how: PlanApproved['how'] };
+  readonly approval?: RunApproval;
   readonly diagnostics: readonly Diagnostic[];
   /** The members of each dependency cycle that the engine reported, in its order. */
   readonly cycles: readonly (readonly string[])[];

@@ -7,6 +7,7 @@ import {
   type EngineReported,
   type RunRecord,
 } from '#api';
+import { BUILT_IN_PROVIDER, type Plan } from '#terraform';
 
 /** One change to one real object, as far as the recording tells of it. */
 export interface Mutation {
@@ -84,6 +85,17 @@ export function mutationsOf(
     }
   });
   return mutations.filter((mutation) => mutation.outcome !== 'not-sent');
+}
+
+/** The same, told by the plan's JSON which objects have no provider behind the tap. */
+export function mutationsIn(
+  records: readonly RunRecord[],
+  plan: Plan | undefined,
+  tapped: boolean,
+): Mutation[] {
+  const builtIn = plan?.changes.filter(({ provider }) => provider === BUILT_IN_PROVIDER);
+  const unseen = new Set(builtIn?.map(({ address }) => address));
+  return mutationsOf(records, (address) => tapped && !unseen.has(address));
 }
 
 /** No attempt is sent before its record is on the server, so until then the last failure stands. */

@@ -75,6 +75,19 @@ export class PlanFile {
     return modules;
   }
 
+  get lockFile(): Buffer {
+    return this.file('.terraform.lock.hcl');
+  }
+
+  /** The plan with these configuration files added or replaced. */
+  withModules(modules: ModuleSources): PlanFile {
+    const files = { ...this.files };
+    for (const [module, sources] of modules) {
+      for (const [name, source] of sources) files[`tfconfig/m-${module}/${name}`] = Buffer.from(source);
+    }
+    return new PlanFile(files);
+  }
+
   get changes(): SavedChange[] {
     return ProtoMessage.parse(this.file('tfplan')).messages(PLAN.changes).map(savedChange);
   }

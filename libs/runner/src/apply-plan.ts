@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { PlanApproved } from '#api';
 import { messageOf } from '#core';
 import { ApplyAttribution, refuseNestedEngines } from '#tap';
-import { parseAddress } from '#terraform';
+import { Configuration, parseAddress } from '#terraform';
 import type { Plan } from '#terraform';
 import { Progress, stopWhenIdle } from './apply-progress.js';
 import { ApplyView } from './engine/apply-view.js';
@@ -26,9 +26,14 @@ export type Approval = PlanApproved['how'];
 const APPLY_FLAGS = ['lock', 'lock-timeout', 'parallelism', 'show-sensitive', 'suppress-forget-errors'];
 
 /** Every resource, data source and ephemeral type whose schema the engine needs for this plan. */
-function typesIn({ resources, changes, prior }: Plan): string[] {
+function typesIn({ resources, changes, prior }: Plan, file: SavedPlan): string[] {
+  // Terraform's JSON leaves out ephemeral blocks.
+  const inSource =
+    file.contents && file.mayUseEphemeralValues
+      ? new Configuration(file.contents.modules).resources.values()
+      : [];
   return [
-    ...resources.map(({ address }) => address.split('.').at(-2) ?? ''),
+    ...[...resources, ...inSource].map(({ address }) => address.split('.').at(-2) ?? ''),
     ...changes.map(({ type }) => type),
     ...prior.map(({ address }) => parseAddress(address).type),
   ];
@@ -93,7 +98,7 @@ export async function applyPlan(
   };
 
   const recorder = recording.recorder({
-    types: typesIn(plan),
+    types: typesIn(plan, file),
     keepsFunctionCalls: !file.mayUseEphemeralValues,
   });
   const idle = stopWhenIdle(recording.halted);

@@ -4,7 +4,7 @@ import type { Diagnostic, PlanRecorded } from '#api';
 import { LedgerError } from '#core';
 import { ContentMatcher } from '#tap';
 import type { KnownObject } from '#tap';
-import { parseAddress, readEntry, readPlan, scanState } from '#terraform';
+import { BUILT_IN_PROVIDER, parseAddress, readEntry, readPlan, scanState } from '#terraform';
 import type { Plan } from '#terraform';
 import type { EngineArguments } from './engine/arguments.js';
 import { readMessage } from './engine/messages.js';
@@ -29,7 +29,6 @@ export type PlanResult =
 
 const HAS_CHANGES = 2;
 const MAX_STATE_DEPTH = 500;
-const BUILT_IN_PROVIDER = 'terraform.io/builtin/terraform';
 
 async function storedObjects({ recording, providers }: Job): Promise<KnownObject[]> {
   const bytes = providers.length > 0 ? await recording.readState() : undefined;

@@ -10,7 +10,7 @@ import { showRecovery } from '../output/recovery.js';
 import { counted, printLines, remark, report } from '../output/terminal.js';
 import { confirm } from '../prompt.js';
 
-interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision'> {
+export interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision'> {
   readonly spool?: string;
 }
 
@@ -69,7 +69,7 @@ function outcomeOf({ version, changes, unlocks, status, inDoubt }: RecoveryRepor
 }
 
 /** Resolves with undefined when the run needs nothing. */
-async function recoverRun(
+export async function recoverRun(
   client: LedgerClient,
   id: string,
   options: RecoverOptions,

@@ -1,4 +1,4 @@
-import type { Diagnostic, RunCall, RunChange, RunDetail, RunSummary } from '#api';
+import type { Diagnostic, RunApproval, RunCall, RunChange, RunDetail, RunSummary } from '#api';
 import { isJsonObject, stringifyJson, type JsonValue } from '#core';
 import { showObject } from './changes.js';
 import { table } from './table.js';
@@ -36,6 +36,11 @@ export function showDiagnostic({ severity, summary, detail, address }: Diagnosti
   return [...indented(heading, ''), ...(detail ? indented(detail) : [])];
 }
 
+function showApproval({ time, actor, how, original }: RunApproval): string {
+  if (original) return `${showApproval(original)}, in run ${original.run}`;
+  return `${showTime(time)} by ${actor} (${how})`;
+}
+
 export function showRunFacts(run: RunDetail): string[] {
   const { approval, plan, engine, jobs } = run;
   const providers = jobs
@@ -55,10 +60,12 @@ export function showRunFacts(run: RunDetail): string[] {
     Engine: engine && [engine.name, engine.version].filter(Boolean).join(' '),
     Providers: providers?.join(', '),
     Plan: plan && (plan.errored ? 'failed' : `${showCounts(run)}, from version ${plan.version}`),
-    Approved: approval && `${showTime(approval.time)} by ${approval.actor} (${approval.how})`,
+    Approved: approval && showApproval(approval),
     Resumes: run.resumes,
     Versions: run.versions.join(', '),
-    Next: run.needsRecovery && `tfledger recover ${run.id}`,
+    Next: run.needsRecovery
+      ? `tfledger recover ${run.id}`
+      : approval && run.status !== 'succeeded' && run.status !== 'running' && `tfledger resume ${run.id}`,
   };
   return Object.entries(facts).flatMap(([name, text]) => (text ? [`${`${name}:`.padEnd(11)}${text}`] : []));
 }

@@ -3,6 +3,7 @@ import {
   type Diagnostic,
   type Page,
   type RevealQuery,
+  type RunApproval,
   type RunChange,
   type RunContext,
   type RunDetail,
@@ -30,12 +31,11 @@ export async function showRun(
   const run = await models.ledger.runs.load(summary.id);
   const view = await RunView.open(models, caller, run, query);
   const diagnostics = diagnosticsOf(view);
-  const approval = view.events.findLast((event) => event.type === 'PlanApproved');
   return {
     ...summary,
     jobs: await jobsOf(models, view),
     plan: planOf(view),
-    approval: approval && { actor: approval.actor, time: approval.time, how: approval.data.how },
+    approval: await approvalOf(models, summary.state, view.events),
     diagnostics,
     cycles: diagnostics
       .map(({ summary }) => reportedCycle(summary))
@@ -43,6 +43,22 @@ export async function showRun(
     callCount: view.records.filter(({ type }) => type === 'CallStarted').length,
     exitCode: run.head.ending?.exitCode,
   };
+}
+
+/** A run can only name one that began before it, so the chain ends. */
+async function approvalOf(
+  models: ReadModels,
+  state: string,
+  events: RunView['events'],
+): Promise<RunApproval | undefined> {
+  const event = events.findLast((candidate) => candidate.type === 'PlanApproved');
+  if (!event) return undefined;
+  const own = { actor: event.actor, time: event.time, how: event.data.how };
+  const resumes = events.find((candidate) => candidate.type === 'RunStarted')?.data.resumes;
+  const earlier = own.how === 'resumed' && resumes ? await models.ledger.runs.find(resumes) : undefined;
+  if (earlier?.head.state !== state) return own;
+  const approval = await approvalOf(models, state, (await models.ledger.runs.history(earlier)).events);
+  return { ...own, original: approval && (approval.original ?? { ...approval, run: earlier.id }) };
 }
 
 async function jobsOf({ ledger }: ReadModels, view: RunView): Promise<RunJob[]> {

@@ -2,7 +2,7 @@ import type { CallStatus, Page, RevealQuery, RunRecord, RunStep, StepObject } fr
 import { LedgerError, stringifyJson } from '#core';
 import { runStatus, type Principal } from '#domain';
 import type { LoadedRun } from '#ledger';
-import { foldRecording, mutationsOf, PlanFile, PlannedRun, type Mutation, type StateDraft } from '#recovery';
+import { foldRecording, mutationsIn, PlanFile, PlannedRun, type Mutation, type StateDraft } from '#recovery';
 import { canonicalJson, compareAddresses, parseAddress, readObject } from '#terraform';
 import { mapPage, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
@@ -10,8 +10,6 @@ import { callsOf, callView, isNotable, statusOf, type RecordedCall } from './cal
 import { findRecordedRun } from './list-runs.js';
 import { PlanMarks } from './recorded-values.js';
 import { RunView } from './run-view.js';
-
-const BUILT_IN_PROVIDER = 'terraform.io/builtin/terraform';
 
 interface Step extends Omit<RunStep, 'call'> {
   readonly call?: RecordedCall;
@@ -25,10 +23,7 @@ function unseenStatus({ outcome }: Mutation, isLive: boolean): CallStatus {
 }
 
 function stepsOf({ records, plan }: RunView, { head }: LoadedRun, isLive: boolean): Step[] {
-  const builtIn = new Set(
-    plan?.changes.filter(({ provider }) => provider === BUILT_IN_PROVIDER).map(({ address }) => address),
-  );
-  const mutations = mutationsOf(records, (address) => head.job.tapped && !builtIn.has(address));
+  const mutations = mutationsIn(records, plan, head.job.tapped);
   // A create ends with the engine's report, which comes after its provisioners.
   const ends = new Map(mutations.map(({ call, lastRecord }) => [call?.call, lastRecord]));
   const called = callsOf(records, true)

@@ -19,7 +19,10 @@ export function withoutBackendSettings(fileName: string, source: string): string
     );
 }
 
-function mapMembers(value: JsonValue, change: (name: string, member: JsonValue) => JsonValue): JsonValue {
+export function mapMembers(
+  value: JsonValue,
+  change: (name: string, member: JsonValue) => JsonValue,
+): JsonValue {
   if (Array.isArray(value)) return value.map((item) => mapMembers(item, change));
   if (!isJsonObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, change(name, member)]));

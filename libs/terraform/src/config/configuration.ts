@@ -43,10 +43,12 @@ function expressionsOf(block: OutlineBlock): (readonly HclToken[])[] {
  *
  * Nodes are named as references are written, after their module's prefix: `module.a.var.x`. A module call
  * is two nodes: `module.a`, which needs all that is in it, and `module.a.`, which all that is in it needs.
+ * An attribute or a kind of nested block of a resource is a node too: `aws_vpc.a#tags`.
  */
 export class Configuration {
   readonly resources = new Map<string, ResourceBlock>();
   private readonly needs = new Map<string, Set<string>>();
+  private readonly texts = new Map<string, string>();
   private readonly providerNames = new Map<string, string>();
 
   constructor(modules: ModuleSources) {
@@ -74,6 +76,17 @@ export class Configuration {
   createdBeforeDestroyed(): Set<string> {
     const declared = [...this.resources.values()].filter((block) => block.createBeforeDestroy);
     return this.reach(declared.map((block) => block.address));
+  }
+
+  /** The text of an attribute's expression, and of each local, variable and output behind it, by their names. */
+  definitionOf(resource: string, attribute: string): Map<string, string> {
+    const reached = new Set([`${resource}#${attribute}`]);
+    for (const node of reached) {
+      for (const next of this.needs.get(node) ?? []) {
+        if (!this.resources.has(next) && !next.endsWith('.')) reached.add(next);
+      }
+    }
+    return new Map([...reached].map((node) => [node, this.texts.get(node) ?? '']));
   }
 
   private reach(from: readonly string[]): Set<string> {
@@ -105,6 +118,7 @@ export class Configuration {
 
   private addResource(prefix: string, address: string, block: OutlineBlock): void {
     this.addNode(prefix, address, expressionsOf(block));
+    this.addAttributes(prefix, address, block);
     // An override file declares the same address again.
     const earlier = this.resources.get(address);
     const onCreate = (provisioner: OutlineBlock): boolean =>
@@ -118,6 +132,17 @@ export class Configuration {
         earlier?.createBeforeDestroy === true || nested(block, 'lifecycle').some(createsFirst),
       providerKey: providerKeyOf(block.attributes.get('provider') ?? []) ?? earlier?.providerKey,
     });
+  }
+
+  private addAttributes(prefix: string, address: string, block: OutlineBlock): void {
+    const add = (name: string | undefined, expressions: (readonly HclToken[])[]): void => {
+      const node = `${address}#${name}`;
+      this.addReferences(prefix, node, expressions);
+      if (this.needs.get(node)?.has(`${prefix}each.value`)) this.link(node, `${address}#for_each`);
+    };
+    for (const [name, value] of block.attributes) add(name, [value]);
+    for (const inner of block.blocks)
+      add(inner.type === 'dynamic' ? inner.labels[0] : inner.type, expressionsOf(inner));
   }
 
   private addModuleCall(prefix: string, call: string, block: OutlineBlock): void {
@@ -149,6 +174,9 @@ export class Configuration {
   }
 
   private addReferences(prefix: string, node: string, expressions: readonly (readonly HclToken[])[]): void {
+    const tokens = expressions.flat().filter(({ kind }) => kind !== 'newline');
+    const text = tokens.map((token) => `${token.literal ?? ''}${token.kind} ${token.text}\n`).join('');
+    this.texts.set(node, (this.texts.get(node) ?? '') + text);
     for (const names of expressions.flatMap(traversalsIn)) this.link(node, prefix + referencedNode(names));
   }
 

@@ -3,6 +3,8 @@ export interface HclToken {
   readonly kind: 'name' | 'number' | 'string' | 'symbol' | 'newline';
   readonly text: string;
   readonly offset: number;
+  /** In such a string, the source between the token before and this one, which holds its literal text. */
+  readonly literal?: string;
 }
 
 /** What the text being read lies inside: braces of code, a quoted string, or a heredoc. */
@@ -62,7 +64,7 @@ class Tokenizer {
     this.offset = match ? pattern.lastIndex : this.source.length;
     if (match?.[0] === '${' || match?.[0] === '%{') {
       this.nesting.push({ kind: 'braces' });
-      this.emit('symbol', '{', match.index);
+      this.emitAfterLiteral('{', match.index);
     } else if (match && (match.groups?.word ?? match[0]) === end) {
       this.closeTemplate(match.index);
     }
@@ -71,9 +73,14 @@ class Tokenizer {
   private closeTemplate(end: number): void {
     this.nesting.pop();
     const last = this.tokens.at(-1);
-    if (last?.kind !== 'symbol' || last.text !== '(') return this.emit('symbol', ')', end);
+    if (last?.kind !== 'symbol' || last.text !== '(') return this.emitAfterLiteral(')', end);
     this.tokens.pop();
     this.emit('string', this.source.slice(last.offset + 1, end), last.offset);
+  }
+
+  private emitAfterLiteral(text: string, offset: number): void {
+    const literal = this.source.slice(this.tokens.at(-1)?.offset, offset);
+    this.tokens.push({ kind: 'symbol', text, offset, literal });
   }
 
   private emit(kind: HclToken['kind'], text: string, offset: number): void {

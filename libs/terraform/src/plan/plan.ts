@@ -1,6 +1,9 @@
 import type { JsonValue } from '#core';
 import type { FieldPath } from '../values/field-path.js';
 
+/** The source address of the provider inside the engine, which has `terraform_data`. */
+export const BUILT_IN_PROVIDER = 'terraform.io/builtin/terraform';
+
 /** The engine's actions, a replacement's two as one. Others that it may add are joined with `+`. */
 export type PlanAction =
   'no-op' | 'create' | 'read' | 'update' | 'delete' | 'replace' | 'forget' | (string & {});
