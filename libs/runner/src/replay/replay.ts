@@ -1,0 +1,215 @@
+import type { Diagnostic, RunRecord } from '#api';
+import type { LedgerClient } from '#client';
+import { hasCode } from '#core';
+import { PlannedRun, StateDraft, foldRecording } from '#recovery';
+import { Janitor } from '#tap';
+import { BUILT_IN_PROVIDER } from '#terraform';
+import type { EngineDiagnostic } from '../engine/messages.js';
+import type { RecordedApply } from '../recorded-apply.js';
+import { NO_ANSWER, RecordedAnswers } from './answers.js';
+import { compareStates, unpaired, withoutGenerated, type StateDifference } from './compare.js';
+import { FAILED_PROVISIONER, cannotReplay, provisionerFailures } from './harmless-plan.js';
+import {
+  applyOffline,
+  unrecordedVariables,
+  type OfflineApply,
+  type OfflineResult,
+  type ReplaySettings,
+} from './offline-apply.js';
+
+/** What a replay found. It holds nothing that a reader of the run could not see. */
+export interface ReplayReport {
+  readonly run: string;
+  /** Whether both the diagnostics and the final state were. */
+  readonly reproduced: boolean;
+  readonly approximate: boolean;
+  /** Why it is approximate. */
+  readonly reasons: readonly string[];
+  readonly diagnostics: {
+    readonly reproduced: boolean;
+    /** The run's own that came again, and those that did not. */
+    readonly repeated: readonly Diagnostic[];
+    readonly missing: readonly Diagnostic[];
+    /** Without their detail, which has not been redacted. */
+    readonly unexpected: readonly Diagnostic[];
+  };
+  readonly state: { readonly reproduced: boolean; readonly differences: readonly StateDifference[] };
+  /** The objects whose provisioners ran in the run. None runs in a replay. */
+  readonly skippedProvisioners: readonly string[];
+  /** What `file()` and its like did not find. */
+  readonly missingFiles: readonly string[];
+}
+
+const MAX_NAMED = 5;
+const MISSING_FILE = /no\s+file\s+exists\s+at\s+"([^"]+)"|: open (\S+): no such file/;
+const PROVISIONER_ERROR = / provisioner error$/;
+const STOPPED = /execution halted|operation cancel|request cancel|not sent to the provider/i;
+const KILLED_EXIT_CODES = 128;
+
+function named(names: Iterable<string>): string {
+  const all = [...names].sort();
+  return (
+    all.slice(0, MAX_NAMED).join(', ') + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '')
+  );
+}
+
+const applyRecords = ({ records }: RecordedApply): readonly RunRecord[] =>
+  records.slice(records.findIndex(({ type }) => type === 'ApplyStarted'));
+
+/** Whether the engine came to its own end, so that it reported and saved all that it did. */
+function ranToTheEnd({ run }: RecordedApply): boolean {
+  return (
+    (run.status === 'succeeded' || run.status === 'failed') &&
+    !run.needsRecovery &&
+    (run.exitCode ?? 0) < KILLED_EXIT_CODES
+  );
+}
+
+function prepare(apply: RecordedApply): OfflineApply {
+  const { run, file, plan, records } = apply;
+  if (run.status === 'running') throw cannotReplay('it has not ended');
+  if (!file) throw cannotReplay('OpenTofu encrypted its plan');
+  const answers = new RecordedAnswers(applyRecords(apply));
+  const unseen = plan.changes.find(
+    ({ provider }) => provider !== BUILT_IN_PROVIDER && !answers.hasSchema(provider),
+  );
+  if (unseen) throw cannotReplay(`its apply's calls to ${unseen.provider} were not recorded`);
+  return { apply, file, answers, failures: provisionerFailures(records) };
+}
+
+/** The last version that the run's engine saved, if it is the whole outcome and can be read. */
+async function savedState({ states }: LedgerClient, apply: RecordedApply): Promise<StateDraft | undefined> {
+  const version = apply.run.versions.at(-1);
+  if (version === undefined || !ranToTheEnd(apply)) return undefined;
+  const bytes = await states.export(apply.run.state, { at: String(version) });
+  try {
+    return StateDraft.parse(Buffer.from(bytes));
+  } catch (error) {
+    if (hasCode(error, 'unrecoverable_state')) return undefined;
+    throw error;
+  }
+}
+
+function compareDiagnostics(
+  { apply }: OfflineApply,
+  replayed: readonly EngineDiagnostic[],
+): ReplayReport['diagnostics'] & { isExact: boolean } {
+  const textOf = ({ summary, detail }: Diagnostic): string => `${summary}\n${detail ?? ''}`;
+  const keyOf = (diagnostic: Diagnostic): string =>
+    `${diagnostic.severity} ${diagnostic.address ?? ''} ${textOf(diagnostic)}`;
+  const isCutShort = !ranToTheEnd(apply);
+  const all = apply.records.filter((record) => record.type === 'EngineDiagnosed');
+  const ofApply = new Set(applyRecords(apply));
+  const recorded = all
+    // The run lists the same diagnostics in the same order, redacted.
+    .map((record, index) => ({ ...record.diagnostic, record, shown: apply.run.diagnostics[index] }))
+    .filter(
+      ({ record, summary }) =>
+        ofApply.has(record) && !PROVISIONER_ERROR.test(summary) && !(isCutShort && STOPPED.test(summary)),
+    );
+  const own = replayed.filter(
+    (found) =>
+      !textOf(found).includes(FAILED_PROVISIONER) && !(isCutShort && textOf(found).includes(NO_ANSWER)),
+  );
+
+  const inexact = unpaired(recorded, own, keyOf);
+  const [missing, unexpected] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
+  const ofProviders = apply.records.flatMap((record) =>
+    'diagnostics' in record ? (record.diagnostics ?? []) : [],
+  );
+  return {
+    reproduced: missing.length + unexpected.length === 0,
+    isExact: missing.length === inexact[0].length,
+    repeated: recorded.filter((found) => !missing.includes(found)).flatMap(({ shown }) => shown ?? []),
+    missing: missing.flatMap(({ shown }) => shown ?? []),
+    unexpected: unexpected.map(({ severity, summary, address, range }) => ({
+      ...{ severity, address },
+      summary: ofProviders.some((found) => summary.includes(found.summary))
+        ? "(one of the provider's messages)"
+        : summary,
+      detail: range && `on ${range.filename} line ${range.start.line}`,
+    })),
+  };
+}
+
+function reasonsOf(offline: OfflineApply): string[] {
+  const { apply, answers, failures } = offline;
+  const [reenacted, others] = [true, false].map((flag) =>
+    failures.filter(({ isReenacted }) => isReenacted === flag).map(({ address }) => address),
+  );
+  return [
+    !ranToTheEnd(apply) &&
+      'The run was cut short, so only the objects that its records tell of are compared.',
+    reenacted?.length &&
+      `A provisioner of ${named(reenacted)} failed. An error stood in for it, so its own message is not compared.`,
+    others?.length &&
+      `A provisioner of ${named(others)} failed, which cannot be repeated without running it.`,
+    answers.inexact.size &&
+      `Other values were sent for ${named(answers.inexact)}, as happens with timestamp(), uuid() or a changed file, and got the recorded answers.`,
+    answers.unanswered.size && `The recording has no answer for ${named(answers.unanswered)}.`,
+    answers.unsent.length && `The replay did not come to the run's changes to ${named(answers.unsent)}.`,
+    (answers.usedStandIns || unrecordedVariables(offline).length) &&
+      'Ephemeral values are never recorded, so others stood in for them.',
+  ].filter((reason) => typeof reason === 'string');
+}
+
+function reportOn(offline: OfflineApply, result: OfflineResult, saved: StateDraft | undefined): ReplayReport {
+  const { run, records, tapped, plan } = offline.apply;
+  const expected = saved ?? foldRecording({ plan: new PlannedRun(offline.file), tapped, records }).state;
+  const leniency = {
+    onlyObjects: !saved,
+    dependencies: plan.resources.some(({ provisioners }) => provisioners.length > 0),
+  };
+  const strict = compareStates(expected, result.state, { onlyObjects: !saved });
+  const apart = compareStates(expected, result.state, leniency);
+  const differences = compareStates(expected, result.state, { ...leniency, generated: true });
+  const differs = (a: StateDifference[], b: StateDifference[]): boolean =>
+    JSON.stringify(a) !== JSON.stringify(b);
+  const { isExact, ...diagnostics } = compareDiagnostics(offline, result.diagnostics);
+  const reasons = [
+    ...reasonsOf(offline),
+    ...(differs(strict, apart)
+      ? ['Dependencies are not compared, since those of provisioners are left out.']
+      : []),
+    ...(differs(apart, differences) || !isExact
+      ? [
+          'The engine makes new terraform_data ids, deposed keys, UUIDs and times each run, so those are not compared.',
+        ]
+      : []),
+  ];
+  const provisioned = records.flatMap((record) =>
+    record.type === 'EngineReported' && record.event === 'provision_start' ? [record.address] : [],
+  );
+  const missingFiles = result.diagnostics
+    .filter(
+      ({ summary }) =>
+        !diagnostics.reproduced && /^(Invalid function argument|Error in function call)$/.test(summary),
+    )
+    .flatMap(({ detail = '' }) => MISSING_FILE.exec(detail)?.slice(1).filter(Boolean) ?? []);
+  return {
+    run: run.id,
+    reproduced: diagnostics.reproduced && differences.length === 0,
+    approximate: reasons.length > 0,
+    reasons,
+    diagnostics,
+    state: { reproduced: differences.length === 0, differences },
+    skippedProvisioners: [...new Set(provisioned)].sort(),
+    missingFiles: [...new Set(missingFiles)].sort(),
+  };
+}
+
+/** Runs the real engine on a run's plan against its recording, and compares the outcome with the run's. */
+export async function replay(
+  settings: ReplaySettings,
+  client: LedgerClient,
+  apply: RecordedApply,
+): Promise<ReplayReport> {
+  const offline = prepare(apply);
+  const saved = await savedState(client, apply);
+  const janitor = new Janitor();
+  try {
+    return reportOn(offline, await applyOffline(settings, janitor, offline), saved);
+  } finally {
+    await janitor.close();
+  }
+}
