@@ -7,7 +7,7 @@ import {
   type EngineReported,
   type RunRecord,
 } from '#api';
-import { BUILT_IN_PROVIDER, type Plan } from '#terraform';
+import type { Plan } from '#terraform';
 
 /** One change to one real object, as far as the recording tells of it. */
 export interface Mutation {
@@ -93,9 +93,12 @@ export function mutationsIn(
   plan: Plan | undefined,
   tapped: boolean,
 ): Mutation[] {
-  const builtIn = plan?.changes.filter(({ provider }) => provider === BUILT_IN_PROVIDER);
-  const unseen = new Set(builtIn?.map(({ address }) => address));
-  return mutationsOf(records, (address) => tapped && !unseen.has(address));
+  const sources = new Map(plan?.changes.map(({ address, provider }) => [address, provider]));
+  const seen = tappedProviders(records);
+  return mutationsOf(records, (address) => {
+    const source = sources.get(address);
+    return source === undefined ? tapped : seen.has(source);
+  });
 }
 
 /** No attempt is sent before its record is on the server, so until then the last failure stands. */
