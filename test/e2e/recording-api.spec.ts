@@ -277,6 +277,21 @@ describe('the recording API', () => {
     expect((await late.send({ type: 'ApplyStarted' })).blockedBy).toBe(dying.id);
   });
 
+  it('withholds what a provider may have said in a run with no tap and no plan', async () => {
+    const run = await start('untapped', { context: { ...CONTEXT, tapped: false } });
+    const error = (diagnostic: object) => ({
+      type: 'EngineDiagnosed',
+      diagnostic: { severity: 'error', ...diagnostic },
+    });
+    await run.send(
+      error({ summary: 'refused canary', address: 'db_user.a' }),
+      error({ summary: 'Bad syntax' }),
+    );
+    const shown = JSON.stringify((await ledger.api(`/runs/${run.id}`)).diagnostics);
+    expect(shown).not.toContain('canary');
+    expect(shown).toMatch(/db_user\.a.*Bad syntax/);
+  });
+
   it('shows no secret of a run, before its plan is known or after, and no run outside the scope', async () => {
     const token = await tokenFor('reader', 'reader', 'secrets');
     const run = await start('secrets');

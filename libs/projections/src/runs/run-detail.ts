@@ -30,7 +30,7 @@ export async function showRun(
   if (!summary.recorded) return { ...summary, jobs: [], diagnostics: [], cycles: [], callCount: 0 };
   const run = await models.ledger.runs.load(summary.id);
   const view = await RunView.open(models, caller, run, query);
-  const diagnostics = diagnosticsOf(view);
+  const diagnostics = diagnosticsOf(view, run.head.job.tapped);
   return {
     ...summary,
     jobs: await jobsOf(models, view),
@@ -85,7 +85,7 @@ function planOf({ events, records, plan }: RunView): RunPlan | undefined {
 }
 
 /** The engine keeps secrets out of its own diagnostics, but repeats what a provider says as it is. */
-function diagnosticsOf(view: RunView): Diagnostic[] {
+function diagnosticsOf(view: RunView, tapped: boolean): Diagnostic[] {
   const unsafe = new Set<string>();
   const validations = new Set<number>();
   for (const record of view.knowsVariables ? [] : view.records) {
@@ -98,7 +98,10 @@ function diagnosticsOf(view: RunView): Diagnostic[] {
     .filter((record) => record.type === 'EngineDiagnosed')
     .slice(0, MAX_DIAGNOSTICS)
     .map(({ diagnostic }) => {
-      const isUnsafe = [...unsafe].some((summary) => summary.startsWith(squeezed(diagnostic.summary)));
+      // Without the tap, whatever is about a resource or a provider may be the provider's own words.
+      const isUnheard = !tapped && !view.knowsVariables && diagnostic.address !== undefined;
+      const isUnsafe =
+        isUnheard || [...unsafe].some((summary) => summary.startsWith(squeezed(diagnostic.summary)));
       return view.diagnostic(isUnsafe ? { ...diagnostic, summary: REDACTED, detail: undefined } : diagnostic);
     });
 }
