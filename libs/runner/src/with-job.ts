@@ -152,8 +152,9 @@ async function runJob(
       outcome: stopped ? 'cancelled' : result.outcome,
     });
     if (!(await recording.close())) {
-      const remedy = `When the ledger is back, run "tfledger recover" here, or elsewhere with --spool and that file.`;
-      notify(settings, `The end of run ${recording.session.id} is only in ${recording.spoolPath}. ${remedy}`);
+      const { id } = recording.session;
+      const remedy = `When the ledger is back, run "tfledger recover ${id}" here, or elsewhere with --spool and that file.`;
+      notify(settings, `The end of run ${id} is only in ${recording.spoolPath}. ${remedy}`);
     }
   }
 }
