@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RecordedObject, RunRecord } from '#api';
 import type { JsonValue } from '#core';
-import { mutationsOf, tappedProviders, type Mutation } from './mutations.js';
+import { mutationsOf, seenByTap, type Mutation } from './mutations.js';
 import type { PlannedRun } from './planned-run.js';
 import {
   deposedKey,
@@ -37,14 +37,10 @@ export interface Folded {
  * The state that the engine held in memory after these records. Every step leaves alone what is already
  * done, so it gives the same objects from a state saved at any point of the run as from the plan's.
  */
-export function foldRecording(recording: Recording): Folded {
-  const fold = new Fold(recording.plan, (recording.saved ?? recording.plan.prior).copy());
-  const tapped = tappedProviders(recording.records);
-  const tapSees = (address: string): boolean => {
-    const source = recording.plan.providerSource(address);
-    return source === undefined ? recording.tapped : tapped.has(source);
-  };
-  for (const mutation of mutationsOf(recording.records, tapSees)) fold.apply(mutation);
+export function foldRecording({ plan, saved, records, tapped }: Recording): Folded {
+  const fold = new Fold(plan, (saved ?? plan.prior).copy());
+  const tapSees = seenByTap(records, tapped, (address) => plan.providerSource(address));
+  for (const mutation of mutationsOf(records, tapSees)) fold.apply(mutation);
   const { state, touched, doubts, notes } = fold;
   return { state, touched, doubts, notes };
 }

@@ -27,10 +27,21 @@ export interface Mutation {
 const ENGINE_ACTIONS = new Set(['create', 'update', 'delete']);
 const FAILURE_OUTCOMES = { error: 'failed', 'no-answer': 'pending', 'not-sent': 'not-sent' } as const;
 
-/** The providers that the apply reached through the tap. The engine configures one before it changes anything. */
-export function tappedProviders(records: readonly RunRecord[]): Set<string> {
+/**
+ * Whether the tap saw the provider of an address, which the engine configures before it changes anything.
+ * It does not see the built-in one, or one under a development override.
+ */
+export function seenByTap(
+  records: readonly RunRecord[],
+  tapped: boolean,
+  providerOf: (address: string) => string | undefined,
+): (address: string) => boolean {
   const ofApply = records.slice(records.findIndex(({ type }) => type === 'ApplyStarted') + 1);
-  return new Set(ofApply.flatMap((record) => (record.type === 'CallStarted' ? [record.provider] : [])));
+  const seen = new Set(ofApply.flatMap((record) => (record.type === 'CallStarted' ? [record.provider] : [])));
+  return (address) => {
+    const source = providerOf(address);
+    return source === undefined ? tapped : seen.has(source);
+  };
 }
 
 /**
@@ -94,11 +105,10 @@ export function mutationsIn(
   tapped: boolean,
 ): Mutation[] {
   const sources = new Map(plan?.changes.map(({ address, provider }) => [address, provider]));
-  const seen = tappedProviders(records);
-  return mutationsOf(records, (address) => {
-    const source = sources.get(address);
-    return source === undefined ? tapped : seen.has(source);
-  });
+  return mutationsOf(
+    records,
+    seenByTap(records, tapped, (address) => sources.get(address)),
+  );
 }
 
 /** No attempt is sent before its record is on the server, so until then the last failure stands. */

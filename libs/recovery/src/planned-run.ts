@@ -2,6 +2,7 @@ import type { RecordedObject, ValuePath } from '#api';
 import { isJsonObject, type JsonObject, type JsonValue } from '#core';
 import { decodeMsgpack, leavesOf, toStateJson, Unknown, valueAt, type ValueType } from '#plugin';
 import {
+  BUILT_IN_PROVIDER,
   canonicalJson,
   Configuration,
   objectName,
@@ -12,7 +13,6 @@ import {
 import type { PlanFile, SavedChange } from './plan-file.js';
 import { StateDraft, type DraftObject } from './state-draft.js';
 
-const BUILT_IN_PROVIDER = 'terraform.io/builtin/terraform';
 const TERRAFORM_DATA: ValueType = [
   'object',
   { id: 'string', input: 'dynamic', output: 'dynamic', triggers_replace: 'dynamic' },
