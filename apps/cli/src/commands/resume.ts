@@ -91,7 +91,7 @@ async function resumeRun(
   if (remainder.createsInDoubt.length > 0) {
     const names = remainder.createsInDoubt.join(', ');
     await requireConfirmation(
-      `The create of ${names} was never answered. Unless it has been imported it is sent again, and may make a second object. Go on?`,
+      `The create of ${names} is in doubt. Unless it has been imported it is sent again, and may make a second object. Go on?`,
       options,
     );
   }

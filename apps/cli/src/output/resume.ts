@@ -39,6 +39,9 @@ export async function showUnapproved(
       ...change.redefined.map(
         (name) => `    ~ ${name}: unknown at the approval, and its expression or variables have changed`,
       ),
+      ...change.reverted.map(
+        (name) => `    ~ ${name}: changed since the approval, and would be changed back`,
+      ),
     ]),
     'Undo the difference and resume again, or approve a new plan with: tfledger apply',
   ];

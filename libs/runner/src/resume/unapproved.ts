@@ -28,6 +28,8 @@ export interface UnapprovedChange {
   readonly attributes: readonly string[];
   /** The attributes that were unknown at the approval, and whose expressions or variables have changed. */
   readonly redefined: readonly string[];
+  /** The attributes that the approved update left alone, and that this one would change back. */
+  readonly reverted: readonly string[];
 }
 
 export interface PlanAndFile {
@@ -68,7 +70,7 @@ export function unapprovedChanges(
   const compare = (
     approved: ResourceChange,
     change: ResourceChange,
-  ): Pick<UnapprovedChange, 'attributes' | 'redefined'> => {
+  ): Pick<UnapprovedChange, 'attributes' | 'redefined' | 'reverted'> => {
     const [was, now] = [plannedAfter(approved), plannedAfter(change)];
     const schema = providers
       .find(({ source }) => source === change.provider)
@@ -85,7 +87,10 @@ export function unapprovedChanges(
         partOf(was, name).unknown.length > 0 &&
         oldDefinition(change.address, name) !== newDefinition(change.address, name),
     );
-    return { attributes, redefined };
+    const reverted = names.filter(
+      (name) => !attributes.includes(name) && isLeftAlone(approved, name) && !isLeftAlone(change, name),
+    );
+    return { attributes, redefined, reverted };
   };
 
   return fresh.plan.changes
@@ -99,11 +104,11 @@ export function unapprovedChanges(
       const action = change.action !== 'no-op' ? change.action : movedFrom ? 'move' : 'import';
       const facts = { address, deposed, action, approvedAction: approved?.action };
       if (approved?.provider !== change.provider || !remainder.covers(approved, change))
-        return [{ ...facts, cause: 'action', attributes: [], redefined: [] }];
+        return [{ ...facts, cause: 'action', attributes: [], redefined: [], reverted: [] }];
       if (change.action === 'no-op' || change.after === null) return [];
-      const { attributes, redefined } = compare(approved, change);
-      return attributes.length + redefined.length > 0
-        ? [{ ...facts, cause: 'values', attributes, redefined }]
+      const differences = compare(approved, change);
+      return Object.values(differences).some((names) => names.length > 0)
+        ? [{ ...facts, cause: 'values', ...differences }]
         : [];
     });
 }
