@@ -54,6 +54,8 @@ describeEachEngine('drift', (engine) => {
     expect((await check(stack, '-target=restapi_object.a')).findings).toMatchObject([{ id: 1 }]);
     expect(await cli.json(['drift'])).toMatchObject([{ id: 1 }, { id: 2, firstSeen }]);
 
+    await expect(check(stack, '-target=restapi_object.typo')).rejects.toThrow('looked at no object');
+
     api.objects.get('b')!.port = 3389;
     await cli.run(APPLY);
     const ended = await cli.json(['drift', '--all']);

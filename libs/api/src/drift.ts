@@ -10,7 +10,7 @@ export interface DriftQuery {
   /** Also findings that have ended. */
   readonly all?: boolean;
   readonly target?: readonly string[];
-  /** Only findings that this run was the last to see. */
+  /** Only findings that this run, or a later one, has seen. */
   readonly run?: string;
 }
 

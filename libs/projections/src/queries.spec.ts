@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '#api';
+import { importState } from '#ledger';
 import { DEFAULT_LIMITS, deleteState, importState } from '#ledger';
 import { cleanUp, pendingCleanups, tempDir } from '../../../test/support/cleanup.js';
 import { ADMIN, InProcessLedger, READER } from '../../../test/support/in-process.js';
@@ -207,6 +208,16 @@ describe('paging and time', () => {
     ]).toEqual([1, 1, 2, 1]);
     await expect(countAt('2026-02-01')).rejects.toMatchObject({ code: 'unknown_version' });
   });
+});
+
+it('dates a file imported over written versions by its import, when looking for a time', async () => {
+  await write({ 'x.a': thing('written') });
+  site.now = new Date('2026-03-05T00:00:00Z');
+  const file = Buffer.from(stateText({ 'x.a': thing('imported') }));
+  const terms = { file, time: '2026-01-01T00:00:00.000Z', replace: true, more: false };
+  await importState(site.ledger, 'app', ADMIN, terms, async () => undefined);
+  const idAt = async (at: string) => (await listResources(site.models, request, { at, limit })).items[0]?.id;
+  expect([await idAt('2026-03-03'), await idAt('2026-03-06')]).toEqual(['written', 'imported']);
 });
 
 describe('the read models', () => {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { DriftFinding, DriftQuery } from '#api';
 import { LedgerClient } from '#client';
+import { LedgerError } from '#core';
 import { nodeFetch } from '#local';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
@@ -28,6 +29,16 @@ async function printFindings(
   return findings;
 }
 
+/** A plan that says nothing about the current state must not pass for a clean one. */
+async function requireChecked(client: LedgerClient, state: string, run: string): Promise<void> {
+  // Asking for findings waits until the server has dealt with the plan.
+  await client.drift.list(state, { run }).page({ limit: 1 });
+  if ((await client.audit.log({ run, type: ['DriftChecked'] }).all()).length > 0) return;
+  throw new LedgerError('conflict', 'nothing_checked', 'The plan looked at no object of the current state.', {
+    remedy: 'Check the targets or, if the state was written meanwhile, run the check again.',
+  });
+}
+
 async function check(given: string[], _own: object, command: Command): Promise<void> {
   const options = command.optsWithGlobals<RunOptions & DriftQuery>();
   const { checkDrift, EngineArguments } = await import('#runner');
@@ -40,6 +51,7 @@ async function check(given: string[], _own: object, command: Command): Promise<v
     const run = await checkDrift({ ...settings, terminal }, words);
     if (run === undefined) return 1;
     const client = new LedgerClient({ ...settings.ledger, fetch: nodeFetch });
+    await requireChecked(client, settings.ledger.state, run);
     const findings = await printFindings(client, settings.ledger.state, { run }, options);
     return findings.some(({ real }) => real) ? EXIT_DRIFT : 0;
   });

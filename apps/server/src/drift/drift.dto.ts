@@ -8,6 +8,6 @@ export class DriftDto extends PageDto implements DriftQuery {
   @TextList('Only what these targets select.')
   readonly target?: string[];
 
-  @Text('Only findings that this run was the last to see.', { optional: true })
+  @Text('Only findings that this run, or a later one, has seen.', { optional: true })
   readonly run?: string;
 }

@@ -51,9 +51,12 @@ describe('kinds of drift', () => {
   ])('%j to %j is %s', (before, after, kind) => expect(kindOf(before, after)).toBe(kind));
 
   it("knows a rule's own placeholder, and copies of what it says is unreadable", () => {
-    const unreadables = { placeholders: ['n/a'], names: ['key'] };
+    const unreadables = { placeholders: ['n/a'], kept: [{ name: 'key', value: 'k' }] };
     const judged = judge({ t: 's1', copy: '{"key":"k"}' }, { t: 'n/a', copy: '{}' }, unreadables);
     expect(judged.map(({ kind }) => kind)).toEqual(['placeholder', 'placeholder']);
+    expect(judge({ other: { key: 'a' } }, { other: { key: 'b' } }, unreadables)).toMatchObject([
+      { kind: 'changed' },
+    ]);
   });
 
   it('takes any shuffle for the same harmless finding, and any addition for a real one', () => {

@@ -109,8 +109,10 @@ export function judge(
   // A secret that is gone, or there for the first time, is a real change even if it is masked.
   const masked =
     !isEmpty(before) && !isEmpty(after) && [before, after].some((value) => isPlaceholder(value, unreadables));
-  if (masked || unreadables.names.some((name) => name === path.at(-1)))
-    return [{ path, kind: 'placeholder' }];
+  const isCopy = unreadables.kept.some(
+    ({ name, value }) => name === path.at(-1) && [before, after].some((side) => jsonEqual(side, value)),
+  );
+  if (masked || isCopy) return [{ path, kind: 'placeholder' }];
 
   if (typeof before === 'string' && typeof after === 'string')
     return judgeTexts(before, after, unreadables, path);

@@ -1,10 +1,12 @@
-import { isJsonObject, jsonEqual, ownValue } from '#core';
+import { isJsonObject, jsonEqual, ownValue, type JsonValue } from '#core';
 import { canonicalJson, valueAt, type Plan, type ResourceChange } from '#terraform';
 import type { Unreadables } from '../secrets/placeholder.js';
 import type { Observation } from './events.js';
 import { essenceOf, isHarmless, isReal, judge, judgeDrift, overallKind } from './judge.js';
 
-export type UnreadablesOf = (object: Pick<ResourceChange, 'type' | 'address'>) => Unreadables;
+export type UnreadablesOf = (
+  object: Pick<ResourceChange, 'type' | 'address'> & { readonly before?: JsonValue },
+) => Unreadables;
 
 /** The last successful apply's plan, while nothing has looked at the objects since. */
 export interface LastApply {

@@ -3,11 +3,11 @@ import type { JsonValue } from '#core';
 /** What a run's `write_only` rules say of an object. */
 export interface Unreadables {
   readonly placeholders: readonly string[];
-  /** The last names of paths that never read back. A provider's computed copies of them have the same names. */
-  readonly names: readonly string[];
+  /** What stands at the paths that never read back. A provider's computed copy has the same name and value. */
+  readonly kept: readonly { readonly name: string; readonly value: JsonValue }[];
 }
 
-export const NO_UNREADABLES: Unreadables = { placeholders: [], names: [] };
+export const NO_UNREADABLES: Unreadables = { placeholders: [], kept: [] };
 
 const STARS = /^(\*{3,}|•{3,}|[xX]{6,})$/;
 const MASKING_WORD = /^[*<[(_ -]*(filtered|redacted|masked|hidden|sensitive)( value)?[*>\])_ -]*$/i;

@@ -20,7 +20,6 @@ export interface FindingRow {
   readonly first_seen: string;
   readonly last_seen: string;
   readonly first_run: string;
-  readonly last_run: string;
   readonly ending: DriftEnding | null;
   readonly ended_at: string | null;
   readonly ended_version: number | null;

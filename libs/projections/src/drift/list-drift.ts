@@ -67,7 +67,8 @@ export async function listDrift(
   const lives = query.target && JSON.stringify(query.target.flatMap((target) => livesOf(sql, state, target)));
   const rows = sql.all<FindingRow>(
     `SELECT * FROM drift_findings
-     WHERE state = @state AND id > @cursor AND (@all OR ending IS NULL) AND last_run = coalesce(@run, last_run)
+     WHERE state = @state AND id > @cursor AND (@all OR ending IS NULL) 
+       AND (@run IS NULL OR last_seen >= (SELECT min(data ->> '$.at') FROM log WHERE run_id = @run AND type = 'DriftChecked'))
        AND (@lives IS NULL OR life IN (SELECT value FROM json_each(@lives)))
      ORDER BY id LIMIT @limit`,
     {

@@ -56,7 +56,7 @@ async function addFindings(
     const life = lifeAt(sql, state, address, data.version);
     sql.run(
       `INSERT INTO drift_findings VALUES (@state, @id, @life, @address, @kind, @signature, @planned, @perpetual, @items,
-         @lastClean, @at, @at, @runId, @runId, NULL, NULL, NULL, NULL)`,
+         @lastClean, @at, @at, @runId, NULL, NULL, NULL, NULL)`,
       {
         ...{ state, id, life, address, signature, runId, at: data.at },
         kind: overallKind(judgeDrift(drift)),
@@ -83,7 +83,7 @@ async function endFindings(
 }
 
 async function addCheck(
-  { state, runId, data }: Event<DriftCheck>,
+  { state, data }: Event<DriftCheck>,
   { sql, ledger }: ProjectionContext,
 ): Promise<void> {
   const { at, normal, applied } = data;
@@ -91,9 +91,9 @@ async function addCheck(
     // An apply looked at what it left alone when it planned, not when it ended.
     if (!applied) sql.run('INSERT OR REPLACE INTO drift_checks VALUES (?, ?, ?)', state, address, at);
     sql.run(
-      `UPDATE drift_findings SET last_seen = @at, last_run = @runId
+      `UPDATE drift_findings SET last_seen = @at
        WHERE state = @state AND ending IS NULL AND @address IN (address, '${EVERY_ADDRESS}') AND (@normal OR NOT planned) AND NOT @applied`,
-      { state, address, at, runId, normal: Number(normal), applied: Number(applied !== undefined) },
+      { state, address, at, normal: Number(normal), applied: Number(applied !== undefined) },
     );
   }
   if (applied)
@@ -108,7 +108,7 @@ export const driftProjection: Projection = {
     CREATE TABLE drift_findings (
       state TEXT NOT NULL, id INTEGER NOT NULL, life INTEGER, address TEXT NOT NULL, kind TEXT NOT NULL,
       signature TEXT NOT NULL, planned INTEGER NOT NULL, perpetual INTEGER NOT NULL, items TEXT NOT NULL,
-      last_clean TEXT, first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, first_run TEXT, last_run TEXT,
+      last_clean TEXT, first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, first_run TEXT,
       ending TEXT, ended_at TEXT, ended_version INTEGER, ended_run TEXT, UNIQUE (state, id)
     );
     CREATE INDEX open_findings ON drift_findings (state) WHERE ending IS NULL;

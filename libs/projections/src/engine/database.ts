@@ -9,6 +9,7 @@ import { Sql } from './sql.js';
 
 const FILE_PREFIX = 'read-models-';
 const MAX_WAL_BYTES = 4 * 1024 * 1024;
+const BUSY_CODES = ['SQLITE_BUSY', 'SQLITE_BUSY_RECOVERY', 'SQLITE_BUSY_SNAPSHOT'];
 const BUSY_POLL_MS = 20;
 const MAX_BUSY_POLLS = 3000;
 
@@ -36,7 +37,7 @@ export async function whenNotBusy(action: () => void): Promise<void> {
     try {
       return action();
     } catch (error) {
-      if (!(error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY'))) throw error;
+      if (!BUSY_CODES.some((code) => hasCode(error, code))) throw error;
       await sleep(BUSY_POLL_MS);
     }
   }

@@ -1,8 +1,12 @@
 import {
   auditTime,
   BehaviorSubject,
+  debounceTime,
+  filter,
   firstValueFrom,
   from,
+  merge,
+  share,
   timeout,
   throwError,
   type Subscription,
@@ -19,8 +23,13 @@ import type { Sql } from './sql.js';
 const PAGE_SIZE = 200;
 const MAX_WAIT_MS = 60_000;
 
-/** Lets a write's reply go out first, and gathers the events of one command into one transaction. */
-const SETTLE_MS = 25;
+/**
+ * Queries catch up by themselves, so unless someone follows the log, projecting waits for a pause in the
+ * writing. A busy apply, which waits for each of its appends, then does not share the thread with it.
+ */
+const QUIET_MS = 200;
+const MAX_LAG_MS = 15_000;
+const FOLLOWED_LAG_MS = 25;
 
 function stopping(): LedgerError {
   return new LedgerError('unavailable', 'shutting_down', 'The server is shutting down.', {
@@ -67,10 +76,15 @@ export class ProjectionRunner {
       });
     }
     const pass = (): void => void this.pass().catch((error: unknown) => this.stopped || onError(error));
-    this.subscription = store
-      .subscribe({ after: this.position(), skipPayloads: true })
-      .pipe(auditTime(SETTLE_MS))
-      .subscribe({ next: pass, error: onError });
+    const appended = store.subscribe({ after: this.position(), skipPayloads: true }).pipe(share());
+    this.subscription = merge(
+      appended.pipe(debounceTime(QUIET_MS)),
+      appended.pipe(auditTime(MAX_LAG_MS)),
+      appended.pipe(
+        auditTime(FOLLOWED_LAG_MS),
+        filter(() => this.progress.observed),
+      ),
+    ).subscribe({ next: pass, error: onError });
   }
 
   /** Resolves once everything committed before the call is projected. */

@@ -1,4 +1,4 @@
-import type { JsonValue } from '#core';
+import type { JsonObject, JsonValue } from '#core';
 import type { FieldPath } from '#terraform';
 
 const SECRET_NAME =
@@ -27,12 +27,22 @@ function snakeCase(name: string): string {
     .toLowerCase();
 }
 
+function isSecretName(name: string): boolean {
+  const words = snakeCase(name.slice(-100));
+  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+}
+
 /** States from before Terraform 1.8 do not mark what the provider's schema calls sensitive; names must do. */
 export function hasSecretName(type: string, path: FieldPath, value: JsonValue): boolean {
   const name = path.at(-1);
   if (typeof name !== 'string' || value === '') return false;
   if (path.length === 1 && SECRET_ATTRIBUTES.get(type)?.includes(name)) return true;
   if (typeof value !== 'string') return false;
-  const words = snakeCase(name.slice(-100));
-  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+  return isSecretName(path.length === 1 && type.startsWith('output.') ? type : name);
+}
+
+/** For `{name: "DB_PASSWORD", value: …}`, as environment variables are written. */
+export function isSecretPair(object: JsonObject): boolean {
+  const { name, value } = object;
+  return typeof name === 'string' && typeof value === 'string' && value !== '' && isSecretName(name);
 }

@@ -119,6 +119,17 @@ describe('redaction', () => {
     });
   });
 
+  it('knows an output and an environment variable by its name', () => {
+    expect(shown(subject({ value: 'a' }, [], 'output.db_password'))).toEqual({ value: HIDDEN });
+    expect(shown(subject({ value: 'a' }, [], 'output.db_host'))).toEqual({ value: 'a' });
+    const env = (password: string) =>
+      JSON.stringify([
+        { name: 'DB_PASSWORD', value: password },
+        { name: 'DB_HOST', value: 'db' },
+      ]);
+    expect(shown(subject({ env: env('a') }))).toEqual({ env: env(HIDDEN) });
+  });
+
   it('never shows a secret, whatever surrounds it', () => {
     const secrets = fc.stringMatching(/^Z[!-~]{7,20}$/);
     fc.assert(

@@ -1,6 +1,6 @@
 import { isJsonObject, stringifyJson, type JsonLeaf, type JsonValue } from '#core';
 import { embeddedJson, type FieldPath } from '#terraform';
-import { hasSecretName } from './known-names.js';
+import { hasSecretName, isSecretPair } from './known-names.js';
 
 /** A value that may hold secrets, with what is known about where they are. */
 export interface Subject {
@@ -59,7 +59,14 @@ export function rewrite({ type, value, marks }: Subject, rewriter: Rewriter): Js
     }
     if (isJsonObject(node)) {
       const entries = Object.entries(node);
-      const rewritten = entries.map(([key, item]) => [rewriter.key(key), child(item, key)] as const);
+      const secretKey = isSecretPair(node) ? 'value' : undefined;
+      const rewritten = entries.map(
+        ([key, item]) =>
+          [
+            rewriter.key(key),
+            key === secretKey ? rewriter.secret(item, [...path, key]) : child(item, key),
+          ] as const,
+      );
       const untouched = rewritten.every(
         ([key, item], index) => key === entries[index]?.[0] && item === node[key],
       );

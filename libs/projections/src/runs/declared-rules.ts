@@ -1,7 +1,7 @@
 import type { RunRecord } from '#api';
 import type { UnreadablesOf } from '#domain';
 import { curesOf } from '#rules';
-import type { PathPattern } from '#terraform';
+import { expandPattern, valueAt, type PathPattern } from '#terraform';
 
 type ObjectName = Parameters<UnreadablesOf>[0];
 
@@ -19,10 +19,11 @@ export function writeOnlyRules(records: readonly RunRecord[]): WriteOnlyRules {
     paths: (object) => rulesFor(object).map(({ path }) => path),
     unreadables: (object) => ({
       placeholders: rulesFor(object).flatMap(({ placeholder }) => placeholder ?? []),
-      names: rulesFor(object).flatMap(({ path, placeholder }) => {
-        const name = path.at(-1);
-        return placeholder === undefined && typeof name === 'string' ? [name] : [];
-      }),
+      kept: rulesFor(object)
+        .flatMap(({ path, placeholder }) =>
+          placeholder === undefined ? expandPattern(object.before, path) : [],
+        )
+        .map((path) => ({ name: String(path.at(-1)), value: valueAt(object.before, path) ?? null })),
     }),
   };
 }

@@ -77,11 +77,11 @@ export async function sightingsInRefresh(
         : undefined;
     if (life === undefined) continue;
     const known = secretsOfLife(sql, vault, life);
-    const unreadables = rules.unreadables(object);
+    const unreadables = rules.unreadables({ address, type, before: values });
     const ruled = new Set(declared.flatMap((pattern) => expandPattern(values, pattern)).map(printFieldPath));
     for (const [path, steps] of secretSites({ type, value: values, marks: sensitive }, declared)) {
       const seen = look(derivation, valueAt(values, steps), unreadables);
-      const neverRead = unreadables.names.some((name) => name === steps.at(-1));
+      const neverRead = unreadables.kept.some(({ name }) => name === steps.at(-1));
       const kept = ruled.has(path) && (curedAddresses.has(address) || neverRead);
       // A new rule can make a secret of a value that has been in state for long.
       if (!known.has(path) && ruled.has(path) && seen.saw === 'value')

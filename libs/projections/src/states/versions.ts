@@ -88,9 +88,13 @@ export async function listVersions(
   return mapPageInTurn(page, (row) => summaryOf(models, request.state, row));
 }
 
+/** A file imported over versions that were written here became current when it was imported, whatever its own time. */
 function newestVersion(sql: Sql, state: string, time: string | undefined): number {
   const [version] = sql.column<number>(
-    'SELECT version FROM versions WHERE state = @state AND (@time IS NULL OR time <= @time) ORDER BY version DESC LIMIT 1',
+    `SELECT version FROM versions WHERE state = @state AND (@time IS NULL OR @time >= iif(
+       version > (SELECT min(version) FROM versions WHERE state = @state AND event ->> '$.type' <> 'StateImported'),
+       event ->> '$.time', time))
+     ORDER BY version DESC LIMIT 1`,
     { state, time },
   );
   if (version !== undefined) return version;
