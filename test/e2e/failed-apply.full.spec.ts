@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeEachEngine, Ledger, stateOf, tempDir } from '../support/index.js';
+import { describeEachEngine, Ledger, serveOnLoopback, stateOf, tempDir } from '../support/index.js';
 import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { latestRun } from '../support/recorded-runs.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
@@ -128,6 +128,61 @@ data "terraform_remote_state" "other" {
     stack.api.fail(post('a'));
     const untapped = await failedApply(stack, 'apply', '--no-tap');
     expect((await replay(stack, untapped)).stderr).toContain('were not recorded');
+  });
+
+  it('does not fetch remote state that the plan had read, and refuses where a check reads it again', async () => {
+    let reads = 0;
+    const producer = await serveOnLoopback((_request, response) => {
+      reads++;
+      response.end(JSON.stringify({ version: 4, serial: 1, lineage: 'a', outputs: {}, resources: [] }));
+    });
+    const remote = `data "terraform_remote_state" "other" {
+  backend = "http"
+  config  = { address = "${producer.url}" }
+}`;
+    const stack = await start(`${restObject('a', 'n = data.terraform_remote_state.other.outputs')}${remote}`);
+    stack.api.fail(post('a'));
+    const id = await failedApply(stack);
+    const check = `check "up" {
+  ${remote}
+  assert {
+    condition     = data.terraform_remote_state.other.backend == "http"
+    error_message = "Down."
+  }
+}`;
+    stack.workspace.write({ 'main.tf': restObject('a', 'n = 1') + check });
+    await stack.cli.run(['apply', '--yes']);
+    const checked = await latestRun(ledger, stack.state);
+    reads = 0;
+
+    expect(await replay(stack, id)).toMatchObject({ code: 0, approximate: false });
+    expect((await replay(stack, checked.id)).stderr).toContain('reads data.terraform_remote_state.other');
+    expect(reads).toBe(0);
+  });
+
+  it('replays and resumes a saved plan of many identical instances that was stopped and had failures', async () => {
+    const stack = await start(`variable "tags" { type = map(set(string)) }
+resource "random_password" "key" { length = 12 }
+resource "restapi_object" "same" {
+  count = 60
+  path  = "/things"
+  data  = jsonencode({ tags = var.tags, key = random_password.key.result })
+  ignore_server_additions = true
+}`);
+    stack.api.fail({ method: 'POST', skip: 7, times: 9 }, 400);
+    const held = stack.api.hold({ method: 'POST', skip: 20 });
+    await stack.cli.run(['plan', '-out=saved', '-var=tags={a=["y","x"]}']);
+    const apply = stack.cli.spawn(['apply', 'saved']);
+    await held.reached;
+    const stopping = apply.kill('SIGINT');
+    await apply.waitForOutput(/Stopping|Interrupt/);
+    held.release();
+    await stopping;
+    const { id } = await latestRun(ledger, stack.state);
+
+    expect(await replay(stack, id)).toMatchObject({ code: 0, reproduced: true, approximate: true });
+    await stack.cli.run(['resume', id]);
+    expect(await stack.planCode('-var=tags={a=["y","x"]}')).toBe(0);
   });
 
   it('replays and resumes with ephemeral values, which it is given again', async () => {
