@@ -29,13 +29,15 @@ async function production(stage: Stage, narrate: Narrate): Promise<void> {
   await shop.commit('Add a server and rotate the password', { replicas: 3, password_generation: 2 });
   await ci.run(APPLY);
 
-  narrate('prod/shop: an apply that fails, and one that finishes its work');
+  narrate('prod/shop: an apply that fails, is replayed offline and is resumed');
   api.heal();
   shop.startDatabaseAfter(0);
   api.fail({ ...creating('queue-invoices'), times: 1 }, 403, 'the quota of queues is used up');
   await shop.commit('Add queues', { queues: ['emails', 'invoices'] });
   await ci.attempt(APPLY);
-  await ci.run(APPLY);
+  const failed = await shop.lastRun();
+  await operator.run(['replay', failed.id]);
+  await operator.run(['resume', failed.id, '--yes']);
 
   narrate('prod/shop: a port opened by hand, and a plan that finds the drift and an orphan');
   api.objects.set('fw-edge', { ...api.objects.get('fw-edge'), open_ports: [443, 22] });

@@ -94,7 +94,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.link(address).click();
       await expectText('Life story', '<img src=x onerror=alert(1)>');
       await ui.link('Show in graph').click();
-      await expectText('destroy at step');
+      await expectText('destroy #1');
       await ui.box('state:prod/shop').waitFor();
       await expectSound();
     });
@@ -145,7 +145,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
 
     it('shows why a run failed, and its plan', async () => {
       await visit('runs?state=prod/shop');
-      await ui.link(/^failed apply/).waitFor();
+      await ui.link(/^succeeded .* resumes/).waitFor();
       await expectSound();
       await ui.link(/^failed apply/).click();
       await ui.sees(['the quota of queues is used up', 'tfledger resume'], ui.part('Summary'));

@@ -49,3 +49,8 @@ export function objectName({ address, deposed }: { address: string; deposed?: st
 export function formatWindow(since: string | undefined, until: string): string {
   return since ? `between ${formatTime(since)} and ${formatTime(until)}` : `before ${formatTime(until)}`;
 }
+
+/** `registry.terraform.io/hashicorp/aws` with the alias `eu` as `aws.eu`. */
+export function sourceName(source: string, alias?: string): string {
+  return source.slice(source.lastIndexOf('/') + 1) + (alias ? `.${alias}` : '');
+}

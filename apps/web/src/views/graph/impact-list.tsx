@@ -16,8 +16,8 @@ const EFFECTS: Readonly<Record<ImpactEffect, readonly [string, Tone]>> = {
 };
 
 function orderOf({ destroyStep, createStep, createBeforeDestroy, effect }: ImpactedObject): string {
-  const destroy = destroyStep && `destroy at step ${destroyStep}`;
-  const create = createStep && `${effect === 'read' ? 'read' : 'create'} at step ${createStep}`;
+  const destroy = destroyStep && `destroy #${destroyStep}`;
+  const create = createStep && `${effect === 'read' ? 'read' : 'create'} #${createStep}`;
   return (createBeforeDestroy ? [create, destroy] : [destroy, create]).filter(Boolean).join(', ');
 }
 
@@ -42,8 +42,8 @@ export function ImpactList({ state, impact }: { state: string; impact: Impact })
       </ShortList>
       {impact.objects.some(({ effect }) => effect === 'unknown') && (
         <p className="muted">
-          Only a plan can tell whether a dependant is replaced, updated or left alone. The steps assume that
-          all are replaced.
+          Only a plan can tell whether a dependant is replaced, updated or left alone. The numbers give the
+          order, were all replaced.
         </p>
       )}
     </>

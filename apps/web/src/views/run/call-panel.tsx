@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { JsonValue, RunCall } from '#client';
 import { Facts } from '../../ui/facts.js';
-import { formatDuration, formatTime } from '../../ui/format.js';
+import { formatDuration, formatTime, sourceName } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 import { SetAttributes } from '../../ui/set-attributes.js';
@@ -34,7 +34,7 @@ export function CallPanel({ call }: { call: RunCall }): ReactNode {
       <Facts
         facts={{
           Call: `${call.method}, number ${call.call}`,
-          Provider: [call.provider.split('/').at(-1), call.alias].filter(Boolean).join('.'),
+          Provider: sourceName(call.provider, call.alias),
           Deposed: call.deposed,
           Started: formatTime(call.startedAt),
           Took: durationMs !== undefined && formatDuration(durationMs),

@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import type { RunDetail } from '#client';
 import { linkTo, runLink, versionLink } from '../../navigation/links.js';
 import { Facts } from '../../ui/facts.js';
-import { formatDuration, formatTime, inWords, shortId } from '../../ui/format.js';
+import { formatDuration, formatTime, inWords, shortId, sourceName } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
@@ -37,9 +37,7 @@ function factsOf(run: RunDetail): Record<string, ReactNode> {
       </a>
     ),
     Engine: engine && `${engine.name ?? ''} ${engine.version}`,
-    Providers: job?.providers
-      .map(({ source, version }) => `${source.split('/').at(-1)} ${version}`)
-      .join(', '),
+    Providers: job?.providers.map(({ source, version }) => `${sourceName(source)} ${version}`).join(', '),
     Arguments: job?.args.length ? <code>{job.args.join(' ')}</code> : undefined,
     'Exit code': run.exitCode,
     Events: link(linkTo('audit', { state, run: id }), 'in the audit log'),

@@ -3,7 +3,7 @@ import type { RunCall, RunDetail } from '#client';
 import { useView } from '../../navigation/use-view.js';
 import { ActionSign } from '../../ui/action-sign.js';
 import { ClippedAddress } from '../../ui/clipped-address.js';
-import { formatDuration } from '../../ui/format.js';
+import { formatDuration, sourceName } from '../../ui/format.js';
 import { RowList } from '../../ui/row-list.js';
 import { useNow } from '../../ui/use-now.js';
 import { CallStatus } from './call-status.js';
@@ -60,7 +60,9 @@ export function Waterfall({ run, calls, moment }: Props): ReactNode {
           <span className="call-row">
             <span className="line">
               <ActionSign action={call.operation} />
-              <ClippedAddress>{call.address ?? call.resourceType ?? call.provider}</ClippedAddress>
+              <ClippedAddress>
+                {call.address ?? call.resourceType ?? sourceName(call.provider, call.alias)}
+              </ClippedAddress>
               {call.method !== 'ApplyResourceChange' && (
                 <span className="muted fixed">
                   {call.operation === 'other' ? call.method : call.operation}
