@@ -12,7 +12,7 @@ import {
   RESTAPI_REQUIREMENT,
   type Workspace,
 } from '../../test/support/index.js';
-import { runsOf } from '../../test/support/kills.js';
+import { runsOf } from '../../test/support/recorded-runs.js';
 
 export const DEMO_DIR = join(PROJECT_ROOT, 'examples/demo');
 export const APPLY = ['apply', '-auto-approve'];

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeEachEngine, Ledger, PROJECT_ROOT, startMoto, waitFor } from '../support/index.js';
-import { killEverything, runsOf, SHORT_LEASE, stoppedRun } from '../support/kills.js';
+import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
+import { runsOf } from '../support/recorded-runs.js';
 
 const TIMEOUT_MS = 900_000;
 const STACK = Object.fromEntries(

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describeEachEngine, Ledger, RestApi, RESTAPI_REQUIREMENT, waitFor } from '../support/index.js';
 import { killAndRecover, killPoints } from '../support/kill-sweep.js';
-import { killEverything, runsOf, SHORT_LEASE, stoppedRun } from '../support/kills.js';
+import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
+import { runsOf } from '../support/recorded-runs.js';
 import { EVERY_KIND_OF_CHANGE, objectsOf, SECOND_GENERATION } from '../support/recovery-workload.js';
 
 const THINGS = `

@@ -1,27 +1,12 @@
-import { execFileSync } from 'node:child_process';
-import { basename } from 'node:path';
 import type { Ledger } from './ledger.js';
 import type { RunningProcess } from './process.js';
+import { descendantsOf } from './process-tree.js';
+import { runsOf } from './recorded-runs.js';
 import { waitFor } from './wait.js';
 import { ENGINES } from './workspace.js';
 
 /** For a server whose tests wait for leases to pass. */
 export const SHORT_LEASE = { TFLEDGER_RUN_LEASE: '2s' };
-
-function descendantsOf(ancestor: number): { pid: number; name: string }[] {
-  const all = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,comm='], { encoding: 'utf8' })
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/))
-    .map(([pid, parent, ...name]) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      name: basename(name.join(' ')),
-    }));
-  const found = all.filter(({ parent }) => parent === ancestor);
-  for (const { pid } of found) found.push(...all.filter(({ parent }) => parent === pid));
-  return found;
-}
 
 function signal(pid: number, name: NodeJS.Signals): void {
   try {
@@ -42,10 +27,6 @@ export function killEverything(command: RunningProcess): void {
   const pids = [command.pid, ...descendantsOf(command.pid).map(({ pid }) => pid)];
   for (const pid of pids) signal(pid, 'SIGSTOP');
   for (const pid of pids) signal(pid, 'SIGKILL');
-}
-
-export async function runsOf(ledger: Ledger, state: string): Promise<any[]> {
-  return (await ledger.api(`/states/${encodeURIComponent(state)}/runs`)).items;
 }
 
 /** The state's newest run, once it no longer counts as running. */
