@@ -18,6 +18,11 @@ module.exports = {
       { path: serverSide },
     ),
     forbid(
+      'the-ui-uses-only-the-client',
+      { path: '^apps/web/' },
+      { path: '^(libs/(?!client/)|apps/(?!web/))' },
+    ),
+    forbid(
       'libs-are-imported-by-their-index',
       { path: '^((?:apps|libs)/[^/]+)/' },
       { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
