@@ -6,7 +6,7 @@ export const OVERDUE_SECRET_DAYS = 90;
 /** `GET /api/v1/overview`: a state, and how much in it needs attention. */
 export interface StateOverview extends StateSummary {
   readonly lastRun?: RunSummary;
-  /** The newest of its recent runs that needs recovery. */
+  /** The newest of its runs that needs recovery. */
   readonly stoppedRun?: RunSummary;
   readonly tainted: number;
   readonly orphans: number;

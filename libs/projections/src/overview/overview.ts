@@ -4,7 +4,7 @@ import { breathing } from '#ledger';
 import { countRealDrift } from '../drift/list-drift.js';
 import { mapPageInTurn, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
-import { listRuns } from '../runs/list-runs.js';
+import { listRuns, listUnrecoveredRuns, runSummary } from '../runs/list-runs.js';
 import { countOverdueSecrets } from '../secrets/list-secrets.js';
 import { listStates } from '../states/list-states.js';
 
@@ -29,12 +29,16 @@ export async function overview(
     await breathe();
     const request = { caller, state: summary.name };
     const { items: runs } = await listRuns(models, request, { limit: RECENT_RUNS });
+    // Scheduled drift checks soon push a stopped run out of the recent ones, and it still blocks applies.
+    const unrecovered = (await listUnrecoveredRuns(models, summary.name)).findLast(({ running }) => !running);
     const sql = await models.current();
     const count = (query: string): number => sql.column<number>(query, { state: summary.name })[0] ?? 0;
     return {
       ...summary,
       lastRun: runs[0],
-      stoppedRun: runs.find((run) => run.needsRecovery),
+      stoppedRun:
+        runs.find((run) => run.needsRecovery) ??
+        (unrecovered && runSummary(sql, unrecovered.id, models.ledger.clock())),
       tainted: count(TAINTED),
       orphans: count(ORPHANS),
       drifted: countRealDrift(sql, summary.name),
