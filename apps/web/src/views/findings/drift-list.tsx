@@ -36,7 +36,7 @@ export function DriftList({ state, findings, none }: Props): ReactNode {
           {attributes.length > 0 && <FieldChanges changes={attributes} />}
           {cure && (
             <>
-              <p className="muted">It comes back after every apply. This would cure it:</p>
+              <p className="muted">It came back after a successful apply. To cure it:</p>
               <pre className="wrap">{cure}</pre>
             </>
           )}

@@ -42,7 +42,8 @@ export function Orphans({ state }: { state: string }): ReactNode {
       </Loaded>
       {Boolean(orphans?.length) && (
         <p className="muted">
-          The next apply destroys them. To remove only them, run <code>tfledger orphans remove</code>.
+          The next apply destroys them, and only drops data sources. To remove nothing else, run{' '}
+          <code>tfledger orphans remove</code>.
         </p>
       )}
     </Section>

@@ -11,14 +11,16 @@ interface Chapter {
   readonly changes: BlameEntry[];
 }
 
+/** A version's own changes and the outside ones that it absorbed come interleaved, in the order of their paths. */
 function chaptersOf(blame: readonly BlameEntry[]): Chapter[] {
-  const chapters: Chapter[] = [];
+  const chapters = new Map<string, Chapter>();
   for (const entry of blame) {
-    const open = chapters.at(-1);
-    if (open?.first.version === entry.version && open.first.actor === entry.actor) open.changes.push(entry);
-    else chapters.push({ first: entry, changes: [entry] });
+    const key = `${entry.version} ${entry.actor}`;
+    const open = chapters.get(key);
+    if (open) open.changes.push(entry);
+    else chapters.set(key, { first: entry, changes: [entry] });
   }
-  return chapters.reverse();
+  return [...chapters.values()].reverse();
 }
 
 function titleOf({ first, changes }: Chapter): string {

@@ -25,10 +25,11 @@ export function RunCalls({ run }: { run: RunDetail }): ReactNode {
   const moment = step === undefined ? undefined : momentOf(steps, step);
   const aside =
     step === undefined ? <RunSummary run={run} /> : <StepState run={run} steps={steps} step={step} />;
+  const hint = notable ? 'Show all calls to see the reads and the planning.' : 'No provider has been called.';
   const none = (
     <Empty title="No such calls">
       {run.jobs.some(({ tapped }) => tapped)
-        ? 'Show all calls to see the reads and the planning.'
+        ? hint
         : 'This run was recorded with --no-tap, which sees no provider calls.'}
     </Empty>
   );
