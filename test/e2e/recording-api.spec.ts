@@ -62,6 +62,16 @@ describe('the recording API', () => {
     return { ...session, append, send, uploadPlan };
   }
 
+  it('lists batches and heartbeats in the log only when asked for them', async () => {
+    const run = await start('quiet');
+    await run.send(started(1, 'read'));
+    await run.send();
+    const typesIn = async (filter: string) =>
+      (await ledger.api(`/log?run=${run.id}${filter}`)).items.map(({ type }: any) => type);
+    expect(await typesIn('')).toEqual(['RunStarted']);
+    expect(await typesIn('&type=RecordsStored&type=RunHeartbeat')).toEqual(['RecordsStored', 'RunHeartbeat']);
+  });
+
   it('stores each record once, however batches are repeated or regrouped', async () => {
     const run = await start('batches');
     const records = [1, 2, 3].map((call) => started(call, 'read'));

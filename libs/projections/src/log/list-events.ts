@@ -27,6 +27,9 @@ const CONCERNS_ADDRESS = `(
   )
 )`;
 
+/** A run has hundreds of these, and they tell a reader nothing. They are listed only when asked for by type. */
+const IS_BOOKKEEPING = `type IN ('RecordsStored', 'RunHeartbeat')`;
+
 const FILTERS = {
   state: 'state = @state',
   run: 'run_id = @run',
@@ -80,6 +83,7 @@ export async function listEvents(
   const rows = (await models.current()).all<LogRow>(
     `SELECT * FROM log
      WHERE position ${beyond} @cursor AND iif(state IS NULL, @seesStore, in_scope(@scope, state))
+       AND (@type IS NOT NULL OR NOT ${IS_BOOKKEEPING})
        ${filters.map(([, condition]) => `AND ${condition}`).join(' ')}
      ORDER BY position ${order} LIMIT @limit`,
     {
