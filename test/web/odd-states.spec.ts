@@ -76,6 +76,25 @@ describeInBrowser([], 'the UI', () => {
     expect(ui.problems).toEqual([]);
   });
 
+  it('taints an object in a cycle, whose impact has no order', async () => {
+    await ledger.writeState('knot', stateFixture('terraform-1.15-dependency-cycle'));
+    const ui = await Visit.to(browser, ledger, 'resources?state=knot&address=terraform_data.a');
+    await ui.page.getByRole('button', { name: 'Taint' }).click();
+    await ui.sees([/Its impact has no order/]);
+    await ui.page.getByLabel('Reason').fill('to break the cycle');
+    await ui.page.keyboard.press('Enter');
+    await ui.page.getByRole('button', { name: 'Untaint' }).waitFor();
+  });
+
+  it('points to a refused write', async () => {
+    await ledger.writeState('forked', stateOf(2, { a: { id: 'a' } }));
+    expect((await ledger.fetch('/state/forked', { body: stateOf(1, {}) })).status).toBe(409);
+    const ui = await Visit.to(browser, ledger, '');
+    await ui.link(/^refused forked 1 write/).click();
+    await ui.sees([/serial is not above/]);
+    expect(ui.problems).toEqual([]);
+  });
+
   it('calls for the rotation of an old secret', async () => {
     const body = stateOf(1, { database: { id: 'db', password: 'written-long-ago' } });
     await ledger.api('/states/old/imports?time=2020-01-01T00:00:00Z', { body });

@@ -1,5 +1,5 @@
 export type * from '#api';
-export { MANUAL_LOCK, OVERDUE_SECRET_DAYS, REDACTED } from '#api';
+export { MANUAL_LOCK, OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS, REDACTED } from '#api';
 export {
   ExactNumber,
   isJsonObject,

@@ -1,8 +1,26 @@
 import { Flag } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { LedgerError, type Impact, type LedgerClient } from '#client';
 import { ImpactList } from '../views/graph/impact-list.js';
 import { ActionButton } from './action-button.js';
 import { ActionForm } from './action-form.js';
+
+interface TaintPreview {
+  version: number;
+  impact?: Impact;
+  cycle?: string;
+}
+
+/** Only the impact needs an order, so a cycle does not stand in the way of the taint. */
+async function previewTaint(client: LedgerClient, state: string, target: string[]): Promise<TaintPreview> {
+  try {
+    const impact = await client.graph.impact(state, { target });
+    return { version: impact.version, impact };
+  } catch (error) {
+    if (!(error instanceof LedgerError) || error.code !== 'dependency_cycle') throw error;
+    return { version: (await client.states.get(state)).version, cycle: error.message };
+  }
+}
 
 export function TaintAction({ state, address }: { state: string; address: string }): ReactNode {
   const target = [address];
@@ -11,16 +29,20 @@ export function TaintAction({ state, address }: { state: string; address: string
       {(close) => (
         <ActionForm
           verb="Taint"
-          preview={(client) => client.graph.impact(state, { target })}
+          preview={(client) => previewTaint(client, state, target)}
           act={(client, { version }, reason) =>
             client.edits.taint(state, { target, reason, expectedVersion: version })
           }
           onDone={close}
         >
-          {(impact) => (
+          {({ impact, cycle }) => (
             <>
               <p>The next apply replaces it. Nothing real changes now, and saved plans go stale.</p>
-              <ImpactList state={state} impact={impact} />
+              {impact ? (
+                <ImpactList state={state} impact={impact} />
+              ) : (
+                <p>Its impact has no order. {cycle}</p>
+              )}
             </>
           )}
         </ActionForm>

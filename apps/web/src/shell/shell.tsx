@@ -1,6 +1,6 @@
 import './shell.css';
 import type { ReactNode } from 'react';
-import { Route, Switch } from 'wouter';
+import { Route, Switch, useLocation } from 'wouter';
 import { useLiveUpdates } from '../data/use-live-updates.js';
 import { useView } from '../navigation/use-view.js';
 import { Empty } from '../ui/empty.js';
@@ -13,6 +13,7 @@ import { Sidebar } from './sidebar.js';
 
 export function Shell(): ReactNode {
   useLiveUpdates();
+  const [path] = useLocation();
   const state = useView().text('state');
   return (
     <div className="shell">
@@ -21,7 +22,7 @@ export function Shell(): ReactNode {
       </a>
       <Sidebar />
       <main id="content" className="pane" tabIndex={-1}>
-        <CrashGuard key={state}>
+        <CrashGuard key={state} path={path}>
           <Switch>
             <Route path="/" component={OverviewView} />
             <Route path="/search" component={SearchView} />

@@ -1,20 +1,26 @@
 import { useState, type ReactNode } from 'react';
-import type { FieldChange } from '#client';
+import type { DriftKind, FieldChange } from '#client';
+import { Badge } from './badge.js';
 import { Name } from './name.js';
 import { Value } from './value.js';
 
 const FIRST_ROWS = 12;
 
-export function FieldChanges({ changes }: { changes: readonly FieldChange[] }): ReactNode {
+export function FieldChanges({
+  changes,
+}: {
+  changes: readonly (FieldChange & { kind?: DriftKind })[];
+}): ReactNode {
   const [whole, setWhole] = useState(false);
   const shown = whole ? changes : changes.slice(0, FIRST_ROWS);
   return (
     <table className="changes">
       <tbody>
-        {shown.map(({ path, property, before, after }, index) => (
+        {shown.map(({ path, property, before, after, kind }, index) => (
           <tr key={index}>
             <th scope="row">
-              <Name>{property ? `(${property})` : path}</Name>
+              <Name>{property ? `(${property})` : path}</Name>{' '}
+              {kind && kind !== 'changed' && <Badge tone="plain">{kind}</Badge>}
             </th>
             <td>
               {before !== undefined && (

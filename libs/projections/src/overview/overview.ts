@@ -1,4 +1,5 @@
-import { OVERDUE_SECRET_DAYS, type Page, type StateOverview } from '#api';
+import { OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS, type Page, type StateOverview } from '#api';
+import { parseTime } from '#core';
 import type { Principal } from '#domain';
 import { breathing } from '#ledger';
 import { countRealDrift } from '../drift/list-drift.js';
@@ -19,6 +20,9 @@ const TAINTED = `SELECT count(*) FROM ${CURRENT_OBJECTS} AND tainted`;
 const ORPHANS = `SELECT count(*) FROM ${CURRENT_OBJECTS}
   AND address IN (SELECT orphan ->> '$.address' FROM orphans WHERE state = @state)`;
 
+const REFUSED_WRITES = `SELECT count(*) FROM rejected_writes WHERE state = @state AND event ->> '$.time' > @since`;
+const LAST_APPLY = `SELECT id FROM runs WHERE state = ? AND command IN ('apply', 'destroy') ORDER BY position DESC LIMIT 1`;
+
 export async function overview(
   models: ReadModels,
   caller: Principal,
@@ -32,22 +36,22 @@ export async function overview(
     // Scheduled drift checks soon push a stopped run out of the recent ones, and it still blocks applies.
     const unrecovered = (await listUnrecoveredRuns(models, summary.name)).findLast(({ running }) => !running);
     const sql = await models.current();
-    const count = (query: string): number => sql.column<number>(query, { state: summary.name })[0] ?? 0;
+    const now = models.ledger.clock();
+    const since = parseTime(`${RECENT_REFUSAL_DAYS}d`, now);
+    const count = (query: string): number =>
+      sql.column<number>(query, { state: summary.name, since })[0] ?? 0;
+    const [lastApply] = sql.column<string>(LAST_APPLY, summary.name);
     return {
       ...summary,
       lastRun: runs[0],
+      lastApply: lastApply === undefined ? undefined : runSummary(sql, lastApply, now),
+      refusedWrites: count(REFUSED_WRITES),
       stoppedRun:
-        runs.find((run) => run.needsRecovery) ??
-        (unrecovered && runSummary(sql, unrecovered.id, models.ledger.clock())),
+        runs.find((run) => run.needsRecovery) ?? (unrecovered && runSummary(sql, unrecovered.id, now)),
       tainted: count(TAINTED),
       orphans: count(ORPHANS),
       drifted: countRealDrift(sql, summary.name),
-      overdueSecrets: countOverdueSecrets(
-        sql,
-        summary.name,
-        models.ledger.clock(),
-        `${OVERDUE_SECRET_DAYS}d`,
-      ),
+      overdueSecrets: countOverdueSecrets(sql, summary.name, now, `${OVERDUE_SECRET_DAYS}d`),
     };
   });
 }

@@ -1,4 +1,4 @@
-import { OVERDUE_SECRET_DAYS, type StateOverview } from '#client';
+import { OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS, type StateOverview } from '#client';
 import { linkTo, runLink } from '../../navigation/links.js';
 import type { Tone } from '../../ui/badge.js';
 import { counted } from '../../ui/format.js';
@@ -14,7 +14,7 @@ export interface Concern {
 type Check = (state: StateOverview) => Omit<Concern, 'state'> | false | undefined;
 
 function finding(
-  count: 'drifted' | 'overdueSecrets' | 'tainted' | 'orphans',
+  count: 'refusedWrites' | 'drifted' | 'overdueSecrets' | 'tainted' | 'orphans',
   tone: Tone,
   label: string,
   text: (count: number) => string,
@@ -37,14 +37,23 @@ const CHECKS: readonly Check[] = [
       text: `A run by ${stoppedRun.actor} stopped part-way, and blocks the next apply`,
       href: runLink(name, stoppedRun.id),
     },
-  ({ name, lastRun }) =>
-    lastRun?.status === 'failed' &&
-    !lastRun.needsRecovery && {
-      tone: 'bad',
-      label: 'failed',
-      text: `The last ${lastRun.command}, by ${lastRun.actor}, failed`,
-      href: runLink(name, lastRun.id),
-    },
+  finding(
+    'refusedWrites',
+    'bad',
+    'refused',
+    (count) => `${counted(count, 'write')} refused in the last ${RECENT_REFUSAL_DAYS} days, and kept`,
+  ),
+  ({ name, lastRun, lastApply }) => {
+    const failed = [lastApply, lastRun].find((run) => run?.status === 'failed' && !run.needsRecovery);
+    return (
+      failed && {
+        tone: 'bad',
+        label: 'failed',
+        text: `The last ${failed.command}, by ${failed.actor}, failed`,
+        href: runLink(name, failed.id),
+      }
+    );
+  },
   finding('drifted', 'bad', 'drift', (count) => `${counted(count, 'object')} changed outside the engine`),
   finding(
     'overdueSecrets',
