@@ -1,72 +1,26 @@
-import {
-  Command,
-  CommandHandler,
-  Query,
-  QueryHandler,
-  type ICommandHandler,
-  type IQueryHandler,
-} from '@nestjs/cqrs';
 import type { CreatedToken, CreateToken, Page, TokenSummary } from '#api';
 import { EVERY_STATE, type Principal } from '#domain';
-import { Ledger, parseExpiry } from '#ledger';
+import { parseExpiry } from '#ledger';
 import { pageOfList, type Paging } from '#projections';
+import { defineCommand, defineQuery } from '../messages.js';
 
-export class IssueToken extends Command<CreatedToken> {
-  constructor(
-    readonly caller: Principal,
-    readonly token: CreateToken,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(IssueToken)
-class IssueTokenHandler implements ICommandHandler<IssueToken> {
-  constructor(private readonly ledger: Ledger) {}
-
-  async execute({ caller, token }: IssueToken): Promise<CreatedToken> {
+export const IssueToken = defineCommand(
+  async ({ ledger }, caller: Principal, token: CreateToken): Promise<CreatedToken> => {
     const { name, role, scope = EVERY_STATE, expires } = token;
-    const expiresAt = expires === undefined ? undefined : parseExpiry(expires, this.ledger.clock());
+    const expiresAt = expires === undefined ? undefined : parseExpiry(expires, ledger.clock());
     const grant = { name, role, scope: scope.normalize('NFC'), expiresAt };
-    return { ...grant, token: await this.ledger.tokens.issue(caller, grant) };
-  }
-}
+    return { ...grant, token: await ledger.tokens.issue(caller, grant) };
+  },
+);
 
-export class ListTokens extends Query<Page<TokenSummary>> {
-  constructor(readonly paging: Paging) {
-    super();
-  }
-}
+export const ListTokens = defineQuery(async ({ ledger }, paging: Paging): Promise<Page<TokenSummary>> => {
+  const tokens = await ledger.tokens.list();
+  return pageOfList(
+    tokens.map(({ hash, ...summary }) => summary),
+    paging,
+  );
+});
 
-@QueryHandler(ListTokens)
-class ListTokensHandler implements IQueryHandler<ListTokens> {
-  constructor(private readonly ledger: Ledger) {}
-
-  async execute({ paging }: ListTokens): Promise<Page<TokenSummary>> {
-    const tokens = await this.ledger.tokens.list();
-    return pageOfList(
-      tokens.map(({ hash, ...summary }) => summary),
-      paging,
-    );
-  }
-}
-
-export class RevokeToken extends Command<void> {
-  constructor(
-    readonly caller: Principal,
-    readonly name: string,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(RevokeToken)
-class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
-  constructor(private readonly ledger: Ledger) {}
-
-  execute({ caller, name }: RevokeToken): Promise<void> {
-    return this.ledger.tokens.revoke(caller, name);
-  }
-}
-
-export const ACCESS_HANDLERS = [IssueTokenHandler, ListTokensHandler, RevokeTokenHandler];
+export const RevokeToken = defineCommand(({ ledger }, caller: Principal, name: string): Promise<void> =>
+  ledger.tokens.revoke(caller, name),
+);

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { AccessController } from './access.controller.js';
-import { ACCESS_HANDLERS } from './access.handlers.js';
+import * as handlers from './access.handlers.js';
 
-@Module({ controllers: [AccessController], providers: ACCESS_HANDLERS })
+@Module({ controllers: [AccessController], providers: handlersOf(handlers) })
 export class AccessModule {}

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { AdminController } from './admin.controller.js';
-import { ADMIN_HANDLERS } from './admin.handlers.js';
+import * as handlers from './admin.handlers.js';
 
-@Module({ controllers: [AdminController], providers: ADMIN_HANDLERS })
+@Module({ controllers: [AdminController], providers: handlersOf(handlers) })
 export class AdminModule {}

@@ -1,64 +1,24 @@
-import {
-  Command,
-  CommandHandler,
-  Query,
-  QueryHandler,
-  type ICommandHandler,
-  type IQueryHandler,
-} from '@nestjs/cqrs';
 import type { LogEvent, LogQuery, Page, RebuildReport, VerifyQuery, VerifyReport } from '#api';
 import type { Principal } from '#domain';
 import { parseCheckpoint } from '#event-store';
-import { Ledger, statesWithLostKeys } from '#ledger';
-import { listEvents, ReadModels, type LogPaging } from '#projections';
+import { statesWithLostKeys } from '#ledger';
+import { listEvents, type LogPaging } from '#projections';
+import { defineCommand, defineQuery } from '../messages.js';
 import { verifyLog } from './verify-log.js';
 
-export class ListEvents extends Query<Page<LogEvent>> {
-  constructor(
-    readonly caller: Principal,
-    readonly query: LogQuery & LogPaging,
-  ) {
-    super();
-  }
-}
+export const ListEvents = defineQuery(
+  ({ models }, caller: Principal, query: LogQuery & LogPaging): Promise<Page<LogEvent>> =>
+    listEvents(models, caller, query),
+);
 
-@QueryHandler(ListEvents)
-class ListEventsHandler implements IQueryHandler<ListEvents> {
-  constructor(private readonly models: ReadModels) {}
+export const Verify = defineQuery(async ({ ledger }, { checkpoint }: VerifyQuery): Promise<VerifyReport> => {
+  const earlier = checkpoint === undefined ? undefined : parseCheckpoint(checkpoint);
+  const report = await verifyLog(ledger.store, ledger.keyring.chainKey, earlier);
+  if (!report.ok) return report;
+  const faults = await statesWithLostKeys(ledger);
+  return { ...report, ok: faults.length === 0, faults };
+});
 
-  execute({ caller, query }: ListEvents): Promise<Page<LogEvent>> {
-    return listEvents(this.models, caller, query);
-  }
-}
-
-export class Verify extends Query<VerifyReport> {
-  constructor(readonly query: VerifyQuery) {
-    super();
-  }
-}
-
-@QueryHandler(Verify)
-class VerifyHandler implements IQueryHandler<Verify> {
-  constructor(private readonly ledger: Ledger) {}
-
-  async execute({ query: { checkpoint } }: Verify): Promise<VerifyReport> {
-    const earlier = checkpoint === undefined ? undefined : parseCheckpoint(checkpoint);
-    const report = await verifyLog(this.ledger.store, this.ledger.keyring.chainKey, earlier);
-    if (!report.ok) return report;
-    const faults = await statesWithLostKeys(this.ledger);
-    return { ...report, ok: faults.length === 0, faults };
-  }
-}
-
-export class Rebuild extends Command<RebuildReport> {}
-
-@CommandHandler(Rebuild)
-class RebuildHandler implements ICommandHandler<Rebuild> {
-  constructor(private readonly models: ReadModels) {}
-
-  async execute(): Promise<RebuildReport> {
-    return { events: await this.models.rebuild() };
-  }
-}
-
-export const AUDIT_HANDLERS = [ListEventsHandler, VerifyHandler, RebuildHandler];
+export const Rebuild = defineCommand(async ({ models }): Promise<RebuildReport> => {
+  return { events: await models.rebuild() };
+});

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { AuditController } from './audit.controller.js';
-import { AUDIT_HANDLERS } from './audit.handlers.js';
+import * as handlers from './audit.handlers.js';
 
-@Module({ controllers: [AuditController], providers: AUDIT_HANDLERS })
+@Module({ controllers: [AuditController], providers: handlersOf(handlers) })
 export class AuditModule {}

@@ -1,15 +1,16 @@
-import {
-  Command,
-  CommandHandler,
-  Query,
-  QueryHandler,
-  type ICommandHandler,
-  type IQueryHandler,
-} from '@nestjs/cqrs';
 import { may, StateLockedError } from '#domain';
-import { deleteState, explainRunLock, Ledger, lockState, readState, unlockState, writeState } from '#ledger';
+import {
+  deleteState,
+  explainRunLock,
+  lockState,
+  readState,
+  unlockState,
+  writeState,
+  type Ledger,
+} from '#ledger';
 import { hashed, type HashedBytes } from '#payloads';
-import { outputsOnlyState, ReadModels, type StateRequest } from '#projections';
+import { outputsOnlyState, type StateRequest } from '#projections';
+import { defineCommand, defineQuery } from '../messages.js';
 import { lockInfoOf, lockRequestOf, type LockInfoDto } from './lock-info.js';
 
 /** The holder's lock info if the state is someone else's; undefined on success. */
@@ -31,105 +32,33 @@ async function conflictOf(
   }
 }
 
-export class ReadState extends Query<HashedBytes | undefined> {
-  constructor(readonly request: StateRequest) {
-    super();
-  }
-}
-
-@QueryHandler(ReadState)
-class ReadStateHandler implements IQueryHandler<ReadState> {
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly models: ReadModels,
-  ) {}
-
-  async execute({ request }: ReadState): Promise<HashedBytes | undefined> {
-    if (may(request.caller, 'read-raw')) return readState(this.ledger, request.state, request.caller);
-    const outputs = await outputsOnlyState(this.models, request);
+export const ReadState = defineQuery(
+  async ({ ledger, models }, request: StateRequest): Promise<HashedBytes | undefined> => {
+    if (may(request.caller, 'read-raw')) return readState(ledger, request.state, request.caller);
+    const outputs = await outputsOnlyState(models, request);
     return outputs && hashed(outputs);
-  }
-}
+  },
+);
 
-export class WriteState extends Command<void> {
-  constructor(
-    readonly request: StateRequest,
-    readonly upload: HashedBytes,
-    readonly lockId?: string,
-  ) {
-    super();
-  }
-}
+export const WriteState = defineCommand(
+  ({ ledger }, request: StateRequest, upload: HashedBytes, lockId?: string): Promise<void> =>
+    writeState(ledger, request.state, request.caller, upload, lockId),
+);
 
-@CommandHandler(WriteState)
-class WriteStateHandler implements ICommandHandler<WriteState> {
-  constructor(private readonly ledger: Ledger) {}
+export const DeleteState = defineCommand(
+  ({ ledger }, request: StateRequest, lockId?: string): Promise<void> =>
+    deleteState(ledger, request.state, request.caller, lockId),
+);
 
-  execute({ request, upload, lockId }: WriteState): Promise<void> {
-    return writeState(this.ledger, request.state, request.caller, upload, lockId);
-  }
-}
+export const LockState = defineCommand(
+  ({ ledger }, { state, caller }: StateRequest, info: LockInfoDto): Promise<LockConflict> =>
+    conflictOf(ledger, state, () => lockState(ledger, state, caller, lockRequestOf(info))),
+);
 
-export class DeleteState extends Command<void> {
-  constructor(
-    readonly request: StateRequest,
-    readonly lockId?: string,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(DeleteState)
-class DeleteStateHandler implements ICommandHandler<DeleteState> {
-  constructor(private readonly ledger: Ledger) {}
-
-  execute({ request, lockId }: DeleteState): Promise<void> {
-    return deleteState(this.ledger, request.state, request.caller, lockId);
-  }
-}
-
-export class LockState extends Command<LockConflict> {
-  constructor(
-    readonly request: StateRequest,
-    readonly info: LockInfoDto,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(LockState)
-class LockStateHandler implements ICommandHandler<LockState> {
-  constructor(private readonly ledger: Ledger) {}
-
-  execute({ request: { state, caller }, info }: LockState): Promise<LockConflict> {
-    return conflictOf(this.ledger, state, () => lockState(this.ledger, state, caller, lockRequestOf(info)));
-  }
-}
-
-export class UnlockState extends Command<LockConflict> {
-  constructor(
-    readonly request: StateRequest,
-    readonly info: LockInfoDto,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(UnlockState)
-class UnlockStateHandler implements ICommandHandler<UnlockState> {
-  constructor(private readonly ledger: Ledger) {}
-
-  execute({ request: { state, caller }, info }: UnlockState): Promise<LockConflict> {
+export const UnlockState = defineCommand(
+  ({ ledger }, { state, caller }: StateRequest, info: LockInfoDto): Promise<LockConflict> => {
     // An ordinary unlock repeats the whole lock info. Forcing, Terraform sends none and OpenTofu only the ID.
     const unlock = { lockId: info.ID || undefined, force: !info.ID || !(info.Operation || info.Who) };
-    return conflictOf(this.ledger, state, () => unlockState(this.ledger, state, caller, unlock));
-  }
-}
-
-export const BACKEND_HANDLERS = [
-  ReadStateHandler,
-  WriteStateHandler,
-  DeleteStateHandler,
-  LockStateHandler,
-  UnlockStateHandler,
-];
+    return conflictOf(ledger, state, () => unlockState(ledger, state, caller, unlock));
+  },
+);

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { BackendController } from './backend.controller.js';
-import { BACKEND_HANDLERS } from './backend.handlers.js';
+import * as handlers from './backend.handlers.js';
 
-@Module({ controllers: [BackendController], providers: BACKEND_HANDLERS })
+@Module({ controllers: [BackendController], providers: handlersOf(handlers) })
 export class BackendModule {}

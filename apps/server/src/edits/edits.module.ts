@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { EditsController } from './edits.controller.js';
-import { EDITS_HANDLERS } from './edits.handlers.js';
+import * as handlers from './edits.handlers.js';
 
-@Module({ controllers: [EditsController], providers: EDITS_HANDLERS })
+@Module({ controllers: [EditsController], providers: handlersOf(handlers) })
 export class EditsModule {}

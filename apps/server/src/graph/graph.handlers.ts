@@ -1,60 +1,18 @@
-import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import type { GraphQuery, Impact, ImpactQuery, Page, StateGraph, StateLink } from '#api';
-import { impact, listLinks, ReadModels, stateGraph, type StateRequest } from '#projections';
+import { impact, listLinks, stateGraph, type StateRequest } from '#projections';
+import { defineQuery } from '../messages.js';
 import type { LinksDto } from './graph.dto.js';
 
-export class GetGraph extends Query<StateGraph> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: GraphQuery,
-  ) {
-    super();
-  }
-}
+export const GetGraph = defineQuery(
+  ({ models }, request: StateRequest, query: GraphQuery): Promise<StateGraph> =>
+    stateGraph(models, request, query),
+);
 
-@QueryHandler(GetGraph)
-class GetGraphHandler implements IQueryHandler<GetGraph> {
-  constructor(private readonly models: ReadModels) {}
+export const GetImpact = defineQuery(
+  ({ models }, request: StateRequest, query: ImpactQuery): Promise<Impact> => impact(models, request, query),
+);
 
-  execute({ request, query }: GetGraph): Promise<StateGraph> {
-    return stateGraph(this.models, request, query);
-  }
-}
-
-export class GetImpact extends Query<Impact> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: ImpactQuery,
-  ) {
-    super();
-  }
-}
-
-@QueryHandler(GetImpact)
-class GetImpactHandler implements IQueryHandler<GetImpact> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ request, query }: GetImpact): Promise<Impact> {
-    return impact(this.models, request, query);
-  }
-}
-
-export class ListLinks extends Query<Page<StateLink>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: LinksDto,
-  ) {
-    super();
-  }
-}
-
-@QueryHandler(ListLinks)
-class ListLinksHandler implements IQueryHandler<ListLinks> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ request, query }: ListLinks): Promise<Page<StateLink>> {
-    return listLinks(this.models, request, query);
-  }
-}
-
-export const GRAPH_HANDLERS = [GetGraphHandler, GetImpactHandler, ListLinksHandler];
+export const ListLinks = defineQuery(
+  ({ models }, request: StateRequest, query: LinksDto): Promise<Page<StateLink>> =>
+    listLinks(models, request, query),
+);

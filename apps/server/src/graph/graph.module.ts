@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { GraphController } from './graph.controller.js';
-import { GRAPH_HANDLERS } from './graph.handlers.js';
+import * as handlers from './graph.handlers.js';
 
-@Module({ controllers: [GraphController], providers: GRAPH_HANDLERS })
+@Module({ controllers: [GraphController], providers: handlersOf(handlers) })
 export class GraphModule {}

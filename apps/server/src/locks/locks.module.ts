@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { LocksController } from './locks.controller.js';
-import { LOCKS_HANDLERS } from './locks.handlers.js';
+import * as handlers from './locks.handlers.js';
 
-@Module({ controllers: [LocksController], providers: LOCKS_HANDLERS })
+@Module({ controllers: [LocksController], providers: handlersOf(handlers) })
 export class LocksModule {}

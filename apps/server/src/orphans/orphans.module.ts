@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { OrphansController } from './orphans.controller.js';
-import { ORPHANS_HANDLERS } from './orphans.handlers.js';
+import * as handlers from './orphans.handlers.js';
 
-@Module({ controllers: [OrphansController], providers: ORPHANS_HANDLERS })
+@Module({ controllers: [OrphansController], providers: handlersOf(handlers) })
 export class OrphansModule {}

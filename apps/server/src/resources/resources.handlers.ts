@@ -1,4 +1,3 @@
-import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import type {
   AttributeValue,
   BlameEntry,
@@ -10,7 +9,6 @@ import type {
   SearchHit,
 } from '#api';
 import type { Principal } from '#domain';
-import { Reactors } from '#ledger';
 import {
   attributeHistory,
   blame,
@@ -18,11 +16,11 @@ import {
   DRIFT_REACTOR,
   listOutputs,
   listResources,
-  ReadModels,
   search,
   showObjects,
   type StateRequest,
 } from '#projections';
+import { defineQuery } from '../messages.js';
 import type {
   AttributeHistoryDto,
   BlameDto,
@@ -33,143 +31,40 @@ import type {
   ShowDto,
 } from './resources.dto.js';
 
-export class ListResources extends Query<Page<ResourceSummary>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: ResourcesDto,
-  ) {
-    super();
-  }
-}
+export const ListResources = defineQuery(
+  ({ models }, request: StateRequest, query: ResourcesDto): Promise<Page<ResourceSummary>> =>
+    listResources(models, request, query),
+);
 
-@QueryHandler(ListResources)
-class ListResourcesHandler implements IQueryHandler<ListResources> {
-  constructor(private readonly models: ReadModels) {}
+export const ShowObjects = defineQuery(
+  ({ models }, request: StateRequest, query: ShowDto): Promise<Page<ResourceDetail>> =>
+    showObjects(models, request, query),
+);
 
-  execute({ request, query }: ListResources): Promise<Page<ResourceSummary>> {
-    return listResources(this.models, request, query);
-  }
-}
+export const ListOutputs = defineQuery(
+  ({ models }, request: StateRequest, query: OutputsDto): Promise<Page<OutputSummary>> =>
+    listOutputs(models, request, query),
+);
 
-export class ShowObjects extends Query<Page<ResourceDetail>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: ShowDto,
-  ) {
-    super();
-  }
-}
+export const DiffVersions = defineQuery(
+  ({ models }, request: StateRequest, query: DiffDto): Promise<Page<ObjectDiff>> =>
+    diffVersions(models, request, query),
+);
 
-@QueryHandler(ShowObjects)
-class ShowObjectsHandler implements IQueryHandler<ShowObjects> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ request, query }: ShowObjects): Promise<Page<ResourceDetail>> {
-    return showObjects(this.models, request, query);
-  }
-}
-
-export class ListOutputs extends Query<Page<OutputSummary>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: OutputsDto,
-  ) {
-    super();
-  }
-}
-
-@QueryHandler(ListOutputs)
-class ListOutputsHandler implements IQueryHandler<ListOutputs> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ request, query }: ListOutputs): Promise<Page<OutputSummary>> {
-    return listOutputs(this.models, request, query);
-  }
-}
-
-export class DiffVersions extends Query<Page<ObjectDiff>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: DiffDto,
-  ) {
-    super();
-  }
-}
-
-@QueryHandler(DiffVersions)
-class DiffVersionsHandler implements IQueryHandler<DiffVersions> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ request, query }: DiffVersions): Promise<Page<ObjectDiff>> {
-    return diffVersions(this.models, request, query);
-  }
-}
-
-export class Blame extends Query<Page<BlameEntry>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: BlameDto,
-  ) {
-    super();
-  }
-}
-
-@QueryHandler(Blame)
-class BlameHandler implements IQueryHandler<Blame> {
-  constructor(
-    private readonly models: ReadModels,
-    private readonly reactors: Reactors,
-  ) {}
-
-  async execute({ request, query }: Blame): Promise<Page<BlameEntry>> {
+export const Blame = defineQuery(
+  async ({ models, reactors }, request: StateRequest, query: BlameDto): Promise<Page<BlameEntry>> => {
     // Which changes were only absorbed drift is in the drift stream.
-    await this.reactors.catchUp(DRIFT_REACTOR);
-    return blame(this.models, request, query);
-  }
-}
+    await reactors.catchUp(DRIFT_REACTOR);
+    return blame(models, request, query);
+  },
+);
 
-export class ReadAttributeHistory extends Query<Page<AttributeValue>> {
-  constructor(
-    readonly request: StateRequest,
-    readonly query: AttributeHistoryDto,
-  ) {
-    super();
-  }
-}
+export const ReadAttributeHistory = defineQuery(
+  ({ models }, request: StateRequest, query: AttributeHistoryDto): Promise<Page<AttributeValue>> =>
+    attributeHistory(models, request, query),
+);
 
-@QueryHandler(ReadAttributeHistory)
-class ReadAttributeHistoryHandler implements IQueryHandler<ReadAttributeHistory> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ request, query }: ReadAttributeHistory): Promise<Page<AttributeValue>> {
-    return attributeHistory(this.models, request, query);
-  }
-}
-
-export class Search extends Query<Page<SearchHit>> {
-  constructor(
-    readonly caller: Principal,
-    readonly query: SearchDto,
-  ) {
-    super();
-  }
-}
-
-@QueryHandler(Search)
-class SearchHandler implements IQueryHandler<Search> {
-  constructor(private readonly models: ReadModels) {}
-
-  execute({ caller, query }: Search): Promise<Page<SearchHit>> {
-    return search(this.models, caller, query);
-  }
-}
-
-export const RESOURCES_HANDLERS = [
-  ListResourcesHandler,
-  ShowObjectsHandler,
-  ListOutputsHandler,
-  DiffVersionsHandler,
-  BlameHandler,
-  ReadAttributeHistoryHandler,
-  SearchHandler,
-];
+export const Search = defineQuery(
+  ({ models }, caller: Principal, query: SearchDto): Promise<Page<SearchHit>> =>
+    search(models, caller, query),
+);

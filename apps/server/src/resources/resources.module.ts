@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { ResourcesController } from './resources.controller.js';
-import { RESOURCES_HANDLERS } from './resources.handlers.js';
+import * as handlers from './resources.handlers.js';
 
-@Module({ controllers: [ResourcesController], providers: RESOURCES_HANDLERS })
+@Module({ controllers: [ResourcesController], providers: handlersOf(handlers) })
 export class ResourcesModule {}

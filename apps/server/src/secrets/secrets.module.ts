@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { SecretsController } from './secrets.controller.js';
-import { SECRETS_HANDLERS } from './secrets.handlers.js';
+import * as handlers from './secrets.handlers.js';
 
-@Module({ controllers: [SecretsController], providers: SECRETS_HANDLERS })
+@Module({ controllers: [SecretsController], providers: handlersOf(handlers) })
 export class SecretsModule {}

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { StatesController } from './states.controller.js';
-import { STATES_HANDLERS } from './states.handlers.js';
+import * as handlers from './states.handlers.js';
 
-@Module({ controllers: [StatesController], providers: STATES_HANDLERS })
+@Module({ controllers: [StatesController], providers: handlersOf(handlers) })
 export class StatesModule {}

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
 import { StepsController } from './steps.controller.js';
-import { STEPS_HANDLERS } from './steps.handlers.js';
+import * as handlers from './steps.handlers.js';
 
-@Module({ controllers: [StepsController], providers: STEPS_HANDLERS })
+@Module({ controllers: [StepsController], providers: handlersOf(handlers) })
 export class StepsModule {}
