@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { createSecureContext } from 'node:tls';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { messageOf } from '#core';
 import type { Environment } from '#local';
-import { badSetting, wholeNumber } from './settings.js';
+import { badSetting, readSettingFile, wholeNumber } from './settings.js';
 
 interface TlsFiles {
   readonly cert: string;
@@ -20,22 +18,6 @@ export interface Network {
 
 export function isLoopback(address: string | undefined): boolean {
   return /^(localhost|\[?::1\]?|(::ffff:)?127(\.\d+){3})$/.test(address ?? '');
-}
-
-/** The text of the file that a setting names. */
-export function readSettingFile(env: Environment, name: string): string | undefined {
-  const path = env[name]?.trim();
-  if (!path) return undefined;
-  try {
-    return legacyHookDecode(readFileSync(path));
-  } catch (error) {
-    // The value is not quoted, as people put the key itself there.
-    const { code } = error as NodeJS.ErrnoException;
-    throw badSetting(
-      `The file that ${name} names cannot be read (${code}).`,
-      'Set it to the path of a file.',
-    );
-  }
 }
 
 function readTls(env: Environment): TlsFiles | undefined {

@@ -11,7 +11,6 @@ import { sendProblem } from './http/problem.filter.js';
 import { observeRequest } from './http/request-log.js';
 import { isLoopback, readNetwork, type Network } from './network.js';
 import { closeServices, openServices, type Services } from './services.js';
-import { isWeakToken, readAdminToken } from './settings.js';
 import { shutDown } from './shutdown.js';
 import { serveWebUi } from './web/serve-web-ui.js';
 
@@ -100,13 +99,7 @@ async function listen(
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const embedded = options.adminToken !== undefined;
   const network = readNetwork(embedded ? {} : options.env);
-  let adminToken = '';
-  const services = await openServices(
-    options.env,
-    () => (adminToken = options.adminToken ?? readAdminToken(options.env)),
-    embedded,
-  );
-  if (isWeakToken(adminToken)) services.logger.warn('The admin token is short enough to guess');
+  const services = await openServices(options.env, options.adminToken);
   if (!network.tls && !isLoopback(options.host)) services.logger.warn(NO_TLS_WARNING, { host: options.host });
   if (!embedded) services.metrics.watchProcess();
   try {

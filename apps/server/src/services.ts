@@ -11,12 +11,13 @@ import {
 } from '#ledger';
 import { dataDirectory, type Environment } from '#local';
 import { driftReactor, ReadModels, secretsReactor } from '#projections';
+import { isWeakToken, masterKeySource, readAdminToken, readNewMasterKey } from './credentials.js';
 import { Metrics } from './health/metrics.js';
 import { UploadBudget } from './http/upload-budget.js';
 import { Logger } from './logger.js';
 import { oidcAuthenticator } from './oidc/authenticator.js';
 import { readTrustedIssuers } from './oidc/trust-file.js';
-import { masterKeySource, readLimits, readNewMasterKey, readLogLevel, readUploadBudget } from './settings.js';
+import { readLimits, readLogLevel, readUploadBudget } from './settings.js';
 import { webhooksReactor } from './webhooks/reactor.js';
 
 /** What this process is, beyond its ledger. */
@@ -54,11 +55,9 @@ export interface Services {
   readonly uploads: UploadBudget;
 }
 
-export async function openServices(
-  env: Environment,
-  adminToken: () => string,
-  embedded: boolean,
-): Promise<Services> {
+/** With `embeddedToken` they serve one CLI command, which brings its own admin token. */
+export async function openServices(env: Environment, embeddedToken?: string): Promise<Services> {
+  const embedded = embeddedToken !== undefined;
   const limits = readLimits(env);
   const uploads = new UploadBudget(readUploadBudget(env));
   const logger = new Logger(embedded ? 'error' : readLogLevel(env));
@@ -75,9 +74,11 @@ export async function openServices(
       clock,
       newId: randomUUID,
     });
+    const adminToken = embeddedToken ?? readAdminToken(env);
+    if (isWeakToken(adminToken)) logger.warn('The admin token is short enough to guess');
     const runtime = new Runtime(
       [
-        adminAuthenticator(ledger.tokens, adminToken()),
+        adminAuthenticator(ledger.tokens, adminToken),
         runTokenAuthenticator(ledger),
         issuedTokenAuthenticator(ledger.tokens, clock),
         oidcAuthenticator(issuers, clock),

@@ -1,12 +1,11 @@
-import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { isDuration, LedgerError, parseDurationMs } from '#core';
-import { DEFAULT_LIMITS, newToken, type Limits } from '#ledger';
-import { adminTokenPath, createSecretFile, masterKeyPath, readSecretFile, type Environment } from '#local';
-import { KEY_BYTES, type MasterKeySource } from '#payloads';
+import { DEFAULT_LIMITS, type Limits } from '#ledger';
+import type { Environment } from '#local';
 import { LOG_LEVELS, type LogLevel } from './logger.js';
 
 const MEGABYTE = 1024 * 1024;
-const MIN_ADMIN_TOKEN_LENGTH = 16;
 
 export function badSetting(message: string, remedy: string): LedgerError {
   return new LedgerError('invalid', 'bad_setting', message, { remedy });
@@ -20,6 +19,22 @@ export function wholeNumber(env: Environment, name: string, fallback: number, ma
     `${name} is "${text}".`,
     `Set it to a whole number from 1 to ${max}, or unset it for ${fallback}.`,
   );
+}
+
+/** The text of the file that a setting names. */
+export function readSettingFile(env: Environment, name: string): string | undefined {
+  const path = env[name]?.trim();
+  if (!path) return undefined;
+  try {
+    return legacyHookDecode(readFileSync(path));
+  } catch (error) {
+    // The value is not quoted, as people put the key itself there.
+    const { code } = error as NodeJS.ErrnoException;
+    throw badSetting(
+      `The file that ${name} names cannot be read (${code}).`,
+      'Set it to the path of a file.',
+    );
+  }
 }
 
 function runLeaseMs(env: Environment): number {
@@ -49,50 +64,4 @@ export function readLogLevel(env: Environment): LogLevel {
   const level = LOG_LEVELS.find((known) => known === text);
   if (level) return level;
   throw badSetting(`TFLEDGER_LOG_LEVEL is "${text}".`, `Set it to one of ${LOG_LEVELS.join(', ')}.`);
-}
-
-export function parseMasterKey(text: string, source: string): Buffer {
-  const key = Buffer.from(text, 'base64');
-  if (key.length === KEY_BYTES && /^[\w+/-]+=*$/.test(text)) return key;
-  throw badSetting(
-    `The master key in ${source} is not ${KEY_BYTES} bytes in base64.`,
-    `Copy the key again or, for a new store, make one with: openssl rand -base64 ${KEY_BYTES}`,
-  );
-}
-
-export function masterKeySource(env: Environment): MasterKeySource {
-  return (store) => {
-    const given = env.TFLEDGER_MASTER_KEY?.trim();
-    if (given) return parseMasterKey(given, 'TFLEDGER_MASTER_KEY');
-    const path = masterKeyPath();
-    const saved = readSecretFile(path);
-    if (saved !== undefined) return parseMasterKey(saved, path);
-    if (store === 'new')
-      return parseMasterKey(createSecretFile(path, randomBytes(KEY_BYTES).toString('base64')), path);
-    throw new LedgerError(
-      'internal',
-      'missing_master_key',
-      'The store is encrypted, and its master key is missing.',
-      {
-        remedy: `Set TFLEDGER_MASTER_KEY, or put the key back in ${path}. A new key would not open the store.`,
-      },
-    );
-  };
-}
-
-export function readNewMasterKey(env: Environment): Buffer | undefined {
-  const given = env.TFLEDGER_NEW_MASTER_KEY?.trim();
-  return given ? parseMasterKey(given, 'TFLEDGER_NEW_MASTER_KEY') : undefined;
-}
-
-export function readAdminToken(env: Environment): string {
-  const path = adminTokenPath();
-  const token =
-    env.TFLEDGER_ADMIN_TOKEN?.trim() || (readSecretFile(path) ?? createSecretFile(path, newToken()));
-  if (token.length > 0) return token;
-  throw badSetting(`${path} is empty.`, 'Remove it to get a new admin token.');
-}
-
-export function isWeakToken(token: string): boolean {
-  return token.length < MIN_ADMIN_TOKEN_LENGTH;
 }

@@ -4,7 +4,7 @@ import { checkBackup, openEventStore, restoreBackup } from '#event-store';
 import { dataDirectory, type Environment } from '#local';
 import { Keyring, MasterKeys } from '#payloads';
 import { verifyLog } from '../audit/verify-log.js';
-import { masterKeySource, readNewMasterKey } from '../settings.js';
+import { masterKeySource, readNewMasterKey } from '../credentials.js';
 
 export interface RestoreOptions {
   readonly env: Environment;

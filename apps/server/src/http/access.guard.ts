@@ -87,18 +87,15 @@ export class AccessGuard implements CanActivate {
     if (rule === undefined || rule === 'public') return rule === 'public';
 
     const request = context.switchToHttp().getRequest<StateRoute>();
-    const caller = await this.callerOf(
-      request,
-      this.reflector.get(UNDER_LOCK, context.getHandler()) === true,
-    );
+    const isMarked = (mark: symbol): boolean => this.reflector.get(mark, context.getHandler()) === true;
+    const caller = await this.callerOf(request, isMarked(UNDER_LOCK));
     addToLog(request, { actor: caller.actor, runId: caller.runId });
     if (rule.permission) requirePermission(caller, rule.permission);
     const state = this.stateOf(request);
     addToLog(request, { state });
     if (state !== undefined) requireScope(caller, state);
     if (rule.wholeStore) requireScope(caller);
-    const isDeposit = this.reflector.get<boolean | undefined>(LATE_DEPOSITS, context.getHandler()) === true;
-    requireWithinRun(caller, { permission: rule.permission, state, isDeposit });
+    requireWithinRun(caller, { permission: rule.permission, state, isDeposit: isMarked(LATE_DEPOSITS) });
     admitted.set(request, { caller, state });
     return true;
   }

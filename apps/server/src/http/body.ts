@@ -11,7 +11,7 @@ import {
 import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { finalize, type Observable } from 'rxjs';
-import { hasCode, LedgerError } from '#core';
+import { hasCode, isJsonObject, LedgerError } from '#core';
 import { hashed, type HashedBytes } from '#payloads';
 import { SMALL_BODY_BYTES, UploadBudget, type UploadShare } from './upload-budget.js';
 
@@ -118,7 +118,7 @@ function parseObject(bytes: Buffer): object {
   } catch {
     value = undefined;
   }
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  if (isJsonObject(value)) return value;
   throw badBody('bad_json', 'The body is not a JSON object.', 'See /api/v1/docs for what the route takes.');
 }
 

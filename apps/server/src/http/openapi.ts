@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { applyDecorators, Controller, type INestApplication } from '@nestjs/common';
 import {
+  ApiBody,
+  ApiConsumes,
   ApiOperation,
   ApiResponse,
   ApiTags,
@@ -14,6 +16,8 @@ const SCHEMAS_FILE = new URL('../../../../api-schemas.json', import.meta.url);
 
 const DESCRIPTION = `State names are URL-encoded. Lists are paged with \`cursor\` and \`limit\`.
 The engine's backend is \`GET|POST|DELETE|LOCK|UNLOCK /state/<name>\`, with the token as the Basic password.`;
+
+const FILE = { type: 'string', format: 'binary' } as const;
 
 function reference(type: string): { $ref: string } {
   return { $ref: `#/components/schemas/${type}` };
@@ -54,7 +58,11 @@ export function ReturnsStream(type: string, summary: string): MethodDecorator {
 }
 
 export function ReturnsFile(summary: string, mediaType = 'application/json'): MethodDecorator {
-  return documented(summary, mediaType, { type: 'string', format: 'binary' });
+  return documented(summary, mediaType, FILE);
+}
+
+export function TakesFile(): MethodDecorator {
+  return applyDecorators(ApiConsumes('application/octet-stream'), ApiBody({ schema: FILE }));
 }
 
 export function ReturnsNothing(summary: string): MethodDecorator {

@@ -129,3 +129,8 @@ export const At = (): PropertyDecorator =>
   Text('A version, a time, or an age such as 2d. The newest version by default.', { optional: true });
 
 export const Reveal = (): PropertyDecorator => Flag('Show secrets. Closed to readers, and recorded.');
+
+export class RevealingPageDto extends PageDto {
+  @Reveal()
+  readonly reveal?: boolean;
+}

@@ -3,8 +3,8 @@ import type { Role } from '#api';
 import { didYouMean, isJsonObject, type JsonObject, type JsonValue, type LedgerError } from '#core';
 import { ROLES } from '#domain';
 import type { Environment } from '#local';
-import { isLoopback, readSettingFile } from '../network.js';
-import { badSetting } from '../settings.js';
+import { isLoopback } from '../network.js';
+import { badSetting, readSettingFile } from '../settings.js';
 
 const SETTING = 'TFLEDGER_OIDC_FILE';
 const NAME = /^[a-z][a-z0-9-]{0,39}$/;

@@ -6,16 +6,11 @@ import type {
   SearchQuery,
   ShowQuery,
 } from '#api';
-import { At, PageDto, Reveal, Text, TextList } from '../http/validation.js';
+import { At, PageDto, RevealingPageDto, Text, TextList } from '../http/validation.js';
 
 const Address = (): PropertyDecorator =>
   Text('A target such as module.app.aws_instance.web[0], or output.NAME.');
 const Targets = (): PropertyDecorator => TextList('Only what these targets select.');
-
-class RevealingPageDto extends PageDto {
-  @Reveal()
-  readonly reveal?: boolean;
-}
 
 export class ResourcesDto extends PageDto implements ResourcesQuery {
   @At()

@@ -1,6 +1,6 @@
 import { Body, HttpCode, Param, Post, Put, Req } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
-import { ApiBody, ApiConsumes } from '@nestjs/swagger';
+import { ApiBody } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { MAX_BATCH_BYTES, type BatchReceipt, type RunSession } from '#api';
 import type { Principal } from '#domain';
@@ -8,7 +8,7 @@ import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState, TakesLateDeposits } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
-import { ApiController, Returns, ReturnsNothing } from '../http/openapi.js';
+import { ApiController, Returns, ReturnsNothing, TakesFile } from '../http/openapi.js';
 import { ArtifactDto, StartRunDto } from './recording.dto.js';
 import { AppendRecords, OpenRun, StoreArtifact } from './recording.handlers.js';
 
@@ -47,8 +47,7 @@ export class RecordingController {
   @Needs('plan')
   @ReadsOwnBody()
   @HttpCode(204)
-  @ApiConsumes('application/octet-stream')
-  @ApiBody({ schema: { type: 'string', format: 'binary' } })
+  @TakesFile()
   @ReturnsNothing("Store the plan's file or its JSON, with the run's token")
   async storeArtifact(
     @Caller() caller: Principal,

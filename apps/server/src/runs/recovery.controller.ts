@@ -1,6 +1,5 @@
 import { Body, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import type { BatchReceipt, Page, RecoveryReport, UnrecoveredRun } from '#api';
 import type { Principal } from '#domain';
@@ -8,7 +7,7 @@ import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
-import { ApiController, Returns, ReturnsPage } from '../http/openapi.js';
+import { ApiController, Returns, ReturnsPage, TakesFile } from '../http/openapi.js';
 import { ListUnrecoveredRuns, PreviewRecovery, Recover, UploadSpool } from './recovery.handlers.js';
 import { RecoverDto } from './runs.dto.js';
 
@@ -50,8 +49,7 @@ export class RecoveryController {
   @Needs('write')
   @ReadsOwnBody()
   @HttpCode(200)
-  @ApiConsumes('application/octet-stream')
-  @ApiBody({ schema: { type: 'string', format: 'binary' } })
+  @TakesFile()
   @Returns('BatchReceipt', 'Add the records that the run spooled while the server was out of reach')
   async uploadSpool(
     @Caller() caller: Principal,

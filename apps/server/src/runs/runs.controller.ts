@@ -8,9 +8,9 @@ import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
 import { ApiController, Returns, ReturnsFile, ReturnsPage, ReturnsStream } from '../http/openapi.js';
 import { sendFile } from '../http/send-file.js';
-import { PageDto } from '../http/validation.js';
+import { PageDto, RevealingPageDto } from '../http/validation.js';
 import { ArtifactDto } from './recording.dto.js';
-import { CallFilterDto, CallsDto, ChangesDto, ShowRunDto } from './runs.dto.js';
+import { CallFilterDto, CallsDto, ShowRunDto } from './runs.dto.js';
 import { ListCalls, ListChanges, ListRuns, ReadArtifact, ShowRun } from './runs.handlers.js';
 
 /** A run is named by its id or the start of it. Its state is checked against the caller's scope on lookup. */
@@ -45,7 +45,7 @@ export class RunsController {
   listRunChanges(
     @Caller() caller: Principal,
     @Param('id') id: string,
-    @Query() query: ChangesDto,
+    @Query() query: RevealingPageDto,
   ): Promise<Page<RunChange>> {
     return this.queries.execute(new ListChanges(caller, id, query));
   }

@@ -6,11 +6,6 @@ export class ShowRunDto {
   readonly reveal?: boolean;
 }
 
-export class ChangesDto extends PageDto {
-  @Reveal()
-  readonly reveal?: boolean;
-}
-
 export class CallFilterDto extends PageDto {
   @Text('Only the calls for this instance.', { optional: true })
   readonly address?: string;

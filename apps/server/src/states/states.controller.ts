@@ -1,6 +1,5 @@
 import { Delete, Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ImportOutcome, Page, RejectedWrite, StateOverview, StateSummary, VersionSummary } from '#api';
 import type { Principal } from '#domain';
@@ -9,7 +8,14 @@ import type { StateRequest } from '#projections';
 import { DeleteState } from '../backend/backend.handlers.js';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
-import { ApiController, Returns, ReturnsFile, ReturnsNothing, ReturnsPage } from '../http/openapi.js';
+import {
+  ApiController,
+  Returns,
+  ReturnsFile,
+  ReturnsNothing,
+  ReturnsPage,
+  TakesFile,
+} from '../http/openapi.js';
 import { sendFile } from '../http/send-file.js';
 import { PageDto } from '../http/validation.js';
 import { ExportDto, ImportDto, ListStatesDto, RejectedWriteDto } from './states.dto.js';
@@ -83,8 +89,7 @@ export class StatesController {
   @Needs('write')
   @ReadsOwnBody()
   @HttpCode(200)
-  @ApiConsumes('application/octet-stream')
-  @ApiBody({ schema: { type: 'string', format: 'binary' } })
+  @TakesFile()
   @Returns('ImportOutcome', 'Add a state file as the next version')
   async importState(
     @OnState() request: StateRequest,

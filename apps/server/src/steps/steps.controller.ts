@@ -8,8 +8,8 @@ import { Caller, Needs } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
 import { ApiController, ReturnsFile, ReturnsPage, ReturnsStream } from '../http/openapi.js';
 import { sendFile } from '../http/send-file.js';
-import { PageDto } from '../http/validation.js';
-import { StepDto, StepsDto } from './steps.dto.js';
+import { PageDto, RevealingPageDto } from '../http/validation.js';
+import { StepDto } from './steps.dto.js';
 import { ListAttempts, ListStepObjects, ListSteps, ReadRecording } from './steps.handlers.js';
 
 /** A run's state is checked against the caller's scope on lookup. */
@@ -26,7 +26,7 @@ export class StepsController {
   listSteps(
     @Caller() caller: Principal,
     @Param('id') id: string,
-    @Query() query: StepsDto,
+    @Query() query: RevealingPageDto,
   ): Promise<Page<RunStep>> {
     return this.queries.execute(new ListSteps(caller, id, query));
   }
@@ -37,7 +37,7 @@ export class StepsController {
   listStepObjects(
     @Caller() caller: Principal,
     @Param() step: StepDto,
-    @Query() query: StepsDto,
+    @Query() query: RevealingPageDto,
   ): Promise<Page<StepObject>> {
     return this.queries.execute(new ListStepObjects(caller, step, query));
   }
@@ -48,7 +48,7 @@ export class StepsController {
   listAttempts(
     @Caller() caller: Principal,
     @Param('id') id: string,
-    @Query() query: StepsDto,
+    @Query() query: RevealingPageDto,
   ): Promise<Page<RunAttempt>> {
     return this.queries.execute(new ListAttempts(caller, id, query));
   }

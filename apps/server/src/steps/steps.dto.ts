@@ -1,9 +1,4 @@
-import { PageDto, Reveal, Text, WholeNumber } from '../http/validation.js';
-
-export class StepsDto extends PageDto {
-  @Reveal()
-  readonly reveal?: boolean;
-}
+import { Text, WholeNumber } from '../http/validation.js';
 
 export class StepDto {
   @Text("The run's id, or the start of it.")

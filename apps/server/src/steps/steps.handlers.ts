@@ -1,21 +1,22 @@
 import type { Page, RawRecording, RunAttempt, RunStep, StepObject } from '#api';
 import type { Principal } from '#domain';
 import { findRecordedRun, listAttempts, listStepObjects, listSteps } from '#projections';
+import type { RevealingPageDto } from '../http/validation.js';
 import { defineQuery } from '../messages.js';
-import type { StepDto, StepsDto } from './steps.dto.js';
+import type { StepDto } from './steps.dto.js';
 
 export const ListSteps = defineQuery(
-  ({ models }, caller: Principal, id: string, query: StepsDto): Promise<Page<RunStep>> =>
+  ({ models }, caller: Principal, id: string, query: RevealingPageDto): Promise<Page<RunStep>> =>
     listSteps(models, caller, id, query),
 );
 
 export const ListStepObjects = defineQuery(
-  ({ models }, caller: Principal, step: StepDto, query: StepsDto): Promise<Page<StepObject>> =>
+  ({ models }, caller: Principal, step: StepDto, query: RevealingPageDto): Promise<Page<StepObject>> =>
     listStepObjects(models, caller, step, query),
 );
 
 export const ListAttempts = defineQuery(
-  ({ models }, caller: Principal, id: string, query: StepsDto): Promise<Page<RunAttempt>> =>
+  ({ models }, caller: Principal, id: string, query: RevealingPageDto): Promise<Page<RunAttempt>> =>
     listAttempts(models, caller, id, query),
 );
 
