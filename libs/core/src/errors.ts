@@ -33,9 +33,11 @@ export class LedgerError extends Error {
   }
 }
 
-/** Also matches the `code` of Node's own errors, such as ENOENT. */
-export function hasCode(error: unknown, code: string): boolean {
-  return typeof error === 'object' && error !== null && 'code' in error && error.code === code;
+/** Whether the error has one of the codes. Node's own, such as ENOENT, count too. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return (
+    typeof error === 'object' && error !== null && 'code' in error && codes.includes(error.code as string)
+  );
 }
 
 export function messageOf(error: unknown): string {

@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '#api';
-import { importState } from '#ledger';
-import { DEFAULT_LIMITS, deleteState, importState } from '#ledger';
+import type { Principal } from '#domain';
+import { DEFAULT_LIMITS, deleteState, importState, lockState, startRun } from '#ledger';
 import { cleanUp, pendingCleanups, tempDir } from '../../../test/support/cleanup.js';
 import { ADMIN, InProcessLedger, READER } from '../../../test/support/in-process.js';
 import { stateText } from '../../../test/support/state-files.js';
@@ -10,6 +10,7 @@ import {
   blame,
   diffVersions,
   listEvents,
+  listLocks,
   listResources,
   listVersions,
   search,
@@ -172,6 +173,64 @@ describe('search', () => {
       { firstVersion: 4, lastVersion: 4, current: true },
     ]);
     expect(await hitsOf('10.0.0.1', { ...READER, scope: 'other/*' })).toEqual([]);
+  });
+});
+
+describe.each([
+  [
+    'search',
+    (caller: Principal, state: string) => search(site.models, caller, { value: 'id-1', state, limit }),
+  ],
+  ['the log', (caller: Principal, state: string) => listEvents(site.models, caller, { state, limit })],
+])('%s of one state', (_name, list) => {
+  it.each(['app', 'absent'])(
+    'refuses %s outside the scope, so that no answer tells if it exists',
+    async (state) => {
+      await write({ 'x.a': thing('id-1') });
+      await expect(list({ ...READER, scope: 'other/*' }, state)).rejects.toMatchObject({
+        code: 'out_of_scope',
+      });
+    },
+  );
+
+  it('takes the name in either Unicode form', async () => {
+    await site.write('caf\u00e9', stateText({ 'x.a': thing('id-1') }));
+    expect((await list(READER, 'cafe\u0301')).items).toMatchObject([{ state: 'caf\u00e9' }]);
+  });
+});
+
+describe('locks', () => {
+  const claim = { id: 'lock-1', operation: 'OperationTypeApply', who: 'me', engineVersion: '1.9.0' };
+
+  it("name the commit of the holder's run, as the state does", async () => {
+    const git = { commit: 'abc123', dirty: false };
+    const context = {
+      engine: { name: 'tofu', version: '1.9.0' },
+      providers: [],
+      tapped: true,
+      args: [],
+      git,
+    } as const;
+    const lookups = { runWithPlan: async () => undefined, unrecoveredRuns: async () => [] };
+    const run = await startRun(site.ledger, 'app', ADMIN, { command: 'plan', context }, lookups);
+    await lockState(site.ledger, 'app', { ...ADMIN, runId: run.id }, claim);
+    expect((await listLocks(site.models, READER, { limit })).items).toMatchObject([{ commit: 'abc123' }]);
+  });
+
+  it('are listed, and so is the log, without a note that is damaged', async () => {
+    await lockState(site.ledger, 'app', ADMIN, { ...claim, note: 'long '.repeat(400) });
+    const { models } = await InProcessLedger.open(site, (store) =>
+      Object.assign(Object.create(store), {
+        readStream: async (...args: Parameters<typeof store.readStream>) =>
+          args[0].startsWith('payload-') ? [] : store.readStream(...args),
+      }),
+    );
+    expect((await listLocks(models, READER, { limit })).items).toMatchObject([
+      { id: 'lock-1', reason: undefined },
+    ]);
+    expect((await listEvents(models, READER, { limit })).items).toMatchObject([
+      { type: 'LockAcquired', note: undefined },
+    ]);
   });
 });
 

@@ -79,7 +79,7 @@ export class ReadModels {
     try {
       return (await this.redactor(state)).text((await this.ledger.vaults.get(note)).toString());
     } catch (error) {
-      if (hasCode(error, 'key_destroyed') || hasCode(error, 'history_damaged')) return undefined;
+      if (hasCode(error, 'key_destroyed', 'history_damaged', 'payload_damaged')) return undefined;
       throw error;
     }
   }

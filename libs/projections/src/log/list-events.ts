@@ -4,6 +4,7 @@ import { EVERY_STATE, may, type PayloadRef, type Principal } from '#domain';
 import { parseTarget } from '#terraform';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
+import { stateFilter } from '../states/list-states.js';
 
 interface LogRow extends Pick<LogEvent, 'stream' | 'revision' | 'type' | 'time' | 'actor'> {
   readonly position: number;
@@ -67,7 +68,7 @@ export async function listEvents(
   if (query.address !== undefined) parseTarget(query.address);
   const now = models.ledger.clock();
   const values: Record<keyof typeof FILTERS, string | undefined> = {
-    state: query.state,
+    state: stateFilter(caller, query.state),
     run: query.run,
     actor: query.actor,
     address: query.address,

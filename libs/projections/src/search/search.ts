@@ -8,7 +8,7 @@ import { readRevision, type Revision } from '../objects/revisions.js';
 import { cursorNumber, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import type { Lens } from '../redaction/redactor.js';
-import { requireState } from '../states/list-states.js';
+import { requireState, stateFilter } from '../states/list-states.js';
 import { valueHash } from './value-index.js';
 
 /** Matching what the lens shows, not what is stored, is why a search cannot confirm a guessed secret. */
@@ -77,8 +77,9 @@ export async function search(
   query: SearchQuery & Paging,
 ): Promise<Page<SearchHit>> {
   if (query.reveal) requirePermission(caller, 'read-raw');
+  const only = stateFilter(caller, query.state);
   const sql = await models.current();
-  if (query.state !== undefined) requireState(sql, { caller, state: query.state });
+  if (only !== undefined) requireState(sql, { caller, state: only });
   const candidates = sql.all<Pick<Revision, 'life' | 'state'>>(
     `SELECT value_index.life, state FROM value_index JOIN revisions ON id = value_index.life
      WHERE hash = @hash AND value_index.life > @after AND in_scope(@scope, state) AND state = coalesce(@state, state)
@@ -87,7 +88,7 @@ export async function search(
       hash: valueHash(models.ledger.keyring.searchKey, query.value),
       after: cursorNumber(query),
       scope: caller.scope,
-      state: query.state,
+      state: only,
     },
   );
 

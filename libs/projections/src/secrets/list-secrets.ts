@@ -7,7 +7,7 @@ import { latestRevision } from '../objects/revisions.js';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { tablesFor } from '../states/list-states.js';
-import { placesOf } from './other-uses.js';
+import { otherUses } from './other-uses.js';
 import { pathOf, type SecretRow } from './rows.js';
 
 const DAY_MS = 86_400_000;
@@ -42,7 +42,6 @@ async function summaryOf(
   ) ?? {};
   const [lastWritten] = entriesOf(sql, row.id, 1, 'written');
   const ageMs = lastWritten && models.ledger.clock().getTime() - Date.parse(lastWritten.time);
-  const places = await placesOf(models, sql, caller, row);
   return {
     address,
     path,
@@ -54,9 +53,7 @@ async function summaryOf(
     cleared: row.cleared === 1,
     writeOnly: row.write_only === 1,
     outsideChangesUndetectable: row.undetectable === 1 && row.cleared === 0,
-    alsoUsedAt: places.filter(
-      (place) => place.state !== row.state || place.address !== address || place.path !== path,
-    ),
+    alsoUsedAt: await otherUses(models, sql, caller, row, { state: row.state, address, path }),
     history: entriesOf(sql, row.id, MAX_HISTORY),
   };
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { SecretSummary } from '#api';
 import { jsonEqual } from '#core';
 import type { Principal } from '#domain';
@@ -55,12 +56,13 @@ async function samePrints(models: ReadModels, sql: Sql, secret: SecretRow): Prom
   return places;
 }
 
-/** Where a secret's current value stands, its own place included. */
-export async function placesOf(
+/** Where a secret's current value stands, besides its `own` place. */
+export async function otherUses(
   models: ReadModels,
   sql: Sql,
   caller: Principal,
   secret: SecretRow,
+  own: Place,
 ): Promise<Place[]> {
   const places = await samePrints(models, sql, secret);
   const lives = sql.column<number>(
@@ -70,8 +72,6 @@ export async function placesOf(
   );
   for (const life of lives)
     places.push(...(await hiddenCopies(models, latestRevision(sql, life), secret.hash ?? 0)));
-  return [...new Map(places.map((place) => [JSON.stringify(place), place])).values()].slice(
-    0,
-    MAX_PLACES + 1,
-  );
+  const distinct = new Map(places.map((place) => [JSON.stringify(place), place]));
+  return [...distinct.values()].filter((place) => !isDeepStrictEqual(place, own)).slice(0, MAX_PLACES);
 }

@@ -2,15 +2,15 @@ import type { Page, StateLock } from '#api';
 import type { HeldLock, Principal } from '#domain';
 import { mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
-import { lockSummary } from './list-states.js';
+import { LOCK_COMMIT, lockSummary } from './list-states.js';
 
 export async function listLocks(
   models: ReadModels,
   caller: Principal,
   paging: Paging,
 ): Promise<Page<StateLock>> {
-  const rows = (await models.current()).all<{ state: string; lock: string }>(
-    `SELECT state, head -> '$.lock' AS lock FROM states
+  const rows = (await models.current()).all<{ state: string; lock: string; lock_commit: string | null }>(
+    `SELECT state, head -> '$.lock' AS lock, ${LOCK_COMMIT} FROM states
      WHERE state > ? AND lock IS NOT NULL AND in_scope(?, state) ORDER BY state LIMIT ?`,
     paging.cursor ?? '',
     caller.scope,
@@ -19,10 +19,10 @@ export async function listLocks(
   const now = models.ledger.clock().getTime();
   return mapPageInTurn(
     pageOf(rows, paging, (row) => row.state),
-    async ({ state, lock: stored }) => {
+    async ({ state, lock: stored, lock_commit: commit }) => {
       const lock = JSON.parse(stored) as HeldLock;
       const ageSeconds = Math.max(0, Math.floor((now - Date.parse(lock.acquiredAt)) / 1000));
-      return { state, ...lockSummary(lock), ageSeconds, reason: await models.note(state, lock.note) };
+      return { state, ...lockSummary(lock, commit), ageSeconds, reason: await models.note(state, lock.note) };
     },
   );
 }

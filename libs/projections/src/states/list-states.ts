@@ -1,6 +1,6 @@
 import type { LockSummary, Page, StateSummary } from '#api';
 import { didYouMean, jsonNumber, LedgerError } from '#core';
-import type { HeldLock, Principal, StateHead } from '#domain';
+import { requireScope, type HeldLock, type Principal, type StateHead } from '#domain';
 import type { Sql } from '../engine/sql.js';
 import { mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
@@ -13,9 +13,11 @@ interface StateRow {
   readonly lock_commit: string | null;
 }
 
+/** A column for a query on `states`. */
+export const LOCK_COMMIT = `(SELECT facts ->> '$.git.commit' FROM runs WHERE id = states.head ->> '$.lock.runId') AS lock_commit`;
+
 const STATES = `
-  SELECT states.state, head, time, objects,
-    (SELECT facts ->> '$.git.commit' FROM runs WHERE id = states.head ->> '$.lock.runId') AS lock_commit
+  SELECT states.state, head, time, objects, ${LOCK_COMMIT}
   FROM states
   LEFT JOIN versions ON versions.state = states.state AND version = head ->> '$.latest.version'`;
 
@@ -27,8 +29,17 @@ export function operationName(operation: string): string {
     : operation;
 }
 
-export function lockSummary({ id, operation, actor, who, runId, acquiredAt }: HeldLock): LockSummary {
-  return { id, operation: operationName(operation), actor, who, runId, acquiredAt };
+export function lockSummary(lock: HeldLock, commit: string | null): LockSummary {
+  const { id, operation, actor, who, runId, acquiredAt } = lock;
+  return {
+    id,
+    operation: operationName(operation),
+    actor,
+    who,
+    runId,
+    acquiredAt,
+    commit: commit ?? undefined,
+  };
 }
 
 function summaryOf(row: StateRow): StateSummary {
@@ -42,7 +53,7 @@ function summaryOf(row: StateRow): StateSummary {
     opaque: latest?.opaque,
     updatedAt: row.time ?? undefined,
     deleted,
-    lock: lock && { ...lockSummary(lock), commit: row.lock_commit ?? undefined },
+    lock: lock && lockSummary(lock, row.lock_commit),
   };
 }
 
@@ -68,6 +79,13 @@ export async function listStates(
     pageOf(rows, query, (row) => row.state),
     summaryOf,
   );
+}
+
+/** A state that a query names as a filter. The server's guard checks only the one in a route's path. */
+export function stateFilter(caller: Principal, text: string | undefined): string | undefined {
+  const state = text?.normalize('NFC');
+  if (state !== undefined) requireScope(caller, state);
+  return state;
 }
 
 export function requireState(sql: Sql, { caller, state }: StateRequest): StateSummary {
