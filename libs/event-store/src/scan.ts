@@ -1,4 +1,4 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LOG_START, type EventStore, type StoredRecord } from './port.js';
 
 const PAGE_RECORDS = 500;
@@ -13,10 +13,19 @@ export async function* scanLog(
     yield* page.records;
     if (page.atEnd) return;
     after = page.next;
-    await yieldToEventLoop();
+    await nextTurn();
   }
 }
 
 export async function hasEvents(store: EventStore): Promise<boolean> {
   return !(await scanLog(store).next()).done;
+}
+
+export async function recordAt(
+  store: EventStore,
+  stream: string,
+  revision: number,
+): Promise<StoredRecord | undefined> {
+  const [record] = await store.readStream(stream, { direction: 'forwards', from: revision, limit: 1 });
+  return record?.revision === revision ? record : undefined;
 }

@@ -1,7 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import { hasCode, KeyedMutex, LedgerError, type Clock, type IdSource } from '#core';
+import { KeyedMutex, type Clock, type IdSource } from '#core';
 import type { Aggregate, DomainEvent, Origin, Recorded } from '#domain';
-import { EMPTY_TIP, type ChainedLog, type StoredRecord, type StreamTip } from '#event-store';
+import {
+  EMPTY_TIP,
+  retryingConflicts,
+  type ChainedLog,
+  type StoredRecord,
+  type StreamTip,
+} from '#event-store';
 import { decodeEvent, encodeEvent, eventDamaged } from './envelope.js';
 
 const PAGE_SIZE = 500;
@@ -118,17 +124,6 @@ export class Journal {
   }
 
   private withConflictRetries<Result>(stream: string, attempt: () => Promise<Result>): Promise<Result> {
-    return this.deciding.run(stream, async () => {
-      for (let attempts = 0; attempts < MAX_DECISION_ATTEMPTS; attempts++) {
-        try {
-          return await attempt();
-        } catch (error) {
-          if (!hasCode(error, 'wrong_revision')) throw error;
-        }
-      }
-      throw new LedgerError('unavailable', 'store_busy', `Too many servers are writing ${stream} at once.`, {
-        remedy: 'Try again.',
-      });
-    });
+    return this.deciding.run(stream, () => retryingConflicts(stream, MAX_DECISION_ATTEMPTS, attempt));
   }
 }

@@ -1,7 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import { hasCode, KeyedMutex, LedgerError, type IdSource } from '#core';
+import { KeyedMutex, type IdSource } from '#core';
 import type { KeyId } from '#domain';
-import { MAX_APPEND_BYTES, PAYLOAD_STREAM_PREFIX, type ChainedLog } from '#event-store';
+import {
+  MAX_APPEND_BYTES,
+  PAYLOAD_STREAM_PREFIX,
+  recordAt,
+  retryingConflicts,
+  type ChainedLog,
+} from '#event-store';
 import { decrypt, encrypt } from './cipher.js';
 import { compress, decompress } from './compression.js';
 import { payloadDamaged } from './errors.js';
@@ -46,9 +52,8 @@ export class PackStore {
     const cacheKey = `${id}/${number}`;
     const cached = this.cache.get(cacheKey);
     if (cached) return cached;
-    const range = { direction: 'forwards', from: number, limit: 1 } as const;
-    const [record] = await this.log.store.readStream(PAYLOAD_STREAM_PREFIX + id, range);
-    const compressed = record?.revision === number ? decrypt(key, id, record.data) : undefined;
+    const record = await recordAt(this.log.store, PAYLOAD_STREAM_PREFIX + id, number);
+    const compressed = record && decrypt(key, id, record.data);
     if (!compressed) throw payloadDamaged(id, `Pack ${number}`);
     const pack = await decompress(compressed);
     this.cache.set(cacheKey, pack);
@@ -58,20 +63,13 @@ export class PackStore {
   private append(id: KeyId, packs: readonly Buffer[]): Promise<number[]> {
     const stream = PAYLOAD_STREAM_PREFIX + id;
     const records = packs.map((data) => ({ id: this.newId(), type: 'Pack', data }));
-    return this.writers.run(stream, async () => {
-      for (let attempt = 0; attempt < MAX_APPEND_ATTEMPTS; attempt++) {
+    return this.writers.run(stream, () =>
+      retryingConflicts(stream, MAX_APPEND_ATTEMPTS, async () => {
         const tip = await this.log.tip(stream);
-        try {
-          await this.log.append(stream, tip, records);
-          return records.map((_record, index) => tip.revision + 1 + index);
-        } catch (error) {
-          if (!hasCode(error, 'wrong_revision')) throw error;
-        }
-      }
-      throw new LedgerError('unavailable', 'store_busy', 'Too many servers are writing this state at once.', {
-        remedy: 'Try again.',
-      });
-    });
+        await this.log.append(stream, tip, records);
+        return records.map((_record, index) => tip.revision + 1 + index);
+      }),
+    );
   }
 }
 

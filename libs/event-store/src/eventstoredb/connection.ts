@@ -14,7 +14,7 @@ import {
   type ResolvedEvent,
   type StreamingRead,
 } from '@eventstore/db-client';
-import { Observable } from 'rxjs';
+import { noop, Observable } from 'rxjs';
 import { invalidStoreUrl, storeUnavailable } from '../errors.js';
 import type { EventStoreDbUrl } from './url.js';
 
@@ -78,7 +78,7 @@ export class EventStoreDbConnection {
         .on('data', () => subscriber.next())
         .on('end', () => subscriber.complete())
         .on('error', (error) => subscriber.error(error));
-      return () => void subscription.unsubscribe().catch(ignore);
+      return () => void subscription.unsubscribe().catch(noop);
     });
   }
 
@@ -92,7 +92,7 @@ export class EventStoreDbConnection {
     let events: StreamingRead<ResolvedEvent> | undefined;
     try {
       await this.ready();
-      events = start().on('error', ignore);
+      events = start().on('error', noop);
       // The client gives reads no deadline, whatever it is told.
       silence = setTimeout(() => events?.destroy(new Error('it does not answer')), this.url.deadlineMs);
       for await (const { event } of events) {
@@ -103,7 +103,7 @@ export class EventStoreDbConnection {
       if (!(error instanceof StreamNotFoundError)) throw storeUnavailable(this.url.name, error);
     } finally {
       clearTimeout(silence);
-      events?.cancel().catch(ignore);
+      events?.cancel().catch(noop);
     }
   }
 
@@ -113,5 +113,3 @@ export class EventStoreDbConnection {
     if (this.closed) throw new Error('the connection is closed');
   }
 }
-
-function ignore(): void {}

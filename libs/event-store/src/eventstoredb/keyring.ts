@@ -1,9 +1,12 @@
 import { ANY, binaryEvent, jsonEvent, NO_STREAM, type RecordedEvent } from '@eventstore/db-client';
+import { retryingConflicts } from '../conflicts.js';
+import { wrongRevision } from '../errors.js';
 import type { KeyringStore } from '../port.js';
 import type { EventStoreDbConnection } from './connection.js';
 
 const KEY_STORED = 'KeyStored';
 const KEY_DESTROYED = 'KeyDestroyed';
+const MAX_PUT_ATTEMPTS = 20;
 
 /**
  * Each key is a stream that keeps only its last event, so a scavenge erases replaced and destroyed values.
@@ -23,15 +26,15 @@ export class EventStoreDbKeyring implements KeyringStore {
     return valueOf(await this.last(name));
   }
 
-  async putIfAbsent(name: string, value: Buffer): Promise<Buffer> {
-    // A round is repeated only when another writer has changed this key.
-    for (;;) {
+  putIfAbsent(name: string, value: Buffer): Promise<Buffer> {
+    return retryingConflicts(this.streamOf(name), MAX_PUT_ATTEMPTS, async () => {
       const last = await this.last(name);
       const existing = valueOf(last);
       if (existing) return existing;
       if (!last) await this.register(name);
       if (await this.write(name, last, value)) return value;
-    }
+      throw wrongRevision(this.streamOf(name), Number(last?.revision ?? -1));
+    });
   }
 
   async replace(name: string, expected: Buffer, value: Buffer): Promise<boolean> {

@@ -105,6 +105,16 @@ describe('the EventStoreDB store', () => {
     ]);
   });
 
+  it('fails, and does not try for ever, when its streams have expired', async () => {
+    const { keyring } = await openAt(server.url);
+    await keyring.putIfAbsent('store', Buffer.from('keys'));
+    server.log.visible = () => [];
+    await expect(openAt(server.url)).rejects.toMatchObject({ code: 'store_damaged' });
+    await expect(keyring.putIfAbsent('store', Buffer.from('other'))).rejects.toMatchObject({
+      code: 'store_busy',
+    });
+  });
+
   it('refuses a format that is too new, naming the server but not its password', async () => {
     appendForeignJson('tfledger-format', '{"format":7}');
     await expect(openAt(server.url.replace('//', '//admin:hunter2@'))).rejects.toMatchObject({

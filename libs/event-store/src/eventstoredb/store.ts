@@ -1,5 +1,6 @@
 import * as esdb from '@eventstore/db-client';
 import type { Observable } from 'rxjs';
+import { LedgerError } from '#core';
 import { checkFormat, STORE_FORMAT, wrongRevision } from '../errors.js';
 import {
   LOG_START,
@@ -129,11 +130,13 @@ function positionOf(event: esdb.RecordedEvent): Position {
 }
 
 async function ensureFormat(connection: EventStoreDbConnection, stream: string): Promise<number> {
-  for (;;) {
-    const last = await connection.last(stream);
-    if (last) return (last.data as { format: number }).format;
-    await connection.append(stream, esdb.NO_STREAM, [
-      esdb.jsonEvent({ type: 'FormatSet', data: { format: STORE_FORMAT } }),
-    ]);
+  if (!(await connection.last(stream))) {
+    const event = esdb.jsonEvent({ type: 'FormatSet', data: { format: STORE_FORMAT } });
+    if (await connection.append(stream, esdb.NO_STREAM, [event])) return STORE_FORMAT;
   }
+  const last = await connection.last(stream);
+  if (last) return (last.data as { format: number }).format;
+  throw new LedgerError('internal', 'store_damaged', `The stream ${stream} has lost its events.`, {
+    remedy: 'Restore a backup into a new namespace, and set no $maxAge on its streams.',
+  });
 }

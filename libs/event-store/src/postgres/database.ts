@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { Observable } from 'rxjs';
+import { noop, Observable } from 'rxjs';
 import { LedgerError } from '#core';
 import { invalidStoreUrl, storeUnavailable } from '../errors.js';
 import { migrate } from './migrations.js';
@@ -12,8 +12,6 @@ const QUERY_TIMEOUT_MS = 30_000;
 const SESSION_SETTINGS = `
   SET default_transaction_isolation = 'read committed';
   SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
-
-const ignore = (): void => {};
 
 /** A pool of connections whose failures are LedgerErrors. */
 export class PostgresDatabase {
@@ -30,9 +28,9 @@ export class PostgresDatabase {
       keepAlive: true,
     };
     this.name = describe(this.config);
-    const onConnect = (client: pg.ClientBase): unknown => client.on('error', ignore).query(SESSION_SETTINGS);
+    const onConnect = (client: pg.ClientBase): unknown => client.on('error', noop).query(SESSION_SETTINGS);
     // The pool drops a broken connection by itself, and a query that was using it fails.
-    this.pool = new pg.Pool({ ...this.config, max: MAX_CONNECTIONS, onConnect }).on('error', ignore);
+    this.pool = new pg.Pool({ ...this.config, max: MAX_CONNECTIONS, onConnect }).on('error', noop);
   }
 
   async migrate(): Promise<void> {
@@ -66,7 +64,7 @@ export class PostgresDatabase {
           () => subscriber.next(),
           (error: unknown) => subscriber.error(error),
         );
-      return () => void connected.then(() => client.end()).catch(ignore);
+      return () => void connected.then(() => client.end()).catch(noop);
     });
   }
 

@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { LOG_START, type EventStore, type Position, type StoredRecord } from '#event-store';
+import { LOG_START, recordAt, type EventStore, type Position, type StoredRecord } from '#event-store';
 
 /** Names an event and not its position, so it cannot mislead after the store is replaced or restored. */
 type Bookmark = Pick<StoredRecord, 'stream' | 'revision' | 'id'>;
@@ -22,7 +22,6 @@ async function readBookmark(path: string): Promise<Bookmark | undefined> {
 export async function bookmarkedPosition(path: string, store: EventStore): Promise<Position> {
   const bookmark = await readBookmark(path);
   if (!bookmark?.stream) return LOG_START;
-  const range = { direction: 'forwards', from: bookmark.revision, limit: 1 } as const;
-  const [record] = await store.readStream(bookmark.stream, range);
+  const record = await recordAt(store, bookmark.stream, bookmark.revision);
   return record && record.id === bookmark.id ? record.position : LOG_START;
 }

@@ -1,4 +1,4 @@
-import { LOG_START, type EventStore, type Position, type StoredRecord } from '#event-store';
+import { LOG_START, recordAt, type EventStore, type Position, type StoredRecord } from '#event-store';
 import type { Projection } from './projection.js';
 import type { Sql } from './sql.js';
 
@@ -40,8 +40,7 @@ export function saveCheckpoint(sql: Sql, { position, stream, revision, id }: Sto
 export async function belongsTo(store: EventStore, checkpoint: Checkpoint | undefined): Promise<boolean> {
   if (!checkpoint) return false;
   if (checkpoint.stream === null) return true;
-  const range = { direction: 'forwards', from: checkpoint.revision ?? 0, limit: 1 } as const;
-  const [record] = await store.readStream(checkpoint.stream, range);
+  const record = await recordAt(store, checkpoint.stream, checkpoint.revision ?? 0);
   return record?.id === checkpoint.eventId && record.position === checkpoint.position;
 }
 
