@@ -4,11 +4,6 @@ export interface Page<Item> {
   readonly nextCursor: string | null;
 }
 
-export interface PageQuery {
-  readonly cursor?: string;
-  readonly limit?: number;
-}
-
 /** The body of every error, as `application/problem+json`. */
 export interface Problem {
   readonly title: string;

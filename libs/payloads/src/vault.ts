@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { parseJson, stringifyJson } from '#core';
 import type { InlineRef, KeyId, PackedRef, PayloadRef } from '#domain';
 import { decrypt, encrypt } from './cipher.js';
 import { PACK_BYTES } from './compression.js';
@@ -42,6 +43,10 @@ export class Vault {
     return bytes.length <= MAX_INLINE_BYTES ? this.seal(bytes) : this.putPacked(bytes);
   }
 
+  putJson(value: unknown): Promise<PayloadRef> {
+    return this.put(Buffer.from(stringifyJson(value)));
+  }
+
   async putPacked(bytes: Buffer): Promise<PackedRef> {
     return { key: this.id, packs: await this.writePacks(slices(bytes)) };
   }
@@ -51,6 +56,10 @@ export class Vault {
     const packs: Buffer[] = [];
     for (const number of ref.packs) packs.push(await this.readPack(number));
     return Buffer.concat(packs);
+  }
+
+  async getJson<Value>(ref: PayloadRef): Promise<Value> {
+    return parseJson((await this.get(ref)).toString()) as Value;
   }
 
   writePacks(packs: Iterable<Buffer>): Promise<number[]> {
@@ -78,5 +87,9 @@ export class Vaults {
 
   async get(ref: PayloadRef): Promise<Buffer> {
     return (await this.forReading(ref.key)).get(ref);
+  }
+
+  async getJson<Value>(ref: PayloadRef): Promise<Value> {
+    return (await this.forReading(ref.key)).getJson(ref);
   }
 }

@@ -3,6 +3,7 @@ import {
   canonicalJson,
   childAt,
   compareAddresses,
+  escapeAsEngine,
   parseAddress,
   parseModulePath,
   printAddress,
@@ -109,9 +110,7 @@ export class StateDraft {
   /** Written as the engine that wrote the original would, so that unchanged objects keep their bytes. */
   toBytes(): Buffer {
     const text = stringifyJson({ ...this.top, resources: this.resources() }, this.indent);
-    const escape = (character: string): string =>
-      `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    return Buffer.from(`${text.replace(/[<>&\u2028\u2029]/g, escape)}\n`);
+    return Buffer.from(`${escapeAsEngine(text)}\n`);
   }
 
   private resources(): JsonObject[] {

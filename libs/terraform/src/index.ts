@@ -23,5 +23,6 @@ export * from './state/scanned-state.js';
 export * from './values/canonical.js';
 export * from './values/diff.js';
 export * from './values/embedded-json.js';
+export * from './values/escape.js';
 export * from './values/field-path.js';
 export * from './state/importable.js';

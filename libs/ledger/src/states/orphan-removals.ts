@@ -17,7 +17,7 @@ export async function withOrphans(
   find: (address: string) => Orphan | undefined,
 ): Promise<Draft> {
   const { first = [], all } = removedBy(draft) ?? {};
-  const removed = all ? (JSON.parse((await vault.get(all)).toString()) as ObjectName[]) : first;
+  const removed = all ? await vault.getJson<ObjectName[]>(all) : first;
   const orphans = removed.flatMap(({ address, deposed }) => {
     const orphan = deposed === undefined ? find(address) : undefined;
     return orphan ? [{ address, reason: orphan.reason }] : [];

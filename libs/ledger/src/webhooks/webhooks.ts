@@ -60,6 +60,6 @@ export async function removeWebhook({ journal }: Ledger, { actor }: Principal, n
   ]);
 }
 
-export async function endpointOf({ vaults }: Ledger, webhook: Webhook): Promise<Endpoint> {
-  return JSON.parse((await vaults.get(webhook.endpoint)).toString()) as Endpoint;
+export function endpointOf({ vaults }: Ledger, webhook: Webhook): Promise<Endpoint> {
+  return vaults.getJson(webhook.endpoint);
 }

@@ -1,7 +1,6 @@
 import type { DriftEnding, DriftKind } from '#api';
 import type { DetectedDrift, PayloadRef } from '#domain';
 import type { Ledger } from '#ledger';
-import { getJson } from '../engine/derive.js';
 import type { Sql } from '../engine/sql.js';
 
 export interface FindingRow {
@@ -38,7 +37,7 @@ export function observationReader(ledger: Ledger): (row: FindingRow) => Promise<
   let loaded: { items: string; byId: Map<number, DetectedDrift> } | undefined;
   return async ({ id, items }) => {
     if (loaded?.items !== items) {
-      const list = await getJson<DetectedDrift[]>(ledger, JSON.parse(items) as PayloadRef);
+      const list = await ledger.vaults.getJson<DetectedDrift[]>(JSON.parse(items) as PayloadRef);
       loaded = { items, byId: new Map(list.map((item) => [item.id, item])) };
     }
     const observation = loaded.byId.get(id);

@@ -9,7 +9,6 @@ import {
   type EndedDrift,
   type EventContext,
 } from '#domain';
-import { getJson } from '../engine/derive.js';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { lifeAt } from '../objects/lives.js';
@@ -51,7 +50,7 @@ async function addFindings(
   { sql, ledger, breathe }: ProjectionContext,
 ): Promise<void> {
   const { state, runId, data } = event;
-  for (const drift of await getJson<DetectedDrift[]>(ledger, data.items)) {
+  for (const drift of await ledger.vaults.getJson<DetectedDrift[]>(data.items)) {
     const { id, address, signature } = drift;
     const life = lifeAt(sql, state, address, data.version);
     sql.run(
@@ -74,7 +73,7 @@ async function endFindings(
   { state, runId, data }: Event<DerivedList>,
   { sql, ledger }: ProjectionContext,
 ): Promise<void> {
-  for (const { id, how } of await getJson<EndedDrift[]>(ledger, data.items)) {
+  for (const { id, how } of await ledger.vaults.getJson<EndedDrift[]>(data.items)) {
     sql.run(
       'UPDATE drift_findings SET ending = ?, ended_at = ?, ended_version = ?, ended_run = ? WHERE state = ? AND id = ?',
       ...[how, data.at, data.version, runId, state, id],
@@ -87,7 +86,7 @@ async function addCheck(
   { sql, ledger }: ProjectionContext,
 ): Promise<void> {
   const { at, normal, applied } = data;
-  for (const address of data.looked ? await getJson<string[]>(ledger, data.looked) : [EVERY_ADDRESS]) {
+  for (const address of data.looked ? await ledger.vaults.getJson<string[]>(data.looked) : [EVERY_ADDRESS]) {
     // An apply looked at what it left alone when it planned, not when it ended.
     if (!applied) sql.run('INSERT OR REPLACE INTO drift_checks VALUES (?, ?, ?)', state, address, at);
     sql.run(

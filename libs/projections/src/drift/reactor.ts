@@ -19,7 +19,7 @@ import {
 } from '#domain';
 import type { LoadedRun, Reactor } from '#ledger';
 import type { Plan } from '#terraform';
-import { derive, getJson, listEvent, putJson, type Derivation } from '../engine/derive.js';
+import { derive, listEvent, type Derivation } from '../engine/derive.js';
 import { readRevisionPair, type Revision } from '../objects/revisions.js';
 import { selector } from '../objects/selection.js';
 import type { ReadModels } from '../read-models.js';
@@ -39,7 +39,7 @@ async function lookedAt(
   const drifted = plan.drift.map(({ address, movedFrom }) => movedFrom ?? address);
   if (!recorded.refreshed || plan.errored || recorded.mode === 'destroy') return drifted;
   if (!recorded.targeting) return undefined;
-  const { targets } = await getJson<{ targets: string[] }>(ledger, recorded.targeting);
+  const { targets } = await ledger.vaults.getJson<{ targets: string[] }>(recorded.targeting);
   const isTarget = selector(targets.map((target) => target.replace(/^resource\./, '')));
   const targeted =
     targets.length === 0
@@ -117,7 +117,7 @@ async function afterPlan(
     observe(plan, unreadables, await lastApply(derivation)),
     (address, planned) => (planned ? settled.has(address) : (covered?.has(address) ?? true)),
   );
-  const check = { ...facts, normal, looked: looked && (await putJson(vault, looked)) };
+  const check = { ...facts, normal, looked: looked && (await vault.putJson(looked)) };
   return [
     ...(await listEvent(derivation, 'DriftResolved', ended)),
     ...(await listEvent(derivation, 'DriftDetected', detected, {

@@ -37,7 +37,7 @@ export async function whenNotBusy(action: () => void): Promise<void> {
     try {
       return action();
     } catch (error) {
-      if (!BUSY_CODES.some((code) => hasCode(error, code))) throw error;
+      if (!hasCode(error, ...BUSY_CODES)) throw error;
       await sleep(BUSY_POLL_MS);
     }
   }
@@ -66,7 +66,7 @@ export async function openDatabase(
   try {
     return await connect(join(directory, fileName));
   } catch (error) {
-    if (!hasCode(error, 'SQLITE_NOTADB') && !hasCode(error, 'SQLITE_CORRUPT')) throw error;
+    if (!hasCode(error, 'SQLITE_NOTADB', 'SQLITE_CORRUPT')) throw error;
     removeFiles(directory, () => true);
     return connect(join(directory, fileName));
   }

@@ -1,4 +1,3 @@
-import { parseJson, stringifyJson } from '#core';
 import {
   derivedAggregate,
   stateIdOf,
@@ -8,9 +7,9 @@ import {
   type EventName,
   type KeyId,
   type ObjectName,
-  type PayloadRef,
   type Recorded,
 } from '#domain';
+import { recordAt } from '#event-store';
 import type { Ledger } from '#ledger';
 import type { Vault } from '#payloads';
 import type { ReadModels } from '../read-models.js';
@@ -33,7 +32,7 @@ export interface Derivation {
 }
 
 async function positionOf({ store }: Ledger, { stream, revision }: EventName): Promise<number> {
-  const [record] = await store.readStream(stream, { direction: 'forwards', from: revision, limit: 1 });
+  const record = await recordAt(store, stream, revision);
   return Number(record?.position ?? 0);
 }
 
@@ -74,14 +73,6 @@ export async function derive(
   );
 }
 
-export function putJson(vault: Vault, value: unknown): Promise<PayloadRef> {
-  return vault.put(Buffer.from(stringifyJson(value)));
-}
-
-export async function getJson<Value>({ vaults }: Ledger, ref: PayloadRef): Promise<Value> {
-  return parseJson((await vaults.get(ref)).toString()) as Value;
-}
-
 /** One event for all the items, or none for none. */
 export async function listEvent<Type extends string, More extends object>(
   { vault, facts }: Derivation,
@@ -95,6 +86,6 @@ export async function listEvent<Type extends string, More extends object>(
   );
   const first = addresses.slice(0, MAX_LOGGED_ADDRESSES).map((address) => ({ address }));
   return [
-    { type, data: { ...facts, count: items.length, first, items: await putJson(vault, items), ...more } },
+    { type, data: { ...facts, count: items.length, first, items: await vault.putJson(items), ...more } },
   ];
 }

@@ -83,10 +83,10 @@ export function describeEvent(event: Recorded): object {
       return describeDerivedEvent(event as Recorded<DriftEvent | SecretStreamEvent>);
     case 'access':
       return describeAccessEvent(event as Recorded<AccessEvent>);
-    case 'keys':
     case 'webhooks':
     case 'delivery':
       return describeWebhookEvent(event as Recorded<WebhookEvent | DeliveryEvent>);
+    case 'keys':
     case 'reads':
       return event.data;
     default:

@@ -30,11 +30,11 @@ async function hideOutputsInConsumers(producer: string, context: ProjectionConte
     try {
       const secrets = (await read())
         .filter(({ value }) => remoteStateName(value) === producer)
-        .flatMap((subject) => [...secretsOf({ ...subject, marks: [['outputs']] })]);
+        .flatMap((subject) => secretsOf({ ...subject, marks: [['outputs']] }));
       await rememberSecrets(context, consumer, key, secrets);
     } catch (error) {
       // Nothing of a consumer that is itself purged or damaged is shown, and the others must not go without.
-      if (!hasCode(error, 'key_destroyed') && !hasCode(error, 'payload_damaged')) throw error;
+      if (!hasCode(error, 'key_destroyed', 'payload_damaged')) throw error;
     }
   };
   for (const revision of sql.all<Revision>(REMOTE_STATE_REVISIONS, producer)) {

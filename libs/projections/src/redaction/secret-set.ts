@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { ExactNumber, type JsonLeaf, type JsonValue } from '#core';
 import { isPlainPlaceholder } from '#domain';
-import { visitLeaves, type FieldPath } from '#terraform';
-import { rewrite, type Subject } from './subject.js';
+import { escapeAsEngine, visitLeaves, type FieldPath } from '#terraform';
+import { markedParts, type Subject } from './subject.js';
 
 /** Shorter values are hidden only where they were marked: hunting for "1" or "yes" would hide everything. */
 const MIN_WHOLE_LENGTH = 4;
@@ -58,27 +58,21 @@ export function secretsAt(type: string, path: FieldPath, value: JsonValue): stri
 
 /** What to remember of a subject so that its secrets are hidden wherever they turn up. */
 export function secretsOf(subject: Subject): string[] {
-  const found = new Set<string>();
-  rewrite(subject, {
-    key: (key) => key,
-    leaf: (_leaf, _path, walkInside) => walkInside(),
-    secret: (value, path) => {
-      for (const secret of secretsAt(subject.type, path, value)) found.add(secret);
-      return value;
-    },
-  });
-  return [...found];
+  const secrets = markedParts(subject).flatMap(({ path, value }) => secretsAt(subject.type, path, value));
+  return [...new Set(secrets)];
 }
 
 /** How a secret is spelled inside JSON text, the engine's JSON, and URLs. */
 function spellingsOf(secret: string): Set<string> {
   const json = JSON.stringify(secret).slice(1, -1);
-  const engineJson = json.replace(
-    /[<>&\u2028\u2029]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
   const url = encodeURIComponent(Buffer.from(secret).toString());
-  return new Set([secret, json, engineJson, url, new URLSearchParams([['', secret]]).toString().slice(1)]);
+  return new Set([
+    secret,
+    json,
+    escapeAsEngine(json),
+    url,
+    new URLSearchParams([['', secret]]).toString().slice(1),
+  ]);
 }
 
 export type Range = readonly [start: number, end: number];

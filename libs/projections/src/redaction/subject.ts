@@ -80,3 +80,17 @@ export function rewrite({ type, value, marks }: Subject, rewriter: Rewriter): Js
   };
   return walk(value, [], treeOf(marks));
 }
+
+/** The places that marks and names point at, each with its value. */
+export function markedParts(subject: Subject): { path: FieldPath; value: JsonValue }[] {
+  const parts: { path: FieldPath; value: JsonValue }[] = [];
+  rewrite(subject, {
+    key: (key) => key,
+    leaf: (_leaf, _path, walkInside) => walkInside(),
+    secret: (value, path) => {
+      parts.push({ path, value });
+      return value;
+    },
+  });
+  return parts;
+}

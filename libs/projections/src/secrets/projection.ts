@@ -7,7 +7,6 @@ import {
   type SecretStreamEvent,
 } from '#domain';
 import type { Vault } from '#payloads';
-import { getJson } from '../engine/derive.js';
 import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { lifeAt } from '../objects/lives.js';
@@ -94,7 +93,7 @@ export const secretHistoryProjection: Projection = {
   async onEvent({ event }, { sql, ledger, breathe }) {
     if (!isSecretEvent(event)) return;
     const vault = await ledger.vaults.forReading(event.data.items.key);
-    for (const item of await getJson<SecretItem[]>(ledger, event.data.items)) {
+    for (const item of await ledger.vaults.getJson<SecretItem[]>(event.data.items)) {
       projectItem(sql, vault, event, item);
       await breathe();
     }

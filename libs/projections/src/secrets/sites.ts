@@ -7,24 +7,10 @@ import {
   type FieldPath,
   type PathPattern,
 } from '#terraform';
-import { rewrite, type Subject } from '../redaction/subject.js';
+import { markedParts, type Subject } from '../redaction/subject.js';
 
 /** A marked list or map with more leaves than this is one secret, not one for each. */
 const MAX_PARTS = 50;
-
-/** The places that marks and names point at, each with its value. */
-function markedParts(subject: Subject): { path: FieldPath; value: JsonValue }[] {
-  const parts: { path: FieldPath; value: JsonValue }[] = [];
-  rewrite(subject, {
-    key: (key) => key,
-    leaf: (_leaf, _path, walkInside) => walkInside(),
-    secret: (value, path) => {
-      parts.push({ path, value });
-      return value;
-    },
-  });
-  return parts;
-}
 
 /** A secret map is a secret for each key. A JSON text is marked whole for one value in it, so names narrow it down. */
 function split(value: JsonValue, path: FieldPath): FieldPath[] {
