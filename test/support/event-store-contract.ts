@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { firstValueFrom, lastValueFrom, take, toArray } from 'rxjs';
+import { firstValueFrom, lastValueFrom, share, take, tap, toArray } from 'rxjs';
 import {
   ChainedLog,
   EMPTY_TIP,
@@ -192,6 +192,21 @@ export function describeEventStore(name: string, emptyStore: () => Promise<() =>
       expect(slow).not.toHaveBeenCalled();
       release();
       await delivered;
+    });
+
+    it('reads nothing for a subscriber that rests, and then all that it missed', async () => {
+      let wake!: () => void;
+      const rested = new Promise<void>((resolve) => (wake = resolve));
+      await store.append('a', NO_STREAM, [record()]);
+      const records = store.subscribe({ after: LOG_START, rest: () => rested }).pipe(take(3), share());
+      const seen = jest.fn();
+      const delivered = lastValueFrom(records.pipe(tap(seen), toArray()));
+      await firstValueFrom(records);
+      await store.append('a', 0, [record(), record()]);
+      await lastValueFrom(store.subscribe({ after: LOG_START }).pipe(take(3)));
+      expect(seen).toHaveBeenCalledTimes(1);
+      wake();
+      expect(await delivered).toEqual(await wholeLog(store));
     });
 
     it('ends subscriptions and refuses work once closed', async () => {

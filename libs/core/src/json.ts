@@ -90,7 +90,13 @@ function withExactNumbers(rounded: JsonValue, quoted: JsonValue | undefined): Js
 
 /** `JSON.stringify` for plain data that may hold ExactNumbers. */
 export function stringifyJson(value: unknown, indent = ''): string {
+  if (!holdsExactNumber(value)) return JSON.stringify(value ?? null, null, indent);
   return write(value, indent, indent === '' ? '' : '\n');
+}
+
+function holdsExactNumber(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return value instanceof ExactNumber || Object.values(value).some(holdsExactNumber);
 }
 
 function write(value: unknown, indent: string, margin: string): string {

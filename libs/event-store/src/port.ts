@@ -55,6 +55,8 @@ export interface SubscribeOptions {
   readonly skipPayloads?: boolean;
   /** Awaited before each page is read, so that a slow subscriber holds one page at most. */
   readonly ready?: () => Promise<void>;
+  /** Awaited after records that reach the log's end, so that a burst of appends is read in a few pages. */
+  readonly rest?: () => Promise<unknown>;
 }
 
 /** Wrapped keys. They live beside the log and outside its chain, so they can be replaced and destroyed. */

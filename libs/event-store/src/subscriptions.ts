@@ -64,6 +64,7 @@ export class Subscriptions {
         });
         for (const record of page.records) subscriber.next(record);
         after = page.next;
+        if (page.atEnd && page.records.length > 0) await options.rest?.();
         if (!page.atEnd || this.wakeUps !== wakeUpsBefore) continue;
       } catch (error) {
         if (!hasCode(error, 'store_unavailable')) throw error;

@@ -29,11 +29,15 @@ const SCHEMA = `
 /** A connection whose failures are LedgerErrors. */
 export class SqliteDatabase {
   private readonly statements = new Map<string, Database.Statement>();
+  /** Made once: making a transaction function takes longer than a short query. */
+  private readonly transaction: Database.Transaction<(work: () => unknown) => unknown>;
 
   private constructor(
     private readonly file: string,
     private readonly connection: Database.Database,
-  ) {}
+  ) {
+    this.transaction = connection.transaction((work: () => unknown) => work());
+  }
 
   static async open(file: string): Promise<SqliteDatabase> {
     const deadline = Date.now() + BUSY_TIMEOUT_MS;
@@ -55,11 +59,11 @@ export class SqliteDatabase {
   }
 
   read<T>(work: () => T): Promise<T> {
-    return this.attempt(() => this.connection.transaction(work).deferred());
+    return this.attempt(() => this.transaction.deferred(work) as T);
   }
 
   write<T>(work: () => T): Promise<T> {
-    return this.attempt(() => this.connection.transaction(work).immediate());
+    return this.attempt(() => this.transaction.immediate(work) as T);
   }
 
   /** Empties the write-ahead log, which would otherwise keep copies of overwritten rows. */

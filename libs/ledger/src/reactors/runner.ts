@@ -26,6 +26,8 @@ import { bookmarkedPosition, saveBookmark } from './bookmark.js';
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 30_000;
 const SAVE_EVERY_MS = 1000;
+/** An apply waits for each of its appends, and should not share the thread with a read after every one. */
+const REST_MS = 250;
 const MAX_WAIT_MS = 60_000;
 const PAGE_SIZE = 500;
 
@@ -45,6 +47,7 @@ export interface Reactor {
 /** Feeds the log to a reactor from this server's checkpoint. A failed event is tried again, with backoff. */
 export class ReactorRunner {
   private readonly progress = new BehaviorSubject<Position>(LOG_START);
+  private readonly waiters = new BehaviorSubject(0);
   private readonly failures = new Subject<unknown>();
   private readonly subscription = new Subscription();
   private readonly bookmarkPath: string;
@@ -80,10 +83,15 @@ export class ReactorRunner {
 
   /** Resolves once the reactor has dealt with everything committed before the call; fails if it fails. */
   async catchUp(): Promise<void> {
-    for (let after = this.progress.value, atEnd = false; !atEnd;) {
-      const page = await this.store.readAll({ after, limit: PAGE_SIZE, skipPayloads: true });
-      await this.reach(page.records.at(-1)?.position ?? LOG_START);
-      ({ next: after, atEnd } = page);
+    this.waiters.next(this.waiters.value + 1);
+    try {
+      for (let after = this.progress.value, atEnd = false; !atEnd;) {
+        const page = await this.store.readAll({ after, limit: PAGE_SIZE, skipPayloads: true });
+        await this.reach(page.records.at(-1)?.position ?? LOG_START);
+        ({ next: after, atEnd } = page);
+      }
+    } finally {
+      this.waiters.next(this.waiters.value - 1);
     }
   }
 
@@ -98,7 +106,9 @@ export class ReactorRunner {
     const ready = async (): Promise<void> => {
       await firstValueFrom(this.progressTo(newest));
     };
-    return this.store.subscribe({ after: newest, skipPayloads: true, ready }).pipe(
+    const rest = (): Promise<unknown> =>
+      firstValueFrom(merge(timer(REST_MS), this.waiters.pipe(filter((count) => count > 0))));
+    return this.store.subscribe({ after: newest, skipPayloads: true, ready, rest }).pipe(
       tap(({ position }) => (newest = position)),
       concatMap((record) => {
         const reaction = this.reactTo(record);

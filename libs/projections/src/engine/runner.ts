@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   auditTime,
   BehaviorSubject,
@@ -76,7 +77,8 @@ export class ProjectionRunner {
       });
     }
     const pass = (): void => void this.pass().catch((error: unknown) => this.stopped || onError(error));
-    const appended = store.subscribe({ after: this.position(), skipPayloads: true }).pipe(share());
+    const rest = (): Promise<void> => sleep(this.progress.observed ? 0 : QUIET_MS / 2);
+    const appended = store.subscribe({ after: this.position(), skipPayloads: true, rest }).pipe(share());
     this.subscription = merge(
       appended.pipe(debounceTime(QUIET_MS)),
       appended.pipe(auditTime(MAX_LAG_MS)),
