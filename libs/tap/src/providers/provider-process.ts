@@ -1,7 +1,5 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessByStdio } from 'node:child_process';
-import { connect } from 'node:http2';
-import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
 import { createConnection } from 'node:net';
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -9,9 +7,11 @@ import { LedgerError } from '#core';
 import type { Environment } from '#local';
 import { ProtoMessage } from '#plugin';
 import type { Protocol } from '#plugin';
+import { Session } from '../http2/session.js';
+import type { Stream } from '../http2/stream.js';
 import type { Janitor } from '../janitor.js';
 import { onLines } from '../lines.js';
-import { GRPC_STATUS, GrpcError, HTTP2_OPTIONS, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
+import { GRPC_STATUS, GrpcError, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
 import { within } from '../waits.js';
 import type { InstalledProvider } from './installed.js';
 import type { ProviderLog } from './provider-log.js';
@@ -56,7 +56,7 @@ export class ProviderProcess implements ProviderInstance {
   private constructor(
     readonly protocol: Protocol,
     private readonly child: Child,
-    private readonly session: ClientHttp2Session,
+    private readonly session: Session,
     private readonly ended: Promise<unknown>,
   ) {}
 
@@ -87,13 +87,7 @@ export class ProviderProcess implements ProviderInstance {
       });
     }
 
-    const session = connect('http://localhost', {
-      ...HTTP2_OPTIONS,
-      createConnection: () => createConnection(socket),
-    });
-    // Every call on the session reports the failure itself.
-    session.on('error', () => undefined);
-    session.once('connect', () => session.setLocalWindowSize(HTTP2_OPTIONS.settings.initialWindowSize));
+    const session = new Session(createConnection(socket));
     // A provider that prints blocks for ever unless this stream is read.
     streamingCall(openCall(session, '/plugin.GRPCStdio/StreamStdio'), NO_MESSAGE, (message) =>
       log(ProtoMessage.parse(message).string(STDIO_DATA).trimEnd()),
@@ -102,10 +96,10 @@ export class ProviderProcess implements ProviderInstance {
   }
 
   get isAlive(): boolean {
-    return !this.session.destroyed && !this.session.closed;
+    return this.session.takesRequests;
   }
 
-  open(path: string): ClientHttp2Stream {
+  open(path: string): Stream {
     if (!this.isAlive) throw new GrpcError(GRPC_STATUS.unavailable, 'the provider has exited');
     return openCall(this.session, path);
   }

@@ -1,10 +1,10 @@
-import type { ClientHttp2Stream } from 'node:http2';
 import type { ProviderSchema } from '#plugin';
+import type { Stream } from '../http2/stream.js';
 
 /** What stands behind one of the engine's connections. */
 export interface ProviderInstance {
   /** Starts a gRPC call. */
-  open(path: string): ClientHttp2Stream;
+  open(path: string): Stream;
   close(): Promise<void>;
 }
 

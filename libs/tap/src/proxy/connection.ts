@@ -1,20 +1,21 @@
 import { setMaxListeners } from 'node:events';
-import type { ServerHttp2Stream } from 'node:http2';
 import { LedgerError, messageOf } from '#core';
 import { ProtoMessage, actionFailed, grpcPath, methodAt } from '#plugin';
 import type { Method } from '#plugin';
 import { Call, chain } from '../call.js';
 import type { CallOrigin, Interceptor, Next, OpaqueInterceptor } from '../call.js';
+import type { Stream } from '../http2/stream.js';
 import type { Provider, ProviderInstance } from '../providers/provider.js';
 import {
   GRPC_STATUS,
   GrpcError,
-  callEnded,
   endResponse,
-  onMessages,
+  messageReader,
+  respond,
   startResponse,
   unaryCall,
 } from './grpc.js';
+import { relay } from './relay.js';
 
 /** What the calls of one engine command pass through. */
 export interface Interception {
@@ -51,14 +52,15 @@ export class Connection {
     this.send = chain(interception.interceptors, (call) => this.callProvider(call));
   }
 
-  accept(stream: ServerHttp2Stream, path: string): void {
-    // A caller that has gone is not answered, but its call runs to the end and is recorded.
-    stream.on('error', () => undefined);
+  /** A caller that has gone is not answered, but its call runs to the end and is recorded. */
+  accept(stream: Stream, path: string): void {
     const method = methodAt(path);
-    if (method) onMessages(stream, (request) => this.track(stream, this.answer(method, request)));
-    else if (path.startsWith('/tfplugin')) this.track(stream, this.passThrough(stream, path));
+    if (method) {
+      const answer = (request: Buffer): void => this.track(this.answer(stream, method, request));
+      stream.listener = { data: messageReader(stream, answer) };
+    } else if (path.startsWith('/tfplugin')) this.track(this.passThrough(stream, path));
     // The plugin system's own services: the tap reads the provider's output and ends its process.
-    else endResponse(stream.resume(), unimplemented());
+    else respond(stream, unimplemented());
   }
 
   /** Ends the interceptors' waits. Resolves when no call is in flight. */
@@ -75,18 +77,18 @@ export class Connection {
     await this.drain();
   }
 
-  private track(stream: ServerHttp2Stream, result: Promise<Buffer | undefined>): void {
-    const answered = result
-      .catch(asGrpcError)
-      .then((outcome) => endResponse(stream, outcome))
-      .finally(() => this.inFlight.delete(answered));
-    this.inFlight.add(answered);
+  private track(call: Promise<void>): void {
+    this.inFlight.add(call);
+    void call.then(() => this.inFlight.delete(call));
   }
 
-  private async answer(method: Method, request: Buffer): Promise<Buffer> {
+  private async answer(caller: Stream, method: Method, request: Buffer): Promise<void> {
     if (method === 'StopProvider') this.stopping.abort();
-    const response = await this.send(new Call(this.origin, method, ProtoMessage.parse(request)));
-    return response.encode();
+    try {
+      respond(caller, (await this.send(new Call(this.origin, method, ProtoMessage.parse(request)))).encode());
+    } catch (error) {
+      respond(caller, asGrpcError(error));
+    }
   }
 
   private async callProvider({ method, request }: Call): Promise<ProtoMessage> {
@@ -101,22 +103,21 @@ export class Connection {
     return ProtoMessage.parse(await unaryCall(stream, request.encode()));
   }
 
-  private async passThrough(caller: ServerHttp2Stream, path: string): Promise<undefined> {
+  private async passThrough(caller: Stream, path: string): Promise<void> {
     const method = path.slice(path.lastIndexOf('/') + 1);
+    const relayTo = relay(caller);
     const forward = async (): Promise<{ failed: boolean }> => {
-      const callee = (await this.started()).open(path);
-      const ended = callEnded(callee);
       let failed = false;
-      if (method === 'InvokeAction') onMessages(callee, (event) => (failed ||= actionFailed(event)));
-      // The caller's trailers are left to `track`, so that the call is recorded before it ends.
-      if (startResponse(caller)) caller.pipe(callee).pipe(caller, { end: false });
-      if (caller.destroyed) callee.destroy();
-      else caller.once('close', () => callee.destroy());
-      await ended;
+      const watch = (event: Buffer): boolean => (failed ||= actionFailed(event));
+      await relayTo((await this.started()).open(path), method === 'InvokeAction' ? watch : undefined);
       return { failed };
     };
-    await (this.interception.opaque?.({ method, origin: this.origin }, forward) ?? forward());
-    return undefined;
+    startResponse(caller);
+    // The trailers wait until the call is recorded.
+    await (this.interception.opaque?.({ method, origin: this.origin }, forward) ?? forward()).then(
+      () => endResponse(caller),
+      (error: unknown) => endResponse(caller, asGrpcError(error)),
+    );
   }
 
   /** Half of the engine's connections only probe the socket, so a process starts with the first real call. */

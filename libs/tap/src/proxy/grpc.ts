@@ -1,20 +1,17 @@
-import type {
-  ClientHttp2Session,
-  ClientHttp2Stream,
-  IncomingHttpHeaders,
-  ServerHttp2Stream,
-} from 'node:http2';
-import type { Readable } from 'node:stream';
+import { encodeHeaders, type Headers } from '../http2/hpack.js';
+import type { Session } from '../http2/session.js';
+import type { Stream, StreamListener } from '../http2/stream.js';
 
-export const GRPC_STATUS = { ok: 0, exhausted: 8, unimplemented: 12, internal: 13, unavailable: 14 } as const;
+export const GRPC_STATUS = { ok: 0, unimplemented: 12, internal: 13, unavailable: 14 } as const;
 
 /** The plugin SDKs accept no more than this. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
-const FRAME_HEADER_BYTES = 5;
+const PREFIX_BYTES = 5;
 const CONTENT_TYPE = { 'content-type': 'application/grpc' } as const;
-
-/** Node's defaults reset a connection that carries a large schema, and make it crawl before that. */
-export const HTTP2_OPTIONS = { maxSessionMemory: 2048, settings: { initialWindowSize: 16 * 1024 * 1024 } };
+const REQUEST_START = encodeHeaders({ ':method': 'POST', ':scheme': 'http', ':authority': 'localhost' });
+const REQUEST_END = encodeHeaders({ te: 'trailers', ...CONTENT_TYPE });
+const RESPONSE_HEADERS = encodeHeaders({ ':status': '200', ...CONTENT_TYPE });
+const OK_TRAILERS = encodeHeaders({ 'grpc-status': String(GRPC_STATUS.ok) });
 
 /** A call that ended without a response message: the provider died, or does not have the method. */
 export class GrpcError extends Error {
@@ -28,34 +25,35 @@ export class GrpcError extends Error {
   }
 }
 
-function frame(message: Uint8Array): Buffer {
-  const header = Buffer.alloc(FRAME_HEADER_BYTES);
-  header.writeUInt32BE(message.length, 1);
-  return Buffer.concat([header, message]);
+function prefixed(message: Uint8Array): Buffer {
+  const bytes = Buffer.allocUnsafe(PREFIX_BYTES + message.length);
+  bytes.writeUInt8(0, 0);
+  bytes.writeUInt32BE(message.length, 1);
+  bytes.set(message, PREFIX_BYTES);
+  return bytes;
 }
 
-/** Hands over each message of a stream as it completes. A stream that breaks the rules is destroyed. */
-export function onMessages(stream: Readable, receive: (message: Buffer) => void): void {
+/** Takes a stream's chunks, and hands over each message as it completes. A stream that breaks the rules is cancelled. */
+export function messageReader(stream: Stream, receive: (message: Buffer) => void): StreamListener['data'] {
   let chunks: Buffer[] = [];
   let buffered = 0;
-  let needed = FRAME_HEADER_BYTES;
-  stream.on('data', (chunk: Buffer) => {
+  let needed = PREFIX_BYTES;
+  return (chunk, release) => {
+    release();
     chunks.push(chunk);
     buffered += chunk.length;
     while (buffered >= needed) {
       const bytes = chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
-      const end = FRAME_HEADER_BYTES + bytes.readUInt32BE(1);
-      if (bytes[0] !== 0 || end > MAX_MESSAGE_BYTES) {
-        stream.destroy(new GrpcError(GRPC_STATUS.exhausted, 'the message is compressed or over 256 MiB'));
-        return;
-      }
+      const end = PREFIX_BYTES + bytes.readUInt32BE(1);
+      if (bytes[0] !== 0 || end > MAX_MESSAGE_BYTES)
+        return stream.cancel('the message is compressed or over 256 MiB');
       const complete = bytes.length >= end;
       chunks = complete ? [bytes.subarray(end)] : [bytes];
       buffered = complete ? bytes.length - end : bytes.length;
-      needed = complete ? FRAME_HEADER_BYTES : end;
-      if (complete) receive(bytes.subarray(FRAME_HEADER_BYTES, end));
+      needed = complete ? PREFIX_BYTES : end;
+      if (complete) receive(bytes.subarray(PREFIX_BYTES, end));
     }
-  });
+  };
 }
 
 function decodeStatusMessage(text: string): string {
@@ -66,60 +64,57 @@ function decodeStatusMessage(text: string): string {
   }
 }
 
-export function openCall(session: ClientHttp2Session, path: string): ClientHttp2Stream {
-  return session.request({ ':method': 'POST', ':path': path, te: 'trailers', ...CONTENT_TYPE });
+export function openCall(session: Session, path: string): Stream {
+  return session.request(Buffer.concat([REQUEST_START, encodeHeaders({ ':path': path }), REQUEST_END]));
 }
 
-/** Settles when the call has ended, and rejects unless its status is OK. */
-export function callEnded(stream: ClientHttp2Stream): Promise<void> {
+/** Hands over the response's bytes. Settles when the call has ended, and rejects unless its status is OK. */
+export function readResponse(stream: Stream, data: StreamListener['data']): Promise<void> {
   return new Promise((resolve, reject) => {
-    let status: IncomingHttpHeaders = {};
-    let cause = 'the provider closed its connection';
-    stream.on('response', (headers) => (status = headers));
-    stream.on('trailers', (trailers: IncomingHttpHeaders) => (status = trailers));
-    stream.on('error', (error: Error) => (cause = error.message));
-    stream.on('close', () => {
-      const code = Number(status['grpc-status'] ?? GRPC_STATUS.unavailable);
+    let last: Headers | undefined;
+    const end = (cause = 'the provider gave no status'): void => {
+      const code = Number(last?.get('grpc-status') ?? GRPC_STATUS.unavailable);
       if (code === GRPC_STATUS.ok) resolve();
-      else reject(new GrpcError(code, decodeStatusMessage(String(status['grpc-message'] ?? cause))));
-    });
+      else reject(new GrpcError(code, decodeStatusMessage(last?.get('grpc-message') ?? cause)));
+    };
+    stream.listener = { headers: (headers) => (last = headers), data, end, abort: end };
   });
 }
 
 /** Sends one request message, and hands over each message of the response. */
 export function streamingCall(
-  stream: ClientHttp2Stream,
+  stream: Stream,
   request: Uint8Array,
   receive: (message: Buffer) => void,
 ): Promise<void> {
-  onMessages(stream, receive);
-  stream.end(frame(request));
-  return callEnded(stream);
+  stream.send({ kind: 'data', bytes: prefixed(request), ends: true });
+  return readResponse(stream, messageReader(stream, receive));
 }
 
-export async function unaryCall(stream: ClientHttp2Stream, request: Uint8Array): Promise<Buffer> {
+export async function unaryCall(stream: Stream, request: Uint8Array): Promise<Buffer> {
   let response: Buffer | undefined;
   await streamingCall(stream, request, (message) => (response = message));
   if (!response) throw new GrpcError(GRPC_STATUS.internal, 'the provider answered without a message');
   return response;
 }
 
-/** The caller may have gone at any time, and is then not answered. */
-export function startResponse(stream: ServerHttp2Stream): boolean {
-  if (stream.destroyed || stream.closed) return false;
-  if (!stream.headersSent) stream.respond({ ':status': 200, ...CONTENT_TYPE }, { waitForTrailers: true });
-  return true;
+export function startResponse(stream: Stream): void {
+  stream.send({ kind: 'headers', bytes: RESPONSE_HEADERS, ends: false });
 }
 
-export function endResponse(stream: ServerHttp2Stream, result?: Uint8Array | GrpcError): void {
-  if (!startResponse(stream)) return;
-  const trailers =
-    result instanceof GrpcError
-      ? {
-          'grpc-status': result.status,
-          'grpc-message': encodeURIComponent(Buffer.from(result.message).toString()),
-        }
-      : { 'grpc-status': GRPC_STATUS.ok };
-  stream.once('wantTrailers', () => stream.sendTrailers(trailers));
-  stream.end(result && !(result instanceof GrpcError) ? frame(result) : undefined);
+export function endResponse(stream: Stream, error?: GrpcError): void {
+  const bytes = error
+    ? encodeHeaders({
+        'grpc-status': String(error.status),
+        'grpc-message': encodeURIComponent(Buffer.from(error.message).toString()),
+      })
+    : OK_TRAILERS;
+  stream.send({ kind: 'headers', bytes, ends: true });
+}
+
+export function respond(stream: Stream, result: Uint8Array | GrpcError): void {
+  startResponse(stream);
+  if (result instanceof GrpcError) return endResponse(stream, result);
+  stream.send({ kind: 'data', bytes: prefixed(result), ends: false });
+  endResponse(stream);
 }

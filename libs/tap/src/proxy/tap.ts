@@ -1,20 +1,19 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http2';
-import type { Http2Server, ServerHttp2Session } from 'node:http2';
+import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { Session } from '../http2/session.js';
 import type { Provider } from '../providers/provider.js';
 import { within } from '../waits.js';
 import { Connection } from './connection.js';
 import type { Interception } from './connection.js';
-import { HTTP2_OPTIONS } from './grpc.js';
 
 /** How long calls may go on after the engine has died. Their results are worth having: they name real objects. */
 const ORPHANED_CALL_MS = 20_000;
 
 /** Stands in for each provider on a socket of its own, and passes the engine's calls through interceptors. */
 export class Tap {
-  private readonly servers: Http2Server[] = [];
-  private readonly connections = new Map<ServerHttp2Session, Connection>();
+  private readonly servers: Server[] = [];
+  private readonly connections = new Map<Session, Connection>();
   private readonly reattach: Record<string, unknown> = {};
   private interception: Interception | undefined;
   private connectionCount = 0;
@@ -57,7 +56,7 @@ export class Tap {
   }
 
   private async serve(provider: Provider, socket: string): Promise<void> {
-    const server = createServer(HTTP2_OPTIONS).on('session', (session) => this.connect(provider, session));
+    const server = createServer((engine) => this.connect(provider, engine));
     this.servers.push(server);
     await once(server.listen(socket), 'listening');
     this.reattach[provider.source] = {
@@ -69,18 +68,17 @@ export class Tap {
     };
   }
 
-  private connect(provider: Provider, session: ServerHttp2Session): void {
-    // The engine drops its connections without a word.
-    session.on('error', () => undefined);
-    if (!this.interception) return session.destroy();
+  private connect(provider: Provider, engine: Socket): void {
+    if (!this.interception) return void engine.destroy();
     const connection = new Connection(provider, ++this.connectionCount, this.interception);
+    const session = new Session(engine, (stream, headers) =>
+      connection.accept(stream, headers.get(':path') ?? ''),
+    );
     this.connections.set(session, connection);
-    session.setLocalWindowSize(HTTP2_OPTIONS.settings.initialWindowSize);
-    session.on('stream', (stream, headers) => connection.accept(stream, headers[':path'] ?? ''));
-    session.on('close', () => void connection.drain());
+    engine.on('close', () => void connection.drain());
   }
 
-  private async disconnect(session: ServerHttp2Session): Promise<void> {
+  private async disconnect(session: Session): Promise<void> {
     const connection = this.connections.get(session);
     this.connections.delete(session);
     session.destroy();
