@@ -35,3 +35,18 @@ describe('JSON with exact numbers', () => {
     );
   });
 });
+
+describe('text that parseJson refuses', () => {
+  const nested = (depth: number) => `${'[{"a":'.repeat(depth / 2)}1.0${'}]'.repeat(depth / 2)}`;
+
+  it('is not quoted, as it may be a secret', () => {
+    expect(() => parseJson('CANARY')).toThrow(
+      expect.objectContaining({ code: 'bad_json', message: 'The text is not valid JSON.', cause: undefined }),
+    );
+  });
+
+  it('is nested too deeply to be walked', () => {
+    expect(stringifyJson(parseJson(nested(1100)))).toBe(nested(1100));
+    expect(() => parseJson(nested(1102))).toThrow(expect.objectContaining({ code: 'json_too_deep' }));
+  });
+});

@@ -1,3 +1,5 @@
+import { LedgerError } from './errors.js';
+
 /** A JSON number that a double cannot hold, kept as it was written. */
 export class ExactNumber {
   constructor(readonly text: string) {}
@@ -31,6 +33,8 @@ export function jsonNumber(text: string): number | ExactNumber {
   return String(value) === text ? value : new ExactNumber(text);
 }
 
+/** Values are walked by recursion. This is the deepest state that a server takes, and room for what wraps it. */
+const MAX_JSON_DEPTH = 1100;
 const BACKSLASH = 0x5c;
 const QUOTE_OR_NUMBER = /"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 
@@ -58,13 +62,36 @@ function exactNumbersIn(text: string): { offset: number; number: ExactNumber }[]
   return found;
 }
 
+function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levels === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    if (nestsDeeperThan(item, levels - 1)) return true;
+  }
+  return false;
+}
+
+function parseRounded(text: string): JsonValue {
+  let value: JsonValue;
+  try {
+    value = JSON.parse(text) as JsonValue;
+  } catch {
+    // The SyntaxError quotes the text, which may be a secret.
+    throw new LedgerError('invalid', 'bad_json', 'The text is not valid JSON.');
+  }
+  if (text.length > 2 * MAX_JSON_DEPTH && nestsDeeperThan(value, MAX_JSON_DEPTH)) {
+    throw new LedgerError('invalid', 'json_too_deep', `The JSON is nested more than ${MAX_JSON_DEPTH} deep.`);
+  }
+  return value;
+}
+
 /**
  * `JSON.parse` that keeps every digit. Lossless parsers on npm are ten times slower and mishandle
  * `__proto__`, so the native parser does the work: a second pass, with the rare long numbers quoted,
- * differs from the first exactly where they stand. Its SyntaxError may quote the text: never show it.
+ * differs from the first exactly where they stand.
  */
 export function parseJson(text: string): JsonValue {
-  const rounded = JSON.parse(text) as JsonValue;
+  const rounded = parseRounded(text);
   const exact = exactNumbersIn(text);
   if (exact.length === 0) return rounded;
 

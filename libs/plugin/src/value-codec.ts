@@ -1,5 +1,5 @@
 import { Decoder, Encoder, ExtData } from '@msgpack/msgpack';
-import { ExactNumber, isJsonObject, jsonNumber } from '#core';
+import { ExactNumber, isJsonObject, isWholeMsgpack, jsonNumber } from '#core';
 import type { JsonValue } from '#core';
 import { ProtoMessage } from './protobuf.js';
 import {
@@ -32,13 +32,12 @@ function unpack(bytes: Uint8Array): unknown {
     const key = textOf(source, start, length);
     return key === '__proto__' ? PROTO_STAND_IN : key;
   };
+  if (!isWholeMsgpack(bytes)) throw malformedValue('it is not msgpack');
   try {
     // Strings are taken raw because the library drops a byte-order mark from the long ones.
     return new Decoder({
       useBigInt64: true,
       rawStrings: true,
-      maxArrayLength: bytes.length,
-      maxMapLength: bytes.length,
       keyDecoder: { canBeCached: () => true, decode },
     }).decode(bytes);
   } catch {

@@ -1,7 +1,7 @@
 import { decode, encode } from '@msgpack/msgpack';
 import { unzipSync, zipSync, type Unzipped } from 'fflate';
 import type { PlanRecorded, ValuePath, ValueStep } from '#api';
-import { LedgerError } from '#core';
+import { isJsonObject, isWholeMsgpack, LedgerError } from '#core';
 import { ProtoMessage } from '#plugin';
 import { isConfigurationFile, withoutBackendSettings, type ModuleSources } from '#terraform';
 
@@ -115,7 +115,8 @@ export class PlanFile {
   get backend(): { type: string; config: Record<string, unknown> } {
     const backend = ProtoMessage.parse(this.file('tfplan')).message(PLAN.backend);
     const settings = backend.message(BACKEND_CONFIG).bytes(MSGPACK);
-    const config = ((settings && decode(settings)) ?? {}) as Record<string, unknown>;
+    const config = (settings && unpack(settings)) ?? {};
+    if (!isJsonObject(config) || config instanceof Uint8Array) throw damaged();
     return { type: backend.string(BACKEND_TYPE), config };
   }
 
@@ -166,5 +167,20 @@ function savedChange(resource: ProtoMessage): SavedChange {
 
 function pathStep(step: ProtoMessage): ValueStep {
   const key = step.message(PATH_STEP.key).bytes(MSGPACK);
-  return key ? { key: decode(key) as string | number } : step.string(PATH_STEP.attribute);
+  return key ? { key: unpack(key) as string | number } : step.string(PATH_STEP.attribute);
+}
+
+function unpack(bytes: Uint8Array): unknown {
+  if (!isWholeMsgpack(bytes)) throw damaged();
+  try {
+    return decode(bytes);
+  } catch {
+    throw damaged();
+  }
+}
+
+function damaged(): LedgerError {
+  return new LedgerError('invalid', 'bad_plan', 'The saved plan is damaged.', {
+    remedy: 'Copy it again in binary mode, or plan again.',
+  });
 }

@@ -149,7 +149,7 @@ function parseState(text: string): JsonObject {
     const top = parseJson(text);
     if (isJsonObject(top) && top.version === 4) return top;
   } catch {
-    // Reported below, without the parser's message, which may quote a secret.
+    // Reported below.
   }
   throw new LedgerError('conflict', 'unrecoverable_state', 'The state is encrypted, or is not of format 4.', {
     remedy: 'Import by hand what "tfledger run" lists, then use "tfledger recover --dismiss".',

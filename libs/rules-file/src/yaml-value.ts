@@ -10,6 +10,7 @@ import {
 } from 'yaml';
 import { didYouMean, LedgerError } from '#core';
 import { quoted, ruleError } from './rule-error.js';
+import { MAX_YAML_DEPTH, whereTooDeep } from './yaml-depth.js';
 
 const MAX_FILE_LENGTH = 256 * 1024;
 /** Aliases can make a short file stand for a huge one. */
@@ -61,6 +62,11 @@ export class YamlValue {
     if (given.length > MAX_FILE_LENGTH)
       throw ruleError(file, `The file is longer than ${MAX_FILE_LENGTH} characters.`);
     const [text, lines] = [given.replace(/\r\n?/g, '\n'), new LineCounter()];
+    const tooDeep = whereTooDeep(text);
+    if (tooDeep !== undefined) {
+      const place = `${file}:${text.slice(0, tooDeep).split('\n').length}`;
+      throw ruleError(place, `Values are nested more than ${MAX_YAML_DEPTH} deep.`, QUOTING);
+    }
     const documents = parseAllDocuments(text, {
       schema: 'failsafe',
       lineCounter: lines,

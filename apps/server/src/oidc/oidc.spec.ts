@@ -48,6 +48,7 @@ describe('the trust file', () => {
     [fileWith('[{ claims: { sub: a }, role: reader, scopes: a }]'), 'unknown key "scopes"'],
     [fileWith('[{ claims: { sub: a }, role: reader, scope: * }]'), 'line 5'],
     [fileWith('[{ claims: { sub: a }, role: reader, scope: */net }]'), 'alias'],
+    ['- '.repeat(101), 'nested too deeply'],
     [fileWith('[]', 'http://ci.test'), 'https://'],
   ])('names the flaw in %j', (file, message) => {
     expect(() => parseTrustFile(file)).toThrow(message);

@@ -1,8 +1,9 @@
-import { parseDocument } from 'yaml';
+import { LineCounter, parseDocument } from 'yaml';
 import type { Role } from '#api';
 import { didYouMean, isJsonObject, type JsonObject, type JsonValue, type LedgerError } from '#core';
 import { ROLES } from '#domain';
 import type { Environment } from '#local';
+import { whereTooDeep } from '#rules-file';
 import { isLoopback } from '../network.js';
 import { badSetting, readSettingFile } from '../settings.js';
 
@@ -98,11 +99,14 @@ function readIssuer(value: JsonValue, where: string): TrustedIssuer {
 }
 
 export function parseTrustFile(source: string): TrustedIssuer[] {
-  // Every scalar stays text, so an id keeps its digits and `true` matches the "true" that GitLab sends.
-  const document = parseDocument(source, { schema: 'failsafe' });
-  const [error] = document.errors;
   const remedy = "Indent with spaces, and quote values that begin with *, as in scope: '*'.";
-  if (error) throw flaw(`line ${error.linePos?.[0].line ?? 1}`, `is not valid YAML (${error.code})`, remedy);
+  if (whereTooDeep(source) !== undefined) throw flaw('a value', 'is nested too deeply', remedy);
+  const lineCounter = new LineCounter();
+  // Every scalar stays text, so an id keeps its digits and `true` matches the "true" that GitLab sends.
+  const document = parseDocument(source, { schema: 'failsafe', lineCounter, prettyErrors: false });
+  const [error] = document.errors;
+  if (error)
+    throw flaw(`line ${lineCounter.linePos(error.pos[0]).line}`, `is not valid YAML (${error.code})`, remedy);
   let content: JsonValue;
   try {
     content = document.toJS() as JsonValue;

@@ -44,7 +44,7 @@ export async function* decodeFrames(bytes: Readable): AsyncGenerator<Frame> {
   try {
     const unzipped = pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
     for await (const value of decodeMultiStream<undefined>(unzipped, DECODER_LIMITS)) {
-      if (started) yield withBuffers(value as Frame);
+      if (started) yield frameOf(value);
       else checkHeader(value);
       started = true;
     }
@@ -77,8 +77,22 @@ function checkHeader(value: unknown): void {
   checkFormat('The backup', format);
 }
 
-/** The decoder's bytes are views into a buffer that it reuses. */
-function withBuffers(frame: Frame): Frame {
+function isFrame(value: unknown): value is Frame {
+  const frame = Object(value) as Record<string, unknown>;
+  const isText = (field: unknown): boolean => typeof field === 'string';
+  const isBytes = (field: unknown): boolean => field instanceof Uint8Array;
+  const isCount = (field: unknown): boolean => Number.isSafeInteger(field) && (field as number) >= 0;
+  if (frame.kind === 'key') return isText(frame.name) && isBytes(frame.value);
+  if (frame.kind === 'end') return isCount(frame.events) && isText(frame.hash);
+  const { kind, stream, revision, id, type, data, hash } = frame;
+  return (
+    kind === 'event' && [stream, id, type].every(isText) && isCount(revision) && [data, hash].every(isBytes)
+  );
+}
+
+/** The decoder's bytes are views into a buffer that it reuses, so they are copied. */
+function frameOf(frame: unknown): Frame {
+  if (!isFrame(frame)) throw backupDamaged('an entry is malformed');
   if (frame.kind === 'event')
     return { ...frame, data: Buffer.from(frame.data), hash: Buffer.from(frame.hash) };
   return frame.kind === 'key' ? { ...frame, value: Buffer.from(frame.value) } : frame;

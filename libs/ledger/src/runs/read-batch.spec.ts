@@ -14,3 +14,10 @@ it('takes only rules that the projections can read', () => {
   ])
     expect(() => readBatch(declaring(rule))).toThrow('has no valid "rules"');
 });
+
+it.each([
+  ['nested too deeply', `"at":1,"x":${'['.repeat(5000)}1.0${']'.repeat(5000)}`],
+  ['"type" and "at"', '"at":1.50'],
+])('refuses a batch that could be stored but not read back: %s', (problem, fields) => {
+  expect(() => readBatch(Buffer.from(`{"first":0,"records":[{"type":"Other",${fields}}]}`))).toThrow(problem);
+});

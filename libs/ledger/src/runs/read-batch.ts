@@ -1,12 +1,10 @@
 import { MAX_BATCH_RECORDS, type RecordBatch, type RunRecord } from '#api';
-import { LedgerError } from '#core';
+import { hasCode, isJsonObject, LedgerError, parseJson } from '#core';
 import { parsePathPattern, parseTarget } from '#terraform';
 
 type Check = (value: unknown) => boolean;
 type Shape = Readonly<Record<string, Check>>;
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const text: Check = (value) => typeof value === 'string';
 const flag: Check = (value) => typeof value === 'boolean';
 const count: Check = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
@@ -37,12 +35,12 @@ const faultIn = (value: Record<string, unknown>, fields: Shape): string | undefi
 const shaped =
   (fields: Shape): Check =>
   (value) =>
-    isObject(value) && faultIn(value, fields) === undefined;
+    isJsonObject(value) && faultIn(value, fields) === undefined;
 
-const path = listOf((step) => text(step) || (isObject(step) && (text(step.key) || count(step.key))));
+const path = listOf((step) => text(step) || (isJsonObject(step) && (text(step.key) || count(step.key))));
 const pattern = readBy(parsePathPattern);
 const VALUE: Shape = {
-  value: (value) => value === null || isObject(value),
+  value: (value) => value === null || isJsonObject(value),
   unknown: optional(listOf(path)),
   sensitive: optional(listOf(path)),
 };
@@ -125,13 +123,13 @@ function badBatch(problem: string): LedgerError {
 
 function parsed(json: Buffer): unknown {
   try {
-    return JSON.parse(json.toString());
-  } catch {
-    throw badBatch('it is not JSON');
+    return parseJson(json.toString());
+  } catch (error) {
+    throw badBatch(hasCode(error, 'json_too_deep') ? 'it is nested too deeply' : 'it is not JSON');
   }
 }
 
-/** Long numbers are rounded in the result, so it is the text that gets stored. */
+/** The text is what gets stored, so it is checked as later reads will parse it. */
 export function readBatch(json: Buffer): RecordBatch {
   const batch = parsed(json);
   if (!shaped({ first: count, records: listOf(shaped({ type: text, at: amount })) })(batch)) {

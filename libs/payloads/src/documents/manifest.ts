@@ -1,4 +1,5 @@
 import { decode, encode } from '@msgpack/msgpack';
+import { isWholeMsgpack, LedgerError } from '#core';
 import type { Piece } from './piece-table.js';
 
 export interface Manifest {
@@ -9,6 +10,26 @@ export interface Manifest {
 }
 
 type StoredManifest = [parent: readonly number[] | null, md5: Uint8Array, pieces: Uint8Array];
+
+function damaged(): LedgerError {
+  return new LedgerError('internal', 'payload_damaged', 'A manifest is damaged.', {
+    remedy: 'Run tfledger verify to find the damage, and restore the store from a backup.',
+  });
+}
+
+function unpackList(bytes: Uint8Array): unknown[] {
+  try {
+    const list = isWholeMsgpack(bytes) && decode(bytes);
+    if (Array.isArray(list)) return list;
+  } catch {
+    // Reported below.
+  }
+  throw damaged();
+}
+
+function isIntegers(list: unknown): list is number[] {
+  return Array.isArray(list) && list.every(Number.isSafeInteger);
+}
 
 /** Triples of pack, gap and length. The gap counts from the pack's previous piece, which keeps it small. */
 export function encodePieces(pieces: readonly Piece[]): Buffer {
@@ -22,7 +43,8 @@ export function encodePieces(pieces: readonly Piece[]): Buffer {
 }
 
 export function decodePieces(bytes: Uint8Array): Piece[] {
-  const triples = decode(bytes) as number[];
+  const triples = unpackList(bytes);
+  if (!isIntegers(triples) || triples.length % 3 !== 0) throw damaged();
   const ends = new Map<number, number>();
   const pieces: Piece[] = [];
   for (let at = 0; at < triples.length; at += 3) {
@@ -39,6 +61,8 @@ export function encodeManifest({ parent, md5, pieces }: Manifest): Buffer {
 }
 
 export function decodeManifest(bytes: Buffer): Manifest {
-  const [parent, md5, pieces] = decode(bytes) as StoredManifest;
+  const [parent, md5, pieces] = unpackList(bytes);
+  if (!(md5 instanceof Uint8Array && pieces instanceof Uint8Array)) throw damaged();
+  if (parent !== null && !isIntegers(parent)) throw damaged();
   return { parent: parent ?? undefined, md5: Buffer.from(md5), pieces: decodePieces(pieces) };
 }

@@ -30,6 +30,12 @@ function errorOf(text: string): string {
 }
 
 describe('tfledger.yaml', () => {
+  it('names the line of nesting that would exhaust the stack', () => {
+    expect(() => parseRules(`retry:\n  ${'- '.repeat(5000)}`, 'a.yaml')).toThrow(
+      'a.yaml:2: Values are nested',
+    );
+  });
+
   it.each([
     ['as it is', EXAMPLE],
     ['with CRLF', EXAMPLE.replaceAll('\n', '\r\n')],

@@ -24,12 +24,14 @@ const READ_BYTES = 4 * 1024 * 1024;
 
 /** The engine writes this file and checks it before it calls a provider, so its layout can be relied on. */
 export function parseLockFile(bytes: Uint8Array): LockedProvider[] {
-  const text = legacyHookDecode(bytes).replace(/^\s*(#|\/\/).*$/gm, '');
-  return [...text.matchAll(/^\s*provider\s+"([^"]+)"\s*\{([^}]*)\}/gm)].map(([, source = '', body = '']) => ({
-    source,
-    version: /\bversion\s*=\s*"([^"]+)"/.exec(body)?.[1] ?? '',
-    hashes: [...body.matchAll(/"(\w+:[^"]+)"/g)].map(([, hash = '']) => hash),
-  }));
+  const text = legacyHookDecode(bytes).replace(/^[ \t]*(#|\/\/).*$/gm, '');
+  return [...text.matchAll(/^[ \t]*provider\s+"([^"]+)"\s*\{([^{}]*)\}/gm)].map(
+    ([, source = '', body = '']) => ({
+      source,
+      version: /\bversion\s*=\s*"([^"]+)"/.exec(body)?.[1] ?? '',
+      hashes: [...body.matchAll(/"(\w+:[^"]+)"/g)].map(([, hash = '']) => hash),
+    }),
+  );
 }
 
 /** Where `init` puts the provider's package. */

@@ -22,6 +22,11 @@ const addresses = fc.record({
 });
 
 describe('addresses', () => {
+  it('have at most 100 modules', () => {
+    expect(parseAddress(`${'module.a.'.repeat(100)}t.n`).module).toHaveLength(100);
+    expect(() => parseAddress(`${'module.a.'.repeat(101)}t.n`)).toThrow('more than 100 modules');
+  });
+
   it('parses back whatever it prints, and selects it as a target', () => {
     fc.assert(
       fc.property(addresses, (address) => {

@@ -7,6 +7,8 @@ import {
   type TraversalKey,
 } from '../traversal.js';
 
+const MAX_MODULE_DEPTH = 100;
+
 export type ResourceMode = 'managed' | 'data';
 
 /** A name and the key that follows it. */
@@ -62,6 +64,7 @@ export class SegmentReader {
   modules(): Segment[] {
     const modules: Segment[] = [];
     while (this.skip('module')) modules.push(this.next('the name of the module'));
+    if (modules.length > MAX_MODULE_DEPTH) throw this.error(`it has more than ${MAX_MODULE_DEPTH} modules`);
     return modules;
   }
 

@@ -1,4 +1,4 @@
-import { isJsonObject, parseJson, type JsonValue } from '#core';
+import { isJsonObject, LedgerError, parseJson, type JsonValue } from '#core';
 import { hclTokens, type HclToken } from './hcl-tokens.js';
 
 /** The shape of a configuration file, with expressions left as tokens. Nothing is evaluated. */
@@ -11,6 +11,7 @@ export interface OutlineBlock {
   readonly body: { start: number; end: number };
 }
 
+const MAX_BLOCK_DEPTH = 500;
 const OPENING = new Set(['(', '[', '{']);
 const CLOSING = new Set([')', ']', '}']);
 
@@ -49,6 +50,11 @@ export function outlineOf(fileName: string, source: string): OutlineBlock {
   return fileName.endsWith('.json') ? jsonBlock('', [], parseJson(source)) : nativeOutline(hclTokens(source));
 }
 
+function tooDeep(): LedgerError {
+  const message = `The configuration nests blocks more than ${MAX_BLOCK_DEPTH} deep.`;
+  return new LedgerError('invalid', 'configuration_too_deep', message);
+}
+
 function nativeOutline(tokens: readonly HclToken[]): OutlineBlock {
   const root = newBlock('', []);
   const open: OutlineBlock[] = [];
@@ -69,7 +75,7 @@ function nativeOutline(tokens: readonly HclToken[]): OutlineBlock {
     } else if (isSymbol(token, '{')) {
       const block = newBlock(name, labels, token.offset + 1);
       current.blocks.push(block);
-      open.push(block);
+      if (open.push(block) > MAX_BLOCK_DEPTH) throw tooDeep();
     } else if (isSymbol(token, '}')) {
       current.body.end = token.offset;
       open.pop();

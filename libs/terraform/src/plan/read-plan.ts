@@ -55,7 +55,7 @@ function parsePlan(json: string): JsonObject {
   try {
     plan = object(parseJson(json));
   } catch {
-    // Reported below, without the parser's message, which may quote a secret.
+    // Reported below.
   }
   const isPlan = ['planned_values', 'resource_changes', 'errored'].some((name) => name in plan);
   const format = text(plan.format_version);
