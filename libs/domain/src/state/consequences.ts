@@ -1,6 +1,6 @@
-import { jsonEqual, type JsonObject } from '#core';
+import { jsonEqual, type JsonObject, type Steps } from '#core';
 import {
-  compareStates,
+  compareInSteps,
   readObject,
   type ObjectChange,
   type ReadableState,
@@ -14,10 +14,10 @@ function attributesOf(state: ReadableState, entry: StateEntry): JsonObject {
 }
 
 /** Which objects a new version removes, taints and untaints. */
-export function consequencesOf(
+export function* consequencesOf(
   previous: ReadableState | undefined,
   next: ReadableState,
-): Map<ObjectsEvent['type'], ObjectName[]> {
+): Steps<Map<ObjectsEvent['type'], ObjectName[]>> {
   // Replacing a tainted object also clears the flag at its address, but nobody untainted anything.
   const sameObject = (before: StateEntry, after: StateEntry): boolean =>
     previous !== undefined && jsonEqual(attributesOf(previous, before), attributesOf(next, after));
@@ -30,7 +30,8 @@ export function consequencesOf(
   };
 
   const found = new Map<ObjectsEvent['type'], ObjectName[]>();
-  for (const change of compareStates(previous, next)) {
+  for (const change of yield* compareInSteps(previous, next)) {
+    yield;
     const type = typeOf(change);
     const entry = change.after ?? change.before;
     if (!type || !entry) continue;

@@ -10,6 +10,7 @@ import {
   type StateHead,
 } from '#domain';
 import type { HashedBytes, Vault } from '#payloads';
+import { inSlices } from '../breathing.js';
 import type { StateFile, StateFiles } from './state-files.js';
 
 const MAX_LISTED_CHARACTERS = 4096;
@@ -62,9 +63,10 @@ export async function draftVersion(
   const parent = await loadIfIntact(files, readableDocument(head));
   const file = await files.store(vault, upload, parent);
   const previous = parent?.state.kind === 'readable' ? parent.state : undefined;
+  const found = file.state.kind === 'readable' ? await inSlices(consequencesOf(previous, file.state)) : [];
 
   const consequences = [];
-  for (const [type, objects] of file.state.kind === 'readable' ? consequencesOf(previous, file.state) : []) {
+  for (const [type, objects] of found) {
     consequences.push({ type, objects: await listObjects(vault, objects) });
   }
   return { content: contentOf(vault, file), consequences };

@@ -25,7 +25,7 @@ async function versionStep(
     document,
     before,
     after,
-    changes: changesBetween(before, after),
+    changes: await changesBetween(before, after),
   };
 }
 

@@ -21,7 +21,7 @@ export async function diffVersions(
   const selected = new Set(
     selectObjects(objects, query.target).map(({ address, deposed }) => `${address}/${deposed}`),
   );
-  const changes = changesBetween(from?.state, to.state).filter(({ before, after }) =>
+  const changes = (await changesBetween(from?.state, to.state)).filter(({ before, after }) =>
     [before, after].some((entry) => entry && selected.has(`${entry.address}/${entry.deposed}`)),
   );
 

@@ -1,6 +1,7 @@
 import { jsonEqual } from '#core';
+import { inSlices } from '#ledger';
 import {
-  compareStates,
+  compareInSteps,
   parseAddress,
   readObject,
   readOutput,
@@ -79,6 +80,9 @@ function outputChanges(before: ReadableState | undefined, after: ReadableState):
   ];
 }
 
-export function changesBetween(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
-  return [...compareStates(before, after), ...outputChanges(before, after)];
+export async function changesBetween(
+  before: ReadableState | undefined,
+  after: ReadableState,
+): Promise<ObjectChange[]> {
+  return [...(await inSlices(compareInSteps(before, after))), ...outputChanges(before, after)];
 }

@@ -1,4 +1,4 @@
-import { jsonEqual } from '#core';
+import { finish, jsonEqual, type Steps } from '#core';
 import { parseAddress } from '../addresses/address.js';
 import { printFieldPath } from '../values/field-path.js';
 import { findMoves, identifyingId } from './find-moves.js';
@@ -17,10 +17,23 @@ type Outcome = 'unchanged' | 'updated' | 'suspect';
 
 /** The objects that differ, in the order of `after`, and then the removed ones. */
 export function compareStates(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
+  return finish(compareInSteps(before, after));
+}
+
+/** `compareStates`, with a pause at each object. */
+export function* compareInSteps(
+  before: ReadableState | undefined,
+  after: ReadableState,
+): Steps<ObjectChange[]> {
   if (!before) return after.entries.map((entry) => ({ kind: 'created', after: entry }));
-  const vacated = new Map(before.entries.map((entry) => [objectName(entry), entry]));
+  const vacated = new Map<string, StateEntry>();
+  for (const entry of before.entries) {
+    yield;
+    vacated.set(objectName(entry), entry);
+  }
   const differing: { entry: StateEntry; namesake?: StateEntry; isSettled: boolean }[] = [];
   for (const entry of after.entries) {
+    yield;
     const name = objectName(entry);
     const namesake = vacated.get(name);
     const outcome = namesake ? compareEntries(before, namesake, after, entry) : 'suspect';
@@ -28,7 +41,7 @@ export function compareStates(before: ReadableState | undefined, after: Readable
     if (outcome !== 'unchanged') differing.push({ entry, namesake, isSettled: outcome === 'updated' });
   }
 
-  const moves = findMoves(
+  const moves = yield* findMoves(
     { state: before, unsettled: [...vacated.values()] },
     { state: after, unsettled: differing.filter(({ isSettled }) => !isSettled).map(({ entry }) => entry) },
   );

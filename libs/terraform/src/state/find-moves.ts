@@ -1,3 +1,4 @@
+import type { Steps } from '#core';
 import { parseAddress } from '../addresses/address.js';
 import { canonicalJson } from '../values/canonical.js';
 import { readEntry } from './read-object.js';
@@ -9,6 +10,7 @@ export interface MoveSide {
   readonly unsettled: readonly StateEntry[];
 }
 
+type Groups = Map<string, StateEntry[]>;
 type KeyOf = (state: ReadableState, entry: StateEntry) => string | undefined;
 
 const PLACEHOLDER_IDS = new Set([
@@ -30,26 +32,32 @@ export function identifyingId(id: unknown): string | undefined {
 }
 
 /** For each object that moved, its entry before, by its entry after. */
-export function findMoves(before: MoveSide, after: MoveSide): Map<StateEntry, StateEntry> {
+export function* findMoves(before: MoveSide, after: MoveSide): Steps<Map<StateEntry, StateEntry>> {
   const moves = new Map<StateEntry, StateEntry>();
   if (before.unsettled.length === 0 || after.unsettled.length === 0) return moves;
-  const match = (keyOf: KeyOf, accepts: (key: string, count: number) => boolean): void => {
-    const taken = new Set([...moves].flat());
-    const free = ({ state, unsettled }: MoveSide): Map<string, StateEntry[]> =>
-      group(unsettled, (entry) => (taken.has(entry) ? undefined : keyOf(state, entry)));
-    const sources = free(before);
-    for (const [key, targets] of free(after)) {
-      const origins = sources.get(key) ?? [];
-      if (origins.length !== targets.length || !accepts(key, origins.length)) continue;
-      for (const [position, target] of targets.entries()) {
-        const origin = origins[position];
-        if (origin && objectName(origin) !== objectName(target)) moves.set(target, origin);
-      }
-    }
+  const taken = new Set<StateEntry>();
+  const free = ({ state, unsettled }: MoveSide, keyOf: KeyOf): Steps<Groups> =>
+    group(unsettled, (entry) => (taken.has(entry) ? undefined : keyOf(state, entry)));
+  const move = (origin: StateEntry | undefined, target: StateEntry): void => {
+    if (!origin || objectName(origin) === objectName(target)) return;
+    moves.set(target, origin);
+    taken.add(origin).add(target);
   };
-  match(attributesKey, () => true);
+
+  const byAttributes = yield* free(before, attributesKey);
+  for (const [key, targets] of yield* free(after, attributesKey)) {
+    const origins = byAttributes.get(key) ?? [];
+    if (origins.length !== targets.length) continue;
+    for (const [position, target] of targets.entries()) move(origins[position], target);
+  }
+
+  const byId = yield* free(before, idKey);
   const [usesBefore, usesAfter] = [idCounter(before.state), idCounter(after.state)];
-  match(idKey, (key, count) => count === 1 && usesBefore(key) === 1 && usesAfter(key) === 1);
+  for (const [key, [target]] of yield* free(after, idKey)) {
+    const origin = byId.get(key)?.[0];
+    if (origin && target && (yield* usesBefore(key)) === 1 && (yield* usesAfter(key)) === 1)
+      move(origin, target);
+  }
   return moves;
 }
 
@@ -69,25 +77,26 @@ function idKey(state: ReadableState, entry: StateEntry): string | undefined {
 }
 
 /** Counts an id among unchanged objects too, reading a family only when a move depends on it. */
-function idCounter(state: ReadableState): (key: string) => number {
-  let families: Map<string, StateEntry[]> | undefined;
-  const ids = new Map<string, Map<string, StateEntry[]>>();
-  return (key) => {
-    families ??= group(state.entries, familyOf);
+function idCounter(state: ReadableState): (key: string) => Steps<number> {
+  let families: Groups | undefined;
+  const ids = new Map<string, Groups>();
+  return function* (key) {
+    families ??= yield* group(state.entries, familyOf);
     const family = key.slice(0, key.indexOf('\n'));
     const members = families.get(family) ?? [];
-    const byId = ids.get(family) ?? group(members, (entry) => idKey(state, entry));
+    const byId = ids.get(family) ?? (yield* group(members, (entry) => idKey(state, entry)));
     ids.set(family, byId);
     return byId.get(key)?.length ?? 0;
   };
 }
 
-function group(
+function* group(
   entries: readonly StateEntry[],
   keyOf: (entry: StateEntry) => string | undefined,
-): Map<string, StateEntry[]> {
-  const groups = new Map<string, StateEntry[]>();
+): Steps<Groups> {
+  const groups: Groups = new Map();
   for (const entry of entries) {
+    yield;
     const key = keyOf(entry);
     if (key === undefined) continue;
     if (!groups.has(key)) groups.set(key, []);

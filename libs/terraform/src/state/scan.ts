@@ -42,7 +42,7 @@ export function* scanInSteps(bytes: Buffer, options: ScanOptions): Steps<Scanned
   const previous = options.previous?.kind === 'readable' ? options.previous : undefined;
   try {
     const top = yield* scanTopLevel(new StateCursor(bytes, options.maxDepth), previous);
-    return assemble(bytes, top, previous) ?? describeOpaque(bytes, options.maxDepth);
+    return (yield* assemble(bytes, top, previous)) ?? describeOpaque(bytes, options.maxDepth);
   } catch (error) {
     if (error instanceof ShapeFault) return describeOpaque(bytes, options.maxDepth, error);
     if (error instanceof JsonFault) return describeOpaque(bytes, options.maxDepth);
@@ -76,7 +76,7 @@ function scanSerial(cursor: StateCursor): string {
   return serial;
 }
 
-function assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): ReadableState | undefined {
+function* assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Steps<ReadableState | undefined> {
   if ((top.version !== '3' && top.version !== '4') || top.keys.has('encrypted_data')) return undefined;
   const isLegacy = top.version === '3';
   const [own, foreign] = isLegacy ? [top.modules, top.resources] : [top.resources, top.modules];
@@ -85,7 +85,7 @@ function assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Reada
   const entries = own?.entries ?? [];
   const outputs = (isLegacy ? top.modules?.outputs : top.outputs) ?? [];
   if (isLegacy && top.keys.has('backend') && entries.length + outputs.length === 0) return undefined;
-  refuseDuplicates(entries);
+  yield* refuseDuplicates(entries);
 
   const link = <T extends Span>(spans: T[], earlier: T[] | undefined, nameOf: (span: T) => string): T[] => {
     if (!previous) return spans;
@@ -109,9 +109,10 @@ function assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Reada
   };
 }
 
-function refuseDuplicates(entries: readonly StateEntry[]): void {
+function* refuseDuplicates(entries: readonly StateEntry[]): Steps<void> {
   const names = new Set<string>();
   for (const [position, entry] of entries.entries()) {
+    yield;
     const name = objectName(entry);
     if (names.add(name).size === position)
       throw new ShapeFault('Two objects have the same address', entry.start);
