@@ -11,8 +11,8 @@ type Link = Pick<Revision, 'id' | 'life' | 'action'>;
 /** Only earlier versions count, since objects may swap addresses within one. */
 function lastRevisionAt(sql: Sql, { state, version }: VersionStep, entry: StateEntry): Link | undefined {
   return sql.get<Link>(
-    `SELECT id, life, action FROM revisions WHERE state = ? AND address = ? AND deposed = ? AND version < ?
-     ORDER BY id DESC LIMIT 1`,
+    `SELECT id, life, action FROM revisions INDEXED BY revisions_by_address
+     WHERE state = ? AND address = ? AND deposed = ? AND version < ? ORDER BY id DESC LIMIT 1`,
     state,
     entry.address,
     entry.deposed ?? '',
@@ -65,7 +65,10 @@ export const objectsProjection: Projection = {
       const entry = change.after ?? change.before;
       if (!entry) continue;
       const life = addRevision(sql, step, change, entry, ++id);
-      if (change.after) index(life, readAt(step.after, entry).attributes);
+      if (change.after) {
+        const indexed = step.before && change.before && readAt(step.before, change.before).attributes;
+        index(life, readAt(step.after, entry).attributes, indexed);
+      }
       await breathe();
     }
   },

@@ -46,8 +46,12 @@ export interface RevisionPair {
 }
 
 export async function readRevisionPair(sql: Sql, vaults: Vaults, revision: Revision): Promise<RevisionPair> {
-  const previous = sql.get<Revision>('SELECT * FROM revisions WHERE id = ?', revision.previous);
+  const previous = previousRevision(sql, revision);
   return { before: await readRevision(vaults, previous), after: await readRevision(vaults, revision) };
+}
+
+export function previousRevision(sql: Sql, { previous }: Revision): Revision | undefined {
+  return sql.get<Revision>('SELECT * FROM revisions WHERE id = ?', previous);
 }
 
 export function latestRevision(sql: Sql, life: number): Revision | undefined {

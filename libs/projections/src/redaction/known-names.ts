@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { JsonObject, JsonValue } from '#core';
 import type { FieldPath } from '#terraform';
 
@@ -27,9 +28,17 @@ function snakeCase(name: string): string {
     .toLowerCase();
 }
 
+/** The objects of a state repeat the same few names. */
+const verdicts = new LRUCache<string, boolean>({
+  max: 2000,
+  memoMethod: (name) => {
+    const words = snakeCase(name);
+    return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+  },
+});
+
 function isSecretName(name: string): boolean {
-  const words = snakeCase(name.slice(-100));
-  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+  return verdicts.memo(name.slice(-100));
 }
 
 /** States from before Terraform 1.8 do not mark what the provider's schema calls sensitive; names must do. */

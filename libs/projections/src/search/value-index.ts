@@ -15,23 +15,33 @@ export function valueHash(searchKey: Buffer, text: string): number {
   return createHmac('sha256', searchKey).update(text).digest().readIntBE(0, HASH_BYTES);
 }
 
+/** `indexed` are the attributes of the life's previous revision, whose values need no second look. */
+type Indexer = (life: number, attributes: JsonValue, indexed?: JsonValue) => void;
+
+function textsIn(attributes: JsonValue): Set<string> {
+  const texts = new Set<string>();
+  visitLeaves(attributes, (leaf) => {
+    if (leaf !== null && leaf !== '') texts.add(String(leaf));
+  });
+  return texts;
+}
+
 /** Indexes the leaves of objects. Objects of one version repeat most values, so their hashes are remembered. */
-export function valueIndexer(sql: Sql, searchKey: Buffer): (life: number, attributes: JsonValue) => void {
+export function valueIndexer(sql: Sql, searchKey: Buffer): Indexer {
   const known = new Map<string, number>();
-  return (life, attributes) => {
+  const hashOf = (text: string): number => {
+    const hash = known.get(text) ?? valueHash(searchKey, text);
+    known.set(text, hash);
+    return hash;
+  };
+  return (life, attributes, indexed = null) => {
     if (known.size > MAX_REMEMBERED_HASHES) known.clear();
-    const hashes = new Set<number>();
-    visitLeaves(attributes, (leaf) => {
-      if (leaf === null || leaf === '') return;
-      const text = String(leaf);
-      const hash = known.get(text) ?? valueHash(searchKey, text);
-      known.set(text, hash);
-      hashes.add(hash);
-    });
+    const old = textsIn(indexed);
+    const hashes = [...textsIn(attributes)].filter((text) => !old.has(text)).map(hashOf);
     sql.run(
       'INSERT OR IGNORE INTO value_index SELECT value, ? FROM json_each(?)',
       life,
-      `[${[...hashes].join()}]`,
+      `[${hashes.join()}]`,
     );
   };
 }

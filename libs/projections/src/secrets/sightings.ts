@@ -4,11 +4,14 @@ import { breathing } from '#ledger';
 import { parseAddress, parseFieldPath, valueAt, visitLeaves, type FieldPath } from '#terraform';
 import type { Derivation } from '../engine/derive.js';
 import { isOutput, subjectOf } from '../objects/entries.js';
-import { placementOf, readRevision, readRevisionPair, type Revision } from '../objects/revisions.js';
+import { placementOf, previousRevision, readRevision, type Revision } from '../objects/revisions.js';
 import type { WriteOnlyRules } from '../runs/declared-rules.js';
 import { valueHash } from '../search/value-index.js';
 import { secretsOfLife } from './rows.js';
 import { secretSites } from './sites.js';
+
+/** Reading a large version's revisions at once would hold up other requests. */
+const REVISIONS_PER_PAGE = 500;
 
 export interface ObjectSighting extends Sighting {
   readonly life: number;
@@ -69,13 +72,16 @@ async function inRevision(
   const { sql, vault, ledger } = derivation;
   const { address, life } = revision;
   const known = secretsOfLife(sql, vault, life);
-  const { before, after } = await readRevisionPair(sql, ledger.vaults, revision);
+  const after = await readRevision(ledger.vaults, revision);
   if (!after) return [...known.keys()].map((path) => ({ life, address, path, saw: 'absent', removed: true }));
 
   const subject = subjectOf(after);
   const object = { type: subject.type, address };
   const sites = secretSites(subject, rules.paths(object));
   for (const [path, row] of known) if (!row.write_only) sites.set(path, parseFieldPath(path));
+  if (sites.size === 0) return [];
+
+  const before = await readRevision(ledger.vaults, previousRevision(sql, revision));
   const sightings: ObjectSighting[] = [];
   for (const [path, steps] of sites) {
     const [was, now] = [valueAt(before?.attributes, steps), valueAt(after.attributes, steps)];
@@ -98,13 +104,16 @@ export async function sightingsInVersion(
   const { sql, source, facts } = derivation;
   const breathe = breathing();
   const sightings: ObjectSighting[] = [];
-  for (const revision of sql.all<Revision>(
-    'SELECT * FROM revisions WHERE state = ? AND version = ?',
-    source.state,
-    facts.version,
-  )) {
-    if (writesSecrets(revision)) sightings.push(...(await inRevision(derivation, revision, rules)));
-    await breathe();
+  for (let after = 0; ;) {
+    const page = sql.all<Revision>(
+      'SELECT * FROM revisions WHERE state = ? AND version = ? AND id > ? ORDER BY id LIMIT ?',
+      ...[source.state, facts.version, after, REVISIONS_PER_PAGE],
+    );
+    for (const revision of page) {
+      if (writesSecrets(revision)) sightings.push(...(await inRevision(derivation, revision, rules)));
+      after = revision.id;
+      await breathe();
+    }
+    if (page.length < REVISIONS_PER_PAGE) return sightings;
   }
-  return sightings;
 }
