@@ -1,9 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { adminTokenPath, dataDirectory, masterKeyPath, postServerNotice } from '#local';
 import { wholeNumber } from '../options.js';
 import { print } from '../output/terminal.js';
 
 const DEFAULT_PORT = 7780;
+
+/** Left alone, V8 lets garbage grow to several times the live heap, and whole state files hang on that garbage. */
+const HEAP_GROWTH_FLAG = '--heap-growing-percent=30';
 
 function printWelcome(url: string): void {
   const { env } = process;
@@ -38,6 +42,7 @@ export function serveCommand(): Command {
     .option('--port <port>', 'the port; 0 takes any free one', wholeNumber, DEFAULT_PORT)
     .action(async ({ host, port }: { host: string; port: number }) => {
       const { startServer } = await import('#server');
+      setFlagsFromString(HEAP_GROWTH_FLAG);
       const server = await startServer({ host, port, env: process.env });
       const removeNotice = postServerNotice(dataDirectory(process.env), server);
       const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
