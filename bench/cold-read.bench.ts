@@ -1,16 +1,20 @@
 // Reading a version that a freshly started server has never seen.
 import { cleanUp } from '../test/support/index.js';
-import { ledgerWith, timeColdRead } from './support/backend.js';
+import { timeColdRead } from './support/backend.js';
 import { type BenchOptions, type Comparison, count } from './support/benchmark.js';
 import { interleave } from './support/measure.js';
-import { History } from './workload/history.js';
 
-export default async function* ({ sizes, versions, rounds }: BenchOptions): AsyncIterable<Comparison> {
-  for (const size of sizes) {
-    const ledger = await ledgerWith(new History(size), versions);
-    const old = [0, 0.25, 0.5, 0.75, 0.98].map((part) => Math.max(1, Math.floor(part * versions)));
+/** Of 100 versions, the 32nd, 64th and 96th end the longest chains of manifests. */
+const PLACES_IN_HISTORY = [0, 0.32, 0.5, 0.64, 0.96];
+
+export default async function* ({ workloads, histories }: BenchOptions): AsyncIterable<Comparison> {
+  for (const workload of workloads) {
+    const { size, versions, rounds } = workload;
+    const ledger = await histories.serve(workload);
+    const old = [...new Set(PLACES_IN_HISTORY.map((part) => Math.max(1, Math.floor(part * versions))))];
     const readers = [versions, ...old].map((version) => [version, () => timeColdRead(ledger, version)]);
-    const reads = await interleave<string>(rounds, Object.fromEntries(readers));
+    // Half the rounds, since every sample costs a restart.
+    const reads = await interleave<string>(Math.max(1, Math.floor(rounds / 2)), Object.fromEntries(readers));
     yield {
       what: `Cold read, the slowest of versions ${old.join(', ')}; ${count(size)} instances`,
       unit: 'ms',

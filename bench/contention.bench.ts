@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Ledger, tempDir } from '../test/support/index.js';
+import { cleanUp, Ledger, tempDir, waitFor } from '../test/support/index.js';
 import { Backend, settle, STATE } from './support/backend.js';
-import { type BenchOptions, type Comparison, count } from './support/benchmark.js';
+import { type BenchOptions, type Comparison, describe } from './support/benchmark.js';
 import { percentile } from './support/measure.js';
 import { History } from './workload/history.js';
 
@@ -28,25 +28,38 @@ async function lockP99During(ledger: Ledger, work: () => Promise<unknown>): Prom
   return percentile(await Promise.all(locks), 0.99);
 }
 
-export default async function* ({ sizes }: BenchOptions): AsyncIterable<Comparison> {
-  const size = Math.max(...sizes);
-  const history = new History(size);
-  const dir = tempDir('import');
-  const files = Array.from({ length: IMPORTED_VERSIONS }, (_, n) => join(dir, `${n}.tfstate`));
-  for (const file of files) writeFileSync(file, history.next());
+/** Starts an import, and resolves once the CLI has checked its files, during which the server is idle. */
+async function startImport(ledger: Ledger, files: string[]): Promise<{ finished: Promise<unknown> }> {
+  const finished = ledger.cli.run(['import', '--state', STATE, ...files]);
+  const uploading = async (): Promise<boolean> =>
+    /^tfledger_upload_bytes [1-9]/m.test((await ledger.download('/metrics')).toString());
+  let ended = false;
+  const watching = waitFor('the first upload', async () => ended || uploading());
+  await Promise.race([watching, finished.finally(() => (ended = true))]);
+  return { finished };
+}
 
-  const ledger = await Ledger.start();
-  const commands = { import: ['import', '--state', STATE, ...files], rebuild: ['rebuild'] };
-  for (const [name, args] of Object.entries(commands)) {
+export default async function* ({ workloads }: BenchOptions): AsyncIterable<Comparison> {
+  for (const { size, versions } of workloads.length > 1 ? workloads.slice(1) : workloads) {
+    const history = new History(size);
+    const dir = tempDir('import');
+    const files = Array.from({ length: Math.min(versions, IMPORTED_VERSIONS) }, (_, n) =>
+      join(dir, `${n}.tfstate`),
+    );
+    for (const file of files) writeFileSync(file, history.next());
+
+    const ledger = await Ledger.start();
     const idle = await lockP99During(ledger, () => sleep(IDLE_MS));
-    const busy = await lockP99During(ledger, () => ledger.cli.run(args).then(() => settle(ledger)));
-    yield {
-      what: `Lock p99 during ${name} of ${IMPORTED_VERSIONS} versions of ${count(size)} instances`,
+    const during = async (name: string, work: Promise<unknown>): Promise<Comparison> => ({
+      what: `Lock p99 during ${name} of ${describe({ size, versions: files.length })}`,
       unit: 'ms',
-      ours: busy,
+      ours: await lockP99During(ledger, () => work.then(() => settle(ledger))),
       peerName: `an idle server + ${ALLOWED_DELAY_MS} ms`,
       peer: idle + ALLOWED_DELAY_MS,
       target: 1,
-    };
+    });
+    yield await during('import', (await startImport(ledger, files)).finished);
+    yield await during('rebuild', ledger.cli.run(['rebuild']));
+    await cleanUp();
   }
 }

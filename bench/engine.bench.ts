@@ -1,5 +1,5 @@
 // Real `terraform state push` and `state pull`, beside a server that does nothing.
-import { backendEnv, cleanUp, HTTP_BACKEND, Ledger, Workspace } from '../test/support/index.js';
+import { backendEnv, cleanUp, HTTP_BACKEND, Workspace } from '../test/support/index.js';
 import { Backend, settle, STATE } from './support/backend.js';
 import { type BenchOptions, type Comparison, count } from './support/benchmark.js';
 import { interleave, timeMs } from './support/measure.js';
@@ -8,18 +8,23 @@ import { History } from './workload/history.js';
 const PEER = 'a server that does nothing';
 const TARGET = 1.1;
 
-export default async function* ({ sizes, rounds }: BenchOptions): AsyncIterable<Comparison> {
-  for (const size of sizes) {
-    const history = new History(size);
-    const ledger = await Ledger.start();
+export default async function* ({ workloads, histories }: BenchOptions): AsyncIterable<Comparison> {
+  for (const workload of workloads) {
+    const { size, versions, rounds } = workload;
+    const history = new History(size, versions);
+    const ledger = await histories.serve(workload);
     const bare = await Backend.bare();
     const ours = ledger.workspace('terraform', STATE);
     const peer = new Workspace('terraform', {
       files: { 'backend.tf': HTTP_BACKEND },
       env: backendEnv(bare.address, ''),
     });
-    // Before there is a state, so that `init` does not look for its provider.
-    for (const workspace of [ours, peer]) await workspace.init();
+    // On an empty state, so that `init` does not look for the real one's provider.
+    for (const workspace of [ours, peer])
+      await workspace.run(['init'], { env: backendEnv(bare.address, '') });
+    const state = history.next();
+    for (const backend of [Backend.of(ledger), bare]) await backend.timeWrite(state);
+    await settle(ledger);
 
     const prepareNextVersion = (): void => {
       const files = { 'next.tfstate': history.next() };
@@ -31,7 +36,6 @@ export default async function* ({ sizes, rounds }: BenchOptions): AsyncIterable<
     });
     // The engine raises the serial of what it pushes, so the next file would count as stale.
     const push = both(['state', 'push', '-force', 'next.tfstate']);
-    await interleave(1, push, prepareNextVersion);
     const pushes = await interleave(rounds, push, prepareNextVersion);
     const pulls = await interleave(rounds, both(['state', 'pull']));
 

@@ -1,7 +1,8 @@
 // Whether anything slows down as a history grows a hundredfold.
 import type { Ledger } from '../test/support/index.js';
-import { Backend, ledgerWith, settle, timeColdRead } from './support/backend.js';
-import { type BenchOptions, type Comparison, count } from './support/benchmark.js';
+import { Backend, settle, timeColdRead } from './support/backend.js';
+import { type BenchOptions, type Comparison, count, describe } from './support/benchmark.js';
+import type { HistoryShape } from './support/histories.js';
 import { interleave, timeMs } from './support/measure.js';
 import { History } from './workload/history.js';
 
@@ -23,18 +24,19 @@ const OPERATIONS: Record<string, (subject: Subject) => Promise<number>> = {
       .finally(() => settle(ledger)),
 };
 
-async function subjectWith(size: number, versions: number): Promise<Subject> {
-  const history = new History(size);
-  return { history, versions, ledger: await ledgerWith(history, versions) };
-}
-
-export default async function* ({ sizes, versions, rounds }: BenchOptions): AsyncIterable<Comparison> {
-  const size = Math.min(...sizes);
-  const short = await subjectWith(size, versions);
-  const long = await subjectWith(size, versions * GROWTH);
+export default async function* ({ workloads, histories }: BenchOptions): AsyncIterable<Comparison> {
+  const subjectWith = async (shape: HistoryShape): Promise<Subject> => ({
+    versions: shape.versions,
+    history: new History(shape.size, shape.versions),
+    ledger: await histories.serve(shape),
+  });
+  const [workload] = workloads;
+  const { size, versions, rounds } = workload;
+  const grown = { size, versions: versions * GROWTH, writeOnly: true };
+  const [long, short] = [await subjectWith(grown), await subjectWith(workload)];
   for (const [name, operation] of Object.entries(OPERATIONS)) {
     const times = await interleave(rounds, { ours: () => operation(long), peer: () => operation(short) });
-    const what = `${name} after ${count(long.versions)} versions of ${count(size)} instances`;
+    const what = `${name} after ${describe(grown)}`;
     yield { ...times, what, unit: 'ms', peerName: `after ${count(versions)}`, target: 2 };
   }
 }

@@ -1,18 +1,47 @@
-import { readdirSync } from 'node:fs';
-import { cpus, loadavg } from 'node:os';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { cleanUp, describeMissing, installTools } from '../test/support/index.js';
-import type { Benchmark, BenchOptions, Comparison } from './support/benchmark.js';
+import type { Benchmark, BenchOptions, Comparison, Workload } from './support/benchmark.js';
+import { Histories } from './support/histories.js';
 
 const SUFFIX = '.bench.ts';
 
+/** A state this large is there to show growth, and gets a shorter history and fewer rounds. */
+const GROWTH: Workload = { size: 100_000, versions: 5, rounds: 3 };
+
+interface Flags {
+  sizes: number[];
+  versions: number;
+  rounds: number;
+  histories?: string;
+}
+
+// `memory` goes first: it has to write the histories, which the others then copy.
 const available = readdirSync(new URL('.', import.meta.url))
   .filter((file) => file.endsWith(SUFFIX))
-  .map((file) => file.slice(0, -SUFFIX.length));
+  .map((file) => file.slice(0, -SUFFIX.length))
+  .sort((a, b) => Number(b === 'memory') - Number(a === 'memory'));
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
   return Number(text);
+}
+
+function temporaryHistories(): string {
+  const directory = mkdtempSync(join(tmpdir(), 'tfledger-histories-'));
+  process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
+  return directory;
+}
+
+function optionsFrom({ sizes, versions, rounds, histories = temporaryHistories() }: Flags): BenchOptions {
+  const workloadOf = (size: number): Workload =>
+    size < GROWTH.size
+      ? { size, versions, rounds }
+      : { size, versions: Math.min(versions, GROWTH.versions), rounds: Math.min(rounds, GROWTH.rounds) };
+  const workloads = sizes.toSorted((a, b) => a - b).map(workloadOf) as BenchOptions['workloads'];
+  return { workloads, histories: new Histories(histories), rounds };
 }
 
 function formatRow({ what, unit, ours, peerName, peer, target }: Comparison): string {
@@ -26,6 +55,7 @@ function formatRow({ what, unit, ours, peerName, peer, target }: Comparison): st
 async function runBenchmark(name: string, options: BenchOptions): Promise<void> {
   const { default: benchmark } = (await import(`./${name}${SUFFIX}`)) as { default: Benchmark };
   console.log(`\n## ${name}\n\n| What | tfledger | Peer | | Ratio | Target |\n|---|--:|---|--:|--:|---|`);
+  const start = performance.now();
   try {
     for await (const comparison of benchmark(options)) console.log(formatRow(comparison));
   } catch (error) {
@@ -34,19 +64,20 @@ async function runBenchmark(name: string, options: BenchOptions): Promise<void> 
   } finally {
     await cleanUp();
   }
+  console.log(`\nThis took ${Math.round((performance.now() - start) / 1000)} s.`);
 }
 
 const program = new Command('npm run bench --')
   .description('Measures tfledger beside its peers and prints Markdown tables.')
   .addArgument(new Argument('[names...]', 'benchmarks to run; all by default').choices(available))
-  .option(
-    '--sizes <list>',
-    'instances in a state',
-    (list) => list.split(',').map(positiveInteger),
-    [1_000, 10_000],
-  )
+  .option('--sizes <list>', 'instances in a state', (list) => list.split(',').map(positiveInteger), [
+    1_000,
+    10_000,
+    GROWTH.size,
+  ])
   .option('--versions <count>', 'versions in a history', positiveInteger, 100)
   .option('--rounds <count>', 'repeats of each measurement', positiveInteger, 7)
+  .option('--histories <directory>', 'keep the written histories here, and reuse those that are there')
   .parse();
 
 const missing = installTools();
@@ -55,6 +86,5 @@ process.once('SIGINT', () => void cleanUp().finally(() => process.exit(130)));
 
 const load = loadavg()[0]!.toFixed(1);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load average ${load}`);
-for (const name of program.args.length > 0 ? program.args : available) {
-  await runBenchmark(name, program.opts<BenchOptions>());
-}
+const options = optionsFrom(program.opts<Flags>());
+for (const name of program.args.length > 0 ? program.args : available) await runBenchmark(name, options);

@@ -2,10 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { cleanUp, Ledger } from '../test/support/index.js';
 import { Backend, settle } from './support/backend.js';
-import { type BenchOptions, type Comparison, count, MB } from './support/benchmark.js';
+import { type BenchOptions, type Comparison, count, describe, MB } from './support/benchmark.js';
 import { History } from './workload/history.js';
 
-const MANY_STATES = 200;
+/** Half as many already fill the server's cache of files. */
+const MANY_STATES = 120;
 const INSTANCES_IN_EACH = 1_000;
 
 function peakMegabytes(ledger: Ledger): number {
@@ -13,24 +14,16 @@ function peakMegabytes(ledger: Ledger): number {
   return (Number(/VmHWM:\s*(\d+) kB/.exec(status)![1]) * 1024) / MB;
 }
 
-async function writeAndRead(backend: Backend, state: Buffer): Promise<void> {
-  await backend.timeWrite(state);
-  await backend.timeRead(state);
-}
-
-export default async function* ({ sizes, versions }: BenchOptions): AsyncIterable<Comparison> {
-  for (const size of sizes) {
-    const ledger = await Ledger.start();
-    let stateBytes = 0;
-    for (const state of new History(size).take(versions)) {
-      await writeAndRead(Backend.of(ledger), state);
-      stateBytes = state.length;
-    }
-    await settle(ledger);
+export default async function* ({ workloads, histories }: BenchOptions): AsyncIterable<Comparison> {
+  for (const workload of workloads) {
+    const { peak, stateBytes } = await histories.write(workload, (ledger, state) => ({
+      peak: peakMegabytes(ledger),
+      stateBytes: state.length,
+    }));
     yield {
-      what: `Peak memory, ${versions} writes and reads of ${count(size)} instances`,
+      what: `Peak memory, writing and reading ${describe(workload)}`,
       unit: 'MB',
-      ours: peakMegabytes(ledger),
+      ours: peak,
       peerName: '8 × the state + 200 MB',
       peer: (8 * stateBytes) / MB + 200,
       target: 1,
@@ -42,7 +35,9 @@ export default async function* ({ sizes, versions }: BenchOptions): AsyncIterabl
   const state = new History(INSTANCES_IN_EACH).next();
   const peaks = [];
   for (let n = 1; n <= MANY_STATES; n++) {
-    await writeAndRead(Backend.of(ledger, `state-${n}`), state);
+    const backend = Backend.of(ledger, `state-${n}`);
+    await backend.timeWrite(state);
+    await backend.timeRead(state);
     await settle(ledger, `state-${n}`);
     peaks.push(peakMegabytes(ledger));
   }

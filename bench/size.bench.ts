@@ -1,10 +1,10 @@
 // What a history takes on disk, beside git and beside a gzipped copy of each version.
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { cleanUp, Program, requireTool, tempDir } from '../test/support/index.js';
-import { ledgerWith } from './support/backend.js';
-import { type BenchOptions, type Comparison, count, MB } from './support/benchmark.js';
+import { type BenchOptions, type Comparison, describe, MB } from './support/benchmark.js';
 import { History } from './workload/history.js';
 
 function directoryBytes(dir: string): number {
@@ -14,23 +14,25 @@ function directoryBytes(dir: string): number {
   return stats.reduce((sum, stat) => sum + (stat.isFile() ? stat.size : 0), 0);
 }
 
-export default async function* ({ sizes, versions }: BenchOptions): AsyncIterable<Comparison> {
-  for (const size of sizes) {
+export default async function* ({ workloads, histories }: BenchOptions): AsyncIterable<Comparison> {
+  for (const workload of workloads) {
     const repository = tempDir('git');
     const identity = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com'];
     const git = new Program([requireTool('git'), ...identity], { cwd: repository });
     await git.run(['init']);
     let gzipBytes = 0;
-    const ledger = await ledgerWith(new History(size), versions, async (state) => {
-      gzipBytes += gzipSync(state).length;
+    for (const state of new History(workload.size).take(workload.versions)) {
+      const zipping = promisify(gzip)(state);
       writeFileSync(join(repository, 'terraform.tfstate'), state);
       await git.run(['add', '.']);
       await git.run(['commit', '--message', 'Apply']);
-    });
+      gzipBytes += (await zipping).length;
+    }
     await git.run(['gc']);
+    const ledger = await histories.serve(workload);
     await ledger.kill('SIGTERM');
 
-    const history = `${versions} versions of ${count(size)} instances`;
+    const history = describe(workload);
     yield {
       what: `Data directory, ${history}`,
       unit: 'MB',

@@ -1,12 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { type OutgoingHttpHeaders, request } from 'node:http';
 import { fileURLToPath } from 'node:url';
-import { Ledger, Program, waitFor } from '../../test/support/index.js';
-import type { History } from '../workload/history.js';
+import { type Ledger, Program, waitFor } from '../../test/support/index.js';
 import { timeMs } from './measure.js';
 
 export const STATE = 'bench';
-const SETTLE_TIMEOUT_MS = 600_000;
+const SETTLE_TIMEOUT_MS = 1_800_000;
 
 /** Speaks the http backend protocol as an engine does, and says how long each call took. */
 export class Backend {
@@ -66,36 +65,20 @@ export class Backend {
   }
 }
 
-/** Waits until the read models have every write, so that their work does not run on a peer's clock. */
+/** Waits until the read models and the reactors have every write, so that their work is on no peer's clock. */
 export async function settle(ledger: Ledger, state = STATE): Promise<void> {
-  const path = `/api/v1/states/${state}/versions?limit=1`;
-  await waitFor(
-    'the read models',
-    async () => {
+  // Each query waits for its reactor. Finding nothing, it leaves the server's caches cold.
+  for (const query of ['secrets?undetectable=true&limit=1', 'drift?limit=1']) {
+    const path = `/api/v1/states/${state}/${query}`;
+    const answers = async (): Promise<boolean> => {
       const response = await ledger.fetch(path);
       const body = await response.text();
       if (!response.ok && response.status !== 503)
         throw new Error(`${path} answered ${response.status}: ${body}`);
       return response.ok;
-    },
-    SETTLE_TIMEOUT_MS,
-  );
-}
-
-/** A server that holds the next `versions` of a history. `onVersion` sees each one. */
-export async function ledgerWith(
-  history: History,
-  versions: number,
-  onVersion?: (state: Buffer) => unknown,
-): Promise<Ledger> {
-  const ledger = await Ledger.start();
-  const backend = Backend.of(ledger);
-  for (const state of history.take(versions)) {
-    await backend.timeWrite(state);
-    await onVersion?.(state);
+    };
+    await waitFor('the read models', answers, SETTLE_TIMEOUT_MS);
   }
-  await settle(ledger);
-  return ledger;
 }
 
 /** Restarts the server, so that nothing is cached in it, and reads one version. */

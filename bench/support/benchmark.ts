@@ -1,9 +1,19 @@
-export interface BenchOptions {
-  /** The sizes of state to measure, in instances. */
-  sizes: number[];
-  /** How many versions make a history. */
+import type { Histories } from './histories.js';
+
+export interface Workload {
+  /** Instances in the state. */
+  size: number;
+  /** How many versions make its history. */
   versions: number;
-  /** How often to repeat a measurement that has no history to follow. */
+  /** How often to repeat a measurement. */
+  rounds: number;
+}
+
+export interface BenchOptions {
+  /** Smallest first. */
+  workloads: [Workload, ...Workload[]];
+  histories: Histories;
+  /** How often to repeat a measurement that has no workload. */
   rounds: number;
 }
 
@@ -25,4 +35,8 @@ export const MB = 1e6;
 
 export function count(value: number): string {
   return value.toLocaleString('en');
+}
+
+export function describe({ size, versions }: Pick<Workload, 'size' | 'versions'>): string {
+  return `${count(versions)} versions of ${count(size)} instances`;
 }

@@ -9,18 +9,25 @@ const INSTANCE_INDENT = ' '.repeat(8);
 
 /** Successive versions of one large state, laid out as Terraform writes them. The same on every run. */
 export class History {
-  private version = 0;
   private readonly instances: Buffer[];
   /** The text around the instances, which no version changes, and their indexes in file order. */
   private readonly layout: (Buffer | number)[];
 
-  constructor(readonly size: number) {
-    this.instances = Array.from({ length: size }, (_, index) => renderInstance(index, 0));
+  /** Goes on after `version`, as if that many had been taken. */
+  constructor(
+    readonly size: number,
+    private version = 0,
+  ) {
+    const revisions = new Array<number>(size).fill(0);
+    for (let past = 2; past <= version; past++) {
+      for (const index of changedIndexes(size, past, onePercent(size))) revisions[index] = past;
+    }
+    this.instances = revisions.map((revision, index) => renderInstance(index, revision));
     this.layout = layOut(size);
   }
 
   /** The next version. After the first, each changes `changes` instances: by default, 1%. */
-  next(changes = Math.ceil(this.size / 100)): Buffer {
+  next(changes = onePercent(this.size)): Buffer {
     this.version += 1;
     for (const index of this.version > 1 ? changedIndexes(this.size, this.version, changes) : []) {
       this.instances[index] = renderInstance(index, this.version);
@@ -43,20 +50,26 @@ export class History {
   }
 }
 
-/** An instance that the second version changes, so that it has a history to ask about. */
-export function changedInstance(size: number): {
+export interface InstanceFacts {
   address: string;
   module: string;
   type: string;
   key: number;
   id: string;
-} {
-  const [index] = changedIndexes(size, 2, 1);
+}
+
+/** An instance that `version` changes, so that it has a history to ask about. */
+export function changedInstance(size: number, version = 2): InstanceFacts {
+  const [index] = changedIndexes(size, version, 1);
   const kind = kindOf(index!);
   const slot = slotOf(index!, 0);
   const module = moduleOf(index!);
   const address = `${module}.${kind.type}.${kind.name}[${slot.key}]`;
   return { address, module, type: kind.type, key: slot.key, id: String(kind.attributes(slot).id) };
+}
+
+function onePercent(size: number): number {
+  return Math.ceil(size / 100);
 }
 
 function changedIndexes(size: number, version: number, count: number): Set<number> {
