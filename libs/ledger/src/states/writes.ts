@@ -59,7 +59,25 @@ async function repeatsCurrent(
   return written?.data.lockId === lockId;
 }
 
-/** Makes the upload the next version, or keeps it and fails with `write_rejected`. A repeat succeeds. */
+/** The engine also repeats a write whose refusal it did not hear. */
+async function sameRejection(
+  { states }: Ledger,
+  name: string,
+  caller: Caller,
+  { data }: WriteRejected,
+): Promise<WriteRejected | undefined> {
+  return (await states.recent(name, REPEAT_LOOKBACK_EVENTS))
+    .filter((event) => event.type === 'WriteRejected')
+    .find(
+      (event) =>
+        event.actor === caller.actor &&
+        event.data.content.digest === data.content.digest &&
+        event.data.lockId === data.lockId &&
+        event.data.reason === data.reason,
+    );
+}
+
+/** Makes the upload the next version, or keeps it and fails with `write_rejected`. A repeat adds no event. */
 export async function writeState(
   ledger: Ledger,
   name: string,
@@ -72,13 +90,19 @@ export async function writeState(
       remedy: 'Send the state file.',
     });
   }
-  const { events } = await ledger.states.commit(name, caller, async (head) => {
+  let rejection: WriteRejected | undefined;
+  await ledger.states.commit(name, caller, async (head) => {
+    rejection = undefined;
     if (await repeatsCurrent(ledger, name, head, upload, lockId)) return [];
     const draft = await draftOfRun(ledger, name, head, upload, caller.runId);
-    return caller.fenced ? rejectWrite(head, draft, 'fenced', lockId) : decideWrite(head, draft, lockId);
+    const events = caller.fenced ? rejectWrite(head, draft, 'fenced', lockId) : decideWrite(head, draft, lockId);
+    const [outcome] = events;
+    if (outcome?.type !== 'WriteRejected') return events;
+    const earlier = await sameRejection(ledger, name, caller, outcome);
+    rejection = earlier ?? outcome;
+    return earlier ? [] : events;
   });
-  const [outcome] = events;
-  if (outcome?.type === 'WriteRejected') throw rejectionError(name, outcome);
+  if (rejection) throw rejectionError(name, rejection);
 }
 
 /** The current version for the engine, straight from the stream. */
