@@ -95,7 +95,9 @@ export async function writeState(
     rejection = undefined;
     if (await repeatsCurrent(ledger, name, head, upload, lockId)) return [];
     const draft = await draftOfRun(ledger, name, head, upload, caller.runId);
-    const events = caller.fenced ? rejectWrite(head, draft, 'fenced', lockId) : decideWrite(head, draft, lockId);
+    const events = caller.fenced
+      ? rejectWrite(head, draft, 'fenced', lockId)
+      : decideWrite(head, draft, lockId);
     const [outcome] = events;
     if (outcome?.type !== 'WriteRejected') return events;
     const earlier = await sameRejection(ledger, name, caller, outcome);

@@ -1,0 +1,88 @@
+import { lock, read, unlock, write } from '../commands/backend.js';
+import type { Envelope } from '../commands/command.js';
+import { record, start, upload } from '../commands/runs.js';
+import { parseState, printState, PROVIDER, THING, type StateFile } from '../model/state-file.js';
+import { send } from '../world/network.js';
+import type { World } from '../world/world.js';
+import { unblock } from './operator.js';
+import { emptyState, newAttributes, planFile, planJson } from './workload.js';
+
+/** Sends a run's records in order, each batch beginning with the first that was not acknowledged. */
+class Recorder {
+  private acknowledged = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly on: Envelope,
+  ) {}
+
+  add(type: string, fields: object = {}): void {
+    this.on.sender.run!.model.sent.push({ type, at: this.world.scheduler.nowMs, ...fields });
+  }
+
+  /** Whether the run may go on. */
+  async flush(): Promise<boolean> {
+    const receipt = (await send(this.world, record(this.on, this.acknowledged))).accepted?.result;
+    this.acknowledged = receipt?.nextRecord ?? this.acknowledged;
+    return receipt !== undefined && !receipt.fenced && !receipt.blockedBy;
+  }
+}
+
+/** Returns whether every object was made and saved. */
+async function createAll(world: World, on: Envelope, recorder: Recorder, lockId: string, prior: StateFile) {
+  const { random } = world;
+  const names = Array.from({ length: 1 + random.below(2) }, () => world.unique('made'));
+  if (!(await send(world, upload(on, 'plan-file', planFile(prior, names)))).accepted) return false;
+  if (!(await send(world, upload(on, 'plan-json', planJson(world, prior, names)))).accepted) return false;
+  recorder.add('PlanRecorded', { mode: 'normal', refreshed: true, targets: [] });
+  recorder.add('ApplyStarted');
+  if (!(await recorder.flush())) return false;
+
+  let file = prior;
+  let saved = false;
+  for (const [index, name] of names.entries()) {
+    const call = index + 1;
+    const target = { provider: PROVIDER, resourceType: THING, address: `${THING}.${name}` };
+    recorder.add('CallStarted', { call, method: 'ApplyResourceChange', operation: 'create', ...target });
+    if (!(await recorder.flush())) {
+      recorder.add('CallFailed', { call, reason: 'not-sent' });
+      return false;
+    }
+    if (random.chance(0.3)) await recorder.flush();
+    if (random.chance(0.2)) await world.scheduler.moveTo(world.clientHost, random.below(1000));
+    const attributes = newAttributes(world, file);
+    recorder.add('CallSucceeded', {
+      call,
+      object: { value: attributes, schemaVersion: 0, sensitive: [['password']] },
+    });
+    if (random.chance(0.8)) await recorder.flush();
+    if (random.chance(0.3)) return 'killed';
+    file = {
+      ...file,
+      serial: file.serial + 1,
+      things: { ...file.things, [name]: { attributes, tainted: false } },
+    };
+    const saves = call === names.length || random.chance(0.4);
+    saved = saves && (await send(world, write(on, printState(file), lockId))).accepted !== undefined;
+  }
+  return saved;
+}
+
+export async function recordedApply(world: World, starter: Envelope): Promise<void> {
+  const session = (await send(world, start(starter, world.model))).accepted?.result;
+  if (!session) return;
+  const run = { token: session.token, model: world.model.runs.get(session.id)! };
+  const on = { ...starter, sender: { ...starter.sender, run } };
+  const recorder = new Recorder(world, on);
+  const lockId = world.unique('lock');
+  let outcome: boolean | 'killed' = false;
+  if ((await send(world, lock(on, lockId))).accepted) {
+    const { accepted } = await send(world, read(on));
+    const prior = accepted && (accepted.result ? parseState(accepted.result) : emptyState(world));
+    if (prior) outcome = await createAll(world, on, recorder, lockId, prior);
+    if (outcome === 'killed') return world.random.chance(0.7) ? unblock!(world, starter) : undefined;
+    await send(world, unlock(on, lockId));
+  }
+  recorder.add('RunFinished', { outcome: outcome ? 'succeeded' : 'failed', exitCode: outcome ? 0 : 1 });
+  await recorder.flush();
+}

@@ -1,0 +1,61 @@
+import assert from 'node:assert';
+import { isDeepStrictEqual } from 'node:util';
+import type { Change, StateModel } from './state-model.js';
+
+export class RunModel {
+  /** What its client has recorded, whether or not it has reached a server. */
+  readonly sent: any[] = [];
+  stored = 0;
+  /** How many records it had when it was sealed. */
+  sealedAt: number | undefined;
+  ended = false;
+  settledAt = 0;
+  private readonly settlements = new Set<string>();
+
+  constructor(
+    readonly id: string,
+    readonly state: StateModel,
+  ) {}
+
+  get isOver(): boolean {
+    return this.ended || this.sealedAt !== undefined;
+  }
+
+  /** The ids of the objects that it is known to have made, and that nobody has dealt with. */
+  unsettledObjects(upTo = this.stored): string[] {
+    const results = this.sent.slice(this.settledAt, upTo).filter(({ type }) => type === 'CallSucceeded');
+    return results.map(({ object }) => object.value.id);
+  }
+
+  /** `records` are those of a RecordsStored, as the store gives them back. */
+  apply({ type, data }: Change, records: readonly unknown[]): void {
+    if (type === 'RecordsStored') {
+      const expected = this.sent.slice(this.stored, this.stored + data.count);
+      assert(
+        data.first === this.stored && isDeepStrictEqual(records, expected),
+        'A record was lost or doubled.',
+      );
+      this.stored += data.count;
+    } else if (type === 'CallStarted') {
+      assert(this.sealedAt === undefined, 'A mutation started after the seal.');
+    } else if (type === 'RunSealed') {
+      assert(this.sealedAt === undefined, 'The run was sealed twice.');
+      this.sealedAt = this.stored;
+    } else if (type === 'RunSucceeded' || type === 'RunFailed') {
+      assert(!this.ended, 'The run ended twice.');
+      this.ended = true;
+    } else if (type === 'RunSettled') {
+      this.settle(data.how, data.records);
+    }
+  }
+
+  private settle(how: string, records: number): void {
+    assert(!this.settlements.has(`${how} ${records}`), `The run was ${how} twice.`);
+    this.settlements.add(`${how} ${records}`);
+    for (const id of how === 'dismissed' ? [] : this.unsettledObjects(records)) {
+      const isHeld = this.state.versions.some(({ bytes }) => bytes.includes(`"${id}"`));
+      assert(isHeld, `The run counts as ${how}, but no version holds ${id}.`);
+    }
+    this.settledAt = Math.max(this.settledAt, records);
+  }
+}

@@ -1,0 +1,81 @@
+import assert from 'node:assert';
+import type { DocumentRef } from '#domain';
+import { parseState, type StateFile } from './state-file.js';
+
+export interface Version {
+  readonly bytes: Buffer;
+  /** Where the event says that they are. */
+  readonly document: DocumentRef;
+  /** Undefined when opaque. */
+  readonly file?: StateFile;
+  /** The command that made it. */
+  readonly author: unknown;
+}
+
+/** A state at one moment. */
+export interface Moment {
+  readonly lock?: { readonly id: string; readonly operation: string; readonly runId?: string };
+  readonly version: number;
+  /** Absent before the first version, and while the state is deleted. */
+  readonly current?: Version;
+  readonly rejected: number;
+}
+
+/** One committed event, with the file that it refers to as the store gives it back. */
+export interface Change {
+  readonly type: string;
+  readonly data: any;
+  readonly runId?: string;
+  readonly bytes?: Buffer;
+}
+
+export class StateModel {
+  readonly versions: Version[] = [];
+  readonly rejected: (Version & { readonly reason: string })[] = [];
+  readonly moments: Moment[] = [{ version: 0, rejected: 0 }];
+
+  constructor(readonly name: string) {}
+
+  get now(): Moment {
+    return this.moments.at(-1)!;
+  }
+
+  get highestSerial(): number {
+    return Math.max(0, ...this.versions.map(({ file }) => file?.serial ?? 0));
+  }
+
+  apply(change: Change, author: unknown): void {
+    this.moments.push({ ...this.now, ...this.effectOf(change, author) });
+  }
+
+  private effectOf({ type, data, runId, bytes }: Change, author: unknown): Partial<Moment> {
+    const { lock, current } = this.now;
+    switch (type) {
+      case 'LockAcquired':
+        assert(!lock, `${data.id} got the lock while ${lock?.id} held it.`);
+        return { lock: { id: data.id, operation: data.operation, runId } };
+      case 'LockReleased':
+      case 'LockForced':
+        assert(lock && lock.id === data.lockId, `${data.lockId} was released, but did not hold the lock.`);
+        return { lock: undefined };
+      case 'StateDeleted':
+        return { current: undefined };
+      case 'WriteRejected': {
+        const { reason } = data;
+        const isRepeat = this.rejected.some((old) => old.author === author && old.reason === reason);
+        assert(!isRepeat, 'One refused write was kept twice.');
+        assert.equal(
+          data.number,
+          this.rejected.push({ bytes: bytes!, document: data.content.document, author, reason }),
+        );
+        return { rejected: data.number };
+      }
+      default: {
+        assert(current?.author !== author, 'One request made two versions in a row.');
+        const version = { bytes: bytes!, document: data.written.document, file: parseState(bytes), author };
+        assert.equal(data.written.version, this.versions.push(version));
+        return { version: data.written.version, current: version };
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { PAYLOAD_STREAM_PREFIX, type EventStore } from '#event-store';
+import { storeUnavailable } from '../../../libs/event-store/src/errors.js';
+import { Subscriptions } from '../../../libs/event-store/src/subscriptions.js';
+import type { Owner } from './scheduler.js';
+import type { World } from './world.js';
+
+const POLL_MS = 1000;
+
+/** The real store as one server reaches it: each call and each reply is a step, and may go wrong. */
+export function remoteStore(world: World, server: Owner): EventStore {
+  const { scheduler, store, storeHost } = world;
+
+  async function call<Result>(perform: () => Promise<Result>, losesReply = false): Promise<Result> {
+    await scheduler.moveTo(storeHost, world.latencyMs());
+    try {
+      if (world.storeIsDown || world.strikes('storeError')) throw storeUnavailable('The store', 'refused');
+      const result = await perform();
+      if (losesReply) throw storeUnavailable('The store', 'no reply');
+      return result;
+    } finally {
+      await scheduler.moveTo(server, world.latencyMs());
+    }
+  }
+
+  function write<Result>(what: string, perform: () => Promise<Result>): Promise<Result> {
+    const noticed = () => {
+      world.writer = server;
+      return perform();
+    };
+    const performLater = () =>
+      scheduler.after(storeHost, world.random.below(400), () => void noticed().catch(() => undefined));
+    if (world.strikes('lateAppend', what)) {
+      performLater();
+      return call(() => Promise.reject(storeUnavailable('The store', 'timed out')));
+    }
+    if (world.strikes('repeatedAppend', what)) performLater();
+    return call(noticed, world.strikes('lostStoreReply', what));
+  }
+
+  const remote: EventStore = {
+    keyring: {
+      get: (name) => call(() => store.keyring.get(name)),
+      names: () => call(() => store.keyring.names()),
+      putIfAbsent: (name, value) => write(name, () => store.keyring.putIfAbsent(name, value)),
+      replace: (name, old, value) => write(name, () => store.keyring.replace(name, old, value)),
+      destroy: (name) => write(name, () => store.keyring.destroy(name)),
+    },
+    async append(stream, revision, records) {
+      await write(records[0]?.type ?? '', () => store.append(stream, revision, records));
+      if (!stream.startsWith(PAYLOAD_STREAM_PREFIX)) subscriptions.wake();
+    },
+    readStream: (stream, range) => call(() => store.readStream(stream, range)),
+    readAll: (range) => call(() => store.readAll(range)),
+    subscribe: (options) => subscriptions.subscribe(options),
+    close: () => Promise.resolve(),
+  };
+  const subscriptions = new Subscriptions(remote, POLL_MS);
+  return remote;
+}

@@ -1,0 +1,88 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { DEFAULT_LIMITS, Ledger, Reactors } from '#ledger';
+import { driftReactor, ReadModels, secretsReactor } from '#projections';
+import { requireNothingInClear } from '../model/disclosure.js';
+import { remoteStore } from './remote-store.js';
+import type { Owner } from './scheduler.js';
+import type { World } from './world.js';
+
+const RUN_LEASE_MS = 500;
+
+/** In a seed without read models there is only the ledger. */
+export interface Services {
+  readonly ledger: Ledger;
+  readonly models: ReadModels;
+  readonly reactors: Reactors;
+}
+
+/** A server from one start to its crash. */
+export interface Life extends Owner {
+  /** Absent while it starts. */
+  services?: Services;
+  /** One for each open request, to tell its client of a crash. */
+  readonly resets: Set<() => void>;
+}
+
+/** An error that an injected fault explains. Any other is a failure. */
+export function isFault(error: any): boolean {
+  return error?.kind === 'unavailable' || error?.code === 'SQLITE_FULL' || error?.code === 'ENOSPC';
+}
+
+export function openLedger(world: World, store = world.store): Promise<Ledger> {
+  return Ledger.open({
+    store,
+    ...world.masterKeys,
+    limits: { ...DEFAULT_LIMITS, runLeaseMs: RUN_LEASE_MS },
+    clock: () => new Date(Date.now()),
+    newId: () => world.random.uuid(),
+  });
+}
+
+/** A real ledger with its own read models and reactors. Only its directory outlasts a crash. */
+export class Server {
+  life!: Life;
+  private readonly directory: string;
+
+  constructor(
+    private readonly world: World,
+    readonly name: string,
+  ) {
+    this.directory = join(world.directory, name);
+    this.start(0, 0);
+  }
+
+  crash(): void {
+    const { world, life } = this;
+    life.dead = true;
+    requireNothingInClear(this.directory);
+    world.disks.close(life);
+    for (const reset of life.resets) reset();
+    if (world.random.chance(0.15)) {
+      world.note('lostDirectory', this.name);
+      rmSync(this.directory, { recursive: true, force: true });
+    }
+    this.start(world.random.below(150), life.skewMs);
+  }
+
+  private start(delayMs: number, skewMs: number): void {
+    const { world } = this;
+    const life: Life = (this.life = { skewMs, resets: new Set() });
+    world.scheduler
+      .moveTo(life, delayMs)
+      .then(async () => (life.services = await this.open(life)))
+      .catch((error) => (isFault(error) ? this.crash() : world.fail(error)));
+  }
+
+  private async open(life: Life): Promise<Services> {
+    const { world, directory } = this;
+    const report = (error: unknown) => isFault(error) || world.fail(error);
+    const ledger = await openLedger(world, remoteStore(world, life));
+    if (!world.hasReadModels) return { ledger } as Services;
+    const models = await ReadModels.open(ledger, directory, report);
+    const reactors = new Reactors(ledger.store, directory, report);
+    for (const reactor of world.hasReactors ? [driftReactor, secretsReactor] : [])
+      await reactors.start(reactor(models));
+    return { ledger, models, reactors };
+  }
+}
