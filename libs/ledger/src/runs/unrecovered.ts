@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { UnrecoveredRun } from '#api';
-import { isUnsettled, runStatus } from '#domain';
+import { isUnsettled, runStatus, StateLockedError } from '#domain';
 import type { Ledger } from '../ledger.js';
 import type { LoadedRun } from './run-streams.js';
 
@@ -38,4 +38,23 @@ export async function unrecoveredRivals(ledger: Ledger, { id, head }: LoadedRun)
     if (!running || lock?.runId !== holder) rivals.push({ id: rival.id, running });
   }
   return rivals;
+}
+
+/**
+ * To an apply that has started, a rival that lost its lock still holds it. The apply may have been waiting
+ * for that very lock, and a lock's info is the only text from a server that the engine shows.
+ */
+export async function requireNoRivalLock(ledger: Ledger, runId: string): Promise<void> {
+  const run = await ledger.runs.load(runId);
+  const [rival] = run.head.base ? await unrecoveredRivals(ledger, run) : [];
+  if (!rival) return;
+  for (const event of await ledger.states.recent(run.head.state, LOOKBACK_EVENTS)) {
+    if (event.type !== 'LockAcquired' || event.runId !== rival.id) continue;
+    throw new StateLockedError({
+      ...event.data,
+      actor: event.actor,
+      runId: rival.id,
+      acquiredAt: event.time,
+    });
+  }
 }

@@ -1,5 +1,6 @@
 import { decideLock, decideUnlock, may, type LockClaim, type Principal } from '#domain';
 import type { Ledger } from '../ledger.js';
+import { requireNoRivalLock } from '../runs/unrecovered.js';
 
 /** How far back a repeated unlock is recognised. The engine repeats within seconds. */
 const RELEASE_LOOKBACK_EVENTS = 500;
@@ -16,14 +17,15 @@ export interface UnlockRequest {
 
 /** Fails with StateLockedError while someone else holds the lock. */
 export async function lockState(
-  { states }: Ledger,
+  ledger: Ledger,
   name: string,
   caller: Principal,
   request: LockRequest,
 ): Promise<void> {
-  await states.commit(name, caller, async (head) =>
-    decideLock(head, { ...request, note: await states.note(name, head, request.note) }),
-  );
+  await ledger.states.commit(name, caller, async (head) => {
+    if (!head.lock && caller.runId !== undefined) await requireNoRivalLock(ledger, caller.runId);
+    return decideLock(head, { ...request, note: await ledger.states.note(name, head, request.note) });
+  });
 }
 
 async function wasReleased({ states }: Ledger, name: string, lockId: string): Promise<boolean> {
