@@ -29,6 +29,8 @@ export interface MergeSides {
   readonly current: StateDraft;
   /** Results before this record were merged by an earlier recovery. */
   readonly since: number;
+  /** Conflicts before this record were reported by one. */
+  readonly reported: number;
 }
 
 function sameObject(a: DraftObject, b: DraftObject): boolean {
@@ -55,13 +57,13 @@ function sameIdentity(a: DraftObject, b: DraftObject): boolean {
  * version wins.
  */
 export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Conflict[] } {
-  const { plan, folded, base, current, since } = sides;
+  const { plan, folded, base, current, since, reported } = sides;
   const state = current.copy();
   const conflicts: Conflict[] = [];
   const arrivals = current.addresses().filter((address) => (base?.at(address).length ?? 0) === 0);
 
   for (const [address, lastRecord] of folded.touched) {
-    if (lastRecord < since) continue;
+    if (lastRecord < reported) continue;
     const movedFrom = plan.change(address)?.movedFrom ?? address;
     const placeIn = (draft: StateDraft): string =>
       draft.at(address).length > 0 || plan.prior.at(movedFrom).length > 0 ? address : movedFrom;
@@ -76,6 +78,8 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
       sameObjects(theirs, before) ||
       onlyChangedWhatIsGone(theirs, before, folded.state.find(address))
     ) {
+      // It was merged once, so the later write has undone it on purpose.
+      if (lastRecord < since) continue;
       state.set(placeIn(current), []);
       state.set(address, ours);
     } else {

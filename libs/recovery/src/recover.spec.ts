@@ -210,6 +210,13 @@ describeEachEngine('recovering a state', (engine) => {
       expect(recover({ later }).conflicts).toMatchObject([{ address: PASSWORD, cause: 'both-changed' }]);
     });
 
+    it('still reports a conflict when it finishes a recovery that was cut short', () => {
+      const later = edited(before, (draft) => withAttributes(draft, PASSWORD, { length: 99 }));
+      const again = { later: recover({ later }).state!.toBytes(), since: records.length };
+      expect(recover(again)).toMatchObject({ state: undefined, conflicts: [{ address: PASSWORD }] });
+      expect(recover({ ...again, reported: records.length }).conflicts).toEqual([]);
+    });
+
     it('reports an object that both created, and one that was imported elsewhere', () => {
       const final = StateDraft.parse(after);
       const later = edited(before, (draft) => {

@@ -42,7 +42,7 @@ export function recoverState(input: RecoveryInput): Recovery {
   // The plan's prior state already has the outputs that the apply was going to write.
   const { state, conflicts } =
     input.later && current
-      ? mergeOnto({ plan, folded, base, current, since: input.since })
+      ? mergeOnto({ plan, folded, base, current, since: input.since, reported: input.reported })
       : { state: folded.state.copy(base?.top ?? { outputs: {}, check_results: null }), conflicts: [] };
 
   const hasResults = [...folded.touched.keys()].some(
