@@ -285,6 +285,56 @@ describe('the recording API', () => {
     expect((await early.send({ type: 'ApplyStarted' })).blockedBy).toBeUndefined();
     await ledger.fetch('/state/rivals', { method: 'UNLOCK', body: LOCK });
     expect((await late.send({ type: 'ApplyStarted' })).blockedBy).toBe(dying.id);
+
+    const lock = () =>
+      ledger.fetch('/state/rivals', { method: 'LOCK', token: early.token, body: { ID: 'b' } });
+    const refused = await lock();
+    expect(refused.status).toBe(423);
+    expect(await refused.text()).toContain(`tfledger recover ${dying.id}`);
+    await ledger.api(`/runs/${dying.id}/recovery`, { body: { force: true, dismiss: true } });
+    expect((await lock()).status).toBe(200);
+  });
+
+  const notSaved = {
+    type: 'EngineDiagnosed',
+    diagnostic: { severity: 'error', summary: 'Failed to save state' },
+  };
+  it.each([
+    ['ended', 1, [], false],
+    ['killed', 137, [], true],
+    ['unwritten', 1, [notSaved], true],
+    ['unanswered', 1, [started(2, 'create')], true],
+  ])(
+    'takes an encrypted write for the whole outcome only if it is: %s',
+    async (how, exitCode, more, needsRecovery) => {
+      const { id, token, send } = await start(`encrypted-${how}`);
+      await send({ type: 'ApplyStarted' }, started(1, 'create'), {
+        type: 'CallSucceeded',
+        call: 1,
+        object: { value: {}, schemaVersion: 0 },
+      });
+      await ledger.download(`/state/encrypted-${how}`, {
+        token,
+        body: { serial: 1, encrypted_data: 'AAAA' },
+      });
+      await send(...more, { ...finished('failed'), exitCode });
+      expect(await ledger.api(`/runs/${id}`)).toMatchObject({ needsRecovery });
+    },
+  );
+
+  it('fences the runs of a revoked token, whoever has its name next, and keeps what they deposit', async () => {
+    const { id, token, send } = await start('revoked', {}, await tokenFor('leaked', 'writer'));
+    expect(await send({ type: 'ApplyStarted' }, started(1, 'create'))).toMatchObject({ fenced: false });
+    await ledger.api('/tokens/leaked', { method: 'DELETE' });
+    await tokenFor('leaked', 'writer');
+
+    expect(await codeOf(ledger.fetch('/state/revoked', { token }))).toBe('run_fenced');
+    expect(await send({ type: 'CallSucceeded', call: 1 })).toMatchObject({ fenced: true });
+    expect(await codeOf(ledger.fetch('/state/revoked', { token, body: stateFile(1) }))).toBe(
+      'write_rejected',
+    );
+    await send(finished('failed'));
+    expect(await ledger.api(`/runs/${id}`)).toMatchObject({ needsRecovery: true });
   });
 
   it('withholds what a provider may have said in a run with no tap and no plan', async () => {

@@ -12,6 +12,8 @@ export interface RunContext {
   readonly providers: readonly { readonly source: string; readonly version: string }[];
   /** False under `--no-tap`: the recording then holds the engine's messages and no calls. */
   readonly tapped: boolean;
+  /** Whether OpenTofu is configured to encrypt the state. */
+  readonly encryptsState?: boolean;
   /** The engine's arguments, without the values of `-var` and `-backend-config`. */
   readonly args: readonly string[];
   readonly git?: { readonly commit: string; readonly branch?: string; readonly dirty: boolean };

@@ -4,6 +4,7 @@ export { mutationsIn, type Mutation } from './mutations.js';
 export * from './plan-file.js';
 export * from './planned-run.js';
 export * from './recover.js';
+export * from './saved.js';
 export * from './spool.js';
 export { idOf, sameAttributes, StateDraft } from './state-draft.js';
 export * from './unrecovered-run.js';

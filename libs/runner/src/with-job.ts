@@ -16,6 +16,7 @@ import { notify } from './settings.js';
 import type { RunSettings } from './settings.js';
 import { unwrittenSecretsWarning } from './unwritten-secrets.js';
 import { hasOwnPassword } from './workspace/backend.js';
+import { encryptsState, usesEncryption } from './workspace/encryption.js';
 import { ephemeralInputs } from './workspace/ephemeral-inputs.js';
 import { NeedsInit, prepareDirectory } from './workspace/init.js';
 import { ciUrl, gitContext } from './workspace/job-context.js';
@@ -91,6 +92,7 @@ async function startSession({ settings, request, workspace, engine }: Setup): Pr
       engine: { name: engine.name, version: engine.version },
       providers: workspace.lockedProviders.map(({ source, version }) => ({ source, version })),
       tapped: settings.tapped,
+      encryptsState: (engine.name === 'tofu' && encryptsState(workspace, env)) || undefined,
       args: request.args.recordable(),
       git: await gitContext(directory, env),
       ciUrl: ciUrl(env),
@@ -103,9 +105,7 @@ async function startSession({ settings, request, workspace, engine }: Setup): Pr
 }
 
 function warnIfEncrypted({ settings, workspace, engine }: Setup, session: RunSession): void {
-  const encrypts = (): boolean =>
-    Boolean(settings.env.TF_ENCRYPTION) || workspace.mentions(/\bkey_provider\b/);
-  if (session.recoverable && !(engine.name === 'tofu' && encrypts())) return;
+  if (session.recoverable && !(engine.name === 'tofu' && usesEncryption(workspace, settings.env))) return;
   notify(
     settings,
     'OpenTofu encrypts this state, so the ledger cannot recover it if the run is killed. The run is recorded ' +

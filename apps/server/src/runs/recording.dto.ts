@@ -70,6 +70,11 @@ class RunContextDto implements RunContext {
   @YesOrNo('Whether provider calls are recorded.')
   readonly tapped!: boolean;
 
+  @ApiProperty({ type: Boolean, required: false, description: 'Whether OpenTofu encrypts the state.' })
+  @IsOptional()
+  @IsBoolean()
+  readonly encryptsState?: boolean;
+
   @ApiProperty({ type: [String], description: "The engine's arguments, without the values of variables." })
   @IsArray()
   @IsString({ each: true })

@@ -25,11 +25,13 @@ export interface Principal {
   readonly role: Role;
   /** A glob over state names, in which `*` matches anything, slashes too. */
   readonly scope: string;
+  /** The keyed hash of the token, if it is one that can be revoked. */
+  readonly tokenHash?: string;
   /** Set when the token belongs to a run. */
   readonly runId?: string;
   /** The only state that a run's token may lock or write. */
   readonly runState?: string;
-  /** Whether that run has ended or was sealed; see `isFenced`. */
+  /** Whether that run is over (see `isFenced`), or the token that started it was revoked. */
   readonly fenced?: boolean;
 }
 

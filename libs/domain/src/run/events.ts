@@ -12,12 +12,18 @@ import type {
 import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
 import type { DocumentRef, KeyId, PayloadRef } from '../references.js';
 
-export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'git' | 'ciUrl'> {
+export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encryptsState' | 'git' | 'ciUrl'> {
   readonly command: RunCommand;
   /** The whole RunContext, as JSON. */
   readonly context: PayloadRef;
   /** What the job's token may do, and its keyed hash. */
-  readonly grant: { readonly role: Role; readonly scope: string; readonly hash: string };
+  readonly grant: {
+    readonly role: Role;
+    readonly scope: string;
+    readonly hash: string;
+    /** The hash of the issued token that started the job, whose revocation fences it. */
+    readonly startedWith?: string;
+  };
   readonly leaseMs: number;
   /** The state's version at the time; 0 when it had none. */
   readonly version: number;

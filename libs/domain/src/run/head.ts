@@ -14,7 +14,7 @@ export interface RunHead {
   readonly state: string;
   readonly key: KeyId;
   /** The job that has the run now. */
-  readonly job: Pick<JobData, 'grant' | 'leaseMs' | 'tapped' | 'version'> & {
+  readonly job: Pick<JobData, 'grant' | 'leaseMs' | 'tapped' | 'encryptsState' | 'version'> & {
     readonly actor: string;
     readonly commit?: string;
   };
@@ -33,8 +33,9 @@ export interface RunHead {
   readonly sealed?: boolean;
 }
 
-function jobOf({ grant, leaseMs, tapped, version, git }: JobData, { actor }: EventContext): RunHead['job'] {
-  return { grant, leaseMs, tapped, version, actor, commit: git?.commit };
+function jobOf(job: JobData, { actor }: EventContext): RunHead['job'] {
+  const { grant, leaseMs, tapped, encryptsState, version, git } = job;
+  return { grant, leaseMs, tapped, encryptsState, version, actor, commit: git?.commit };
 }
 
 function evolveStarted(head: RunHead, event: RunEvent, context: EventContext): RunHead {

@@ -19,7 +19,11 @@ export function issuedTokenAuthenticator(tokens: Tokens, clock: Clock): Authenti
     const issued = (await tokens.list()).find((candidate) => candidate.hash === hash);
     if (!issued) return undefined;
     const { name, role, scope, expiresAt } = issued;
-    return unlessExpired({ actor: name, role, scope }, expiresAt ? new Date(expiresAt) : undefined, clock());
+    return unlessExpired(
+      { actor: name, role, scope, tokenHash: hash },
+      expiresAt ? new Date(expiresAt) : undefined,
+      clock(),
+    );
   };
 }
 

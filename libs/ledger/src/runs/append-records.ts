@@ -54,14 +54,14 @@ export async function uploadSpool(
 async function append(
   ledger: Ledger,
   loaded: LoadedRun,
-  { actor }: Principal,
+  { actor, fenced: callerFenced = false }: Principal,
   json: Buffer,
   spooled: boolean,
 ): Promise<BatchReceipt> {
   const batch = readBatch(json);
   let fenced = false;
   const run = await ledger.runs.commit(loaded, actor, async (head): Promise<RunEvent[]> => {
-    fenced = isFenced(head, ledger.clock());
+    fenced = callerFenced || isFenced(head, ledger.clock());
     const records = newRecords(head, batch);
     if (records.length === 0) return fenced || spooled ? [] : [{ type: 'RunHeartbeat', data: {} }];
     const plan = records.find((record) => record.type === 'PlanRecorded');

@@ -15,7 +15,7 @@ import {
   type StateHead,
 } from '#domain';
 import { documentKey, hashed } from '#payloads';
-import { recoverState, type Recovery, type StateDraft } from '#recovery';
+import { endedWithAllSaved, recoverState, type Recovery, type StateDraft } from '#recovery';
 import type { Ledger } from '../ledger.js';
 import { draftOfRun } from '../states/orphan-removals.js';
 import type { LoadedRun } from './run-streams.js';
@@ -48,18 +48,19 @@ export async function previewRecovery(
   }
 }
 
+function cannotRebuild({ id }: LoadedRun, message: string): LedgerError {
+  return new LedgerError('conflict', 'unrecoverable_state', message, {
+    remedy: `Import by hand what "tfledger run ${id}" lists, then run: tfledger recover ${id} --dismiss`,
+  });
+}
+
 async function rebuild(ledger: Ledger, run: LoadedRun, stateHead: StateHead): Promise<Recovery> {
   const { artifacts, base, job, records } = run.head;
-  if (!artifacts['plan-file'] || !base) {
-    throw new LedgerError(
-      'conflict',
-      'unrecoverable_state',
-      'The run has no plan that the server can read, as when OpenTofu encrypts it.',
-      {
-        remedy: `Import by hand what "tfledger run ${run.id}" lists, then run: tfledger recover ${run.id} --dismiss`,
-      },
-    );
-  }
+  if (!artifacts['plan-file'] || !base)
+    throw cannotRebuild(run, 'The run has no plan that the server can read, as when OpenTofu encrypts it.');
+  // Where there is a version, its own bytes tell whether the engine reads a state in clear.
+  if (job.encryptsState && !currentVersion(stateHead))
+    throw cannotRebuild(run, 'The state is to be encrypted by OpenTofu, whose key the server does not have.');
   const bytesOf = async (ref: DocumentRef): Promise<Buffer> => (await ledger.files.document(ref)).bytes;
   const { written, recovered } = await writesOf(ledger, run);
   const [baseRef, current] = [written ?? base.document, currentVersion(stateHead)?.document];
@@ -104,7 +105,13 @@ export async function settleIfSaved(ledger: Ledger, run: LoadedRun, actor: strin
 async function isSaved(ledger: Ledger, run: LoadedRun): Promise<boolean> {
   const { state, conflicts, doubts, unlocks, unrecoverable } = await previewRecovery(ledger, run);
   if (unlocks) return false;
-  if (unrecoverable) return (await writesOf(ledger, run)).written !== undefined;
+  if (unrecoverable) {
+    const { written } = await writesOf(ledger, run);
+    return (
+      written !== undefined &&
+      endedWithAllSaved((await ledger.runs.history(run)).records, run.head.job.tapped)
+    );
+  }
   // The next plan finds out what became of an update or a delete, but would repeat a create.
   const isHarmless = doubts.every(
     ({ cause, mutation }) => cause === 'unanswered' && mutation.operation !== 'create',

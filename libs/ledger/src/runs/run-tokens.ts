@@ -12,12 +12,16 @@ export function newRunToken(runId: string): string {
   return `${newToken()}.${runId}`;
 }
 
+async function isRevoked({ tokens }: Ledger, tokenHash: string | undefined): Promise<boolean> {
+  return tokenHash !== undefined && !(await tokens.list()).some(({ hash }) => hash === tokenHash);
+}
+
 export function runTokenAuthenticator(ledger: Ledger): Authenticator {
   return async (token) => {
     const run = await ledger.runs.find(RUN_TOKEN.exec(token)?.[1] ?? '');
     if (run?.head.job.grant.hash !== ledger.tokens.hash(token)) return undefined;
     const { actor, grant } = run.head.job;
-    const fenced = isFenced(run.head, ledger.clock());
+    const fenced = isFenced(run.head, ledger.clock()) || (await isRevoked(ledger, grant.startedWith));
     return { actor, role: grant.role, scope: grant.scope, runId: run.id, runState: run.head.state, fenced };
   };
 }

@@ -88,17 +88,22 @@ async function jobData(
   ledger: Ledger,
   vault: Vault,
   stateHead: StateHead,
-  { scope }: Principal,
+  { scope, tokenHash }: Principal,
   { command, context, resumes }: StartRun,
   token: string,
 ): Promise<JobData> {
-  const { engine, tapped, git, ciUrl } = context;
+  const { engine, tapped, encryptsState, git, ciUrl } = context;
   const writes = command === 'apply' || command === 'destroy';
   return {
-    ...{ command, engine, tapped, git, ciUrl, resumes },
+    ...{ command, engine, tapped, encryptsState, git, ciUrl, resumes },
     context: await vault.put(Buffer.from(JSON.stringify(context))),
     // The scope stays the starter's, because terraform_remote_state reads other states with this token.
-    grant: { role: writes ? 'writer' : 'planner', scope, hash: ledger.tokens.hash(token) },
+    grant: {
+      role: writes ? 'writer' : 'planner',
+      scope,
+      hash: ledger.tokens.hash(token),
+      startedWith: tokenHash,
+    },
     leaseMs: ledger.limits.runLeaseMs,
     version: currentVersion(stateHead)?.version ?? 0,
   };

@@ -24,7 +24,7 @@ const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   'stale-lock': 'its lock is no longer held',
   'other-lineage': 'it has another lineage than the current version',
   'stale-serial': 'its serial is not above that of the current version',
-  fenced: 'its run has ended, or was recovered or dismissed',
+  fenced: 'its run has ended or was recovered or dismissed, or the token that started it was revoked',
 };
 
 export function explainRejection(reason: RejectionReason): string {

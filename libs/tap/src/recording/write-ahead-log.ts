@@ -214,7 +214,7 @@ function fencedError(): LedgerError {
   return new LedgerError(
     'conflict',
     'run_fenced',
-    'This run was recovered or dismissed, so it may change nothing more.',
+    'This run was recovered or dismissed, or the token that started it was revoked, so it may change nothing more.',
     {
       remedy: 'Plan again.',
     },
