@@ -1,14 +1,11 @@
 import type { Readable } from 'node:stream';
 import type { PurgeReport, RotationReport } from '#api';
 import type { Principal } from '#domain';
-import { createBackup } from '#event-store';
-import { purgeState, rotateMasterKey } from '#ledger';
+import { backUp, purgeState, rotateMasterKey } from '#ledger';
 import type { StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';
 
-export const Backup = defineQuery(({ ledger }): Promise<Readable> =>
-  Promise.resolve(createBackup(ledger.store)),
-);
+export const Backup = defineQuery(({ ledger }): Promise<Readable> => Promise.resolve(backUp(ledger)));
 
 export const RotateMasterKey = defineCommand(
   async ({ ledger }, caller: Principal): Promise<RotationReport> => {

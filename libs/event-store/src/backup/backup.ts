@@ -1,27 +1,32 @@
 import type { Readable } from 'node:stream';
 import { RollingHash } from '../checkpoint.js';
-import type { EventStore } from '../port.js';
+import type { EventStore, StoredRecord } from '../port.js';
 import { scanLog } from '../scan.js';
 import { encodeFrames, type Frame } from './format.js';
 
+/** The key that an event says is destroyed, if it says so. */
+export type DestroyedKey = (record: StoredRecord) => string | undefined;
+
 /** The store as of one moment, while writers carry on. Payloads stay encrypted and keys stay wrapped. */
-export function createBackup(store: EventStore): Readable {
-  return encodeFrames(framesOf(store));
+export function createBackup(store: EventStore, destroyedKey?: DestroyedKey): Readable {
+  return encodeFrames(framesOf(store, destroyedKey));
 }
 
-async function* framesOf(store: EventStore): AsyncGenerator<Frame> {
+async function* framesOf(store: EventStore, destroyedKey?: DestroyedKey): AsyncGenerator<Frame> {
   const keysBefore = await readKeys(store);
   const rolling = new RollingHash();
+  const destroyed = new Set<string | undefined>();
   // The scan stops at an end of the log, so never inside an append.
   for await (const record of scanLog(store)) {
     const { stream, revision, id, type, data, hash } = record;
     rolling.add(record);
+    destroyed.add(destroyedKey?.(record));
     yield { kind: 'event', stream, revision, id, type, data, hash };
   }
   // A key is made before the events that need it, and destroyed after the event that says so. Both readings
   // together therefore hold what the copied events need, whatever was made or purged during the scan.
   for (const [name, value] of new Map([...keysBefore, ...(await readKeys(store))])) {
-    yield { kind: 'key', name, value };
+    if (!destroyed.has(name)) yield { kind: 'key', name, value };
   }
   yield { kind: 'end', ...rolling.checkpoint() };
 }

@@ -1,6 +1,8 @@
-import { LedgerError } from '#core';
-import { decidePurge, keyIdOf } from '#domain';
-import { NO_STREAM } from '#event-store';
+import type { Readable } from 'node:stream';
+import { hasCode, LedgerError } from '#core';
+import { decidePurge, isStateEvent, keyIdOf } from '#domain';
+import { createBackup, NO_STREAM, type StoredRecord } from '#event-store';
+import { decodeEvent } from '../envelope.js';
 import type { Ledger } from '../ledger.js';
 import type { Caller } from './state-streams.js';
 
@@ -23,4 +25,23 @@ export async function purgeState({ states, keyring }: Ledger, name: string, call
     await keyring.destroy(keyIdOf(name, generation));
   }
   return versions;
+}
+
+function purgedKey(record: StoredRecord): string | undefined {
+  if (record.type !== 'StatePurged') return undefined;
+  try {
+    const { event } = decodeEvent(record);
+    return isStateEvent(event) && event.type === 'StatePurged'
+      ? keyIdOf(event.state, event.data.generation)
+      : undefined;
+  } catch (error) {
+    // A damaged store needs its backup most.
+    if (hasCode(error, 'event_damaged')) return undefined;
+    throw error;
+  }
+}
+
+/** A backup that tells of a purge lacks its key, even if the purge was still under way or was interrupted. */
+export function backUp({ store }: Ledger): Readable {
+  return createBackup(store, purgedKey);
 }
