@@ -1,4 +1,11 @@
-import { describeEachEngine, Ledger, lockInfo, stateFixture, type Workspace } from '../support/index.js';
+import {
+  describeEachEngine,
+  Ledger,
+  lockInfo,
+  stateFixture,
+  stateOf,
+  type Workspace,
+} from '../support/index.js';
 import { stateText } from '../support/state-files.js';
 
 const STACK = `
@@ -190,6 +197,15 @@ describe('stored states alone', () => {
     expect((await ledger.readState('pushed')).toString()).toBe(
       first.replace('40', '41').replace('"old"', '"new"'),
     );
+  });
+
+  it('rolls back from an opaque version, and says what the preview compares with', async () => {
+    await ledger.writeState('spoilt', stateOf(1, { a: { id: 'a' } }));
+    await ledger.writeState('spoilt', stateOf(2, { a: { id: 'a' }, b: { id: 'b' } }));
+    await ledger.writeState('spoilt', '{"version": 4, "ser');
+    const { stdout } = await cliOn('spoilt').run(['rollback', '1', '--yes']);
+    expect(stdout).toMatch(/Version 3 is opaque.* version 2\b[^]*test_thing\.b +forgotten/);
+    expect(String(await ledger.readState('spoilt'))).toBe(stateOf(3, { a: { id: 'a' } }));
   });
 
   it('brings a deleted state back by a rollback, and only so', async () => {

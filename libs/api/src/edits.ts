@@ -30,6 +30,8 @@ export interface RollbackChange extends ObjectIdentity {
 
 export interface RollbackPreview {
   readonly currentVersion: number;
+  /** The last version that can be read. If it is not the current one, what was written since is not among the changes. */
+  readonly comparedWith: number;
   readonly changes: readonly RollbackChange[];
 }
 

@@ -14,11 +14,16 @@ const EFFECTS: Readonly<Record<RollbackChange['effect'], string>> = {
   moved: 'moved back to',
 };
 
-function render({ changes }: RollbackPreview): string[] {
-  return table(changes, 'No object differs.', {
+function render({ changes, currentVersion, comparedWith }: RollbackPreview): string[] {
+  const rows = table(changes, 'No object differs.', {
     ADDRESS: showObject,
     'WOULD BE': ({ effect, movedTo = '' }) => `${EFFECTS[effect]} ${movedTo}`,
   });
+  if (comparedWith === currentVersion) return rows;
+  return [
+    `Version ${currentVersion} is opaque, so this compares with version ${comparedWith}. Objects added since would be forgotten too.`,
+    ...rows,
+  ];
 }
 
 export function rollbackCommand(): Command {

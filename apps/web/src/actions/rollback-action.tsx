@@ -33,7 +33,7 @@ export function RollbackAction({ state, version }: { state: string; version: num
             navigate(linkTo('history', { state }));
           }}
         >
-          {({ currentVersion, changes }) => (
+          {({ currentVersion, comparedWith, changes }) => (
             <>
               <p>
                 This adds version {currentVersion + 1}, with the content of version {version}.
@@ -42,6 +42,8 @@ export function RollbackAction({ state, version }: { state: string; version: num
               <Notice tone="warn">
                 Only the state changes. A forgotten object still exists, unmanaged, and a revived one may be
                 gone.
+                {comparedWith !== currentVersion &&
+                  ` Version ${currentVersion} is opaque, so this compares with version ${comparedWith}. Objects added since would be forgotten too.`}
               </Notice>
               <ShortList items={changes}>
                 {(change) => (

@@ -94,7 +94,7 @@ async function editObjects(
   };
 }
 
-/** Appends the bytes of `old`, with the current lineage and a new serial. */
+/** Appends the bytes of `old`, with a new serial and the current lineage, if any. The current version may be opaque. */
 export async function rollBack(
   ledger: Ledger,
   name: string,
@@ -103,7 +103,7 @@ export async function rollBack(
   terms: EditTerms,
 ): Promise<RollbackOutcome> {
   const { head } = await ledger.states.commit(name, caller, async (head) => {
-    const { lineage } = await loadReadable(ledger, requireEditable(head, terms.expectedVersion));
+    const { lineage } = requireEditable(head, terms.expectedVersion);
     const bytes = editState(await loadReadable(ledger, old), { serial: nextSerial(head), lineage });
     const draft = await ledger.states.draft(name, head, await hashed(bytes));
     const note = await ledger.states.note(name, head, terms.reason);
