@@ -95,6 +95,8 @@ ${restObject('denied', 'password = var.password', 'depends_on = [restapi_object.
       expect(stdout).toContain('Attempt 3: succeeded');
       expect(stdout).toContain('* restapi_object.busy: {');
       expect(stdout).not.toContain('restapi_object.denied');
+      const walked = await ledger.cli.run(['replay', run.id, '--step']);
+      expect(walked.stdout.match(/is too weak/g)).toHaveLength(1);
       const mistyped = await ledger.cli.attempt(['replay', run.id, '--until', 'restapi_object.bussy']);
       expect(mistyped.stderr).toContain('Did you mean restapi_object.busy');
     });

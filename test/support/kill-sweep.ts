@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { killEngine, killEverything, stoppedRun } from './kills.js';
 import type { Ledger } from './ledger.js';
@@ -103,6 +104,7 @@ export async function killAndRecover(
   const report = await (point.afterEffect && spool.length > 0
     ? cli.json(['recover', '--yes'])
     : ledger.cli.json(['recover', run.id, '--yes', ...spool]));
+  if (spool[1]) expect(existsSync(spool[1])).toBe(!point.afterEffect);
   const doubts = (operation: string): any[] =>
     report.inDoubt.filter((doubt: any) => doubt.operation === operation);
   expect(report.conflicts).toEqual([]);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { RecoverRun, RecoveryReport, RunSummary } from '#api';
@@ -39,6 +39,9 @@ async function uploadSpool({ runs }: LedgerClient, id: string, given: string | u
   });
   await runs.uploadSpool(id, spool);
   remark(`Uploaded the records in ${path}.`);
+  if (given !== undefined || (await runs.get(id)).status === 'running') return;
+  // A run that only seems dead may have added to it meanwhile.
+  if (statSync(path, { throwIfNoEntry: false })?.size === spool.length) rmSync(path, { force: true });
 }
 
 function requireStopped({ status, lastSeenAt }: RunSummary): void {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic, RunApproval, RunCall, RunChange, RunDetail, RunSummary } from '#api';
 import { isJsonObject, stringifyJson, type JsonValue } from '#core';
 import { showObject } from './changes.js';
@@ -136,6 +137,7 @@ export function showCall(call: RunCall): string[] {
   const { request, attempts, wait, rules } = call;
   const diagnostics = (found: readonly Diagnostic[]): string[] =>
     found.flatMap(showDiagnostic).map((line) => `    ${line}`);
+  const repeatsLastAttempt = isDeepStrictEqual(call.diagnostics, attempts.at(-1)?.diagnostics);
   return [
     showCallLine(call),
     ...(call.withheld
@@ -160,6 +162,6 @@ export function showCall(call: RunCall): string[] {
     ...rules.map(({ rule, path }) => `    Rule ${rule} changed ${path}`),
     ...rules.flatMap(({ original }) => showJson("The provider's own answer", original)),
     ...showJson('Answered', call.response),
-    ...diagnostics(call.diagnostics),
+    ...(repeatsLastAttempt ? [] : diagnostics(call.diagnostics)),
   ];
 }

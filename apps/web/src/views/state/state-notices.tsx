@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { MANUAL_LOCK, type StateSummary } from '#client';
 import { RecoverAction } from '../../actions/recover-action.js';
 import { UnlockAction } from '../../actions/unlock-action.js';
-import { useRecentRuns } from '../../data/queries.js';
+import { SILENCE_POLL_MS } from '../../data/queries.js';
 import { useLedger } from '../../data/use-ledger.js';
 import { runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
@@ -12,7 +12,15 @@ import { Notice } from '../../ui/notice.js';
 
 /** What stands in the way of the next apply. */
 export function StateNotices({ state: { name, lock } }: { state: StateSummary }): ReactNode {
-  const runs = useRecentRuns(name);
+  const runs = useLedger(
+    [name, 'runs-in-the-way', lock?.runId],
+    async (client) => {
+      const { items } = await client.runs.unrecovered(name).page();
+      const ids = new Set([lock?.runId ?? [], items.map(({ id }) => id)].flat());
+      return Promise.all([...ids].map((id) => client.runs.get(id)));
+    },
+    { pollMs: SILENCE_POLL_MS },
+  );
   const reason = useLedger(
     [name, 'lock-reason', lock?.id],
     async (client) => (await client.locks.list().all()).find(({ id }) => id === lock?.id)?.reason ?? '',
