@@ -56,6 +56,93 @@ describeEachEngine('failed applies', (engine) => {
     expect(stack.workspace.read('files/a.txt')).toBe('hello');
   });
 
+  it("renders a module's template from --dir, and takes a stand-in for a variable that no string fits", async () => {
+    const stack = await start(`variable "login" {
+  type      = object({ user = string })
+  ephemeral = true
+}
+module "child" {
+  source = "./child"
+  name   = restapi_object.a.id
+}
+${restObject('a', 'n = 1')}${restObject('b', 'text = module.child.text')}`);
+    stack.workspace.write({
+      'child/main.tf': `variable "name" {}
+output "text" { value = templatefile("\${path.module}/hello.tftpl", { name = var.name }) }`,
+      'child/hello.tftpl': 'hello ${name}',
+      'provider.tf': stack.workspace
+        .read('provider.tf')
+        .replace('write_returns', 'headers = { user = var.login.user }\n write_returns'),
+    });
+    stack.api.fail(post('b'));
+    const id = await failedApply(stack, 'apply', '-var=login={user="real"}');
+    const standIn = ['--var', 'login={user="other"}'];
+
+    const unaided = await replay(stack, id);
+    expect([unaided.code, unaided.reasons.join()]).toEqual([1, expect.stringContaining('login with --var')]);
+    expect(await replay(stack, id, ...standIn)).toMatchObject({
+      code: 1,
+      missingFiles: ['child/hello.tftpl'],
+    });
+    const report = await replay(stack, id, ...standIn, '--dir', stack.workspace.dir);
+    expect(report).toMatchObject({ code: 0, reproduced: true });
+    expect(report.reasons).toEqual([expect.stringContaining('Ephemeral')]);
+  });
+
+  it.each(['failed', 'killed'])('resumes imports and removed blocks of an apply that %s', async (how) => {
+    const stack = await start(restObject('kept', 'n = 1') + restObject('dropped', 'n = 1'));
+    await stack.cli.run(['apply', '--yes']);
+    stack.api.objects.set('found', { id: 'found', n: 1 });
+    stack.workspace.write({
+      'main.tf': `${restObject('first', 'n = 1')}
+${restObject('found', 'n = 2', 'depends_on = [restapi_object.first]')}
+resource "random_integer" "same" {
+  min = 1
+  max = 9
+  depends_on = [restapi_object.first]
+}
+import {
+  to = restapi_object.found
+  id = "/things/found"
+}
+import {
+  to = random_integer.same
+  id = "5,1,9"
+}
+removed {
+  from = restapi_object.kept
+  lifecycle { destroy = false }
+}
+removed {
+  from = restapi_object.dropped
+  lifecycle { destroy = true }
+}`,
+    });
+    stack.api.fail({ method: 'DELETE' });
+    if (how === 'failed') {
+      stack.api.fail(post('first'));
+      await failedApply(stack);
+    } else {
+      const held = stack.api.hold({ ...post('first'), times: 1 });
+      const apply = stack.cli.spawn(['apply', '--yes']);
+      await held.reached;
+      killEverything(apply);
+      stack.api.heal();
+    }
+    const { id } = await stoppedRun(ledger, stack.state);
+    stack.api.requests.length = 0;
+
+    expect(await replay(stack, id)).toMatchObject({ code: 0, reproduced: true });
+    await stack.cli.run(['resume', id, '--yes']);
+    expect(changesSent(stack)).toEqual(['DELETE /things/dropped', 'POST first', 'PUT found']);
+    expect((await stack.cli.json(['resources'])).map(({ address }: any) => address)).toEqual([
+      'random_integer.same',
+      'restapi_object.first',
+      'restapi_object.found',
+    ]);
+    expect((await stack.stored('same')).attributes.result).toBe(5);
+  });
+
   it('is approximate with times, UUIDs and terraform_data', async () => {
     const stack = await start(`resource "terraform_data" "seed" { input = timestamp() }
 ${restObject('a', 'at = timestamp(), key = uuid(), seed = terraform_data.seed.id')}

@@ -134,6 +134,7 @@ function compareDiagnostics(
 
 function reasonsOf(offline: OfflineApply): string[] {
   const { apply, answers, failures } = offline;
+  const variables = unrecordedVariables(offline);
   const [reenacted, others] = [true, false].map((flag) =>
     failures.filter(({ isReenacted }) => isReenacted === flag).map(({ address }) => address),
   );
@@ -148,14 +149,17 @@ function reasonsOf(offline: OfflineApply): string[] {
       `Other values were sent for ${named(answers.inexact)}, as happens with timestamp(), uuid() or a changed file, and got the recorded answers.`,
     answers.unanswered.size && `The recording has no answer for ${named(answers.unanswered)}.`,
     answers.unsent.length && `The replay did not come to the run's changes to ${named(answers.unsent)}.`,
-    (answers.usedStandIns || unrecordedVariables(offline).length) &&
-      'Ephemeral values are never recorded, so others stood in for them.',
+    (answers.usedStandIns || variables.length) &&
+      `Ephemeral values are never recorded, so others stood in for them.${variables.length > 0 ? ` Choose one for ${named(variables)} with --var.` : ''}`,
   ].filter((reason) => typeof reason === 'string');
 }
 
 function reportOn(offline: OfflineApply, result: OfflineResult, saved: StateDraft | undefined): ReplayReport {
   const { run, records, tapped, plan } = offline.apply;
   const expected = saved ?? foldRecording({ plan: new PlannedRun(offline.file), tapped, records }).state;
+  // No record tells whether a run that was cut short had got to a `removed` block.
+  for (const { address } of saved ? [] : plan.changes.filter(({ action }) => action === 'forget'))
+    for (const state of [expected, result.state]) state.set(address, []);
   const leniency = {
     onlyObjects: !saved,
     dependencies: plan.resources.some(({ provisioners }) => provisioners.length > 0),

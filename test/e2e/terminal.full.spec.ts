@@ -1,0 +1,94 @@
+import { describeEachEngine, Ledger } from '../support/index.js';
+import { CLI_PATH } from '../support/ledger.js';
+import { Program } from '../support/process.js';
+import { latestRun } from '../support/recorded-runs.js';
+import { restObject, RuledStack } from '../support/rules-workload.js';
+
+const IN_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
+const [CTRL_C, CTRL_D, CTRL_BACKSLASH] = ['\x03', '\x04', '\x1c'];
+const APPROVAL = /approve\.\s+Enter a value: $/;
+const TWO_THINGS = restObject('a', 'n = 1') + restObject('b', 'a = restapi_object.a.id');
+
+let ledger: Ledger;
+beforeAll(async () => void (ledger = await Ledger.start()));
+
+/** The CLI with a pseudo-terminal as its controlling terminal, so that keys become signals as they do for a user. */
+function atTerminal({ cli, workspace }: RuledStack, ...args: string[]) {
+  const command = new Program(['python3', '-c', IN_TERMINAL, process.execPath, CLI_PATH]).spawn(args, {
+    cwd: workspace.dir,
+    env: cli.env,
+    input: null,
+  });
+  const type = async (prompt: RegExp, keys: string) => {
+    await command.waitForOutput(prompt);
+    command.child.stdin.write(keys);
+  };
+  return { command, type };
+}
+
+describeEachEngine(
+  'at a terminal',
+  (engine) => {
+    const start = (resources: string) => RuledStack.start(ledger, engine, resources, '');
+
+    it("answers the engine's question for a variable, and then the approval", async () => {
+      const stack = await start(`variable "zone" {}\n${restObject('a', 'zone = var.zone')}`);
+      const { command, type } = atTerminal(stack, 'apply');
+      await type(/var\.zone[^]*Enter a value/, 'west\n');
+      await type(APPROVAL, 'yes\n');
+      expect(await command.finished).toMatchObject({ code: 0 });
+      expect(stack.api.objects.get('a')).toMatchObject({ zone: 'west' });
+      expect((await latestRun(ledger, stack.state)).approval.how).toBe('prompt');
+    });
+
+    it('changes nothing and holds no lock after a no, Ctrl-C or Ctrl-D at a question', async () => {
+      const stack = await start(`variable "zone" {}\n${TWO_THINGS}`);
+      for (const [prompt, keys, ...flags] of [
+        [APPROVAL, 'y\n', '-var=zone=a'],
+        [APPROVAL, CTRL_C, '-var=zone=a'],
+        [APPROVAL, CTRL_D, '-var=zone=a'],
+        [/var\.zone[^]*Enter a value/, CTRL_C],
+      ] as const) {
+        const { command, type } = atTerminal(stack, 'apply', ...flags);
+        await type(prompt, keys);
+        expect(await command.finished).toMatchObject({ code: 1 });
+        expect(await latestRun(ledger, stack.state)).toMatchObject({ status: 'cancelled', holdsLock: false });
+      }
+      expect(stack.api.requests).toEqual([]);
+    });
+
+    it('finishes and saves the change in flight, however often Ctrl-C is pressed', async () => {
+      const stack = await start(TWO_THINGS);
+      const hold = stack.api.hold({ method: 'POST', times: 1, afterEffect: true });
+      const { command, type } = atTerminal(stack, 'apply');
+      await type(APPROVAL, 'yes\n');
+      await hold.reached;
+      await type(/Creating/, CTRL_C);
+      await type(/Stopping|Interrupt/, CTRL_C);
+      await command.waitForOutput(/Still waiting/);
+      hold.release();
+      expect(await command.finished).toMatchObject({ code: 1 });
+      expect([...stack.api.objects.keys()]).toEqual(['a']);
+      expect((await stack.stored('a')).attributes.id).toBe('a');
+      expect(await latestRun(ledger, stack.state)).toMatchObject({
+        status: 'cancelled',
+        needsRecovery: false,
+      });
+    });
+
+    it('abandons it on Ctrl-\\, and is recovered at the prompt', async () => {
+      const stack = await start(TWO_THINGS);
+      const hold = stack.api.hold({ method: 'POST', skip: 1 });
+      const apply = atTerminal(stack, 'apply', '-auto-approve');
+      await hold.reached;
+      await apply.type(/Creating/, CTRL_BACKSLASH);
+      expect((await apply.command.finished).code).not.toBe(0);
+
+      const recover = atTerminal(stack, 'recover', '--force');
+      await recover.type(/\? create restapi_object\.b[^]*\[y\/N\]/, 'y\r');
+      expect(await recover.command.finished).toMatchObject({ code: 0 });
+      expect((await stack.stored('a')).attributes.id).toBe('a');
+    });
+  },
+  ['python3'],
+);
