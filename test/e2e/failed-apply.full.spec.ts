@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeEachEngine, Ledger, serveOnLoopback, stateOf, tempDir } from '../support/index.js';
+import { describeEachEngine, Ledger, serveOnLoopback, stateOf, tempDir, waitFor } from '../support/index.js';
 import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { latestRun } from '../support/recorded-runs.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
@@ -126,6 +126,7 @@ removed {
       const held = stack.api.hold({ ...post('first'), times: 1 });
       const apply = stack.cli.spawn(['apply', '--yes']);
       await held.reached;
+      await waitFor('the failure', async () => (await stack.calls('delete'))[0]?.status === 'failed');
       killEverything(apply);
       stack.api.heal();
     }

@@ -113,10 +113,14 @@ function compareDiagnostics(
   );
 
   const inexact = unpaired(recorded, own, keyOf);
-  const [missing, unexpected] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
+  const [missing, extra] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
   const ofProviders = apply.records.flatMap((record) =>
     'diagnostics' in record ? (record.diagnostics ?? []) : [],
   );
+  // The engine reports its providers' errors at its end, which a killed run never reached.
+  const wasAnswered = (found: Diagnostic): boolean =>
+    ofProviders.some((answered) => textOf(answered) === textOf(found));
+  const unexpected = isCutShort ? extra.filter((found) => !wasAnswered(found)) : extra;
   return {
     reproduced: missing.length + unexpected.length === 0,
     isExact: missing.length === inexact[0].length,
