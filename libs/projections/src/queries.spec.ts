@@ -346,4 +346,25 @@ describe('the read models', () => {
       (await listResources(damaged.models, { ...request, state: 'other' }, { limit })).items,
     ).toMatchObject([{ id: 'id-9' }]);
   });
+
+  it('search the other states that share a value with a damaged one', async () => {
+    await write({ 'x.a': thing('id-1') }, { 'x.a': thing('id-1', { size: 2 }) });
+    await site.write('other', stateText({ 'x.a': thing('id-1') }));
+    const damaged = await InProcessLedger.open(site, (store) =>
+      Object.assign(Object.create(store), {
+        readAll: async (...args: Parameters<typeof store.readAll>) => {
+          const page = await store.readAll(...args);
+          const spoil = (record: (typeof page.records)[number]) =>
+            record.type === 'StateWritten' && record.revision === 1
+              ? { ...record, data: Buffer.alloc(8) }
+              : record;
+          return { ...page, records: page.records.map(spoil) };
+        },
+      }),
+    );
+    await damaged.models.rebuild();
+    const find = (value: string, state?: string) => search(damaged.models, READER, { value, state, limit });
+    expect((await find('id-1')).items).toMatchObject([{ state: 'other' }]);
+    await expect(find('never there', 'app')).rejects.toMatchObject({ code: 'history_damaged' });
+  });
 });

@@ -3,6 +3,7 @@ import { requirePermission, type Principal } from '#domain';
 import { breathing } from '#ledger';
 import { printFieldPath, visitLeaves } from '#terraform';
 import type { Sql } from '../engine/sql.js';
+import { unlessDamaged } from '../engine/unless-damaged.js';
 import { subjectOf, type PlacedObject } from '../objects/entries.js';
 import { readRevision, type Revision } from '../objects/revisions.js';
 import { cursorNumber, pageOf, type Paging } from '../paging.js';
@@ -79,7 +80,11 @@ export async function search(
   if (query.reveal) requirePermission(caller, 'read-raw');
   const only = stateFilter(caller, query.state);
   const sql = await models.current();
-  if (only !== undefined) requireState(sql, { caller, state: only });
+  if (only !== undefined) {
+    requireState(sql, { caller, state: only });
+    // A damaged state fails whatever the value, or the failure would confirm a guess.
+    if (!query.reveal) await models.redactor(only);
+  }
   const candidates = sql.all<Pick<Revision, 'life' | 'state'>>(
     `SELECT value_index.life, state FROM value_index JOIN revisions ON id = value_index.life
      WHERE hash = @hash AND value_index.life > @after AND in_scope(@scope, state) AND state = coalesce(@state, state)
@@ -98,9 +103,11 @@ export async function search(
   // Hidden candidates neither fill a page nor cause another, or the cursor would give them away.
   for (const { life, state } of candidates) {
     const revisions = sql.all<Revision>('SELECT * FROM revisions WHERE life = ? ORDER BY id', life);
-    const lens = revealed.get(state) ?? (await models.lens({ caller, state }, query, { via: 'search' }));
-    if (query.reveal) revealed.set(state, lens);
-    const hits = await hitsIn(models, sql, revisions, lens, query.value);
+    const hits = await unlessDamaged(async () => {
+      const lens = revealed.get(state) ?? (await models.lens({ caller, state }, query, { via: 'search' }));
+      if (query.reveal) revealed.set(state, lens);
+      return hitsIn(models, sql, revisions, lens, query.value);
+    });
     if (hits.length > 0 && found.push({ life, hits }) > query.limit) break;
     await breathe();
   }
