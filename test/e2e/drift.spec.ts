@@ -138,4 +138,16 @@ describeEachEngine('drift', (engine) => {
     await cli.run(APPLY);
     expect(await stack.planCode()).toBe(0);
   });
+
+  if (engine === 'tofu') return;
+
+  it('keeps the keys of a sensitive value out of a cure', async () => {
+    const thing = restObject('a', 'CANARY_key = sensitive("CANARY-value")');
+    const { api, cli } = await RuledStack.start(ledger, engine, thing, '');
+    api.mask('CANARY_key');
+    for (const command of [APPLY, APPLY, ['plan']]) await cli.run(command);
+    const findings = await cli.json(['drift']);
+    expect(findings[0].cure).toMatch(/write_only: .*data.*\(sensitive\)[^]*# Replace/);
+    expect(findings[0].cure).not.toContain('CANARY');
+  });
 });

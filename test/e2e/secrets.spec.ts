@@ -90,6 +90,31 @@ describe('the history of secrets in state', () => {
     expect((await ledger.api('/states/team%2Fa/secrets', { token })).items[0].alsoUsedAt).toEqual([copy]);
   });
 
+  it('hides the keys of a sensitive map, also once they are gone, unless asked to reveal them', async () => {
+    const write = (serial: number, logins: object) => {
+      const attributes = { id: 'db-1', logins, env: { DB_PASSWORD: 'CANARY-env' } };
+      const sensitive_attributes = [[{ type: 'get_attr', value: 'logins' }]];
+      return ledger.writeState(
+        'keys',
+        stateText({ 'x.a': { attributes, sensitive_attributes } }, { serial }),
+      );
+    };
+    await write(1, { 'CANARY-alice': { password: 'CANARY-env' }, 'CANARY-bob': 'CANARY-seven' });
+    await write(2, { 'CANARY-alice': { password: 'CANARY-env' } });
+    const secrets = await secretsOf('keys');
+    expect(secrets.map(({ path }: any) => path)).toEqual([
+      'logins["(sensitive)"].password',
+      'logins["(sensitive)"]',
+      'env.DB_PASSWORD',
+    ]);
+    expect(secrets[2].alsoUsedAt).toMatchObject([{ path: secrets[0].path }]);
+    expect(JSON.stringify(secrets)).not.toContain('CANARY');
+
+    expect((await secretsOf('keys', '--reveal'))[1].path).toContain('CANARY-bob');
+    const { token } = await ledger.api('/tokens', { body: { name: 'keys', role: 'reader' } });
+    expect((await ledger.fetch('/api/v1/states/keys/secrets?reveal=true', { token })).status).toBe(403);
+  });
+
   it('is the same after a rebuild, and when the reactors go through the log again', async () => {
     const own = await Ledger.start();
     await writePasswords('again', ['CANARY-a', MASK, 'CANARY-b', 'CANARY-a'], own);

@@ -5,6 +5,8 @@ export interface SecretsQuery {
   readonly olderThan?: string;
   /** Only secrets still in use that cannot be read back. */
   readonly undetectable?: boolean;
+  /** Show the keys of sensitive maps in paths. Values are never shown. */
+  readonly reveal?: boolean;
 }
 
 export interface SecretEvent {

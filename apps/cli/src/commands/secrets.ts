@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SecretSummary } from '#api';
+import type { SecretsQuery, SecretSummary } from '#api';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';
@@ -47,9 +47,10 @@ export function secretsCommand(): Command {
   return stateCommand('secrets', "list each secret's history, without its value")
     .argument('[address]', 'a target, whose secrets are shown event by event')
     .option('--older-than <age>', 'only secrets last written longer ago, such as 90d')
-    .action(async (address: string | undefined, options: StateOptions & { olderThan?: string }) => {
+    .option('--reveal', 'show the keys of sensitive maps in paths; the read is recorded')
+    .action(async (address: string | undefined, options: StateOptions & SecretsQuery) => {
       const state = stateName(options);
-      const query = { address, olderThan: options.olderThan };
+      const query = { address, olderThan: options.olderThan, reveal: options.reveal };
       const secrets = await withLedger(options, ({ client }) => client.secrets.list(state, query).all());
       report(
         options,

@@ -10,4 +10,7 @@ export class SecretsDto extends PageDto implements SecretsQuery {
 
   @Flag('Only secrets in use that cannot be read back.')
   readonly undetectable?: boolean;
+
+  @Flag('Show the keys of sensitive maps in paths. Closed to readers, and recorded.')
+  readonly reveal?: boolean;
 }

@@ -1,14 +1,18 @@
+import { REDACTED } from '#api';
 import { printFieldPath, valueAt, type FieldPath } from '#terraform';
 import { isPlainPlaceholder } from '../secrets/placeholder.js';
 import type { Observation } from './events.js';
 import { judgeDrift } from './judge.js';
 
-function patternOf(path: FieldPath): string {
-  return JSON.stringify(printFieldPath(path).replace(/\[\d+\]/g, '[*]'));
-}
+const HIDDEN_KEY_NOTE = `# Replace ${REDACTED} with the key, which is part of a sensitive value.`;
 
-/** The rule that would stop a recurring diff. It names paths and a placeholder, never a value. */
-export function cureFor(drift: Observation): string | undefined {
+/**
+ * The rule that would stop a recurring diff. It names paths and a placeholder, never a value.
+ * `shown` hides the keys that are secret.
+ */
+export function cureFor(drift: Observation, shown: (path: FieldPath) => FieldPath): string | undefined {
+  const patternOf = (path: FieldPath): string =>
+    JSON.stringify(printFieldPath(shown(path)).replace(/\[\d+\]/g, '[*]'));
   const set = judgeDrift(drift).filter(({ path: [name] }) =>
     drift.recurring?.some((attribute) => attribute === name),
   );
@@ -33,6 +37,7 @@ export function cureFor(drift: Observation): string | undefined {
   );
   return [
     ...(rules.length > 0 ? ['# tfledger.yaml', 'resources:', `  - type: ${drift.type}`, ...rules] : []),
+    ...(rules.some((rule) => rule.includes(REDACTED)) ? [HIDDEN_KEY_NOTE] : []),
     ...(lifecycle.length > 0
       ? ['# Write the value as the API returns it or, in the resource:', 'lifecycle {', ...lifecycle, '}']
       : []),

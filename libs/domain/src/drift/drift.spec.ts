@@ -111,14 +111,17 @@ describe('cures', () => {
   it('name the rule for what the configuration sets, and no part of a secret', () => {
     const [before, after] = ['{"t":"sk-live-1234","z":[1,2]}', '{"t":"sk-****1234","z":[2,1]}'];
     expect(
-      cureFor(drift({ data: before, copy: before }, { data: after, copy: after }, { recurring: ['data'] })),
+      cureFor(
+        drift({ data: before, copy: before }, { data: after, copy: after }, { recurring: ['data'] }),
+        (path) => path,
+      ),
     ).toBe(
       '# tfledger.yaml\nresources:\n  - type: x\n    write_only: [{ path: "data.t" }]\n    unordered: ["data.z"]',
     );
   });
 
   it('leave a real difference to the engine', () => {
-    expect(cureFor(drift({ name: 'A' }, { name: 'a' }, { recurring: ['name'] }))).toContain(
+    expect(cureFor(drift({ name: 'A' }, { name: 'a' }, { recurring: ['name'] }), (path) => path)).toContain(
       'ignore_changes = [name]',
     );
   });

@@ -6,6 +6,7 @@ import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { diffsThrough } from '../redaction/redacted-diff.js';
 import type { Lens } from '../redaction/redactor.js';
+import { shownPath } from '../redaction/shown-path.js';
 import { tablesFor } from '../states/list-states.js';
 import { observationReader, type FindingRow } from './findings.js';
 
@@ -31,7 +32,10 @@ function attributesOf(lens: Lens, drift: Observation): DriftedAttribute[] {
 }
 
 function findingOf(lens: Lens, row: FindingRow, drift: Observation): DriftFinding {
-  const cure = cureFor(drift);
+  const { type, before, beforeMarks, afterMarks } = drift;
+  const cure = cureFor(drift, (path) =>
+    shownPath(path, lens.value({ type, value: before, marks: [...beforeMarks, ...afterMarks] })),
+  );
   return {
     id: row.id,
     address: row.address,

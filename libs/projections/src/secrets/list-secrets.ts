@@ -6,9 +6,11 @@ import { livesOf } from '../objects/lives.js';
 import { latestRevision } from '../objects/revisions.js';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
+import { REVEALING } from '../redaction/redactor.js';
 import { tablesFor } from '../states/list-states.js';
 import { otherUses } from './other-uses.js';
 import { pathOf, type SecretRow } from './rows.js';
+import { shownSecretPath } from './shown-secret-path.js';
 
 const DAY_MS = 86_400_000;
 const MAX_HISTORY = 100;
@@ -26,11 +28,11 @@ async function summaryOf(
   sql: Sql,
   caller: Principal,
   row: SecretRow,
+  reveal: boolean,
 ): Promise<SecretSummary> {
   const { address = '', key = '' } = latestRevision(sql, row.life) ?? {};
-  const path = (await models.redactor(row.state)).text(
-    pathOf(await models.ledger.vaults.forReading(key), row),
-  );
+  const wholePath = pathOf(await models.ledger.vaults.forReading(key), row);
+  const path = await shownSecretPath(models, sql, row, wholePath);
   const {
     writes = 0,
     reads = 0,
@@ -44,7 +46,7 @@ async function summaryOf(
   const ageMs = lastWritten && models.ledger.clock().getTime() - Date.parse(lastWritten.time);
   return {
     address,
-    path,
+    path: reveal ? wholePath : path,
     writes,
     unreadableReads: reads,
     lastWritten,
@@ -72,6 +74,7 @@ export async function listSecrets(
   const before =
     query.olderThan === undefined ? undefined : writtenBefore(models.ledger.clock(), query.olderThan);
   const sql = await tablesFor(models, request);
+  const reveal = (await models.lens(request, query, { via: 'secrets' })) === REVEALING;
   const lives = query.address === undefined ? undefined : JSON.stringify(livesOf(sql, state, query.address));
   const rows = sql.all<SecretRow>(
     `SELECT * FROM secrets WHERE state = @state AND id > @cursor
@@ -90,7 +93,7 @@ export async function listSecrets(
   );
   return mapPageInTurn(
     pageOf(rows, query, ({ id }) => id),
-    (row) => summaryOf(models, sql, caller, row),
+    (row) => summaryOf(models, sql, caller, row, reveal),
   );
 }
 

@@ -3,12 +3,15 @@ import type { SecretSummary } from '#api';
 import { jsonEqual } from '#core';
 import type { Principal } from '#domain';
 import { printFieldPath, valueAt, visitLeaves } from '#terraform';
+import { unlessDamaged } from '../engine/unless-damaged.js';
 import type { Sql } from '../engine/sql.js';
 import { subjectOf } from '../objects/entries.js';
 import { latestRevision, readRevision, type Revision } from '../objects/revisions.js';
 import type { ReadModels } from '../read-models.js';
+import { shownPath } from '../redaction/shown-path.js';
 import { valueHash } from '../search/value-index.js';
 import { pathOf, type SecretRow } from './rows.js';
+import { shownSecretPath } from './shown-secret-path.js';
 
 const MAX_PLACES = 50;
 
@@ -29,7 +32,7 @@ async function hiddenCopies(
   visitLeaves(object.attributes, (leaf, path) => {
     if (leaf === null || jsonEqual(valueAt(shown, path), leaf)) return;
     if (valueHash(models.ledger.keyring.searchKey, String(leaf)) !== hash) return;
-    places.push({ state, address, path: lens.text(printFieldPath(path)) });
+    places.push({ state, address, path: lens.text(printFieldPath(shownPath(path, shown))) });
   });
   return places;
 }
@@ -50,7 +53,7 @@ async function samePrints(models: ReadModels, sql: Sql, secret: SecretRow): Prom
     places.push({
       state: row.state,
       address: revision.address,
-      path: (await models.redactor(row.state)).text(path),
+      path: await shownSecretPath(models, sql, row, path),
     });
   }
   return places;
@@ -71,7 +74,9 @@ export async function otherUses(
     ...[secret.hash, caller.scope, MAX_PLACES],
   );
   for (const life of lives)
-    places.push(...(await hiddenCopies(models, latestRevision(sql, life), secret.hash ?? 0)));
+    places.push(
+      ...(await unlessDamaged(() => hiddenCopies(models, latestRevision(sql, life), secret.hash ?? 0))),
+    );
   const distinct = new Map(places.map((place) => [JSON.stringify(place), place]));
   return [...distinct.values()].filter((place) => !isDeepStrictEqual(place, own)).slice(0, MAX_PLACES);
 }
