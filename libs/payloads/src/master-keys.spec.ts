@@ -60,6 +60,25 @@ describe('rotating the master key', () => {
     expect(await (await open(NEW)).find('late-0')).toEqual(keys);
   });
 
+  it('covers such a state also when its server dies as the entry lands', async () => {
+    const put = store.keyring.putIfAbsent.bind(store.keyring);
+    store.keyring.putIfAbsent = async (name, entry) => {
+      await (await open(OLD, NEW)).rotate();
+      await put(name, entry);
+      throw new Error('crash');
+    };
+    await expect((await open(OLD, NEW)).ensure('late-0')).rejects.toThrow('crash');
+    const keys = await (await open(OLD, NEW)).ensure('late-0');
+    expect(await (await open(NEW)).find('late-0')).toEqual(keys);
+  });
+
+  it('leaves the old key nothing to open, also of a state made while both keys were set', async () => {
+    const [stale, keyring] = [await open(OLD), await open(OLD, NEW)];
+    await keyring.ensure('early-0');
+    expect(await keyring.rotate()).toBe(5);
+    await expect(stale.find('early-0')).rejects.toMatchObject(WRONG_KEY);
+  });
+
   it('does not bring back a key that is destroyed meanwhile', async () => {
     const keyring = await open(OLD, NEW);
     beforeCall('replace', 0, () => keyring.destroy('a-0'));

@@ -5,6 +5,16 @@ import { decrypt, encrypt } from './cipher.js';
 /** The keyring entry that holds the store's own keys. Whichever master key wraps it is the one in use. */
 export const STORE_ENTRY = 'store';
 
+/** An entry is one wrapped copy of its keys, or two of the same length: see `add`. */
+function openEntry(masterKey: Buffer, name: string, entry: Buffer): Buffer | undefined {
+  const half = entry.length / 2;
+  return (
+    decrypt(masterKey, name, entry) ??
+    decrypt(masterKey, name, entry.subarray(0, half)) ??
+    decrypt(masterKey, name, entry.subarray(half))
+  );
+}
+
 /** The master key and, around a rotation, the one that replaces it. An entry may be wrapped by either. */
 export class MasterKeys {
   constructor(
@@ -15,7 +25,7 @@ export class MasterKeys {
   /** Fails with `wrong_master_key` unless one of the keys opens the entry. */
   unwrap(name: string, entry: Buffer | undefined): { keys: Buffer; masterKey: Buffer } {
     for (const masterKey of [this.next, this.current]) {
-      const keys = masterKey && entry && decrypt(masterKey, name, entry);
+      const keys = masterKey && entry && openEntry(masterKey, name, entry);
       if (keys) return { keys, masterKey };
     }
     throw new LedgerError('internal', 'wrong_master_key', 'The master key does not open this store.', {
@@ -26,8 +36,10 @@ export class MasterKeys {
 
   /** Adds an entry unless it exists. A key that has been replaced never wraps one: it could not be read again. */
   async add(entries: KeyringStore, name: string, keys: Buffer): Promise<void> {
-    await entries.putIfAbsent(name, encrypt(await this.inUse(entries), name, keys));
-    // A rotation may have run from start to end since the key was chosen.
+    // A whole rotation may pass before the entry lands, and this server may die right after. So while one is
+    // ahead, the entry holds a copy for each key.
+    const wrappers = new Set([await this.inUse(entries), this.next ?? this.current]);
+    await entries.putIfAbsent(name, Buffer.concat([...wrappers].map((key) => encrypt(key, name, keys))));
     const masterKey = await this.inUse(entries);
     if (masterKey === this.next) await this.rewrap(entries, [name], masterKey);
   }
@@ -51,7 +63,7 @@ export class MasterKeys {
     }
     const states = (await entries.names()).filter((name) => name !== STORE_ENTRY);
     const rewrapped = await this.rewrap(entries, [...states, STORE_ENTRY], next);
-    // States that were created meanwhile were still given the old key.
+    // States that were created meanwhile still have a copy for the old key.
     return rewrapped + (await this.rewrap(entries, await entries.names(), next));
   }
 
@@ -63,11 +75,10 @@ export class MasterKeys {
     let rewrapped = 0;
     for (const name of names) {
       const entry = await entries.get(name);
-      if (!entry) continue;
-      const { keys, masterKey } = this.unwrap(name, entry);
+      if (!entry || decrypt(target, name, entry)) continue;
+      const { keys } = this.unwrap(name, entry);
       // Losing the swap means that someone else rewrapped or destroyed the entry.
-      if (masterKey !== target && (await entries.replace(name, entry, encrypt(target, name, keys))))
-        rewrapped++;
+      if (await entries.replace(name, entry, encrypt(target, name, keys))) rewrapped++;
     }
     return rewrapped;
   }
