@@ -128,8 +128,9 @@ async function settle(
 ): Promise<LoadedRun> {
   const { records } = run.head;
   const note = reason ? await (await ledger.runs.vault(run.head)).put(Buffer.from(reason)) : undefined;
+  // 'saved' never replaces another settlement, so its repeat is known by the records alone.
   return ledger.runs.commit(run, actor, (head) =>
-    head.settlement === how && head.settledAt >= records
+    (how === 'saved' || head.settlement === how) && head.settledAt >= records
       ? []
       : [{ type: 'RunSettled', data: { how, records, note } }],
   );
