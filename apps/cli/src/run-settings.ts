@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setFlagsFromString } from 'node:v8';
 import { LedgerError } from '#core';
 import type { RunSettings, Terminal } from '#runner';
 import { withLedger, type Connection } from './connection.js';
@@ -66,6 +67,8 @@ export function runSettings(
   directory: string,
 ): RunSettings {
   surviveClosedOutput();
+  // A run is too short for inlining to pay back its compile time, which comes out of the engine's cores.
+  setFlagsFromString('--no-turbo-inlining');
   return {
     ledger: { url, token, state },
     directory,

@@ -25,7 +25,11 @@ const DECIMAL = /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/;
 const PROTO_STAND_IN = '\ud800';
 
 const textOf = (bytes: Uint8Array, start = 0, length = bytes.length): string =>
-  Buffer.from(bytes.buffer, bytes.byteOffset + start, length).toString();
+  (Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)).toString(
+    'utf8',
+    start,
+    start + length,
+  );
 
 function unpack(bytes: Uint8Array): unknown {
   const decode = (source: Uint8Array, start: number, length: number): string => {

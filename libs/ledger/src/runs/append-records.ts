@@ -19,7 +19,7 @@ import type { Ledger } from '../ledger.js';
 import { planDigest, spoolKey } from './keys.js';
 import { readBatch } from './read-batch.js';
 import { settleIfSaved } from './recover-run.js';
-import type { LoadedRun } from './run-streams.js';
+import type { LoadedRun, NamedRun } from './run-streams.js';
 import { ownRun, refuseRunToken } from './run-tokens.js';
 import { blockingRun, unrecoveredRivals } from './unrecovered.js';
 
@@ -33,7 +33,7 @@ export async function appendRecords(
   id: string,
   json: Buffer,
 ): Promise<BatchReceipt> {
-  return append(ledger, await ownRun(ledger, caller, id), caller, json, false);
+  return append(ledger, ownRun(caller, id), caller, json, false);
 }
 
 /** Adds the records that a run kept on its own disk while the server was out of reach. */
@@ -53,14 +53,14 @@ export async function uploadSpool(
 
 async function append(
   ledger: Ledger,
-  loaded: LoadedRun,
+  named: NamedRun,
   { actor, fenced: callerFenced = false }: Principal,
   json: Buffer,
   spooled: boolean,
 ): Promise<BatchReceipt> {
   const batch = readBatch(json);
   let fenced = false;
-  const run = await ledger.runs.commit(loaded, actor, async (head): Promise<RunEvent[]> => {
+  const run = await ledger.runs.commit(named, actor, async (head): Promise<RunEvent[]> => {
     fenced = callerFenced || isFenced(head, ledger.clock());
     const records = newRecords(head, batch);
     if (records.length === 0) return fenced || spooled ? [] : [{ type: 'RunHeartbeat', data: {} }];
@@ -68,7 +68,7 @@ async function append(
     return decideRecords(head, records, {
       payload: await ledger.runs.putBatch(head, json),
       spooled,
-      plan: plan && (await planFacts(ledger, loaded.id, head, plan)),
+      plan: plan && (await planFacts(ledger, named.id, head, plan)),
       base: hasType(records, 'ApplyStarted') ? await applyBase(ledger, head) : undefined,
     });
   });

@@ -23,7 +23,7 @@ export async function storeArtifact(
   kind: ArtifactKind,
   bytes: Buffer,
 ): Promise<void> {
-  const run = await ownRun(ledger, caller, id);
+  const run = await ledger.runs.load(ownRun(caller, id).id);
   // The backend's settings cannot be taken out of an encrypted plan, and the server could not use it.
   if (kind === 'plan-file' && !PlanFile.isReadable(bytes)) return;
   const changes = kind === 'plan-json' ? countChanges(readPlan(bytes.toString())) : undefined;

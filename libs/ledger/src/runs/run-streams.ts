@@ -28,6 +28,12 @@ export interface LoadedRun {
   readonly revision: number;
 }
 
+/** Enough to append to a run without reading it first. */
+export interface NamedRun {
+  readonly id: string;
+  readonly head: Pick<RunHead, 'state'>;
+}
+
 /** A run's events, and its records from the first. */
 export interface RunHistory {
   readonly events: readonly Recorded<RunEvent>[];
@@ -73,7 +79,7 @@ export class RunStreams {
 
   /** A decision on a run that has started. */
   async commit(
-    { id, head: { state } }: LoadedRun,
+    { id, head: { state } }: NamedRun,
     actor: string,
     decide: (head: RunHead, revision: number) => readonly RunEvent[] | Promise<readonly RunEvent[]>,
   ): Promise<LoadedRun & { readonly events: readonly RunEvent[] }> {

@@ -3,7 +3,7 @@ import { isFenced, runStatus, type Permission, type Principal } from '#domain';
 import type { Authenticator } from '../access/authenticate.js';
 import { newToken } from '../access/tokens.js';
 import type { Ledger } from '../ledger.js';
-import type { LoadedRun } from './run-streams.js';
+import type { NamedRun } from './run-streams.js';
 
 const RUN_TOKEN = /^tfl_[\w-]+\.([\da-f-]{36})$/;
 
@@ -58,8 +58,8 @@ export async function explainRunLock(ledger: Ledger, id: string): Promise<string
 }
 
 /** The run that the caller's token belongs to, which must be the one named. */
-export function ownRun(ledger: Ledger, caller: Principal, id: string): Promise<LoadedRun> {
-  if (caller.runId === id) return ledger.runs.load(id);
+export function ownRun({ runId, runState }: Principal, id: string): NamedRun {
+  if (runId === id && runState !== undefined) return { id, head: { state: runState } };
   throw new LedgerError('forbidden', 'forbidden', 'Only the token of a run may record it.', {
     remedy: 'Use the token that was returned when the run started.',
   });
