@@ -11,7 +11,6 @@ export interface ImportFile {
   readonly path: string;
   readonly time: Date;
   readonly sha256: string;
-  readonly size: number;
   readonly serial: bigint;
   readonly lineage: string;
 }
@@ -33,7 +32,7 @@ async function inspect(path: string): Promise<ImportFile> {
   }
   const { bytes, serial = '0', lineage = '' } = finish(readImportable(await readFile(path), MAX_DEPTH));
   const sha256 = createHash('sha256').update(bytes).digest('hex');
-  return { path, time: stats.mtime, sha256, size: stats.size, serial: BigInt(serial), lineage };
+  return { path, time: stats.mtime, sha256, serial: BigInt(serial), lineage };
 }
 
 /** Runs a step on one file, and names the file if it fails. */
@@ -49,7 +48,7 @@ export async function about<Result>(path: string, step: () => Promise<Result>): 
 }
 
 /** By serial within a lineage. Lineages follow one another by their newest file, so the last in use ends on top. */
-export function inHistoryOrder(files: readonly ImportFile[]): ImportFile[] {
+function inHistoryOrder(files: readonly ImportFile[]): ImportFile[] {
   const ends = new Map<string, number>();
   for (const { lineage, time } of files) ends.set(lineage, Math.max(ends.get(lineage) ?? 0, time.getTime()));
   const ordered = files.toSorted(

@@ -54,33 +54,22 @@ export interface PriorObject {
   readonly sensitive: readonly FieldPath[];
 }
 
-export interface ProviderConfiguration {
-  /** As resources name it, such as `aws.eu` or `module.a:aws`. */
-  readonly key: string;
-  readonly source?: string;
-  readonly alias?: string;
-}
-
 export interface ConfiguredResource {
   /** With its modules, and without any keys. */
   readonly address: string;
-  readonly providerKey: string;
   /** Their types. The JSON does not say which run on destruction. */
   readonly provisioners: readonly string[];
 }
 
 /** What `show -json` says of a saved plan. */
 export interface Plan {
-  readonly engineVersion: string;
   readonly errored: boolean;
   readonly changes: readonly ResourceChange[];
   /** Changes made outside the engine; a vanished object is a `delete`. */
   readonly drift: readonly ResourceChange[];
-  readonly relevantAttributes: readonly { readonly resource: string; readonly path: FieldPath }[];
   readonly outputs: readonly OutputChange[];
   readonly variables: readonly PlanVariable[];
   readonly prior: readonly PriorObject[];
-  readonly providers: readonly ProviderConfiguration[];
   readonly resources: readonly ConfiguredResource[];
   /** The configuration's module calls, such as `module.a.module.b`. */
   readonly modules: readonly string[];

@@ -22,8 +22,7 @@ const path = (value: Field): FieldPath =>
 
 export function readPlan(json: string): Plan {
   const plan = parsePlan(json);
-  const configuration = object(plan.configuration);
-  const root = object(configuration.root_module);
+  const root = object(object(plan.configuration).root_module);
   const contents = {
     changes: objects(plan.resource_changes).map(resourceChange),
     drift: objects(plan.resource_drift).map(resourceChange),
@@ -32,18 +31,8 @@ export function readPlan(json: string): Plan {
     prior: priorObjects(object(object(object(plan.prior_state).values).root_module)),
   };
   return {
-    engineVersion: text(plan.terraform_version) ?? '',
     errored: plan.errored === true,
     ...contents,
-    relevantAttributes: objects(plan.relevant_attributes).map((relevant) => ({
-      resource: text(relevant.resource) ?? '',
-      path: path(relevant.attribute),
-    })),
-    providers: members(configuration.provider_config).map(([key, provider]) => ({
-      key,
-      source: text(provider.full_name),
-      alias: text(provider.alias),
-    })),
     resources: configuredResources(root, ''),
     modules: moduleCalls(root, ''),
     secrets: [...markedValues(contents), ...sensitiveLiterals(root)].filter((value) => value !== null),
@@ -132,7 +121,6 @@ function priorObjects(module: JsonObject): PriorObject[] {
 function configuredResources(module: JsonObject, prefix: string): ConfiguredResource[] {
   const own = objects(module.resources).map((resource) => ({
     address: prefix + (text(resource.address) ?? ''),
-    providerKey: text(resource.provider_config_key) ?? '',
     provisioners: objects(resource.provisioners).map((provisioner) => text(provisioner.type) ?? ''),
   }));
   const inner = members(module.module_calls).flatMap(([name, call]) =>
