@@ -107,6 +107,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const close = (): Promise<void> => shutDown(app, services, network.shutdownMs);
     return { url: await listen(app, options, network), instance: services.runtime.instance, close };
   } catch (error) {
+    // What started with the app, such as the webhooks' timer, would keep the process alive.
+    services.runtime.beginStopping();
     await closeServices(services);
     throw error;
   }
