@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 
+const UNKNOWN_COMMAND_HINT = `List the commands with tfledger --help. For the engine's own, such as init or state, run eval "$(tfledger env)" and then the engine.`;
+
 /** Help loads every command's file, so each imports anything heavy only when it runs. */
 const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> = {
   'Getting started:': {
@@ -10,17 +12,17 @@ const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> =
     import: async () => (await import('./commands/import.js')).importCommand(),
     export: async () => (await import('./commands/export.js')).exportCommand(),
   },
+  'Running the engine:': {
+    plan: async () => (await import('./commands/engine-commands.js')).planCommand(),
+    apply: async () => (await import('./commands/engine-commands.js')).applyCommand(),
+    destroy: async () => (await import('./commands/engine-commands.js')).destroyCommand(),
+  },
   'Runs:': {
     runs: async () => (await import('./commands/runs.js')).runsCommand(),
     run: async () => (await import('./commands/run.js')).runCommand(),
     recover: async () => (await import('./commands/recover.js')).recoverCommand(),
     replay: async () => (await import('./commands/replay.js')).replayCommand(),
     resume: async () => (await import('./commands/resume.js')).resumeCommand(),
-  },
-  'Running the engine:': {
-    plan: async () => (await import('./commands/engine-commands.js')).planCommand(),
-    apply: async () => (await import('./commands/engine-commands.js')).applyCommand(),
-    destroy: async () => (await import('./commands/engine-commands.js')).destroyCommand(),
   },
   'History:': {
     states: async () => (await import('./commands/states.js')).statesCommand(),
@@ -75,6 +77,7 @@ export async function createProgram(commandName = ''): Promise<Command> {
   const program = new Command('tfledger')
     .description(description ?? '')
     .version(version ?? '')
+    .showHelpAfterError(UNKNOWN_COMMAND_HINT)
     .enablePositionalOptions();
   const all = Object.entries(GROUPS).flatMap(([heading, commands]) =>
     Object.entries(commands).map(([name, load]) => ({ heading, name, load })),

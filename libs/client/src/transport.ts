@@ -71,12 +71,18 @@ async function errorOf(response: FetchResponse, origin: string): Promise<LedgerE
   return new LedgerError(kind, code, detail, { remedy });
 }
 
+function remedyFor(code: string): string {
+  if (/CERT|UNABLE_TO_VERIFY/.test(code))
+    return `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file.`;
+  if (/EPROTO|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code))
+    return 'The TLS handshake failed. If the server has no certificate, begin TFLEDGER_URL with http://.';
+  return 'Check that it is running, and that TFLEDGER_URL is right.';
+}
+
 function unreachable(url: string, cause: unknown): LedgerError {
   // fetch wraps the socket's error; Node's own client does not.
   const { code = '' } = ((cause as Error).cause ?? cause) as { code?: string };
-  const remedy = /CERT|UNABLE_TO_VERIFY/.test(code)
-    ? `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file.`
-    : 'Check that it is running, and that TFLEDGER_URL is right.';
+  const remedy = remedyFor(code);
   return new LedgerError('unavailable', 'server_unreachable', `The server at ${url} cannot be reached.`, {
     remedy,
     cause,

@@ -56,7 +56,7 @@ function requireOnlyRemovals(plan: Plan, orphans: readonly Orphan[]): void {
     `Nothing was applied, because the plan would ${listed}.`,
     {
       remedy:
-        'Run "tfledger plan" to refresh the list of orphans, select more of them, or use "tfledger apply".',
+        'If the plan had -var or -var-file, give them again after --. Otherwise run "tfledger plan" to refresh the list of orphans, select more of them, or use "tfledger apply".',
     },
   );
 }

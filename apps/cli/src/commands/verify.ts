@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
+import { LedgerError } from '#core';
 import { withLedger } from '../connection.js';
 import { ledgerCommand, type CommonOptions } from '../options.js';
 import { report } from '../output/terminal.js';
@@ -7,7 +8,13 @@ import { showVerification } from '../output/verification.js';
 
 /** A file may hold the text or the JSON of `tfledger checkpoint`, or one a day: the last covers the most. */
 async function readCheckpoint(given: string | undefined): Promise<string | undefined> {
-  if (!given || !statSync(given, { throwIfNoEntry: false })?.isFile()) return given;
+  if (!given) return given;
+  if (!statSync(given, { throwIfNoEntry: false })?.isFile()) {
+    if (!/[./\\]/.test(given)) return given;
+    throw new LedgerError('not-found', 'no_file', `There is no file ${given}.`, {
+      remedy: 'Give a checkpoint, or a file that holds one.',
+    });
+  }
   const { legacyHookDecode } = await import('@exodus/bytes/encoding.js');
   return (
     legacyHookDecode(readFileSync(given))

@@ -45,7 +45,7 @@ function asLedgerError(error: unknown): LedgerError {
     error instanceof HttpException
       ? error.getStatus()
       : (error as { statusCode?: number } | null)?.statusCode;
-  const remedy = 'See /api/v1/docs for the routes.';
+  const remedy = 'See /api/v1/docs for the routes. TFLEDGER_URL names the server alone, without /ui or /api.';
   if (status === 404)
     return new LedgerError('not-found', 'unknown_route', 'There is no such route.', { remedy });
   if (status && status < 500)
