@@ -1,7 +1,7 @@
 // One person on one machine, with no settings at all.
 import { randomBytes } from 'node:crypto';
 import { readdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Cli, stateOf, tempDir, tempFile } from '../support/index.js';
 
 let home: string;
@@ -55,6 +55,32 @@ describe('a first run', () => {
       stderr: expect.stringMatching(/master key is missing/),
     });
     expect(masterKeyFile()).toBeUndefined();
+  });
+
+  it('exits when its port is taken', async () => {
+    const [, port] = /127\.0\.0\.1:(\d+)/.exec((await serve()).stdout)!;
+    expect(await cli.attempt(['serve', '--port', port!])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('the port is in use'),
+    });
+  });
+
+  it('names the remedy for a mistaken URL, command or file', async () => {
+    const [url] = /127\.0\.0\.1:\d+/.exec((await serve()).stdout)!;
+    const errorOf = async (args: string[], env = {}) => (await cli.attempt(args, { env })).stderr;
+    expect(await errorOf(['states'], { TFLEDGER_URL: `https://${url}` })).toContain('http://');
+    expect(await errorOf(['states'], { TFLEDGER_URL: `http://${url}/ui/` })).toContain('TFLEDGER_URL');
+    expect(await errorOf(['init'])).toContain('tfledger env');
+    expect(await errorOf(['orphans', 'remove', '-var-file=a.tfvars'])).toContain('after --');
+    expect(await errorOf(['verify', '--checkpoint', 'missing.txt'])).toContain('no file missing.txt');
+  });
+
+  it('takes the state from the directory that -chdir names', async () => {
+    const directory = dirname(tempFile('tfledger.yaml', 'state: theirs'));
+    const { stderr } = await cli.attempt(['orphans', 'remove', '--', `-chdir=${directory}`], {
+      env: { TFLEDGER_STATE: '', TFLEDGER_DATA: tempDir('data') },
+    });
+    expect(stderr).toContain('no state named theirs');
   });
 
   it('follows the log as it grows', async () => {

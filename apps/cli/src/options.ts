@@ -19,24 +19,24 @@ export function ledgerCommand(name: string, description: string): Command {
     .option('-y, --yes', 'answer yes to any question');
 }
 
+/** The engine's `-chdir`. Only commands that run the engine take it, so only they load the runner. */
+export async function chdirIn(words: readonly string[]): Promise<string | undefined> {
+  if (!words.some((word) => /^--?chdir(=|$)/.test(word))) return undefined;
+  return (await import('#runner')).EngineArguments.parse(words).values('chdir').at(-1);
+}
+
 /** A command about one state. */
 export function stateCommand(name: string, description: string): Command {
   return ledgerCommand(name, description)
     .option('--state <name>', 'the state (default: TFLEDGER_STATE, or else the one in tfledger.yaml)')
     .hook('preAction', async (_parent, command) => {
-      // A command that works in another directory looks there itself.
-      if (command.args.some((word) => /^--?chdir(=|$)/.test(word))) return;
-      command.setOptionValue('state', await stateFor('.', command.opts<StateOptions>().state));
+      const directory = (await chdirIn(command.args)) ?? '.';
+      command.setOptionValue('state', await stateFor(directory, command.opts<StateOptions>().state));
     });
 }
 
-export function givenStateName({ state }: StateOptions): string | undefined {
-  return state ?? (process.env.TFLEDGER_STATE || undefined);
-}
-
-export function stateName(options: StateOptions): string {
-  const name = givenStateName(options);
-  if (name !== undefined) return name;
+export function stateName({ state }: StateOptions): string {
+  if (state !== undefined) return state;
   throw new LedgerError('invalid', 'no_state', 'No state is named.', {
     remedy:
       'Pass --state NAME, set TFLEDGER_STATE, or write state: NAME in tfledger.yaml. List the states with: tfledger states',
@@ -53,6 +53,10 @@ export function revealOption(): Option {
 
 export function reasonOption(): Option {
   return new Option('--reason <text>', 'why; it is kept in the log');
+}
+
+export function noTapOption(): Option {
+  return new Option('--no-tap', "record only the engine's messages, and not its calls to providers");
 }
 
 export function repeatable(flags: string, description: string): Option {

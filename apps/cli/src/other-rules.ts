@@ -4,13 +4,12 @@ import type { RunAttempt } from '#api';
 import { LedgerError, messageOf } from '#core';
 import { limitReached } from '#retry';
 import { classify, parseRules, type RetryRule } from '#rules';
-import { table } from './output/table.js';
 
 /**
  * What other rules would have done after a failure. `retry`: another attempt follows in the recording.
  * `retry-unrecorded`: none does, so its answer is not known. `not-reached`: they would have stopped earlier.
  */
-type Decision = 'retry' | 'retry-unrecorded' | 'stop' | 'not-reached';
+export type Decision = 'retry' | 'retry-unrecorded' | 'stop' | 'not-reached';
 
 export interface Reclassified extends RunAttempt {
   readonly otherRules: {
@@ -54,34 +53,5 @@ export function reclassify(rules: readonly RetryRule[], attempts: readonly RunAt
     const decision = stopped.has(failure.call) ? 'not-reached' : reason ? 'stop' : retry;
     if (reason) stopped.add(failure.call);
     return { ...failure, otherRules: { retryable: verdict.retryable, rule: verdict.rule, decision, reason } };
-  });
-}
-
-const DECISIONS: Readonly<Record<Decision, string>> = {
-  retry: 'retry',
-  'retry-unrecorded': 'retry; what would have come back is not known',
-  stop: 'stop',
-  'not-reached': 'this attempt would not have been made',
-};
-const REASONS: Readonly<Record<string, string>> = {
-  'object-exists': ': it returned an object',
-  attempts: ': no attempt is left',
-  timeout: ': the timeout is over',
-};
-
-function showClass({ retryable, rule }: { retryable?: boolean; rule?: string }): string {
-  return `${retryable ? 'retryable' : 'not retryable'} (${rule ?? 'no rule'})`;
-}
-
-export function showReclassified(failures: readonly Reclassified[]): string[] {
-  return table(failures, 'No call of the run failed.', {
-    CALL: ({ call }) => call,
-    OPERATION: ({ operation }) => operation,
-    OBJECT: ({ address, resourceType }) => address ?? resourceType,
-    ATTEMPT: ({ attempt }) => attempt,
-    'IN THE RUN': showClass,
-    'WITH THESE RULES': ({ otherRules }) => showClass(otherRules),
-    THEN: ({ otherRules: { decision, reason = '' } }) =>
-      DECISIONS[decision] + (decision === 'stop' ? (REASONS[reason] ?? '') : ''),
   });
 }

@@ -2,19 +2,19 @@ import { createInterface } from 'node:readline/promises';
 import { LedgerError } from '#core';
 import type { CommonOptions } from './options.js';
 
+/** Undefined after Ctrl-C or Ctrl-D. */
+export async function ask(question: string): Promise<string | undefined> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(question).catch(() => undefined);
+  terminal.close();
+  return answer?.trim();
+}
+
 /** True with `--yes`; false when nobody is there to ask. */
 export async function confirm(question: string, { yes }: CommonOptions): Promise<boolean> {
   if (yes) return true;
   if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  try {
-    return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `)).trim());
-  } catch {
-    // Ctrl-C and Ctrl-D both mean no.
-    return false;
-  } finally {
-    terminal.close();
-  }
+  return /^y(es)?$/i.test((await ask(`${question} [y/N] `)) ?? '');
 }
 
 export async function requireConfirmation(question: string, options: CommonOptions): Promise<void> {

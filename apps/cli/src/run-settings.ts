@@ -5,8 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { LedgerError } from '#core';
 import type { RunSettings, Terminal } from '#runner';
 import { withLedger, type Connection } from './connection.js';
-import { stateFor } from './directory-state.js';
-import { stateName, type StateOptions } from './options.js';
+import { chdirIn, stateName, type CommonOptions, type StateOptions } from './options.js';
 import { remark } from './output/terminal.js';
 
 export interface RunOptions extends StateOptions {
@@ -80,15 +79,32 @@ export function runSettings(
   };
 }
 
-/** Connects to the ledger, and gives `use` all that the runner needs to work in a directory. */
+/** Leaves standard output to the command's own report. */
+export function onStandardError(settings: RunSettings): RunSettings {
+  return { ...settings, terminal: { ...terminal, out: (text) => terminal.err(text) } };
+}
+
+/** Connects to the ledger, and gives `use` all that the runner needs to work in the directory that `words` name. */
 export async function withRunSettings<Result>(
   options: RunOptions,
-  chdir: string | undefined,
-  use: (settings: RunSettings) => Promise<Result>,
+  words: readonly string[],
+  use: (settings: RunSettings, connection: Connection) => Promise<Result>,
 ): Promise<Result> {
-  const directory = workingDirectory(chdir ?? '.');
-  const state = stateName(
-    chdir === undefined ? options : { state: await stateFor(directory, options.state) },
+  const directory = workingDirectory((await chdirIn(words)) ?? '.');
+  const state = stateName(options);
+  return withLedger(options, (connection) =>
+    use(runSettings(connection, options, state, directory), connection),
   );
-  return withLedger(options, (connection) => use(runSettings(connection, options, state, directory)));
+}
+
+/** The words for the engine: those given, without `-chdir`, and the flags that stand for our own options. */
+export async function engineWords(given: readonly string[], { json, yes }: CommonOptions): Promise<string[]> {
+  const args = (await import('#runner')).EngineArguments.parse(given).without('chdir');
+  return [
+    ...args.words(),
+    ...(json ? ['-json'] : []),
+    ...(yes ? ['-auto-approve'] : []),
+    '--',
+    ...args.operands,
+  ];
 }

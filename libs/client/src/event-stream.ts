@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { LedgerError, parseJson } from '#core';
+import { pause } from '#retry';
 import type { FetchResponse, Transport } from './transport.js';
 
 const RECONNECT_DELAY_MS = 1000;
@@ -47,6 +48,6 @@ export async function* follow<Item>(
       const final = error instanceof LedgerError && error.kind !== 'unavailable';
       if (final || failures >= MAX_RECONNECTS_IN_A_ROW) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
+    await pause(RECONNECT_DELAY_MS, signal);
   }
 }

@@ -1,5 +1,6 @@
 import type { LogEvent, SecretPlace, SecretsQuery, SecretSummary } from '#api';
 import { follow, type FollowOptions } from './event-stream.js';
+import { runPath } from './runs.js';
 import { statePath, type List, type Transport } from './transport.js';
 
 export class SecretsApi {
@@ -15,6 +16,6 @@ export class SecretsApi {
 
   /** Write-only attributes whose configured value changed, but which the run's plan will not write. */
   unwritten(runId: string): List<SecretPlace> {
-    return this.transport.list(`/runs/${encodeURIComponent(runId)}/unwritten-secrets`);
+    return this.transport.list(runPath(runId, '/unwritten-secrets'));
   }
 }

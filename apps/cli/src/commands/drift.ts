@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import type { DriftFinding, DriftQuery } from '#api';
-import { LedgerClient } from '#client';
+import type { LedgerClient } from '#client';
 import { LedgerError } from '#core';
-import { nodeFetch } from '#local';
 import { withLedger } from '../connection.js';
-import { stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
+import { noTapOption, stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
 import { renderDrift } from '../output/drift.js';
 import { printJson, printLines } from '../output/terminal.js';
-import { withRunSettings, type RunOptions } from '../run-settings.js';
+import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../run-settings.js';
 
 const EXIT_DRIFT = 2;
 
@@ -41,16 +40,13 @@ async function requireChecked(client: LedgerClient, state: string, run: string):
 
 async function check(given: string[], _own: object, command: Command): Promise<void> {
   const options = command.optsWithGlobals<RunOptions & DriftQuery>();
-  const { checkDrift, EngineArguments } = await import('#runner');
-  const args = EngineArguments.parse(given);
+  const { checkDrift } = await import('#runner');
   const targets = (options.target ?? []).map((target) => `-target=${target}`);
-  const words = [...args.without('chdir').words(), ...targets, '--', ...args.operands];
-  process.exitCode = await withRunSettings(options, args.values('chdir').at(-1), async (settings) => {
-    // Standard output is the report's alone.
-    const terminal = { ...settings.terminal, out: (text: string) => settings.terminal.err(text) };
-    const run = await checkDrift({ ...settings, terminal }, words);
+  const words = await engineWords([...targets, ...given], {});
+
+  process.exitCode = await withRunSettings(options, given, async (settings, { client }) => {
+    const run = await checkDrift(onStandardError(settings), words);
     if (run === undefined) return 1;
-    const client = new LedgerClient({ ...settings.ledger, fetch: nodeFetch });
     await requireChecked(client, settings.ledger.state, run);
     const findings = await printFindings(client, settings.ledger.state, { run }, options);
     return findings.some(({ real }) => real) ? EXIT_DRIFT : 0;
@@ -60,7 +56,7 @@ async function check(given: string[], _own: object, command: Command): Promise<v
 export function driftCommand(): Command {
   const checkCommand = stateCommand('check', 'refresh without writing state, and exit 2 on real drift')
     .argument('[arguments...]', "those of the engine's plan, such as -var-file or -target, and -chdir=DIR")
-    .option('--no-tap', "record only the engine's messages, and not its calls to providers")
+    .addOption(noTapOption())
     .allowUnknownOption()
     .action(check);
   return stateCommand('drift', 'list the changes made outside the engine that recorded plans have found')

@@ -3,7 +3,7 @@ import type { LogEvent, LogQuery, ObjectIdentity } from '#api';
 import type { LedgerClient } from '#client';
 import { stringifyJson, type JsonValue } from '#core';
 import { withLedger } from '../connection.js';
-import { givenStateName, repeatable, stateCommand, type StateOptions } from '../options.js';
+import { repeatable, stateCommand, type StateOptions } from '../options.js';
 import { showObject } from '../output/changes.js';
 import { print, printJson, showTime } from '../output/terminal.js';
 
@@ -35,7 +35,7 @@ function showEvent(event: LogEvent, withState: boolean): string {
 
 async function printLog(client: LedgerClient, options: LogOptions): Promise<void> {
   const { run, actor, address, type, since, until } = options;
-  const state = options.all ? undefined : givenStateName(options);
+  const state = options.all ? undefined : options.state;
   const query = { state, run, actor, address, type, since, until };
   // Following may begin before the state's first event.
   if (state !== undefined && !options.follow) await client.states.get(state);

@@ -6,7 +6,7 @@ import { reasonOption, stateCommand, stateName, targetOption } from '../options.
 import { table } from '../output/table.js';
 import { counted, printJson, printLines, remark, report, showTime } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
-import { withRunSettings, type RunOptions } from '../run-settings.js';
+import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../run-settings.js';
 
 interface RemoveOptions extends RunOptions, OrphansQuery {
   readonly forget?: boolean;
@@ -68,22 +68,11 @@ async function remove(given: string[], _own: object, command: Command): Promise<
   const { dropped, managed } = await withLedger(options, ({ client }) => forget(client, options));
   if (managed.length === 0) return options.json ? printJson(dropped) : undefined;
 
-  const { destroyOrphans, EngineArguments } = await import('#runner');
-  const args = EngineArguments.parse(given);
-  const words = [
-    ...args.without('chdir').words(),
-    ...(options.json ? ['-json'] : []),
-    ...(options.yes ? ['-auto-approve'] : []),
-    '--',
-    ...args.operands,
-  ];
-  process.exitCode = await withRunSettings(options, args.values('chdir').at(-1), (settings) => {
-    // The engine's JSON lines go to standard error, so that standard output is one array.
-    const terminal = options.json
-      ? { ...settings.terminal, out: (text: string) => settings.terminal.err(text) }
-      : settings.terminal;
-    return destroyOrphans({ ...settings, terminal }, managed, words);
-  });
+  const { destroyOrphans } = await import('#runner');
+  const words = await engineWords(given, options);
+  process.exitCode = await withRunSettings(options, given, (settings) =>
+    destroyOrphans(options.json ? onStandardError(settings) : settings, managed, words),
+  );
   if (options.json && process.exitCode === 0) printJson([...dropped, ...managed]);
 }
 
@@ -93,6 +82,7 @@ export function orphansCommand(): Command {
     .addOption(targetOption())
     .option('--forget', 'only drop them from the state')
     .addOption(reasonOption())
+    .showHelpAfterError("The engine's flags go after --, as in: tfledger orphans remove -- -var-file=FILE")
     .action(remove);
   return stateCommand('orphans', 'list the objects that the configuration no longer has')
     .addOption(targetOption())

@@ -1,13 +1,14 @@
 import { realpathSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { Option, type Command } from 'commander';
 import type { RunStep, StepObject } from '#api';
 import type { LedgerClient } from '#client';
 import { LedgerError, didYouMean, hasCode } from '#core';
 import { withLedger } from '../connection.js';
 import { repeatable, revealOption, stateCommand, type StateOptions } from '../options.js';
+import { showReclassified } from '../output/reclassified.js';
 import { showReplay, showStep, type ShownStep } from '../output/replay.js';
 import { print, printJson, printLines, report } from '../output/terminal.js';
+import { ask } from '../prompt.js';
 import { workingDirectory } from '../run-settings.js';
 
 interface ReplayOptions extends StateOptions {
@@ -59,11 +60,7 @@ function lastStep(steps: readonly RunStep[], until: string): number {
 }
 
 async function wantsNext(): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  // Ctrl-C and Ctrl-D end the walk too.
-  const answer = await terminal.question('Enter for the next step, q to stop: ').catch(() => 'q');
-  terminal.close();
-  return !/^q/i.test(answer.trim());
+  return !/^q/i.test((await ask('Enter for the next step, q to stop: ')) ?? 'q');
 }
 
 async function walk({ steps: api }: LedgerClient, id: string, options: ReplayOptions): Promise<void> {
@@ -99,7 +96,7 @@ async function tryRules(
   path: string,
   options: ReplayOptions,
 ): Promise<void> {
-  const { readRetryRules, reclassify, showReclassified } = await import('../other-rules.js');
+  const { readRetryRules, reclassify } = await import('../other-rules.js');
   const rules = await readRetryRules(path);
   report(
     options,

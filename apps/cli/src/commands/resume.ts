@@ -6,11 +6,11 @@ import { LedgerError } from '#core';
 import type { ResumeOutcome } from '#runner';
 import { withLedger, type Connection } from '../connection.js';
 import { stateFor } from '../directory-state.js';
-import { stateCommand } from '../options.js';
+import { chdirIn, noTapOption, stateCommand } from '../options.js';
 import { showUnapproved } from '../output/resume.js';
 import { printJson, remark } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
-import { runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
+import { onStandardError, runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
 import { recoverRun, type RecoverOptions } from './recover.js';
 
 type ResumeOptions = RunOptions & RecoverOptions;
@@ -77,11 +77,7 @@ async function resumeRun(
     remark(`Run ${latest.id} succeeded, so there is nothing to resume.`);
     return { exitCode: 0, unapproved: [], staleOutputs: [] };
   }
-  const directory = await directoryFor(
-    latest,
-    runner.EngineArguments.parse(words).values('chdir').at(-1),
-    options,
-  );
+  const directory = await directoryFor(latest, await chdirIn(words), options);
   if (await recoverRun(client, latest.id, options)) remark(`Recovered run ${latest.id}.`);
 
   const apply = await runner.loadApply(client, await client.runs.get(latest.id));
@@ -101,10 +97,7 @@ async function resumeRun(
     apply.run.state,
     directory,
   );
-  const terminal = options.json
-    ? { ...settings.terminal, out: (text: string) => settings.terminal.err(text) }
-    : settings.terminal;
-  const outcome = await runner.resume({ ...settings, terminal }, client, {
+  const outcome = await runner.resume(options.json ? onStandardError(settings) : settings, client, {
     apply,
     original,
     remainder,
@@ -133,7 +126,7 @@ export function resumeCommand(): Command {
     )
     .option('--force', 'recover the run without waiting for its lease to pass')
     .option('--spool <file>', 'the records that the run kept on its own machine when it lost the server')
-    .option('--no-tap', "record only the engine's messages, and not its calls to providers")
+    .addOption(noTapOption())
     .allowUnknownOption()
     .action((id: string, words: string[], options: ResumeOptions) =>
       withLedger(options, async (connection) => {

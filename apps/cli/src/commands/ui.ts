@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { findServer, withLedger } from '../connection.js';
-import { givenStateName, stateCommand, type StateOptions } from '../options.js';
+import { stateCommand, type StateOptions } from '../options.js';
 import { remark, report } from '../output/terminal.js';
 
 interface UiOptions extends StateOptions {
@@ -11,7 +11,7 @@ async function openUi(options: UiOptions): Promise<void> {
   const isServed = (await findServer()) !== undefined;
   await withLedger(options, async ({ client, url }) => {
     const { code, expiresAt } = await client.access.createSignInCode();
-    const state = givenStateName(options);
+    const { state } = options;
     const view = state === undefined ? '' : `history?state=${encodeURIComponent(state)}`;
     const link = `${url}/ui/${view}#sign-in=${code}`;
     const stopped =
