@@ -1,5 +1,6 @@
 import type { CreatedToken, CreateToken, Identity, SignIn, SignInCode, TokenSummary } from '#api';
-import type { List, Transport } from './transport.js';
+import type { List } from './list.js';
+import type { Transport } from './transport.js';
 
 export class AccessApi {
   constructor(private readonly transport: Transport) {}

@@ -1,5 +1,6 @@
 import type { PurgeReport, RotationReport } from '#api';
-import { statePath, type Transport } from './transport.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class AdminApi {
   constructor(private readonly transport: Transport) {}

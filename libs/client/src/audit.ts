@@ -1,6 +1,7 @@
 import type { LogEvent, LogQuery, RebuildReport, VerifyQuery, VerifyReport } from '#api';
 import { follow, type FollowOptions } from './event-stream.js';
-import type { List, Transport } from './transport.js';
+import type { List } from './list.js';
+import type { Transport } from './transport.js';
 
 export class AuditApi {
   constructor(private readonly transport: Transport) {}

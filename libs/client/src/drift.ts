@@ -1,6 +1,8 @@
 import type { DriftFinding, DriftQuery, LogEvent } from '#api';
 import { follow, type FollowOptions } from './event-stream.js';
-import { statePath, type List, type Transport } from './transport.js';
+import type { List } from './list.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class DriftApi {
   constructor(private readonly transport: Transport) {}

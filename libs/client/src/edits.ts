@@ -1,5 +1,6 @@
 import type { EditOutcome, RollbackOutcome, RollbackPreview, RollbackRequest, TaintRequest } from '#api';
-import { statePath, type Transport } from './transport.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class EditsApi {
   constructor(private readonly transport: Transport) {}

@@ -1,7 +1,8 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { LedgerError, parseJson } from '#core';
 import { pause } from '#retry';
-import type { FetchResponse, Transport } from './transport.js';
+import type { FetchResponse } from './fetch.js';
+import type { Transport } from './transport.js';
 
 const RECONNECT_DELAY_MS = 1000;
 const MAX_RECONNECTS_IN_A_ROW = 120;

@@ -1,5 +1,7 @@
 import type { DrawingFormat, GraphQuery, Impact, ImpactQuery, LinksQuery, StateGraph, StateLink } from '#api';
-import { statePath, type List, type Transport } from './transport.js';
+import type { List } from './list.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class GraphApi {
   constructor(private readonly transport: Transport) {}

@@ -14,4 +14,6 @@ export type { FailedAttempt, RetryFailure, RetryOptions, RetryOutcome, RetryPoli
 export { backendAddress, backendEnvironment } from './backend-settings.js';
 export { LedgerClient } from './client.js';
 export type { FollowOptions } from './event-stream.js';
-export type { ClientOptions, Fetch, FetchRequest, FetchResponse, List } from './transport.js';
+export type { Fetch, FetchRequest, FetchResponse } from './fetch.js';
+export type { List } from './list.js';
+export type { ClientOptions } from './transport.js';

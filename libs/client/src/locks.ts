@@ -1,5 +1,7 @@
 import type { HeldState, HoldRequest, ReleaseRequest, StateLock } from '#api';
-import { statePath, type List, type Transport } from './transport.js';
+import type { List } from './list.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class LocksApi {
   constructor(private readonly transport: Transport) {}

@@ -1,5 +1,6 @@
 import type { EditOutcome, ForgetOrphans, OrphanList, OrphansQuery } from '#api';
-import { statePath, type Transport } from './transport.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class OrphansApi {
   constructor(private readonly transport: Transport) {}

@@ -1,6 +1,6 @@
 import type { ArtifactKind, BatchReceipt, RecordBatch, RunSession, StartRun } from '#api';
-import { runPath } from './runs.js';
-import { statePath, type Transport } from './transport.js';
+import { runPath, statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 /** What a runner calls. Everything but `start` needs a client with the token of the run. */
 export class RecordingApi {

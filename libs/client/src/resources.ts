@@ -16,7 +16,9 @@ import type {
   SearchQuery,
   ShowQuery,
 } from '#api';
-import { statePath, type List, type Transport } from './transport.js';
+import type { List } from './list.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class ResourcesApi {
   constructor(private readonly transport: Transport) {}

@@ -11,16 +11,10 @@ import type {
   RunSummary,
   UnrecoveredRun,
 } from '#api';
-import { LedgerError } from '#core';
 import { follow, type FollowOptions } from './event-stream.js';
-import { statePath, type List, type Transport } from './transport.js';
-
-export function runPath(id: string, rest = ''): string {
-  if (/^[\da-f-]+$/i.test(id.trim())) return `/runs/${id.trim()}${rest}`;
-  throw new LedgerError('invalid', 'bad_run_id', `"${id}" is not the id of a run.`, {
-    remedy: 'List the runs with: tfledger runs',
-  });
-}
+import type { List } from './list.js';
+import { runPath, statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 /** A run is named by its id, or by four or more characters from its start. */
 export class RunsApi {

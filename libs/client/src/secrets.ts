@@ -1,7 +1,8 @@
 import type { LogEvent, SecretPlace, SecretsQuery, SecretSummary } from '#api';
 import { follow, type FollowOptions } from './event-stream.js';
-import { runPath } from './runs.js';
-import { statePath, type List, type Transport } from './transport.js';
+import type { List } from './list.js';
+import { runPath, statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class SecretsApi {
   constructor(private readonly transport: Transport) {}

@@ -7,7 +7,9 @@ import type {
   StateSummary,
   VersionSummary,
 } from '#api';
-import { statePath, type List, type Transport } from './transport.js';
+import type { List } from './list.js';
+import { statePath } from './paths.js';
+import type { Transport } from './transport.js';
 
 export class StatesApi {
   constructor(private readonly transport: Transport) {}

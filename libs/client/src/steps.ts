@@ -1,7 +1,8 @@
 import type { RawRecording, RevealQuery, RunAttempt, RunStep, StepObject } from '#api';
 import { follow, type FollowOptions } from './event-stream.js';
-import { runPath } from './runs.js';
-import type { List, Transport } from './transport.js';
+import type { List } from './list.js';
+import { runPath } from './paths.js';
+import type { Transport } from './transport.js';
 
 /** Walks through a recorded run. No engine is needed. */
 export class StepsApi {

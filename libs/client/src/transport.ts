@@ -1,19 +1,7 @@
-import type { Page, Problem } from '#api';
-import { LedgerError, parseJson, stringifyJson, type ErrorKind } from '#core';
-
-export interface FetchRequest {
-  readonly method?: string;
-  readonly headers?: Record<string, string>;
-  readonly body?: string | Uint8Array<ArrayBuffer>;
-  readonly signal?: AbortSignal;
-}
-
-export interface FetchResponse extends Pick<Response, 'ok' | 'status' | 'body' | 'text' | 'arrayBuffer'> {
-  readonly headers: Pick<Headers, 'get'>;
-}
-
-/** The part of `fetch` that the client uses. */
-export type Fetch = (url: string, request: FetchRequest) => Promise<FetchResponse>;
+import { LedgerError, parseJson, stringifyJson } from '#core';
+import { errorOf, unreachable } from './failures.js';
+import type { Fetch, FetchResponse } from './fetch.js';
+import { List } from './list.js';
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:7780`. */
@@ -31,21 +19,6 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
 }
 
-const KINDS: Readonly<Record<number, ErrorKind>> = {
-  400: 'invalid',
-  401: 'unauthenticated',
-  403: 'forbidden',
-  404: 'not-found',
-  409: 'conflict',
-  413: 'too-large',
-  429: 'rate-limited',
-  502: 'unavailable',
-  503: 'unavailable',
-  504: 'unavailable',
-};
-
-const LIST_PAGE_SIZE = 1000;
-
 function queryString(query: object = {}): string {
   const parameters = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
@@ -53,40 +26,6 @@ function queryString(query: object = {}): string {
       if (value !== undefined) parameters.append(name, `${value as string}`);
   }
   return parameters.size === 0 ? '' : `?${parameters.toString()}`;
-}
-
-async function errorOf(response: FetchResponse, origin: string): Promise<LedgerError> {
-  const kind = KINDS[response.status] ?? 'internal';
-  if (!response.headers.get('content-type')?.startsWith('application/problem+json')) {
-    return new LedgerError(
-      kind,
-      'unexpected_response',
-      `${origin} answered ${response.status}, not as tfledger does.`,
-      {
-        remedy: 'Check TFLEDGER_URL, and any proxy on the way.',
-      },
-    );
-  }
-  const { code, detail, remedy } = JSON.parse(await response.text()) as Problem;
-  return new LedgerError(kind, code, detail, { remedy });
-}
-
-function remedyFor(code: string): string {
-  if (/CERT|UNABLE_TO_VERIFY/.test(code))
-    return `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file.`;
-  if (/EPROTO|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code))
-    return 'The TLS handshake failed. If the server has no certificate, begin TFLEDGER_URL with http://.';
-  return 'Check that it is running, and that TFLEDGER_URL is right.';
-}
-
-function unreachable(url: string, cause: unknown): LedgerError {
-  // fetch wraps the socket's error; Node's own client does not.
-  const { code = '' } = ((cause as Error).cause ?? cause) as { code?: string };
-  const remedy = remedyFor(code);
-  return new LedgerError('unavailable', 'server_unreachable', `The server at ${url} cannot be reached.`, {
-    remedy,
-    cause,
-  });
 }
 
 function parseBaseUrl(url: string): URL {
@@ -190,34 +129,4 @@ export class Transport {
       throw unreachable(this.url, cause);
     }
   }
-}
-
-/** A paged list: iterate over it, take `all()` of it, or fetch one `page()`. */
-export class List<Item> implements AsyncIterable<Item> {
-  constructor(readonly page: (paging?: { cursor?: string; limit?: number }) => Promise<Page<Item>>) {}
-
-  async *[Symbol.asyncIterator](): AsyncGenerator<Item> {
-    let cursor: string | undefined;
-    do {
-      const { items, nextCursor } = await this.page({ cursor, limit: LIST_PAGE_SIZE });
-      yield* items;
-      cursor = nextCursor ?? undefined;
-    } while (cursor !== undefined);
-  }
-
-  async all(): Promise<Item[]> {
-    const items: Item[] = [];
-    for await (const item of this) items.push(item);
-    return items;
-  }
-}
-
-export function statePath(state: string, rest = ''): string {
-  // URLs resolve these two away, so the server would never see them.
-  if (state === '' || state === '.' || state === '..') {
-    throw new LedgerError('invalid', 'bad_state_name', `"${state}" is not a state name.`, {
-      remedy: 'Use a name such as prod/network.',
-    });
-  }
-  return `/states/${encodeURIComponent(state)}${rest}`;
 }

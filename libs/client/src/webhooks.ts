@@ -1,5 +1,6 @@
 import type { CreatedWebhook, CreateWebhook, WebhookDelivery, WebhookSummary } from '#api';
-import type { List, Transport } from './transport.js';
+import type { List } from './list.js';
+import type { Transport } from './transport.js';
 
 function webhookPath(name: string, rest = ''): string {
   return `/webhooks/${encodeURIComponent(name)}${rest}`;

@@ -4,6 +4,8 @@ import { LedgerError, hasCode } from '#core';
 import { PlanFile } from '#recovery';
 import { readPlan, type Plan } from '#terraform';
 
+const KILLED_EXIT_CODES = 128;
+
 /** A run that got as far as applying. Only `run` is redacted. */
 export interface RecordedApply {
   readonly run: RunDetail;
@@ -41,4 +43,17 @@ export async function loadApply({ runs, steps }: LedgerClient, run: RunDetail): 
     tapped: run.jobs.at(-1)?.tapped ?? false,
     records,
   };
+}
+
+export function applyRecords({ records }: RecordedApply): readonly RunRecord[] {
+  return records.slice(records.findIndex(({ type }) => type === 'ApplyStarted'));
+}
+
+/** Whether the engine came to its own end, so that it reported and saved all that it did. */
+export function ranToTheEnd({ run }: RecordedApply): boolean {
+  return (
+    (run.status === 'succeeded' || run.status === 'failed') &&
+    !run.needsRecovery &&
+    (run.exitCode ?? 0) < KILLED_EXIT_CODES
+  );
 }

@@ -5,15 +5,9 @@ import type { LedgerClient } from '#client';
 import { stringifyJson } from '#core';
 import { withLedger } from '../connection.js';
 import { revealOption, stateCommand, wholeNumber, type StateOptions } from '../options.js';
-import {
-  showCall,
-  showCallLine,
-  showCalls,
-  showDiagnostic,
-  showPlannedChanges,
-  showRunFacts,
-  showStatus,
-} from '../output/runs.js';
+import { showDiagnostic } from '../output/blocks.js';
+import { showCall, showCallLine, showCalls } from '../output/calls.js';
+import { showPlannedChanges, showRunFacts, showStatus } from '../output/runs.js';
 import { print, printLines, remark, report } from '../output/terminal.js';
 
 const FOLLOW_INTERVAL_MS = 500;

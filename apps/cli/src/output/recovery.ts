@@ -1,6 +1,6 @@
 import type { CallInDoubt, RecoveredObject, RecoveryReport } from '#api';
 import { showObject } from './changes.js';
-import { indented, showJson } from './runs.js';
+import { indented, showJson } from './blocks.js';
 
 const SIGNS = { added: '+', updated: '~', removed: '-' } as const;
 

@@ -1,7 +1,8 @@
 import type { Diagnostic, RunStep, StepObject } from '#api';
 import type { ReplayReport } from '#runner';
+import { showDiagnostic, showJson } from './blocks.js';
+import { showCall } from './calls.js';
 import { showObject } from './changes.js';
-import { showCall, showDiagnostic, showJson } from './runs.js';
 import { counted } from './terminal.js';
 
 export interface ShownStep extends RunStep {

@@ -1,14 +1,13 @@
-import type { Diagnostic, RunRecord } from '#api';
 import type { LedgerClient } from '#client';
 import { hasCode } from '#core';
 import { PlannedRun, StateDraft, foldRecording } from '#recovery';
 import { Janitor } from '#tap';
 import { BUILT_IN_PROVIDER } from '#terraform';
-import type { EngineDiagnostic } from '../engine/messages.js';
-import type { RecordedApply } from '../recorded-apply.js';
-import { NO_ANSWER, RecordedAnswers } from './answers.js';
-import { compareStates, unpaired, withoutGenerated, type StateDifference } from './compare.js';
-import { FAILED_PROVISIONER, cannotReplay, provisionerFailures } from './harmless-plan.js';
+import { applyRecords, ranToTheEnd, type RecordedApply } from '../recorded-apply.js';
+import { RecordedAnswers } from './answers.js';
+import { compareDiagnostics, type DiagnosticsComparison } from './compare-diagnostics.js';
+import { compareStates, type StateDifference } from './compare.js';
+import { cannotReplay, provisionerFailures } from './harmless-plan.js';
 import {
   applyOffline,
   unrecordedVariables,
@@ -25,14 +24,7 @@ export interface ReplayReport {
   readonly approximate: boolean;
   /** Why it is approximate. */
   readonly reasons: readonly string[];
-  readonly diagnostics: {
-    readonly reproduced: boolean;
-    /** The run's own that came again, and those that did not. */
-    readonly repeated: readonly Diagnostic[];
-    readonly missing: readonly Diagnostic[];
-    /** Without their detail, which has not been redacted. */
-    readonly unexpected: readonly Diagnostic[];
-  };
+  readonly diagnostics: DiagnosticsComparison;
   readonly state: { readonly reproduced: boolean; readonly differences: readonly StateDifference[] };
   /** The objects whose provisioners ran in the run. None runs in a replay. */
   readonly skippedProvisioners: readonly string[];
@@ -42,26 +34,11 @@ export interface ReplayReport {
 
 const MAX_NAMED = 5;
 const MISSING_FILE = /no\s+file\s+exists\s+at\s+"([^"]+)"|: open (\S+): no such file/;
-const PROVISIONER_ERROR = / provisioner error$/;
-const STOPPED = /execution halted|operation cancel|request cancel|not sent to the provider/i;
-const KILLED_EXIT_CODES = 128;
 
 function named(names: Iterable<string>): string {
   const all = [...names].sort();
   return (
     all.slice(0, MAX_NAMED).join(', ') + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '')
-  );
-}
-
-const applyRecords = ({ records }: RecordedApply): readonly RunRecord[] =>
-  records.slice(records.findIndex(({ type }) => type === 'ApplyStarted'));
-
-/** Whether the engine came to its own end, so that it reported and saved all that it did. */
-function ranToTheEnd({ run }: RecordedApply): boolean {
-  return (
-    (run.status === 'succeeded' || run.status === 'failed') &&
-    !run.needsRecovery &&
-    (run.exitCode ?? 0) < KILLED_EXIT_CODES
   );
 }
 
@@ -88,52 +65,6 @@ async function savedState({ states }: LedgerClient, apply: RecordedApply): Promi
     if (hasCode(error, 'unrecoverable_state')) return undefined;
     throw error;
   }
-}
-
-function compareDiagnostics(
-  { apply }: OfflineApply,
-  replayed: readonly EngineDiagnostic[],
-): ReplayReport['diagnostics'] & { isExact: boolean } {
-  const textOf = ({ summary, detail }: Diagnostic): string => `${summary}\n${detail ?? ''}`;
-  const keyOf = (diagnostic: Diagnostic): string =>
-    `${diagnostic.severity} ${diagnostic.address ?? ''} ${textOf(diagnostic)}`;
-  const isCutShort = !ranToTheEnd(apply);
-  const all = apply.records.filter((record) => record.type === 'EngineDiagnosed');
-  const ofApply = new Set(applyRecords(apply));
-  const recorded = all
-    // The run lists the same diagnostics in the same order, redacted.
-    .map((record, index) => ({ ...record.diagnostic, record, shown: apply.run.diagnostics[index] }))
-    .filter(
-      ({ record, summary }) =>
-        ofApply.has(record) && !PROVISIONER_ERROR.test(summary) && !(isCutShort && STOPPED.test(summary)),
-    );
-  const own = replayed.filter(
-    (found) =>
-      !textOf(found).includes(FAILED_PROVISIONER) && !(isCutShort && textOf(found).includes(NO_ANSWER)),
-  );
-
-  const inexact = unpaired(recorded, own, keyOf);
-  const [missing, extra] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
-  const ofProviders = apply.records.flatMap((record) =>
-    'diagnostics' in record ? (record.diagnostics ?? []) : [],
-  );
-  // The engine reports its providers' errors at its end, which a killed run never reached.
-  const wasAnswered = (found: Diagnostic): boolean =>
-    ofProviders.some((answered) => textOf(answered) === textOf(found));
-  const unexpected = isCutShort ? extra.filter((found) => !wasAnswered(found)) : extra;
-  return {
-    reproduced: missing.length + unexpected.length === 0,
-    isExact: missing.length === inexact[0].length,
-    repeated: recorded.filter((found) => !missing.includes(found)).flatMap(({ shown }) => shown ?? []),
-    missing: missing.flatMap(({ shown }) => shown ?? []),
-    unexpected: unexpected.map(({ severity, summary, address, range }) => ({
-      ...{ severity, address },
-      summary: ofProviders.some((found) => summary.includes(found.summary))
-        ? "(one of the provider's messages)"
-        : summary,
-      detail: range && `on ${range.filename} line ${range.start.line}`,
-    })),
-  };
 }
 
 function reasonsOf(offline: OfflineApply): string[] {
@@ -173,7 +104,7 @@ function reportOn(offline: OfflineApply, result: OfflineResult, saved: StateDraf
   const differences = compareStates(expected, result.state, { ...leniency, generated: true });
   const differs = (a: StateDifference[], b: StateDifference[]): boolean =>
     JSON.stringify(a) !== JSON.stringify(b);
-  const { isExact, ...diagnostics } = compareDiagnostics(offline, result.diagnostics);
+  const { isExact, ...diagnostics } = compareDiagnostics(offline.apply, result.diagnostics);
   const reasons = [
     ...reasonsOf(offline),
     ...(differs(strict, apart)

@@ -1,0 +1,50 @@
+import type { Problem } from '#api';
+import { LedgerError, type ErrorKind } from '#core';
+import type { FetchResponse } from './fetch.js';
+
+const KINDS: Readonly<Record<number, ErrorKind>> = {
+  400: 'invalid',
+  401: 'unauthenticated',
+  403: 'forbidden',
+  404: 'not-found',
+  409: 'conflict',
+  413: 'too-large',
+  429: 'rate-limited',
+  502: 'unavailable',
+  503: 'unavailable',
+  504: 'unavailable',
+};
+
+export async function errorOf(response: FetchResponse, origin: string): Promise<LedgerError> {
+  const kind = KINDS[response.status] ?? 'internal';
+  if (!response.headers.get('content-type')?.startsWith('application/problem+json')) {
+    return new LedgerError(
+      kind,
+      'unexpected_response',
+      `${origin} answered ${response.status}, not as tfledger does.`,
+      {
+        remedy: 'Check TFLEDGER_URL, and any proxy on the way.',
+      },
+    );
+  }
+  const { code, detail, remedy } = JSON.parse(await response.text()) as Problem;
+  return new LedgerError(kind, code, detail, { remedy });
+}
+
+function remedyFor(code: string): string {
+  if (/CERT|UNABLE_TO_VERIFY/.test(code))
+    return `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file.`;
+  if (/EPROTO|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code))
+    return 'The TLS handshake failed. If the server has no certificate, begin TFLEDGER_URL with http://.';
+  return 'Check that it is running, and that TFLEDGER_URL is right.';
+}
+
+export function unreachable(url: string, cause: unknown): LedgerError {
+  // fetch wraps the socket's error; Node's own client does not.
+  const { code = '' } = ((cause as Error).cause ?? cause) as { code?: string };
+  const remedy = remedyFor(code);
+  return new LedgerError('unavailable', 'server_unreachable', `The server at ${url} cannot be reached.`, {
+    remedy,
+    cause,
+  });
+}

@@ -1,0 +1,64 @@
+import type { Diagnostic } from '#api';
+import type { EngineDiagnostic } from '../engine/messages.js';
+import { applyRecords, ranToTheEnd, type RecordedApply } from '../recorded-apply.js';
+import { NO_ANSWER } from './answers.js';
+import { unpaired, withoutGenerated } from './compare.js';
+import { FAILED_PROVISIONER } from './harmless-plan.js';
+
+export interface DiagnosticsComparison {
+  readonly reproduced: boolean;
+  /** The run's own that came again, and those that did not. */
+  readonly repeated: readonly Diagnostic[];
+  readonly missing: readonly Diagnostic[];
+  /** Without their detail, which has not been redacted. */
+  readonly unexpected: readonly Diagnostic[];
+}
+
+const PROVISIONER_ERROR = / provisioner error$/;
+const STOPPED = /execution halted|operation cancel|request cancel|not sent to the provider/i;
+
+export function compareDiagnostics(
+  apply: RecordedApply,
+  replayed: readonly EngineDiagnostic[],
+): DiagnosticsComparison & { isExact: boolean } {
+  const textOf = ({ summary, detail }: Diagnostic): string => `${summary}\n${detail ?? ''}`;
+  const keyOf = (diagnostic: Diagnostic): string =>
+    `${diagnostic.severity} ${diagnostic.address ?? ''} ${textOf(diagnostic)}`;
+  const isCutShort = !ranToTheEnd(apply);
+  const all = apply.records.filter((record) => record.type === 'EngineDiagnosed');
+  const ofApply = new Set(applyRecords(apply));
+  const recorded = all
+    // The run lists the same diagnostics in the same order, redacted.
+    .map((record, index) => ({ ...record.diagnostic, record, shown: apply.run.diagnostics[index] }))
+    .filter(
+      ({ record, summary }) =>
+        ofApply.has(record) && !PROVISIONER_ERROR.test(summary) && !(isCutShort && STOPPED.test(summary)),
+    );
+  const own = replayed.filter(
+    (found) =>
+      !textOf(found).includes(FAILED_PROVISIONER) && !(isCutShort && textOf(found).includes(NO_ANSWER)),
+  );
+
+  const inexact = unpaired(recorded, own, keyOf);
+  const [missing, extra] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
+  const ofProviders = apply.records.flatMap((record) =>
+    'diagnostics' in record ? (record.diagnostics ?? []) : [],
+  );
+  // The engine reports its providers' errors at its end, which a killed run never reached.
+  const wasAnswered = (found: Diagnostic): boolean =>
+    ofProviders.some((answered) => textOf(answered) === textOf(found));
+  const unexpected = isCutShort ? extra.filter((found) => !wasAnswered(found)) : extra;
+  return {
+    reproduced: missing.length + unexpected.length === 0,
+    isExact: missing.length === inexact[0].length,
+    repeated: recorded.filter((found) => !missing.includes(found)).flatMap(({ shown }) => shown ?? []),
+    missing: missing.flatMap(({ shown }) => shown ?? []),
+    unexpected: unexpected.map(({ severity, summary, address, range }) => ({
+      ...{ severity, address },
+      summary: ofProviders.some((found) => summary.includes(found.summary))
+        ? "(one of the provider's messages)"
+        : summary,
+      detail: range && `on ${range.filename} line ${range.start.line}`,
+    })),
+  };
+}
