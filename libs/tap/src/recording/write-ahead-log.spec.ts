@@ -7,7 +7,7 @@ const record = (call: number): RunRecord => ({ type: 'CallSucceeded', call, at: 
 const numbers = (batches: RecordBatch[]) => batches.map(({ first, records }) => [first, records.length]);
 const unreachable = new LedgerError('unavailable', 'server_unreachable', 'Nobody answers.');
 
-function setUp(blockedBy?: string) {
+function setUp(blockedBy?: string, firstRecord = 10) {
   const world = { now: 0, fenced: false, failure: undefined as Error | undefined, spoolRemoved: false };
   const [stored, spooled]: [RecordBatch[], RecordBatch[]] = [[], []];
   const log = new WriteAheadLog({
@@ -19,7 +19,7 @@ function setUp(blockedBy?: string) {
     },
     spool: { append: (batch) => void spooled.push(batch), remove: () => void (world.spoolRemoved = true) },
     clock: () => new Date(world.now),
-    firstRecord: 10,
+    firstRecord,
     heartbeatMs: 5000,
     retryForMs: 60_000,
     warn: () => undefined,
@@ -107,6 +107,18 @@ describe('the write-ahead log', () => {
     const { log } = setUp('other-run');
     await expect(log.confirm({ type: 'ApplyStarted', at: 0 })).rejects.toThrow(/other-run.*twice/);
     expect(await log.close()).toBe(true);
+  });
+
+  it.each([
+    ['records', 999_999, 0],
+    ['bytes', 10, 1024 ** 3],
+  ])('past its bound in %s, refuses intents and still delivers results', async (_bound, first, bytes) => {
+    const { log, stored } = setUp(undefined, first);
+    await log.confirm(record(1), bytes);
+    await expect(log.confirm(record(2), 1)).rejects.toMatchObject({ code: 'run_too_large' });
+    await log.save(record(3));
+    expect(await log.close()).toBe(true);
+    expect(stored.flatMap(({ records }) => records)).toEqual([1, 2, 3].map(record));
   });
 
   it('once fenced off, refuses intents and still delivers results', async () => {

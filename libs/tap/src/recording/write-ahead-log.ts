@@ -33,6 +33,9 @@ const MAX_RETRY_MS = 2000;
 const BATCH_BYTES = 4 * 1024 * 1024;
 const MAX_QUEUED_RECORDS = 20 * MAX_BATCH_RECORDS;
 const MAX_QUEUED_BYTES = 16 * BATCH_BYTES;
+/** Recovery loads a whole run. Past either bound it starts nothing more, but its results are still sent. */
+const MAX_RUN_RECORDS = 1_000_000;
+const MAX_RUN_BYTES = 1024 ** 3;
 
 export function isTransient(error: unknown): boolean {
   return !(error instanceof LedgerError) || ['unavailable', 'rate-limited', 'internal'].includes(error.kind);
@@ -50,6 +53,7 @@ export class WriteAheadLog {
   /** Starts with record number `acknowledged`. */
   private readonly queue: Entry[] = [];
   private queuedBytes = 0;
+  private sentBytes = 0;
   private acknowledged: number;
   private spooled: number;
   /** Records below this number have someone waiting for them. */
@@ -65,7 +69,7 @@ export class WriteAheadLog {
     this.timer = setInterval(() => this.tick(), Math.min(LAZY_FLUSH_MS, options.heartbeatMs));
   }
 
-  /** Aborts, with a LedgerError, when the run must stop: it was fenced off or blocked, or the server stayed away. */
+  /** Aborts, with a LedgerError, when the run must stop: it is fenced off, blocked or too large, or the server stayed away. */
   get halted(): AbortSignal {
     return this.halting.signal;
   }
@@ -158,6 +162,8 @@ export class WriteAheadLog {
       this.drop(records.length);
       if (fenced && records.at(-1)?.type !== 'RunFinished') this.halting.abort(fencedError());
       if (blockedBy) this.halting.abort(unrecoveredRun(blockedBy));
+      if (this.acknowledged > MAX_RUN_RECORDS || this.sentBytes > MAX_RUN_BYTES)
+        this.halting.abort(tooLargeError());
       return true;
     } catch (error) {
       this.noteFailure(error);
@@ -205,9 +211,21 @@ export class WriteAheadLog {
   }
 
   private drop(count: number): void {
-    for (const { bytes } of this.queue.splice(0, count)) this.queuedBytes -= bytes;
+    for (const { bytes } of this.queue.splice(0, count)) {
+      this.queuedBytes -= bytes;
+      this.sentBytes += bytes;
+    }
     this.acknowledged += count;
   }
+}
+
+function tooLargeError(): LedgerError {
+  return new LedgerError(
+    'too-large',
+    'run_too_large',
+    'This run has recorded a million records or 1 GiB of provider messages, so it starts nothing more.',
+    { remedy: 'Work on a part at a time with -target, or pass --no-tap.' },
+  );
 }
 
 function fencedError(): LedgerError {
