@@ -25,6 +25,6 @@ export * from './states/purge.js';
 export * from './states/state-files.js';
 export * from './states/state-streams.js';
 export * from './states/writes.js';
-export { breathing, inSlices } from './breathing.js';
+export { breathing, inSlices } from '#payloads';
 export * from './webhooks/deliveries.js';
 export * from './webhooks/webhooks.js';

@@ -8,3 +8,4 @@ export { Keyring, type MasterKeySource } from './keyring.js';
 export { MasterKeys } from './master-keys.js';
 export { PackStore } from './pack-store.js';
 export { Vault, Vaults } from './vault.js';
+export { breathing, inSlices } from './breathing.js';

@@ -9,8 +9,7 @@ import {
   type StateContent,
   type StateHead,
 } from '#domain';
-import type { HashedBytes, Vault } from '#payloads';
-import { inSlices } from '../breathing.js';
+import { inSlices, type HashedBytes, type Vault } from '#payloads';
 import type { StateFile, StateFiles } from './state-files.js';
 
 const MAX_LISTED_CHARACTERS = 4096;

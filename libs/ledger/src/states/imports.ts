@@ -1,8 +1,7 @@
 import type { ImportOutcome } from '#api';
 import { currentVersion, requireImportable, versionEvents } from '#domain';
-import { hashed } from '#payloads';
+import { hashed, inSlices } from '#payloads';
 import { readImportable } from '#terraform';
-import { inSlices } from '../breathing.js';
 import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';
 import type { Caller } from './state-streams.js';

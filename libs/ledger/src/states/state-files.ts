@@ -2,6 +2,7 @@ import { KeyedMutex } from '#core';
 import type { DocumentRef } from '#domain';
 import {
   documentKey,
+  inSlices,
   readDocument,
   writeDocument,
   type Document,
@@ -11,7 +12,6 @@ import {
   type Vaults,
 } from '#payloads';
 import { scanInSteps, type ScannedState } from '#terraform';
-import { inSlices } from '../breathing.js';
 import { FileCache, type CachedFile } from './file-cache.js';
 
 /** A stored state file, scanned. */

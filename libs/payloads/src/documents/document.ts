@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { DocumentRef } from '#domain';
+import { breathing } from '../breathing.js';
 import type { PieceTable } from './piece-table.js';
 
 /** How many manifests may depend on one another before a whole one is written. */
 export const MAX_MANIFEST_DEPTH = 32;
 
-const HASH_SLICE_BYTES = 4 * 1024 * 1024;
+/** The most that is hashed or copied without a chance to pause. */
+export const SLICE_BYTES = 512 * 1024;
 
 /** MD5 because the engine sends and expects it. It guards against accidents; GCM guards against people. */
 export interface HashedBytes {
@@ -24,9 +25,10 @@ export interface Document extends HashedBytes {
 /** Hashes in slices, so that a large state does not hold up other requests. */
 export async function hashed(bytes: Buffer): Promise<HashedBytes> {
   const hash = createHash('md5');
-  for (let start = 0; start < bytes.length; start += HASH_SLICE_BYTES) {
-    if (start > 0) await nextTurn();
-    hash.update(bytes.subarray(start, start + HASH_SLICE_BYTES));
+  const breathe = breathing();
+  for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
+    await breathe();
+    hash.update(bytes.subarray(start, start + SLICE_BYTES));
   }
   return { bytes, md5: hash.digest() };
 }

@@ -7,7 +7,7 @@ import { Keyring } from '../keyring.js';
 import { PackStore } from '../pack-store.js';
 import { Vaults } from '../vault.js';
 import { MAX_SPARSE_PACKS } from './compaction.js';
-import { hashed, MAX_MANIFEST_DEPTH, type Document } from './document.js';
+import { hashed, MAX_MANIFEST_DEPTH, SLICE_BYTES, type Document } from './document.js';
 import { readDocument } from './read-document.js';
 import type { Match } from './sharing.js';
 import { writeDocument } from './write-document.js';
@@ -84,6 +84,13 @@ describe('documents', () => {
       }),
       { seed: 7, numRuns: 40 },
     );
+  });
+
+  it('copies a range of several slices from its parent', async () => {
+    const [long, short] = [block('long', 2 * SLICE_BYTES + 5), block('short', 100)];
+    const [parent, child] = await writeHistory([[long], [short, long]]);
+    const { bytes } = await readDocument(await coldVault(), child!.ref, parent);
+    expect(bytes.equals(Buffer.concat([short, long]))).toBe(true);
   });
 
   it('stores little more than what changed', async () => {

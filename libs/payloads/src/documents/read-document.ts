@@ -1,8 +1,9 @@
 import type { DocumentRef } from '#domain';
+import { breathing } from '../breathing.js';
 import { payloadDamaged } from '../errors.js';
 import { PACKS_IN_FLIGHT } from '../pack-store.js';
 import type { Vault } from '../vault.js';
-import { documentKey, hashed, MAX_MANIFEST_DEPTH, type Document } from './document.js';
+import { documentKey, hashed, MAX_MANIFEST_DEPTH, SLICE_BYTES, type Document } from './document.js';
 import { decodeManifest, type Manifest } from './manifest.js';
 import { IN_PARENT, PieceTable, type Piece } from './piece-table.js';
 
@@ -18,13 +19,18 @@ export async function readPieces(vault: Vault, pieces: readonly Piece[], parent?
   }
 
   const bytes = Buffer.allocUnsafe(size);
+  const breathe = breathing();
   const remaining = placesByPack.entries();
   const copyRemaining = async (): Promise<void> => {
     for (const [pack, places] of remaining) {
       const source = pack === IN_PARENT && parent ? parent : await vault.readPack(pack);
       for (const { piece, at } of places) {
-        const copied = source.copy(bytes, at, piece.offset, piece.offset + piece.length);
-        if (copied !== piece.length) throw payloadDamaged(vault.id, `Pack ${pack}`);
+        const part = source.subarray(piece.offset, piece.offset + piece.length);
+        if (part.length !== piece.length) throw payloadDamaged(vault.id, `Pack ${pack}`);
+        for (let start = 0; start < part.length; start += SLICE_BYTES) {
+          part.copy(bytes, at + start, start, start + SLICE_BYTES);
+          await breathe();
+        }
       }
     }
   };

@@ -1,3 +1,4 @@
+import type { Steps } from '#core';
 import { IN_PARENT, pushPiece, UNSTORED, type Piece } from './piece-table.js';
 
 /** Bytes at `to` in the new document that are known to equal those at `from` in its parent. */
@@ -11,10 +12,11 @@ export interface Match {
 const MIN_SHARED_BYTES = 64;
 
 /** Grows the matches over whatever is equal around them, and joins those that meet. */
-function widen(parent: Buffer, bytes: Buffer, matches: readonly Match[]): Match[] {
+function* widen(parent: Buffer, bytes: Buffer, matches: readonly Match[]): Steps<Match[]> {
   const widened: Match[] = [];
   let [to, end, shift] = [0, 0, 0];
   for (const next of [...matches, { from: parent.length, to: bytes.length, length: 0 }]) {
+    yield;
     if (next.to < end) continue;
     while (end < next.to && bytes[end] === parent[end + shift]) end++;
     const nextShift = next.from - next.to;
@@ -30,11 +32,11 @@ function widen(parent: Buffer, bytes: Buffer, matches: readonly Match[]): Match[
 }
 
 /** The new document as ranges of its parent, and ranges that must be stored. */
-export function shareWithParent(parent: Buffer, bytes: Buffer, matches: readonly Match[]): Piece[] {
+export function* shareWithParent(parent: Buffer, bytes: Buffer, matches: readonly Match[]): Steps<Piece[]> {
   const ordered = matches.toSorted((a, b) => a.to - b.to);
   const pieces: Piece[] = [];
   let covered = 0;
-  for (const { from, to, length } of widen(parent, bytes, ordered)) {
+  for (const { from, to, length } of yield* widen(parent, bytes, ordered)) {
     if (length < MIN_SHARED_BYTES) continue;
     pushPiece(pieces, { pack: UNSTORED, offset: covered, length: to - covered });
     pushPiece(pieces, { pack: IN_PARENT, offset: from, length });

@@ -1,3 +1,4 @@
+import { inSlices } from '../breathing.js';
 import { PACK_BYTES } from '../compression.js';
 import type { Vault } from '../vault.js';
 import { compact, MAX_SPARSE_PACKS, sparsePacks } from './compaction.js';
@@ -47,10 +48,13 @@ async function storeUnstored(vault: Vault, bytes: Buffer, pieces: readonly Piece
 }
 
 /** The pieces of the new document, and its parent if they still point into it. */
-function layOut(bytes: Buffer, parent: Parent | undefined): { pieces: Piece[]; base?: Document } {
+async function layOut(
+  bytes: Buffer,
+  parent: Parent | undefined,
+): Promise<{ pieces: Piece[]; base?: Document }> {
   if (!parent) return { pieces: [{ pack: UNSTORED, offset: 0, length: bytes.length }] };
   const base = parent.document;
-  const pieces = shareWithParent(base.bytes, bytes, parent.matches);
+  const pieces = await inSlices(shareWithParent(base.bytes, bytes, parent.matches));
   const whole = base.table.resolve(pieces).pieces;
   const cheapToRead = base.depth + 1 < MAX_MANIFEST_DEPTH && sparsePacks(whole).length <= MAX_SPARSE_PACKS;
   return cheapToRead ? { pieces, base } : { pieces: compact(whole) };
@@ -62,7 +66,7 @@ export async function writeDocument(
   { bytes, md5 }: HashedBytes,
   parent?: Parent,
 ): Promise<Document> {
-  const { pieces: planned, base } = layOut(bytes, parent);
+  const { pieces: planned, base } = await layOut(bytes, parent);
   const pieces = await storeUnstored(vault, bytes, planned);
   const ref = await vault.putPacked(encodeManifest({ parent: base?.ref.packs, md5, pieces }));
   return base

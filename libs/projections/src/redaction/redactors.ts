@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { InlineRef } from '#domain';
-import type { Vaults } from '#payloads';
+import { breathing, type Vaults } from '#payloads';
 import { readCheckpoint } from '../engine/checkpoint.js';
 import { requireIntact } from '../engine/project-record.js';
 import type { Sql } from '../engine/sql.js';
@@ -42,9 +42,13 @@ export class Redactors {
   private async secretsOf(state: string): Promise<SecretSet> {
     const { key, loaded, batches } = this.sql.database.transaction(() => this.newBatches(state))();
     let { lastBatch } = loaded;
+    const breathe = breathing();
     for (const { id, sealed } of batches) {
       const secrets = await this.vaults.get(JSON.parse(sealed) as InlineRef);
-      for (const secret of JSON.parse(secrets.toString()) as string[]) loaded.set.add(secret);
+      for (const secret of JSON.parse(secrets.toString()) as string[]) {
+        loaded.set.add(secret);
+        await breathe();
+      }
       lastBatch = id;
     }
     this.cache.set(key, { set: loaded.set, lastBatch });

@@ -26,13 +26,14 @@ export function* compareInSteps(
   after: ReadableState,
 ): Steps<ObjectChange[]> {
   if (!before) return after.entries.map((entry) => ({ kind: 'created', after: entry }));
+  const [olds, news] = yield* withoutUntouched(before, after);
   const vacated = new Map<string, StateEntry>();
-  for (const entry of before.entries) {
+  for (const entry of olds) {
     yield;
     vacated.set(objectName(entry), entry);
   }
   const differing: { entry: StateEntry; namesake?: StateEntry; isSettled: boolean }[] = [];
-  for (const entry of after.entries) {
+  for (const entry of news) {
     yield;
     const name = objectName(entry);
     const namesake = vacated.get(name);
@@ -57,13 +58,32 @@ export function* compareInSteps(
   return [...changes, ...removed.map((entry): ObjectChange => ({ kind: 'removed', before: entry }))];
 }
 
+/** The entries of each side, less those that are the same at the same position, which are usually nearly all. */
+function* withoutUntouched(before: ReadableState, after: ReadableState): Steps<[StateEntry[], StateEntry[]]> {
+  const [olds, news]: [StateEntry[], StateEntry[]] = [[], []];
+  for (let position = 0; position < Math.max(before.entries.length, after.entries.length); position++) {
+    yield;
+    const old = before.entries[position];
+    const entry = after.entries[position];
+    const inPlace = old && entry && old.address === entry.address && old.deposed === entry.deposed;
+    if (inPlace && sameStanding(old, entry) && sameBytes(before.bytes, old, after.bytes, entry)) continue;
+    if (old) olds.push(old);
+    if (entry) news.push(entry);
+  }
+  return [olds, news];
+}
+
+function sameStanding(a: StateEntry, b: StateEntry): boolean {
+  return a.tainted === b.tainted && a.provider === b.provider;
+}
+
 function compareEntries(
   before: ReadableState,
   old: StateEntry,
   after: ReadableState,
   entry: StateEntry,
 ): Outcome {
-  const sameEntry = old.tainted === entry.tainted && old.provider === entry.provider;
+  const sameEntry = sameStanding(old, entry);
   if (sameBytes(before.bytes, old, after.bytes, entry)) return sameEntry ? 'unchanged' : 'updated';
   const [a, b] = [readEntry(before, old), readEntry(after, entry)];
   if (jsonEqual(a.attributes, b.attributes)) return sameEntry && sameMetadata(a, b) ? 'unchanged' : 'updated';
