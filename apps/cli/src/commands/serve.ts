@@ -6,8 +6,11 @@ import { print } from '../output/terminal.js';
 
 const DEFAULT_PORT = 7780;
 
-/** Left alone, V8 lets garbage grow to several times the live heap, and whole state files hang on that garbage. */
-const HEAP_GROWTH_FLAG = '--heap-growing-percent=30';
+/**
+ * Left alone, V8 lets garbage grow to several times the live heap, and whole state files hang on that garbage.
+ * At half this value, collecting costs as much as all the other work of a write.
+ */
+const HEAP_GROWTH_FLAG = '--heap-growing-percent=60';
 
 function printWelcome(url: string): void {
   const { env } = process;
