@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { ImportOutcome } from '#api';
+import { whileCatchingUp } from '../catching-up.js';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { counted, remark, report } from '../output/terminal.js';
@@ -32,7 +33,11 @@ async function importFiles(paths: string[], options: ImportOptions): Promise<voi
         replace: options.replace,
         more: index < files.length - 1,
       };
-      const outcome = await about(path, async () => client.states.import(state, await readFile(path), query));
+      const send = async (): Promise<ImportOutcome> =>
+        client.states.import(state, await readFile(path), query);
+      const outcome = await about(path, () =>
+        whileCatchingUp(send, () => remark('The server is still indexing earlier versions.')),
+      );
       outcomes.push({ file: path, ...outcome });
       remark(
         `[${index + 1}/${files.length}] ${path}: serial ${serial} ${outcome.imported ? 'is now' : 'is already'} version ${outcome.version}`,
