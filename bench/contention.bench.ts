@@ -9,6 +9,7 @@ import { percentile } from './support/measure.js';
 import { History } from './workload/history.js';
 
 const IMPORTED_VERSIONS = 20;
+const CHECKING_TIMEOUT_MS = 1_800_000;
 const IDLE_MS = 3_000;
 const LOCK_INTERVAL_MS = 20;
 const ALLOWED_DELAY_MS = 100;
@@ -34,7 +35,7 @@ async function startImport(ledger: Ledger, files: string[]): Promise<{ finished:
   const uploading = async (): Promise<boolean> =>
     /^tfledger_upload_bytes [1-9]/m.test((await ledger.download('/metrics')).toString());
   let ended = false;
-  const watching = waitFor('the first upload', async () => ended || uploading());
+  const watching = waitFor('the first upload', async () => ended || uploading(), CHECKING_TIMEOUT_MS);
   await Promise.race([watching, finished.finally(() => (ended = true))]);
   return { finished };
 }

@@ -26,6 +26,11 @@ export class Backend {
     return new Backend(`${url}/state/${STATE}`);
   }
 
+  /** For set-up, which need not spend time on a checksum. */
+  async write(state: Buffer): Promise<void> {
+    await this.send('POST', state);
+  }
+
   timeWrite(state: Buffer): Promise<number> {
     const headers = { 'content-md5': createHash('md5').update(state).digest('base64') };
     return timeMs(() => this.send('POST', state, headers));
