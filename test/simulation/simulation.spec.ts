@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Program } from '../support/process.js';
+import { Program, type Finished } from '../support/process.js';
 import { CALM } from './world/weather.js';
 
 const SEEDS = 200;
@@ -27,33 +27,33 @@ function simulator(...nodeOptions: string[]): Program {
   return new Program([process.execPath, ...options, join(__dirname, 'main.ts')]);
 }
 
-describe(`seeds 1 to ${SEEDS}`, () => {
-  let report: { seeds: number; failed: number[]; lastTrace: string; counts: Record<string, number> };
+let range: Finished, lastAlone: Finished, forgetful: Finished;
 
-  beforeAll(async () => {
-    report = JSON.parse((await simulator().run([`1-${SEEDS}`])).stdout);
-  });
-
-  it('keep every invariant', () => {
-    expect(report).toMatchObject({ seeds: SEEDS, failed: [] });
-  });
-
-  it('meet every fault, and reach the rare outcomes', () => {
-    const faults = Object.keys(CALM).filter((fault) => fault !== 'slowMessage');
-    expect([...faults, ...OUTCOMES].filter((what) => !report.counts[what])).toEqual([]);
-  });
-
-  it('play a seed alone just as after the others', async () => {
-    const alone = JSON.parse((await simulator().run([String(SEEDS)])).stdout);
-    expect(alone.lastTrace).toBe(report.lastTrace);
-  });
+beforeAll(async () => {
+  [range, lastAlone, forgetful] = await Promise.all([
+    simulator().attempt([`1-${SEEDS}`]),
+    simulator().attempt([`${SEEDS}`]),
+    simulator(`--import=${join(__dirname, 'forgetful-ledger.ts')}`).attempt(['7']),
+  ]);
 });
 
-it('finds a lost write, and says how to reproduce it', async () => {
-  const { code, stderr } = await simulator(`--import=${join(__dirname, 'forgetful-ledger.ts')}`).attempt([
-    '7',
-  ]);
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/Seed 7 failed at step \d+: .*The answer to write on \S+ is untrue/);
-  expect(stderr).toContain('npm run simulate -- 7 --trace');
+it(`keeps every invariant in seeds 1 to ${SEEDS}`, () => {
+  expect(range.stderr).not.toContain('failed at step');
+  expect(JSON.parse(range.stdout)).toMatchObject({ seeds: SEEDS, failed: [] });
+});
+
+it('meets every fault in them, and reaches the rare outcomes', () => {
+  const { counts } = JSON.parse(range.stdout);
+  const faults = Object.keys(CALM).filter((fault) => fault !== 'slowMessage');
+  expect([...faults, ...OUTCOMES].filter((what) => !counts[what])).toEqual([]);
+});
+
+it('plays a seed alone just as after others', () => {
+  expect(JSON.parse(lastAlone.stdout).lastTrace).toBe(JSON.parse(range.stdout).lastTrace);
+});
+
+it('finds a lost write, and says how to reproduce it', () => {
+  expect(forgetful.code).toBe(1);
+  expect(forgetful.stderr).toMatch(/Seed 7 failed at step \d+: .*The answer to write on \S+ is untrue/);
+  expect(forgetful.stderr).toContain('npm run simulate -- 7 --trace');
 });

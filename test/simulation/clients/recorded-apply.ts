@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { lock, read, unlock, write } from '../commands/backend.js';
 import type { Envelope } from '../commands/command.js';
 import { record, start, upload } from '../commands/runs.js';
@@ -37,6 +38,10 @@ async function createAll(world: World, on: Envelope, recorder: Recorder, lockId:
   recorder.add('PlanRecorded', { mode: 'normal', refreshed: true, targets: [] });
   recorder.add('ApplyStarted');
   if (!(await recorder.flush())) return false;
+  // The engine reads the state again, and refuses a plan that has gone stale.
+  const again = (await send(world, read(on))).accepted;
+  if (!again || (again.result ? !isDeepStrictEqual(parseState(again.result), prior) : prior.serial > 0))
+    return false;
 
   let file = prior;
   let saved = false;
