@@ -77,10 +77,15 @@ describe('a first run', () => {
 
   it('takes the state from the directory that -chdir names', async () => {
     const directory = dirname(tempFile('tfledger.yaml', 'state: theirs'));
-    const { stderr } = await cli.attempt(['orphans', 'remove', '--', `-chdir=${directory}`], {
-      env: { TFLEDGER_STATE: '', TFLEDGER_DATA: tempDir('data') },
-    });
-    expect(stderr).toContain('no state named theirs');
+    await serve();
+    const errorOf = async (...args: string[]) =>
+      (await cli.attempt(args, { env: { TFLEDGER_STATE: '' } })).stderr;
+    const chdir = `-chdir=${directory}`;
+    expect(await errorOf('orphans', 'remove', '--', chdir)).toContain('no state named theirs');
+    expect(await errorOf(chdir, 'orphans', 'remove')).toContain('no state named theirs');
+    expect(await errorOf(`${chdir}/missing`, 'drift', 'check', '--state', 'a')).toContain(
+      'missing is not a directory',
+    );
   });
 
   it('follows the log as it grows', async () => {

@@ -9,9 +9,16 @@ process.stdout.on('error', (error) => {
   process.exit();
 });
 
-// The engine takes -chdir before its command, so scripts have it there.
-const [first = '', second, ...rest] = process.argv.slice(2);
-const args = second && first.startsWith('-chdir=') ? [second, first, ...rest] : process.argv.slice(2);
+/** The engine takes -chdir before its command, so scripts have it there. */
+function withChdirAfterCommand(words: string[]): string[] {
+  const [first = '', ...rest] = words;
+  if (!first.startsWith('-chdir=')) return words;
+  const command = rest.slice(0, 2).join(' ');
+  if (command === 'orphans remove') return [...rest, ...(rest.includes('--') ? [] : ['--']), first];
+  return rest.toSpliced(command === 'drift check' ? 2 : 1, 0, first);
+}
+
+const args = withChdirAfterCommand(process.argv.slice(2));
 
 createProgram(args[0])
   .then((program) => program.parseAsync(args, { from: 'user' }))
