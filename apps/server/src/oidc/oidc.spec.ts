@@ -26,6 +26,11 @@ describe('the trust file', () => {
     ]);
   });
 
+  it.each(['\r\n', '\r'])('takes %j as the end of a line', (end) => {
+    const file = fileWith('[{ claims: { project_id: 1 }, role: reader, scope: a }]');
+    expect(parseTrustFile(file.replaceAll('\n', end))).toEqual(parseTrustFile(file));
+  });
+
   it.each([
     ['{}', 'other users'],
     ['{ ref: refs/heads/main }', 'other users'],

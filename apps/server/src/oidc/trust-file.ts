@@ -98,7 +98,8 @@ function readIssuer(value: JsonValue, where: string): TrustedIssuer {
   return { name, issuer, audience, rules: list(fields.rules, `${where}.rules`, readRule) };
 }
 
-export function parseTrustFile(source: string): TrustedIssuer[] {
+export function parseTrustFile(text: string): TrustedIssuer[] {
+  const source = text.replace(/\r\n?/g, '\n');
   const remedy = "Indent with spaces, and quote values that begin with *, as in scope: '*'.";
   if (whereTooDeep(source) !== undefined) throw flaw('a value', 'is nested too deeply', remedy);
   const lineCounter = new LineCounter();
