@@ -195,14 +195,16 @@ export class Session {
   private readonly receive = (frame: Frame, length: number): void => {
     const { type, flags, payload } = frame;
     const stream = this.streams.get(frame.stream);
+    // A second end would make a listener forward its call twice.
+    const listening = stream?.peerEnded ? undefined : stream;
     if ((type === FRAME.continuation) !== (this.unfinishedHeaders !== undefined))
       throw new ProtocolError('a block of headers is broken up');
     switch (type) {
       case FRAME.data:
-        return this.receiveData(stream, frame, length);
+        return this.receiveData(listening, frame, length);
       case FRAME.headers:
       case FRAME.continuation:
-        return this.receiveHeaders(stream, frame);
+        return this.receiveHeaders(listening, frame);
       case FRAME.reset:
         return stream && this.close(stream, `the call was reset with code ${readUint31(payload)}`);
       case FRAME.settings:
