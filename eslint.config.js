@@ -4,7 +4,7 @@ import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', '.cache', 'coverage'] },
+  { ignores: ['dist', '.tools', '.cache', 'coverage', 'test/fixtures'] },
   js.configs.recommended,
   tseslint.configs.strict,
   {

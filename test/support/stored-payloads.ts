@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
+import { hasCode } from '#core';
 import { ChainedLog, PAYLOAD_STREAM_PREFIX, openEventStore, scanLog } from '#event-store';
 import { Keyring, PackStore, Vaults } from '#payloads';
 import type { Ledger } from './ledger.js';
@@ -22,15 +23,19 @@ export async function decryptEverything(ledger: Ledger): Promise<string> {
   const store = await openEventStore({ dataDirectory: ledger.dataDir });
   const keyring = await Keyring.open(store, () => Buffer.from(ledger.env.TFLEDGER_MASTER_KEY!, 'base64'));
   const vaults = new Vaults(keyring, new PackStore(new ChainedLog(store, keyring.chainKey), randomUUID));
+  // What was purged cannot be read by anyone.
+  const read: Vaults['get'] = (ref) =>
+    vaults
+      .get(ref)
+      .catch((error) => (hasCode(error, 'key_destroyed') ? Buffer.alloc(0) : Promise.reject(error)));
   const parts: Buffer[] = [];
   for await (const { stream, revision, data } of scanLog(store)) {
     if (stream.startsWith(PAYLOAD_STREAM_PREFIX)) {
-      parts.push(await vaults.get({ key: stream.slice(PAYLOAD_STREAM_PREFIX.length), packs: [revision] }));
+      parts.push(await read({ key: stream.slice(PAYLOAD_STREAM_PREFIX.length), packs: [revision] }));
       continue;
     }
     parts.push(data);
-    for (const ref of data.toString().match(INLINE_PAYLOAD) ?? [])
-      parts.push(await vaults.get(JSON.parse(ref)));
+    for (const ref of data.toString().match(INLINE_PAYLOAD) ?? []) parts.push(await read(JSON.parse(ref)));
   }
   await store.close();
   const text = Buffer.concat([...parts, ...parts.flatMap(inflated)]).toString('latin1');
