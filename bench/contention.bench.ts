@@ -50,6 +50,8 @@ export default async function* ({ workloads }: BenchOptions): AsyncIterable<Comp
     for (const file of files) writeFileSync(file, history.next());
 
     const ledger = await Ledger.start();
+    // A server's first requests are slow, which would flatter the comparison.
+    await lockP99During(ledger, () => sleep(IDLE_MS));
     const idle = await lockP99During(ledger, () => sleep(IDLE_MS));
     const during = async (name: string, work: Promise<unknown>): Promise<Comparison> => ({
       what: `Lock p99 during ${name} of ${describe({ size, versions: files.length })}`,
