@@ -35,6 +35,17 @@ function* inputsOf(target: Target): Generator<{ input: Buffer; sample: Buffer; i
 async function feed(target: Target): Promise<void> {
   const tally = { target: target.name, inputs: 0, accepted: 0, slowestMs: 0, totalMs: 0 };
   const [seen, first] = [new Set<string>(), process.cpuUsage()];
+  /** Once for each place in the code. */
+  const report = (error: unknown, index: number, input: Buffer): void => {
+    const problem = String((error as Error).stack ?? error).replace(/^(.{300}).+/gm, '$1…');
+    const place = /^ {4}at .*\/(apps|libs|test)\/.*/m.exec(problem)?.[0] ?? problem;
+    if (seen.has(place)) return;
+    seen.add(place);
+    send({
+      failure: { target: target.name, index, problem: problem.slice(0, 2000) },
+      input: input.toString('base64'),
+    });
+  };
   for (const { input, sample, isValid } of inputsOf(target)) {
     const index = tally.inputs++;
     announce(target.name, index, input);
@@ -43,16 +54,7 @@ async function feed(target: Target): Promise<void> {
       await target.check(input, sample);
       tally.accepted++;
     } catch (error) {
-      const problem = String((error as Error).stack ?? error);
-      const place = /^\s+at .*\/(apps|libs|test)\/.*/m.exec(problem)?.[0] ?? problem;
-      if ((isValid || !(error instanceof LedgerError)) && !seen.has(place)) {
-        seen.add(place);
-        const shortened = problem.replace(/^(.{300}).+/gm, '$1…').slice(0, 2000);
-        send({
-          failure: { target: target.name, index, problem: shortened },
-          input: input.toString('base64'),
-        });
-      }
+      if (isValid || !(error instanceof LedgerError)) report(error, index, input);
     }
     tally.slowestMs = Math.max(tally.slowestMs, cpuMsSince(start));
     // The heap's limit does not cover buffers.

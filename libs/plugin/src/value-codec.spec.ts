@@ -77,3 +77,8 @@ describe('plugin values', () => {
     fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 });
+
+it('packs half of a surrogate pair as U+FFFD, so that a provider gets UTF-8', () => {
+  expect(encodeMsgpack({ '\udc00': 'a\ud800😀' })).toEqual(encodeMsgpack({ '\ufffd': 'a\ufffd😀' }));
+  expect(Buffer.from(encodeMsgpack('😀')).toString('hex')).toBe('a4f09f9880');
+});

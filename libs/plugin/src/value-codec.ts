@@ -113,7 +113,13 @@ function isShortBinary(value: number): boolean {
   return Number.isInteger(value * 2 ** 10) && Math.abs(value) < 2 ** 16;
 }
 
+/** JSON can spell half of a surrogate pair, which UTF-8 cannot. The engine reads it as U+FFFD too. */
+function wellFormed(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, '\ufffd');
+}
+
 function packable(value: PluginValue): unknown {
+  if (typeof value === 'string') return wellFormed(value);
   if (value instanceof Unknown) {
     return value.refinements
       ? new ExtData(REFINED_UNKNOWN_EXTENSION, value.refinements)
@@ -123,7 +129,7 @@ function packable(value: PluginValue): unknown {
   if (typeof value === 'number' || value instanceof ExactNumber) return packableNumber(value);
   if (Array.isArray(value)) return value.map(packable);
   if (!isPluginObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, packable(item)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [wellFormed(key), packable(item)]));
 }
 
 export function decodeMsgpack(bytes: Uint8Array, type: ValueType): PluginValue {

@@ -113,10 +113,13 @@ export const PLUGIN_TARGETS: Target[] = [
   {
     name: 'plugin value in JSON',
     samples: VALUES.map((value) => stringifyJson(toStateJson(value))),
-    extremes: [99, 199, 5000].flatMap((depth) => [
-      `{"any":${nested('{"type":"dynamic","value":', 'null', '}', depth)}}`,
-      `{"any":{"type":${nested('["list",', '"number"', ']', depth)},"value":${nested('[', '1', ']', depth)}}}`,
-    ]),
+    extremes: [
+      '{"id":"\\ud800","tags":{"\\udc00":"😀"}}',
+      ...[99, 199, 5000].flatMap((depth) => [
+        `{"any":${nested('{"type":"dynamic","value":', 'null', '}', depth)}}`,
+        `{"any":{"type":${nested('["list",', '"number"', ']', depth)},"value":${nested('[', '1', ']', depth)}}}`,
+      ]),
+    ],
     words: JSON_WORDS,
     check: (input) => checkValue(decodeValue(of({ 2: input }), TYPE)),
   },
