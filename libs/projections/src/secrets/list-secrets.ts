@@ -74,7 +74,9 @@ export async function listSecrets(
   const before =
     query.olderThan === undefined ? undefined : writtenBefore(models.ledger.clock(), query.olderThan);
   const sql = await tablesFor(models, request);
-  const reveal = (await models.lens(request, query, { via: 'secrets' })) === REVEALING;
+  // Without `reveal`, a lens would load every secret of the state, even for an empty list.
+  const reveal =
+    query.reveal === true && (await models.lens(request, query, { via: 'secrets' })) === REVEALING;
   const lives = query.address === undefined ? undefined : JSON.stringify(livesOf(sql, state, query.address));
   const rows = sql.all<SecretRow>(
     `SELECT * FROM secrets WHERE state = @state AND id > @cursor
