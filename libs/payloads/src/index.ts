@@ -1,5 +1,6 @@
 export { decrypt, encrypt, KEY_BYTES } from './cipher.js';
 export { documentKey, hashed, type Document, type HashedBytes } from './documents/document.js';
+export { fileBuffer } from './documents/file-buffer.js';
 export { decodePieces, encodePieces } from './documents/manifest.js';
 export { readDocument, readPieces } from './documents/read-document.js';
 export type { Match } from './documents/sharing.js';

@@ -8,9 +8,9 @@ const DEFAULT_PORT = 7780;
 
 /**
  * Left alone, V8 lets garbage grow to several times the live heap, and whole state files hang on that garbage.
- * At half this value, collecting costs as much as all the other work of a write.
+ * This trades processor time, mostly on other threads, for memory.
  */
-const HEAP_GROWTH_FLAG = '--heap-growing-percent=60';
+const HEAP_GROWTH_FLAG = '--heap-growing-percent=30';
 
 function printWelcome(url: string): void {
   const { env } = process;

@@ -12,7 +12,7 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { finalize, type Observable } from 'rxjs';
 import { hasCode, isJsonObject, LedgerError } from '#core';
-import { hashed, type HashedBytes } from '#payloads';
+import { fileBuffer, hashed, type HashedBytes } from '#payloads';
 import { SMALL_BODY_BYTES, UploadBudget, type UploadShare } from './upload-budget.js';
 
 const OWN_BODY = Symbol('reads own body');
@@ -70,7 +70,7 @@ async function receive(request: FastifyRequest, limit: BodyLimit): Promise<Hashe
   await share?.reserve(declared);
   const hash = createHash('md5');
   // With a declared length, chunks go straight to their place, so a large state is in memory once.
-  const whole = declared > 0 ? Buffer.allocUnsafe(declared) : undefined;
+  const whole = declared > 0 ? fileBuffer(declared) : undefined;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunksOf(request)) {

@@ -4,6 +4,7 @@ import { payloadDamaged } from '../errors.js';
 import { PACKS_IN_FLIGHT } from '../pack-store.js';
 import type { Vault } from '../vault.js';
 import { documentKey, hashed, MAX_MANIFEST_DEPTH, SLICE_BYTES, type Document } from './document.js';
+import { fileBuffer } from './file-buffer.js';
 import { decodeManifest, type Manifest } from './manifest.js';
 import { IN_PARENT, PieceTable, type Piece } from './piece-table.js';
 
@@ -18,7 +19,7 @@ export async function readPieces(vault: Vault, pieces: readonly Piece[], parent?
     size += piece.length;
   }
 
-  const bytes = Buffer.allocUnsafe(size);
+  const bytes = fileBuffer(size);
   const breathe = breathing();
   const remaining = placesByPack.entries();
   const copyRemaining = async (): Promise<void> => {
