@@ -12,7 +12,7 @@ import { decrypt, encrypt } from './cipher.js';
 import { compress, decompress } from './compression.js';
 import { payloadDamaged } from './errors.js';
 
-const CACHE_BYTES = 8 * 1024 * 1024;
+const CACHE_BYTES = 4 * 1024 * 1024;
 const MAX_APPEND_ATTEMPTS = 100;
 
 /** How many packs are compressed or fetched at once. */
