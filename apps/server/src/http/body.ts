@@ -12,7 +12,7 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { finalize, type Observable } from 'rxjs';
 import { hasCode, isJsonObject, LedgerError } from '#core';
-import { fileBuffer, hashed, type HashedBytes } from '#payloads';
+import { breathing, fileBuffer, hashed, type HashedBytes } from '#payloads';
 import { SMALL_BODY_BYTES, UploadBudget, type UploadShare } from './upload-budget.js';
 
 const OWN_BODY = Symbol('reads own body');
@@ -73,12 +73,15 @@ async function receive(request: FastifyRequest, limit: BodyLimit): Promise<Hashe
   const whole = declared > 0 ? fileBuffer(declared) : undefined;
   const chunks: Buffer[] = [];
   let size = 0;
+  const breathe = breathing();
   for await (const chunk of chunksOf(request)) {
     if (whole) chunk.copy(whole, size);
     else chunks.push(chunk);
     hash.update(chunk);
     if ((size += chunk.length) > limit.bytes) throw tooLarge(limit);
     if (!whole && size > SMALL_BODY_BYTES) await share?.reserveUnknown();
+    // A fast sender's megabytes would otherwise be hashed in one turn of the event loop.
+    if (size > SMALL_BODY_BYTES) await breathe();
   }
   return { bytes: whole?.subarray(0, size) ?? Buffer.concat(chunks), md5: hash.digest() };
 }
