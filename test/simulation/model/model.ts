@@ -43,9 +43,9 @@ export class Model {
   }
 
   commit(state: StateModel, change: Change): void {
-    const cause = [...this.open].findLast(
-      (attempt) => attempt.command.state === state && attempt.command.permits?.(change, state.now, attempt),
-    );
+    const cause = [...this.open]
+      .filter(({ command }) => command.state === state && command.sender.actor === change.actor)
+      .findLast((attempt) => attempt.command.permits?.(change, state.now, attempt));
     assert(cause, `No request allows this ${change.type} on ${state.name}.`);
     state.apply(change, cause.command);
   }

@@ -8,7 +8,7 @@ export interface Version {
   readonly document: DocumentRef;
   /** Undefined when opaque. */
   readonly file?: StateFile;
-  /** The command that made it. */
+  /** The command that made it, or the records that it recovers. */
   readonly author: unknown;
 }
 
@@ -25,6 +25,7 @@ export interface Moment {
 export interface Change {
   readonly type: string;
   readonly data: any;
+  readonly actor: string;
   readonly runId?: string;
   readonly bytes?: Buffer;
 }
@@ -71,6 +72,8 @@ export class StateModel {
         return { rejected: data.number };
       }
       default: {
+        // A repeated recovery rightly makes another version if a late result has come between.
+        if (type === 'StateRecovered') author = `${runId} ${data.records}`;
         assert(current?.author !== author, 'One request made two versions in a row.');
         const version = { bytes: bytes!, document: data.written.document, file: parseState(bytes), author };
         assert.equal(data.written.version, this.versions.push(version));
