@@ -12,7 +12,6 @@ const EPOCH_MS = Date.parse('2026-03-01T00:00:00Z');
 
 let scheduler: Scheduler;
 let random: Random;
-let busyMs = 0;
 
 class Timer {
   private task: Task | undefined;
@@ -48,8 +47,8 @@ function replaceTime(): void {
   const pause = async (delayMs: number) => scheduler.current && scheduler.moveTo(scheduler.current, delayMs);
   Object.assign(timers, { setTimeout: pause, setImmediate: () => pause(0) });
   Date.now = () => EPOCH_MS + scheduler.nowMs + (scheduler.current?.skewMs ?? 0);
-  // Long work yields when its slice is used up, which makes a step, and so a place to crash, within a projection.
-  performance.now = () => (busyMs += scheduler.current && random.chance(0.1) ? 100 : 0);
+  // Long work never uses up its slice: it would wait in a queue of the process, which the servers here share.
+  performance.now = () => 0;
 }
 
 function replaceThreads(): void {
@@ -72,7 +71,7 @@ function replaceThreads(): void {
 /** From here on, the process lives in this scheduler's time and draws on this entropy. */
 export function enterSimulation(itsScheduler: Scheduler, entropy: Random): void {
   const isFirst = scheduler === undefined;
-  [scheduler, random, busyMs] = [itsScheduler, entropy, 0];
+  [scheduler, random] = [itsScheduler, entropy];
   if (!isFirst) return;
   replaceTime();
   replaceThreads();
