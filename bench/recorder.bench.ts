@@ -46,7 +46,7 @@ export default async function* ({ rounds }: BenchOptions): AsyncIterable<Compari
       ledger.workspace(engine, state, { 'main.tf': LOCAL_FILES }, env),
     );
     const what = `plan and apply, ${count(LOCAL_RESOURCES)} local files`;
-    yield { ...times, what, unit: 'ms', peerName: `${engine} apply`, target: 1.6 };
+    yield { ...times, what, unit: 'ms', peerName: `${engine} apply`, target: 1.25 };
   }
 
   const moto = await startMoto();
@@ -61,6 +61,6 @@ export default async function* ({ rounds }: BenchOptions): AsyncIterable<Compari
     what: 'plan and apply, the AWS stack on moto',
     unit: 'ms',
     peerName: 'terraform apply',
-    target: 1.1,
+    target: 1.05,
   };
 }
