@@ -137,6 +137,7 @@ export const ROUTES: Record<string, Row> = {
   'GET /api/v1/states/:state/objects?reveal=true': { roles: PLANNERS, query: ADDRESS },
   'GET /api/v1/states/:state/outputs': QUERY,
   'GET /api/v1/states/:state/outputs?reveal=true': { roles: PLANNERS },
+  'GET /api/v1/states/:state/secrets?reveal=true': { roles: PLANNERS },
   'GET /api/v1/states/:state/diff': { ...QUERY, query: 'from=1&to=2' },
   'GET /api/v1/states/:state/diff?reveal=true': { roles: PLANNERS, query: 'from=1&to=2' },
   'GET /api/v1/states/:state/blame': { ...QUERY, query: ADDRESS },
