@@ -19,8 +19,13 @@ export function FieldChanges({
         {shown.map(({ path, property, before, after, kind }, index) => (
           <tr key={index}>
             <th scope="row">
-              <Name>{property ? `(${property})` : path}</Name>{' '}
-              {kind && kind !== 'changed' && <Badge tone="plain">{kind}</Badge>}
+              <Name>{property ? `(${property})` : path}</Name>
+              {kind && kind !== 'changed' && (
+                <>
+                  {' '}
+                  <Badge tone="plain">{kind}</Badge>
+                </>
+              )}
             </th>
             <td>
               {before !== undefined && (
