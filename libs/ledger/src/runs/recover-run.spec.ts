@@ -26,7 +26,7 @@ it('settles the late records of a dismissed run once, although their batch arriv
   const site = await InProcessLedger.open();
   const { ledger } = site;
   const { id } = await startRun(ledger, 'prod', ADMIN, { command: 'apply', context: CONTEXT }, NO_OTHER_RUNS);
-  const runner = { ...ADMIN, runId: id };
+  const runner = { ...ADMIN, runId: id, runState: 'prod' };
   await appendRecords(ledger, runner, id, batch(0, { type: 'CallStarted', ...CALL }));
   await site.write('prod', stateOf(1, { a: { id: 'a' } }), runner);
   await recoverRun(ledger, ADMIN, (await ledger.runs.find(id))!, { force: true, dismiss: true });
