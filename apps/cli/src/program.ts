@@ -1,5 +1,6 @@
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { packageFile } from '#local';
 
 const UNKNOWN_COMMAND_HINT = `List the commands with tfledger --help. For the engine's own, such as init or state, run eval "$(tfledger env)" and then the engine.`;
 
@@ -70,7 +71,7 @@ const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> =
 
 /** Loading files is most of what a short command costs, so a known `commandName` loads only its own. */
 export async function createProgram(commandName = ''): Promise<Command> {
-  const { version, description } = createRequire(import.meta.url)('../../../../package.json') as Record<
+  const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as Record<
     string,
     string
   >;

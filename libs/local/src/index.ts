@@ -1,5 +1,6 @@
 export * from './directories.js';
 export * from './node-fetch.js';
+export * from './package-files.js';
 export * from './rules-file.js';
 export * from './running-server.js';
 export * from './secret-files.js';

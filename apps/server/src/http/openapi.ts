@@ -10,9 +10,10 @@ import {
   SwaggerModule,
   type OpenAPIObject,
 } from '@nestjs/swagger';
+import { packageFile } from '#local';
 
 /** Written by the build from the types in libs/api, which the client shares. */
-const SCHEMAS_FILE = new URL('../../../../api-schemas.json', import.meta.url);
+const SCHEMAS_FILE = packageFile('dist/api-schemas.json');
 
 const DESCRIPTION = `State names are URL-encoded. Lists are paged with \`cursor\` and \`limit\`.
 The engine's backend is \`GET|POST|DELETE|LOCK|UNLOCK /state/<name>\`, with the token as the Basic password.`;

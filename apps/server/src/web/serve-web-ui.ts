@@ -1,9 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
+import { packageFile } from '#local';
 
 /** Written by the build from apps/web. */
-const BUILT_UI = fileURLToPath(new URL('../../../../web', import.meta.url));
+const BUILT_UI = packageFile('dist/web');
 
 const PAGE_HEADERS = {
   'content-security-policy': [

@@ -1,0 +1,34 @@
+// Joins the compiled command into a few files. Loading its modules one by one takes the server twice as long,
+// and 35 MB more memory.
+import { defineConfig } from 'vite';
+
+const MAIN = 'apps/cli/src/main.js';
+
+/** These load native code or files that lie beside them. */
+const INSTALLED = ['better-sqlite3', 'pg', '@eventstore/db-client', 'open', 'swagger-ui-dist'];
+
+/** Nest tries to load these, and does without. */
+const ABSENT = [
+  '@nestjs/microservices',
+  '@nestjs/websockets',
+  '@nestjs/platform-express',
+  '@fastify/multipart',
+  '@fastify/view',
+  'class-transformer/storage',
+];
+
+export default defineConfig({
+  ssr: { noExternal: true },
+  build: {
+    ssr: `../../dist/${MAIN}`,
+    outDir: '../../dist',
+    emptyOutDir: false,
+    target: 'node20',
+    license: { fileName: 'bundle/licenses.md' },
+    rolldownOptions: {
+      external: new RegExp(`^(${[...INSTALLED, ...ABSENT].join('|')})(/|$)`),
+      // The OpenAPI document and the errors are named after their classes.
+      output: { entryFileNames: MAIN, chunkFileNames: 'bundle/[name].js', keepNames: true, comments: false },
+    },
+  },
+});
