@@ -15,20 +15,24 @@ const KINDS: Readonly<Record<number, ErrorKind>> = {
   504: 'unavailable',
 };
 
+function kindOf(status: number): ErrorKind {
+  return KINDS[status] ?? 'internal';
+}
+
+export function unexpected({ status }: FetchResponse, origin: string): LedgerError {
+  const message = `${origin} answered ${status}, not as tfledger does.`;
+  return new LedgerError(kindOf(status), 'unexpected_response', message, {
+    remedy: 'Check TFLEDGER_URL, and any proxy on the way.',
+  });
+}
+
 export async function errorOf(response: FetchResponse, origin: string): Promise<LedgerError> {
-  const kind = KINDS[response.status] ?? 'internal';
-  if (!response.headers.get('content-type')?.startsWith('application/problem+json')) {
-    return new LedgerError(
-      kind,
-      'unexpected_response',
-      `${origin} answered ${response.status}, not as tfledger does.`,
-      {
-        remedy: 'Check TFLEDGER_URL, and any proxy on the way.',
-      },
-    );
-  }
-  const { code, detail, remedy } = JSON.parse(await response.text()) as Problem;
-  return new LedgerError(kind, code, detail, { remedy });
+  // A body that is left unread holds its connection, and with it the process, open.
+  const text = await response.text();
+  if (!response.headers.get('content-type')?.startsWith('application/problem+json'))
+    return unexpected(response, origin);
+  const { code, detail, remedy } = JSON.parse(text) as Problem;
+  return new LedgerError(kindOf(response.status), code, detail, { remedy });
 }
 
 function remedyFor(code: string): string {

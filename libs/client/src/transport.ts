@@ -1,5 +1,5 @@
 import { LedgerError, parseJson, stringifyJson } from '#core';
-import { errorOf, unreachable } from './failures.js';
+import { errorOf, unexpected, unreachable } from './failures.js';
 import type { Fetch, FetchResponse } from './fetch.js';
 import { List } from './list.js';
 
@@ -84,12 +84,13 @@ export class Transport {
       }),
     );
     if (response.ok) return response;
-    throw await errorOf(response, this.url);
+    throw await this.reaching(signal, () => errorOf(response, this.url));
   }
 
   async json<Result>(method: string, path: string, options: CallOptions = {}): Promise<Result> {
     const response = await this.send(method, path, options);
     const text = await this.reaching(options.signal, () => response.text());
+    if (response.headers.get('content-type')?.startsWith('text/html')) throw unexpected(response, this.url);
     return (text === '' ? undefined : parseJson(text)) as Result;
   }
 
