@@ -11,10 +11,20 @@ export interface StateOptions extends CommonOptions {
   readonly state?: string;
 }
 
+const CHDIR_HINT = `-chdir is only for the commands that run the engine: plan, apply, destroy, resume, drift check and, after --, orphans remove.
+Run the others in that directory, or name its state with --state.
+`;
+
+/** The engine takes `-chdir` with any command, so refusing it needs a reason. */
+export function baseCommand(name: string, description: string): Command {
+  return new Command(name).description(description).configureOutput({
+    outputError: (text, write) => write(/unknown option '--?chdir[=']/.test(text) ? text + CHDIR_HINT : text),
+  });
+}
+
 /** A command that talks to a ledger. */
 export function ledgerCommand(name: string, description: string): Command {
-  return new Command(name)
-    .description(description)
+  return baseCommand(name, description)
     .option('--json', 'print JSON')
     .option('-y, --yes', 'answer yes to any question');
 }
@@ -31,7 +41,9 @@ export function stateCommand(name: string, description: string): Command {
     .option('--state <name>', 'the state (default: TFLEDGER_STATE, or else the one in tfledger.yaml)')
     .hook('preAction', async (_parent, command) => {
       const directory = (await chdirIn(command.args)) ?? '.';
-      command.setOptionValue('state', await stateFor(directory, command.opts<StateOptions>().state));
+      // A subcommand's `--state` may have been taken by its parent.
+      const { state } = command.optsWithGlobals<StateOptions>();
+      command.setOptionValue('state', await stateFor(directory, state));
     });
 }
 
@@ -57,6 +69,13 @@ export function reasonOption(): Option {
 
 export function noTapOption(): Option {
   return new Option('--no-tap', "record only the engine's messages, and not its calls to providers");
+}
+
+export function spoolOption(): Option {
+  return new Option(
+    '--spool <file>',
+    'the records that the run kept on its own machine when it lost the server',
+  );
 }
 
 export function repeatable(flags: string, description: string): Option {

@@ -1,11 +1,12 @@
 import { createInterface } from 'node:readline/promises';
 import { LedgerError } from '#core';
 import type { CommonOptions } from './options.js';
+import { plain } from './output/terminal.js';
 
 /** Undefined after Ctrl-C or Ctrl-D. */
 export async function ask(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(question).catch(() => undefined);
+  const answer = await terminal.question(plain(question)).catch(() => undefined);
   terminal.close();
   return answer?.trim();
 }

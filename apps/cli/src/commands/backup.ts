@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { finished, pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -49,18 +49,24 @@ async function save(file: string, chunks: AsyncIterable<Uint8Array>): Promise<vo
   }
 }
 
-async function checkDestination(file: string, options: CommonOptions): Promise<void> {
-  if (file !== STDOUT && existsSync(file)) await requireConfirmation(`Replace ${file}?`, options);
+async function confirmReplacing(file: string, options: CommonOptions): Promise<void> {
+  // Renaming would put a file in the place of a pipe or a device, and its reader would get nothing.
+  if (!statSync(file).isFile()) {
+    throw new LedgerError('invalid', 'cannot_write', `${file} is a directory, a pipe or a device.`, {
+      remedy: 'Name a file, or name none and redirect the output.',
+    });
+  }
+  await requireConfirmation(`Replace ${file}?`, options);
+}
+
+async function backUp(file: string, options: CommonOptions): Promise<void> {
   if (file === STDOUT && process.stdout.isTTY) {
     throw new LedgerError('invalid', 'no_file', 'A backup is binary, and no file is named.', {
       remedy: 'Run tfledger backup FILE, or pipe the output.',
     });
   }
-}
-
-async function backUp(file: string, options: CommonOptions): Promise<void> {
-  await checkDestination(file, options);
   const replaces = file !== STDOUT && existsSync(file);
+  if (replaces) await confirmReplacing(file, options);
   const verified = await withLedger(options, async ({ client }) => {
     const result = await client.audit.verify();
     // A copy of a damaged log is worth having, but never in place of a good one.

@@ -5,7 +5,7 @@ import { withLedger } from '../connection.js';
 import { reasonOption, stateCommand, stateName, ledgerCommand, type StateOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';
 import { table } from '../output/table.js';
-import { plain, report } from '../output/terminal.js';
+import { report } from '../output/terminal.js';
 import { confirm } from '../prompt.js';
 
 const AGE_UNITS = [
@@ -66,7 +66,7 @@ export function unlockCommand(): Command {
       const released = await withLedger(options, async ({ client }) => {
         const { lock } = await client.states.get(state);
         if (!lock) return undefined;
-        const question = `${plain(showAuthor(lock))} has held it for ${plain(lock.operation)} since ${lock.acquiredAt}. Break the lock?`;
+        const question = `${showAuthor(lock)} has held it for ${lock.operation} since ${lock.acquiredAt}. Break the lock?`;
         const force = lock.operation !== MANUAL_LOCK && (options.force ?? (await confirm(question, options)));
         await client.locks.release(state, { id: lock.id, force, reason: options.reason });
         return lock;

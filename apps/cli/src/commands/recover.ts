@@ -5,10 +5,10 @@ import type { RecoverRun, RecoveryReport, RunSummary } from '#api';
 import type { LedgerClient } from '#client';
 import { LedgerError, messageOf } from '#core';
 import { withLedger } from '../connection.js';
-import { stateCommand, stateName, type StateOptions } from '../options.js';
+import { reasonOption, spoolOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { showRecovery } from '../output/recovery.js';
 import { counted, printLines, remark, report } from '../output/terminal.js';
-import { confirm } from '../prompt.js';
+import { requireConfirmation } from '../prompt.js';
 
 export interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision'> {
   readonly spool?: string;
@@ -92,11 +92,7 @@ export async function recoverRun(
     else printLines(showRecovery(preview));
     if (preview.unrecoverable && !dismiss)
       throw new LedgerError('conflict', 'unrecoverable_state', preview.unrecoverable);
-    if (!(await confirm(dismiss ? 'Give these results up?' : 'Recover this run?', options))) {
-      throw new LedgerError('invalid', 'not_confirmed', 'Nothing was changed.', {
-        remedy: 'Answer yes, or pass --yes.',
-      });
-    }
+    await requireConfirmation(dismiss ? 'Give these results up?' : 'Recover this run?', options);
   }
   const result = await client.runs.recover(runId, {
     force,
@@ -113,8 +109,8 @@ export function recoverCommand(): Command {
     .argument('[run]', "the run (default: the one that holds the state's lock, or has unsaved results)")
     .option('--force', "do not wait for the run's lease to pass")
     .option('--dismiss', "release the lock and give up the run's results")
-    .option('--spool <file>', 'the records that the run kept on its own machine when it lost the server')
-    .option('--reason <text>', 'why; kept with the version')
+    .addOption(spoolOption())
+    .addOption(reasonOption())
     .action((given: string | undefined, options: RecoverOptions) =>
       withLedger(options, async ({ client }) => {
         const id = given ?? (await runToRecover(client, stateName(options)));

@@ -6,7 +6,7 @@ import { LedgerError } from '#core';
 import type { ResumeOutcome } from '#runner';
 import { withLedger, type Connection } from '../connection.js';
 import { stateFor } from '../directory-state.js';
-import { chdirIn, noTapOption, stateCommand } from '../options.js';
+import { chdirIn, noTapOption, spoolOption, stateCommand } from '../options.js';
 import { showUnapproved } from '../output/resume.js';
 import { printJson, remark } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
@@ -44,12 +44,13 @@ async function directoryFor(
       : [chdir];
   const found = candidates.find((path) => configurationFiles(path).length > 0);
   if (found === undefined) {
+    const ranIn = job?.directory && job.host ? ` It ran in ${job.directory} on ${job.host}.` : '';
     throw new LedgerError(
       'invalid',
       'no_configuration',
       `There is no configuration in ${chdir ?? 'this directory'}.`,
       {
-        remedy: `Resume the run in its configuration's directory, or name that with -chdir=DIR. It ran in ${job?.directory} on ${job?.host}.`,
+        remedy: `Resume the run in its configuration's directory, or name that with -chdir=DIR.${ranIn}`,
       },
     );
   }
@@ -60,14 +61,24 @@ async function directoryFor(
   });
 }
 
+/** The engine's flags may come first, as `-chdir` does when it stands before the command. */
+async function takeRunId(given: readonly string[]): Promise<{ id: string; words: string[] }> {
+  const args = (await import('#runner')).EngineArguments.parse(given);
+  const [id, ...others] = args.operands;
+  if (id !== undefined) return { id, words: [...args.words(), '--', ...others] };
+  throw new LedgerError('invalid', 'bad_arguments', 'No run is named.', {
+    remedy: 'List the runs with: tfledger runs',
+  });
+}
+
 async function resumeRun(
   connection: Connection,
-  id: string,
-  words: string[],
+  commandLine: readonly string[],
   options: ResumeOptions,
 ): Promise<ResumeOutcome> {
   const { client } = connection;
   const runner = await import('#runner');
+  const { id, words } = await takeRunId(commandLine);
   const args = runner.resumeArguments(process, words);
   const given = await client.runs.get(id);
   runner.requireApplied(given);
@@ -125,12 +136,12 @@ export function resumeCommand(): Command {
       "the engine's -var, -var-file, -refresh, -lock-timeout or -parallelism, and -chdir=DIR",
     )
     .option('--force', 'recover the run without waiting for its lease to pass')
-    .option('--spool <file>', 'the records that the run kept on its own machine when it lost the server')
+    .addOption(spoolOption())
     .addOption(noTapOption())
     .allowUnknownOption()
-    .action((id: string, words: string[], options: ResumeOptions) =>
+    .action((first: string, rest: string[], options: ResumeOptions) =>
       withLedger(options, async (connection) => {
-        const { exitCode, ...outcome } = await resumeRun(connection, id, words, options);
+        const { exitCode, ...outcome } = await resumeRun(connection, [first, ...rest], options);
         if (options.json) printJson({ finished: exitCode === 0, ...outcome });
         process.exitCode = exitCode;
       }),

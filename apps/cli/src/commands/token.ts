@@ -1,7 +1,7 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { CreateToken, TokenSummary } from '#api';
 import { withLedger } from '../connection.js';
-import { ledgerCommand, type CommonOptions } from '../options.js';
+import { baseCommand, ledgerCommand, type CommonOptions } from '../options.js';
 import { table } from '../output/table.js';
 import { remark, report, showTime } from '../output/terminal.js';
 
@@ -50,8 +50,7 @@ function revokeCommand(): Command {
 }
 
 export function tokenCommand(): Command {
-  return new Command('token')
-    .description('create, list and revoke tokens')
+  return baseCommand('token', 'create, list and revoke tokens')
     .addCommand(createCommand())
     .addCommand(listCommand())
     .addCommand(revokeCommand());

@@ -1,7 +1,7 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { WebhookDelivery, WebhookSummary, WebhookTopic } from '#api';
 import { withLedger } from '../connection.js';
-import { ledgerCommand, repeatable, type CommonOptions } from '../options.js';
+import { baseCommand, ledgerCommand, repeatable, type CommonOptions } from '../options.js';
 import { table } from '../output/table.js';
 import { remark, report, showTime } from '../output/terminal.js';
 
@@ -81,10 +81,10 @@ function deliveriesCommand(): Command {
 }
 
 export function webhookCommand(): Command {
-  const command = new Command('webhook').description(
-    'tell other systems of failed runs, drift and forced unlocks',
-  );
-  for (const create of [addCommand, listCommand, removeCommand, testCommand, deliveriesCommand])
-    command.addCommand(create());
-  return command;
+  return baseCommand('webhook', 'tell other systems of failed runs, drift and forced unlocks')
+    .addCommand(addCommand())
+    .addCommand(listCommand())
+    .addCommand(removeCommand())
+    .addCommand(testCommand())
+    .addCommand(deliveriesCommand());
 }
