@@ -36,10 +36,11 @@ export function AtVersion({ state, view: View, showsOpaque }: Props): ReactNode 
     }
     const at = number('at') ?? latest;
     const shown = versions[at - first];
+    const position = Math.max(first, Math.min(at, latest));
     const moveTo = (version: number): void => replace({ at: version === latest ? undefined : version });
     return (
       <>
-        <Slider noun="version" min={first} max={latest} value={Math.min(at, latest)} onChange={moveTo}>
+        <Slider noun="version" min={first} max={latest} value={position} onChange={moveTo}>
           {(version) => (
             <>
               <strong className="fixed">Version {version}</strong>
