@@ -1,6 +1,6 @@
 import type { ArtifactKind, ChangeCounts } from '#api';
 import { LedgerError } from '#core';
-import type { Principal } from '#domain';
+import type { PayloadRef, Principal, RunEvent } from '#domain';
 import { PlanFile } from '#recovery';
 import { readPlan, type Plan } from '#terraform';
 import type { Ledger } from '../ledger.js';
@@ -23,19 +23,20 @@ export async function storeArtifact(
   kind: ArtifactKind,
   bytes: Buffer,
 ): Promise<void> {
-  const run = await ledger.runs.load(ownRun(caller, id).id);
+  const run = ownRun(caller, id);
   // The backend's settings cannot be taken out of an encrypted plan, and the server could not use it.
   if (kind === 'plan-file' && !PlanFile.isReadable(bytes)) return;
   const changes = kind === 'plan-json' ? countChanges(readPlan(bytes.toString())) : undefined;
   const kept = kind === 'plan-file' ? PlanFile.open(bytes).withoutBackend() : bytes;
-  const payload = await (await ledger.runs.vault(run.head)).putPacked(kept);
-  await ledger.runs.commit(run, caller.actor, (head) => {
-    if (!head.base) return [{ type: 'ArtifactStored', data: { kind, payload, changes } }];
-    throw new LedgerError(
-      'conflict',
-      'apply_started',
-      'The plan of a run cannot change once its apply has started.',
-    );
+  let payload: PayloadRef | undefined;
+  await ledger.runs.commit(run, caller.actor, async (head): Promise<RunEvent[]> => {
+    if (head.base) {
+      const message = 'The plan of a run cannot change once its apply has started.';
+      throw new LedgerError('conflict', 'apply_started', message);
+    }
+    // A conflict repeats the decision, and a plan is too large to store twice.
+    payload ??= await (await ledger.runs.vault(head)).putPacked(kept);
+    return [{ type: 'ArtifactStored', data: { kind, payload, changes } }];
   });
 }
 

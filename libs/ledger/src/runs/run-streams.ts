@@ -22,16 +22,15 @@ const CACHE_BYTES = 64 * 1024 * 1024;
 
 const RUN_ID = /^[\da-f-]{36}$/;
 
-export interface LoadedRun {
-  readonly id: string;
-  readonly head: RunHead;
-  readonly revision: number;
-}
-
 /** Enough to append to a run without reading it first. */
 export interface NamedRun {
   readonly id: string;
-  readonly head: Pick<RunHead, 'state'>;
+  readonly state: string;
+}
+
+export interface LoadedRun extends NamedRun {
+  readonly head: RunHead;
+  readonly revision: number;
 }
 
 /** A run's events, and its records from the first. */
@@ -68,7 +67,7 @@ export class RunStreams {
   async find(id: string): Promise<LoadedRun | undefined> {
     if (!RUN_ID.test(id)) return undefined;
     const { head, tip } = await this.journal.load(runStream(id), runAggregate);
-    return head ? { id, head, revision: tip.revision } : undefined;
+    return head ? { id, state: head.state, head, revision: tip.revision } : undefined;
   }
 
   async load(id: string): Promise<LoadedRun> {
@@ -79,7 +78,7 @@ export class RunStreams {
 
   /** A decision on a run that has started. */
   async commit(
-    { id, head: { state } }: NamedRun,
+    { id, state }: NamedRun,
     actor: string,
     decide: (head: RunHead, revision: number) => readonly RunEvent[] | Promise<readonly RunEvent[]>,
   ): Promise<LoadedRun & { readonly events: readonly RunEvent[] }> {
@@ -90,7 +89,7 @@ export class RunStreams {
       origin,
       (current, { revision }) => (current ? decide(current, revision) : []),
     );
-    if (head) return { id, head, revision: tip.revision, events };
+    if (head) return { id, state, head, revision: tip.revision, events };
     throw unknownRun(id);
   }
 

@@ -59,7 +59,7 @@ export async function explainRunLock(ledger: Ledger, id: string): Promise<string
 
 /** The run that the caller's token belongs to, which must be the one named. */
 export function ownRun({ runId, runState }: Principal, id: string): NamedRun {
-  if (runId === id && runState !== undefined) return { id, head: { state: runState } };
+  if (runId === id && runState !== undefined) return { id, state: runState };
   throw new LedgerError('forbidden', 'forbidden', 'Only the token of a run may record it.', {
     remedy: 'Use the token that was returned when the run started.',
   });

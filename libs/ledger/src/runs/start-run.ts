@@ -1,4 +1,4 @@
-import type { RunSession, StartRun, UnrecoveredRun } from '#api';
+import type { RunCommand, RunSession, StartRun, UnrecoveredRun } from '#api';
 import { LedgerError } from '#core';
 import {
   currentVersion,
@@ -26,6 +26,8 @@ export interface RunLookups {
   unrecoveredRuns(state: string): Promise<UnrecoveredRun[]>;
 }
 
+const isApply = (command: RunCommand): boolean => command === 'apply' || command === 'destroy';
+
 export async function startRun(
   ledger: Ledger,
   state: string,
@@ -34,7 +36,7 @@ export async function startRun(
   lookups: RunLookups,
 ): Promise<RunSession> {
   refuseRunToken(caller);
-  const applies = request.command === 'apply' || request.command === 'destroy';
+  const applies = isApply(request.command);
   if (applies) {
     requirePermission(caller, 'write');
     const blocker = await blockingRun(() => lookups.unrecoveredRuns(state));
@@ -93,13 +95,12 @@ async function jobData(
   token: string,
 ): Promise<JobData> {
   const { engine, tapped, encryptsState, git, ciUrl } = context;
-  const writes = command === 'apply' || command === 'destroy';
   return {
     ...{ command, engine, tapped, encryptsState, git, ciUrl, resumes },
     context: await vault.put(Buffer.from(JSON.stringify(context))),
     // The scope stays the starter's, because terraform_remote_state reads other states with this token.
     grant: {
-      role: writes ? 'writer' : 'planner',
+      role: isApply(command) ? 'writer' : 'planner',
       scope,
       hash: ledger.tokens.hash(token),
       startedWith: tokenHash,
