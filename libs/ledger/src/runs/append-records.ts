@@ -18,9 +18,9 @@ import { readSpool } from '#recovery';
 import type { Ledger } from '../ledger.js';
 import { planDigest, spoolKey } from './keys.js';
 import { readBatch } from './read-batch.js';
-import { settleIfSaved } from './recover-run.js';
 import type { LoadedRun, NamedRun } from './run-streams.js';
 import { ownRun, refuseRunToken } from './run-tokens.js';
+import { settleIfSaved } from './settle-run.js';
 import { blockingRun, unrecoveredRivals } from './unrecovered.js';
 
 /** The engine locks within a few events of the state's stream before its plan is recorded. */
