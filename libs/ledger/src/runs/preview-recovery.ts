@@ -1,5 +1,12 @@
 import { hasCode, LedgerError } from '#core';
-import { currentVersion, isUnsettled, stateStream, type DocumentRef, type StateEvent, type StateHead } from '#domain';
+import {
+  currentVersion,
+  isUnsettled,
+  stateStream,
+  type DocumentRef,
+  type StateEvent,
+  type StateHead,
+} from '#domain';
 import { documentKey } from '#payloads';
 import { recoverState, type Recovery } from '#recovery';
 import type { Ledger } from '../ledger.js';
@@ -40,14 +47,18 @@ function cannotRebuild({ id }: LoadedRun, message: string): LedgerError {
 
 async function rebuild(ledger: Ledger, run: LoadedRun, stateHead: StateHead): Promise<Recovery> {
   const { artifacts, base, job, records } = run.head;
+  const latest = currentVersion(stateHead);
   if (!artifacts['plan-file'] || !base)
     throw cannotRebuild(run, 'The run has no plan that the server can read, as when OpenTofu encrypts it.');
   // Where there is a version, its own bytes tell whether the engine reads a state in clear.
-  if (job.encryptsState && !currentVersion(stateHead))
+  if (job.encryptsState && !latest)
     throw cannotRebuild(run, 'The state is to be encrypted by OpenTofu, whose key the server does not have.');
+  // It may still say that it is of format 4, and rewriting it would drop whatever was not understood.
+  if (latest?.opaque === 'not-a-state')
+    throw cannotRebuild(run, `Version ${latest.version} cannot be read as a state.`);
   const bytesOf = async (ref: DocumentRef): Promise<Buffer> => (await ledger.files.document(ref)).bytes;
   const { written, recovered } = await writesOf(ledger, run);
-  const [baseRef, current] = [written ?? base.document, currentVersion(stateHead)?.document];
+  const [baseRef, current] = [written ?? base.document, latest?.document];
   const isLater = current && (!baseRef || documentKey(baseRef) !== documentKey(current));
   return recoverState({
     planFile: await ledger.vaults.get(artifacts['plan-file']),

@@ -3,6 +3,7 @@ import { jsonNumber } from '#core';
 import {
   decideSeal,
   isUnsettled,
+  nextSerial,
   requireUnlocked,
   traceOf,
   versionEvents,
@@ -87,6 +88,6 @@ function requireRecoverable({ unrecoverable, state, unlocks }: RecoveryOutcome, 
 
 /** The serial rises, so that plans saved before the recovery go stale. */
 function nextFile(ledger: Ledger, state: StateDraft, head: StateHead): Buffer {
-  const serial = jsonNumber(String(BigInt(head.highestSerial ?? 0) + 1n));
+  const serial = jsonNumber(nextSerial(head));
   return state.copy({ serial, lineage: state.top.lineage || ledger.newId() }).toBytes();
 }
