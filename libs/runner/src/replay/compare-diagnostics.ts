@@ -2,7 +2,7 @@ import type { Diagnostic } from '#api';
 import type { EngineDiagnostic } from '../engine/messages.js';
 import { applyRecords, ranToTheEnd, type RecordedApply } from '../recorded-apply.js';
 import { NO_ANSWER } from './answers.js';
-import { unpaired, withoutGenerated } from './compare.js';
+import { withoutGenerated } from './compare.js';
 import { FAILED_PROVISIONER } from './harmless-plan.js';
 
 export interface DiagnosticsComparison {
@@ -16,6 +16,22 @@ export interface DiagnosticsComparison {
 
 const PROVISIONER_ERROR = / provisioner error$/;
 const STOPPED = /execution halted|operation cancel|request cancel|not sent to the provider/i;
+
+/** The items of each list that have no partner with the same key in the other. */
+function unpaired<A, B>(
+  first: readonly A[],
+  second: readonly B[],
+  keyOf: (item: A | B) => string,
+): [A[], B[]] {
+  const left = second.map((item) => ({ item, key: keyOf(item) }));
+  const alone = first.filter((item) => {
+    const key = keyOf(item);
+    const index = left.findIndex((other) => other.key === key);
+    if (index !== -1) left.splice(index, 1);
+    return index === -1;
+  });
+  return [alone, left.map(({ item }) => item)];
+}
 
 export function compareDiagnostics(
   apply: RecordedApply,

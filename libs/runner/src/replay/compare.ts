@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, type JsonValue } from '#core';
 import { sameAttributes, type StateDraft } from '#recovery';
-import { canonicalJson, childAt } from '#terraform';
+import { canonicalJson, childAt, parseAddress } from '#terraform';
 
 /** How the replay's final state differs from the run's. It holds no values. */
 export interface StateDifference {
@@ -43,7 +43,7 @@ function viewOf(state: StateDraft, { generated, dependencies, onlyObjects }: Len
   const add = (name: string, entry: JsonObject, byEngine: boolean): void =>
     void view.set(name, generated && byEngine ? (maskGenerated(entry) as JsonObject) : entry);
   for (const address of state.addresses()) {
-    if (onlyObjects && /(^|\.)data\./.test(address)) continue;
+    if (onlyObjects && parseAddress(address).mode === 'data') continue;
     const objects = state
       .at(address)
       .map(({ provider, instance }) => ({ provider, instance, order: canonicalJson(instance.attributes) }));
@@ -87,20 +87,4 @@ export function compareStates(
     );
     return fields.length > 0 ? [{ address, difference: 'changed', fields }] : [];
   });
-}
-
-/** The items of each list that have no partner with the same key in the other. */
-export function unpaired<A, B>(
-  first: readonly A[],
-  second: readonly B[],
-  keyOf: (item: A | B) => string,
-): [A[], B[]] {
-  const left = second.map((item) => ({ item, key: keyOf(item) }));
-  const alone = first.filter((item) => {
-    const key = keyOf(item);
-    const index = left.findIndex((other) => other.key === key);
-    if (index !== -1) left.splice(index, 1);
-    return index === -1;
-  });
-  return [alone, left.map(({ item }) => item)];
 }
