@@ -1,41 +1,49 @@
-import { isJsonObject, jsonEqual, parseJson, stringifyJson, type JsonValue } from '#core';
-import { outlineOf } from './outline.js';
+import { parseJson } from '#core';
+import { outlineOf, type OutlineBlock } from './outline.js';
 
-/** The blocks inside `terraform {}` that may hold the backend's password or the state's passphrase. */
-const SETTINGS = new Set(['backend', 'cloud', 'encryption']);
+/** The blocks inside `terraform {}` that may hold a password or a passphrase, and how many labels each has. */
+const SETTINGS = new Map([
+  ['backend', 1],
+  ['cloud', 0],
+  ['encryption', 0],
+]);
 
-/** The file with those blocks emptied. In the native syntax every other line keeps its number. */
+const JSON_STRING_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g;
+
+type Body = OutlineBlock['body'];
+
+/** The file with those blocks emptied. Every other line keeps its number. */
 export function withoutBackendSettings(fileName: string, source: string): string {
-  if (fileName.endsWith('.json')) return withoutJsonSettings(source);
-  return outlineOf(fileName, source)
-    .blocks.filter((block) => block.type === 'terraform')
-    .flatMap((block) => block.blocks.filter((inner) => SETTINGS.has(inner.type)))
-    .reduceRight(
-      (text, { body }) =>
-        text.slice(0, body.start) +
-        text.slice(body.start, body.end).replace(/[^\n]/g, '') +
-        text.slice(body.end),
-      source,
-    );
-}
-
-export function mapMembers(
-  value: JsonValue,
-  change: (name: string, member: JsonValue) => JsonValue,
-): JsonValue {
-  if (Array.isArray(value)) return value.map((item) => mapMembers(item, change));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, change(name, member)]));
-}
-
-function withoutJsonSettings(source: string): string {
-  const emptied = (name: string, block: JsonValue): JsonValue => {
-    if (name === 'backend') return mapMembers(block, () => ({}));
-    return SETTINGS.has(name) ? {} : block;
-  };
-  const file = parseJson(source);
-  const stripped = mapMembers(file, (name, block) =>
-    name === 'terraform' ? mapMembers(block, emptied) : block,
+  const bodies = fileName.endsWith('.json') ? jsonBodies(source) : nativeBodies(fileName, source);
+  return bodies.reduceRight(
+    (text, { start, end }) =>
+      text.slice(0, start) + text.slice(start, end).replace(/[^\n]/g, '') + text.slice(end),
+    source,
   );
-  return jsonEqual(file, stripped) ? source : stringifyJson(stripped, '  ');
+}
+
+function nativeBodies(fileName: string, source: string): Body[] {
+  return outlineOf(fileName, source)
+    .blocks.flatMap((block) => (block.type === 'terraform' ? block.blocks : []))
+    .flatMap(({ type, body }) => (SETTINGS.has(type) ? [body] : []));
+}
+
+/** Found in the text, because the engine reads every repeat of a key and a parsed value has only the last. */
+function jsonBodies(source: string): Body[] {
+  // Refuses what is not JSON, on which the scan below means nothing.
+  parseJson(source);
+  const bodies: Body[] = [];
+  const open: { start: number; key: string }[] = [];
+  for (const { 0: token, 1: quoted = '', 2: colon, index } of source.matchAll(JSON_STRING_OR_BRACE)) {
+    const innermost = open.at(-1);
+    if (token === '{') open.push({ start: index + 1, key: '' });
+    else if (innermost && colon) innermost.key = JSON.parse(quoted) as string;
+    else if (innermost && token === '}') {
+      open.pop();
+      const [file, terraform] = open;
+      if (file?.key === 'terraform' && SETTINGS.get(terraform?.key ?? '') === open.length - 2)
+        bodies.push({ start: innermost.start, end: index });
+    }
+  }
+  return bodies;
 }

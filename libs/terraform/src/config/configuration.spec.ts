@@ -65,4 +65,15 @@ describe('withoutBackendSettings', () => {
     });
     expect(withoutBackendSettings('a.tf.json', '{"locals": {}}')).toBe('{"locals": {}}');
   });
+
+  it('empties it under a repeated JSON key, and keeps every repeat', () => {
+    const file = (backend: string, encryption: string) => `{
+      "terraform": {"b\\u0061ckend": {"http": {${backend}}}},
+      "locals": {"backend": {"http": {"a": "\\"terraform\\": {"}}},
+      "terraform": {"encryption": [{${encryption}}], "required_version": ">= 1"},
+      "locals": {"b": 1}
+    }`;
+    const source = file('"password": "se}\\"cret"', '"key_provider": {"pbkdf2": {"passphrase": "secret"}}');
+    expect(withoutBackendSettings('a.tf.json', source)).toBe(file('', ''));
+  });
 });

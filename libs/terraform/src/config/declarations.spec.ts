@@ -47,4 +47,14 @@ describe('declarations', () => {
     expect(assignedStrings('a.tfvars', 'a = <<END\none two\nEND\n', names).join()).toContain('one two');
     expect(assignedStrings('a.tfvars.json', '{"a": "one", "b": "two"}', names)).toEqual(['one']);
   });
+
+  it.each([
+    ['a.tfvars', String.raw`a = "p\"w\\d\u00e9"`, ['p"w\\dé']],
+    ['a.tfvars', 'a = "p$${w}d"', ['p${w}d']],
+    ['a.tfvars', String.raw`a = "p\qd"`, [String.raw`p\qd`]],
+    ['a.tfvars', 'a = <<-END\r\n  p\\n$${w}\r\n  second\r\n  END\r\n', ['p\\n${w}', 'second']],
+    ['a.tfvars.json', '{"a": {"key": "p${w}d"}}', ['p${w}d']],
+  ])('reads the value in %s of %j as the engine does', (name, source, expected) => {
+    expect(assignedStrings(name, source, ['a'])).toEqual(expected);
+  });
 });

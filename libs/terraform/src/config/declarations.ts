@@ -1,3 +1,5 @@
+import { parseJson } from '#core';
+import { childAt, parseFieldPath, visitLeaves } from '../values/field-path.js';
 import type { HclToken } from './hcl-tokens.js';
 import { outlineOf } from './outline.js';
 
@@ -53,8 +55,43 @@ export function ephemeralVariables(fileName: string, source: string): string[] {
     .flatMap(({ labels }) => labels);
 }
 
-/** The quoted strings in the values that a variables file gives to these variables. */
+/** The strings in the values that a variables file gives to these variables, as the engine reads them. */
 export function assignedStrings(fileName: string, source: string, names: readonly string[]): string[] {
+  if (fileName.endsWith('.json')) return assignedInJson(source, names);
   const { attributes } = outlineOf(fileName, source);
-  return names.flatMap((name) => stringsIn(attributes.get(name) ?? []));
+  return names
+    .flatMap((name) => attributes.get(name) ?? [])
+    .filter(({ kind }) => kind === 'string')
+    .flatMap(({ text, offset }) => (source[offset] === '"' ? [unescaped(text)] : heredocLines(text)));
+}
+
+/** Unlike those of a configuration, its strings are not templates. */
+function assignedInJson(source: string, names: readonly string[]): string[] {
+  const file = parseJson(source);
+  const strings: string[] = [];
+  for (const name of names) {
+    visitLeaves(childAt(file, name) ?? null, (leaf) => {
+      if (typeof leaf === 'string') strings.push(leaf);
+    });
+  }
+  return strings;
+}
+
+/** A quoted key has the same escapes as any other string. */
+function unescaped(text: string): string {
+  try {
+    return String(parseFieldPath(`["${text}"]`)[0]);
+  } catch {
+    // The engine has not checked the text yet, and may quote it as it stands.
+    return text;
+  }
+}
+
+/** Line by line, because `<<-` takes the indentation off. The first holds the marker. */
+function heredocLines(text: string): string[] {
+  return text
+    .split('\n')
+    .slice(1)
+    .map((line) => line.trim().replace(/([$%])\1\{/g, '$1{'))
+    .filter((line) => line !== '');
 }

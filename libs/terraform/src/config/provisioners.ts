@@ -1,5 +1,4 @@
 import { isJsonObject, parseJson, stringifyJson, type JsonValue } from '#core';
-import { mapMembers } from './backend-settings.js';
 import { hclTokens } from './hcl-tokens.js';
 import { outlineOf } from './outline.js';
 
@@ -29,6 +28,12 @@ export function withoutProvisioners(fileName: string, source: string): string {
       const [start, end] = [tokens[brace - labels.length - 1]?.offset, body.end + 1];
       return text.slice(0, start) + text.slice(start, end).replace(/[^\n]/g, '') + text.slice(end);
     }, source);
+}
+
+function mapMembers(value: JsonValue, change: (name: string, member: JsonValue) => JsonValue): JsonValue {
+  if (Array.isArray(value)) return value.map((item) => mapMembers(item, change));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, change(name, member)]));
 }
 
 function withoutJsonProvisioners(value: JsonValue, labelCount: number): JsonValue {
