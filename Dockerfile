@@ -10,8 +10,8 @@ WORKDIR /app
 COPY --from=build /app/package.json /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
-RUN chmod +x dist/apps/cli/src/main.js \
-  && ln -s /app/dist/apps/cli/src/main.js /usr/local/bin/tfledger \
+RUN chmod +x dist/bundle/tfledger.js \
+  && ln -s /app/dist/bundle/tfledger.js /usr/local/bin/tfledger \
   && install -d -o node -g node -m 0700 /data
 
 ENV NODE_ENV=production TFLEDGER_DATA=/data

@@ -3,7 +3,7 @@ import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
 const canBuild = existsSync('node_modules/typescript');
-const isBuilt = existsSync('dist/apps/cli/src/main.js');
+const isBuilt = existsSync('dist/bundle/tfledger.js');
 
 // In a global install from git, npm passes `--global` on to its own attempt to fetch the build tools.
 const GLOBAL_SETTING = /^npm_config_(global|location|prefix|install_links)$/i;

@@ -2,8 +2,6 @@
 // and 35 MB more memory.
 import { defineConfig } from 'vite';
 
-const MAIN = 'apps/cli/src/main.js';
-
 /** These load native code or files that lie beside them. */
 const INSTALLED = ['better-sqlite3', 'pg', '@eventstore/db-client', 'open', 'swagger-ui-dist'];
 
@@ -20,15 +18,21 @@ const ABSENT = [
 export default defineConfig({
   ssr: { noExternal: true },
   build: {
-    ssr: `../../dist/${MAIN}`,
-    outDir: '../../dist',
-    emptyOutDir: false,
+    ssr: '../../dist/apps/cli/src/main.js',
+    outDir: '../../dist/bundle',
+    emptyOutDir: true,
     target: 'node20',
-    license: { fileName: 'bundle/licenses.md' },
+    license: { fileName: 'licenses.md' },
     rolldownOptions: {
+      checks: { ineffectiveChunkOptimization: false },
       external: new RegExp(`^(${[...INSTALLED, ...ABSENT].join('|')})(/|$)`),
       // The OpenAPI document and the errors are named after their classes.
-      output: { entryFileNames: MAIN, chunkFileNames: 'bundle/[name].js', keepNames: true, comments: false },
+      output: {
+        entryFileNames: 'tfledger.js',
+        chunkFileNames: '[name].js',
+        keepNames: true,
+        comments: false,
+      },
     },
   },
 });

@@ -6,7 +6,7 @@ import { type Env, Program, type RunningProcess, type RunOptions } from './proce
 import { type Engine, HTTP_BACKEND, Workspace } from './workspace.js';
 
 export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const CLI_PATH = join(PROJECT_ROOT, 'dist/apps/cli/src/main.js');
+export const CLI_PATH = join(PROJECT_ROOT, 'dist/bundle/tfledger.js');
 
 /** The built `tfledger` command. */
 export class Cli extends Program {

@@ -27,6 +27,16 @@ export function ownValue(object: JsonObject, key: string): JsonValue | undefined
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
+/** A copy with each value changed. Several times faster than `Object.fromEntries`, and as safe with `__proto__`. */
+export function mapValues<From, To>(
+  object: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  const copy: Record<string, unknown> = { ...object };
+  for (const key in copy) copy[key] = change(copy[key] as From, key);
+  return copy as Record<string, To>;
+}
+
 /** The number that `text` spells: a double when that prints back as the same text. */
 export function jsonNumber(text: string): number | ExactNumber {
   const value = Number(text);
@@ -37,6 +47,8 @@ export function jsonNumber(text: string): number | ExactNumber {
 const MAX_JSON_DEPTH = 1100;
 const BACKSLASH = 0x5c;
 const QUOTE_OR_NUMBER = /"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+/** A double prints every other number back as it was written. */
+const UNUSUAL_NUMBER = /(?:^|[:,[])\s*(?:-0|-?\d{16}|-?\d+[.eE])/;
 
 function endOfString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start); quote !== -1; quote = text.indexOf('"', quote + 1)) {
@@ -65,9 +77,8 @@ function exactNumbersIn(text: string): { offset: number; number: ExactNumber }[]
 function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) {
-    if (nestsDeeperThan(item, levels - 1)) return true;
-  }
+  if (Array.isArray(value)) return value.some((item) => nestsDeeperThan(item, levels - 1));
+  for (const key in value) if (nestsDeeperThan(value[key as keyof object], levels - 1)) return true;
   return false;
 }
 
@@ -92,7 +103,7 @@ function parseRounded(text: string): JsonValue {
  */
 export function parseJson(text: string): JsonValue {
   const rounded = parseRounded(text);
-  const exact = exactNumbersIn(text);
+  const exact = UNUSUAL_NUMBER.test(text) ? exactNumbersIn(text) : [];
   if (exact.length === 0) return rounded;
 
   let quoted = '';
@@ -110,9 +121,7 @@ function withExactNumbers(rounded: JsonValue, quoted: JsonValue | undefined): Js
     return rounded.map((item, index) => withExactNumbers(item, (quoted as JsonValue[])[index]));
   }
   if (!isJsonObject(rounded)) return rounded;
-  return Object.fromEntries(
-    Object.entries(rounded).map(([key, item]) => [key, withExactNumbers(item, (quoted as JsonObject)[key])]),
-  );
+  return mapValues(rounded, (item, key) => withExactNumbers(item, (quoted as JsonObject)[key]));
 }
 
 /** `JSON.stringify` for plain data that may hold ExactNumbers. */
@@ -123,7 +132,9 @@ export function stringifyJson(value: unknown, indent = ''): string {
 
 function holdsExactNumber(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return value instanceof ExactNumber || Object.values(value).some(holdsExactNumber);
+  if (Array.isArray(value)) return value.some(holdsExactNumber);
+  for (const key in value) if (holdsExactNumber(value[key as keyof object])) return true;
+  return value instanceof ExactNumber;
 }
 
 function write(value: unknown, indent: string, margin: string): string {

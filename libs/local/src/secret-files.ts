@@ -10,9 +10,8 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type * as Encoding from '@exodus/bytes/encoding-lite.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasCode } from '#core';
 import { configDirectory } from './directories.js';
 
@@ -26,10 +25,6 @@ export function adminTokenPath(): string {
 
 export function readSecretFile(path: string): string | undefined {
   if (!existsSync(path)) return undefined;
-  // Loaded late: it is a sixth of a short command's time, and one that is given its token reads no file.
-  const { legacyHookDecode } = createRequire(import.meta.url)(
-    '@exodus/bytes/encoding-lite.js',
-  ) as typeof Encoding;
   return legacyHookDecode(readFileSync(path)).trim();
 }
 

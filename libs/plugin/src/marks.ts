@@ -1,25 +1,31 @@
-import type { Block, Nesting } from './schema.js';
+import type { Attribute, Block, Nesting } from './schema.js';
 import { isPluginObject, untyped, valueAt, withValueAt } from './value.js';
 import type { PluginValue, ValuePath } from './value.js';
 
 export type Mark = 'sensitive' | 'writeOnly';
 
+type Named = readonly [name: string, attribute: Attribute];
+
 /** Some schemas have thousands of blocks, and every call asks. */
-const markedBlocks: Readonly<Record<Mark, WeakMap<Block, boolean>>> = {
+const knownMarks: Readonly<Record<Mark, WeakMap<Block, Named[]>>> = {
   sensitive: new WeakMap(),
   writeOnly: new WeakMap(),
 };
 
+/** The attributes that have the mark, or hold one that has. */
+function markedAttributes(block: Block, mark: Mark): Named[] {
+  const known = knownMarks[mark].get(block);
+  if (known) return known;
+  const marked = [...block.attributes].filter(
+    ([, attribute]) => attribute[mark] || (attribute.nested && hasMark(attribute.nested.block, mark)),
+  );
+  knownMarks[mark].set(block, marked);
+  return marked;
+}
+
 /** Whether any attribute of the block has the mark, at any depth. */
 export function hasMark(block: Block, mark: Mark): boolean {
-  const marked =
-    markedBlocks[mark].get(block) ??
-    [...block.attributes.values()].some(
-      (attribute) =>
-        attribute[mark] || (attribute.nested !== undefined && hasMark(attribute.nested.block, mark)),
-    );
-  markedBlocks[mark].set(block, marked);
-  return marked;
+  return markedAttributes(block, mark).length > 0;
 }
 
 function nestedObjects(nesting: Nesting, value: PluginValue): [ValuePath, PluginValue][] {
@@ -33,8 +39,8 @@ function nestedObjects(nesting: Nesting, value: PluginValue): [ValuePath, Plugin
  * path, so a mark inside one covers the whole set, as it does in the engine.
  */
 export function markedPaths(block: Block, value: PluginValue, mark: Mark): ValuePath[] {
-  if (!hasMark(block, mark) || !isPluginObject(untyped(value))) return [];
-  return [...block.attributes].flatMap(([name, attribute]): ValuePath[] => {
+  if (!isPluginObject(untyped(value))) return [];
+  return markedAttributes(block, mark).flatMap(([name, attribute]): ValuePath[] => {
     if (attribute[mark]) return [[name]];
     if (!attribute.nested) return [];
     const { nesting, block: inner } = attribute.nested;

@@ -1,6 +1,6 @@
 import { Decoder, Encoder, ExtData } from '@msgpack/msgpack';
-import { ExactNumber, isJsonObject, isWholeMsgpack, jsonNumber } from '#core';
-import type { JsonValue } from '#core';
+import { ExactNumber, isJsonObject, isWholeMsgpack, jsonNumber, mapValues } from '#core';
+import type { JsonObject, JsonValue } from '#core';
 import { ProtoMessage } from './protobuf.js';
 import {
   MAX_VALUE_DEPTH,
@@ -49,6 +49,13 @@ function unpack(bytes: Uint8Array): unknown {
   }
 }
 
+function withoutStandIn(object: JsonObject): JsonObject {
+  if (!(PROTO_STAND_IN in object)) return object;
+  return Object.fromEntries(
+    Object.entries(object).map(([key, item]) => [key === PROTO_STAND_IN ? '__proto__' : key, item]),
+  );
+}
+
 function readNumber(raw: unknown): PluginValue {
   if (typeof raw === 'number') return decimalOf(raw);
   if (raw instanceof ExactNumber) return raw;
@@ -87,12 +94,7 @@ function read(raw: unknown, type: ValueType | undefined, depth: number): PluginV
     return raw.map((item, index) => read(item, childType(type, index), depth + 1));
   }
   if (keyed && isJsonObject(raw) && !(raw instanceof Uint8Array)) {
-    return Object.fromEntries(
-      Object.entries(raw).map(([packedKey, item]) => {
-        const key = packedKey === PROTO_STAND_IN ? '__proto__' : packedKey;
-        return [key, read(item, childType(type, key), depth + 1)];
-      }),
-    );
+    return mapValues(withoutStandIn(raw), (item, key) => read(item, childType(type, key), depth + 1));
   }
   throw malformedValue('it does not have the type that its schema gives');
 }

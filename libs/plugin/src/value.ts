@@ -1,4 +1,4 @@
-import { ExactNumber, LedgerError, isJsonObject, jsonNumber, parseJson } from '#core';
+import { ExactNumber, LedgerError, isJsonObject, jsonNumber, mapValues, parseJson } from '#core';
 import type { JsonLeaf, JsonValue } from '#core';
 
 /** A type as the engine writes it in JSON. */
@@ -75,8 +75,7 @@ export function mapChildren(
   change: (child: PluginValue, key: string | number) => PluginValue,
 ): PluginValue {
   if (Array.isArray(value)) return value.map(change);
-  if (!isPluginObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, change(child, key)]));
+  return isPluginObject(value) ? mapValues(value, change) : value;
 }
 
 export function leavesOf(value: PluginValue): (JsonLeaf | Unknown)[] {
@@ -116,7 +115,7 @@ export function toValueType(json: JsonValue | undefined, depth = 0): ValueType {
   if (kind === 'list' || kind === 'set' || kind === 'map') return [kind, child(inner)];
   if (kind === 'tuple' && Array.isArray(inner)) return [kind, inner.map(child)];
   if (kind === 'object' && isJsonObject(inner)) {
-    return [kind, Object.fromEntries(Object.entries(inner).map(([name, item]) => [name, child(item)]))];
+    return [kind, mapValues(inner, child)];
   }
   throw malformedValue('its type is not one of the engine’s');
 }

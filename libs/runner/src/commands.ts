@@ -6,7 +6,7 @@ import { applyPlan } from './apply-plan.js';
 import type { Approval } from './apply-plan.js';
 import { EngineArguments } from './engine/arguments.js';
 import type { Job } from './job.js';
-import { loadPlan, makePlan } from './make-plan.js';
+import { HAS_CHANGES, loadPlan, makePlan } from './make-plan.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { RunSettings } from './settings.js';
@@ -14,7 +14,6 @@ import { withJob } from './with-job.js';
 import type { JobOutcome } from './with-job.js';
 
 const APPLY_ONLY_FLAGS = ['auto-approve', 'backup', 'state-out', 'suppress-forget-errors'];
-const EXIT_HAS_CHANGES = 2;
 
 function badArguments(message: string, remedy: string): LedgerError {
   return new LedgerError('invalid', 'bad_arguments', message, { remedy });
@@ -46,7 +45,7 @@ export async function planCommand(settings: RunSettings, words: readonly string[
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     return {
       outcome: out ? 'planned' : 'succeeded',
-      exitCode: detailed && result.hasChanges ? EXIT_HAS_CHANGES : 0,
+      exitCode: detailed && result.hasChanges ? HAS_CHANGES : 0,
     };
   });
   return exitCode;

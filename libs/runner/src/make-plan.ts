@@ -27,7 +27,8 @@ export type PlanResult =
   /** The engine has said why. It saves a plan that failed part-way, which cannot be applied. */
   | { readonly ok: false; readonly exitCode: number; readonly file?: SavedPlan | undefined };
 
-const HAS_CHANGES = 2;
+/** The exit code under `-detailed-exitcode`. */
+export const HAS_CHANGES = 2;
 const MAX_STATE_DEPTH = 500;
 
 async function storedObjects({ recording, providers }: Job): Promise<KnownObject[]> {

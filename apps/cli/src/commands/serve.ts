@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { adminTokenPath, dataDirectory, masterKeyPath, postServerNotice } from '#local';
-import { wholeNumber } from '../options.js';
+import { baseCommand, wholeNumber } from '../options.js';
 import { print } from '../output/terminal.js';
 
 const DEFAULT_PORT = 7780;
@@ -10,7 +10,7 @@ const DEFAULT_PORT = 7780;
  * Left alone, V8 lets garbage grow to several times the live heap, and whole state files hang on that garbage.
  * This trades processor time, mostly on other threads, for memory.
  */
-const HEAP_GROWTH_FLAG = '--heap-growing-percent=30';
+const HEAP_GROWTH_FLAG = '--heap-growing-percent=100';
 
 function printWelcome(url: string): void {
   const { env } = process;
@@ -39,8 +39,7 @@ function printWelcome(url: string): void {
 }
 
 export function serveCommand(): Command {
-  return new Command('serve')
-    .description('run the server')
+  return baseCommand('serve', 'run the server')
     .option('--host <host>', 'the address to listen on', '127.0.0.1')
     .option('--port <port>', 'the port; 0 takes any free one', wholeNumber, DEFAULT_PORT)
     .action(async ({ host, port }: { host: string; port: number }) => {

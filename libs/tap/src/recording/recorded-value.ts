@@ -10,6 +10,7 @@ import {
   markedPaths,
   splitWriteOnly,
   toStateJson,
+  untyped,
   valueAt,
 } from '#plugin';
 import type { Block, PluginValue, ProtoMessage, ValueField, ValuePath, ValueType } from '#plugin';
@@ -38,14 +39,15 @@ export function recordedPath(block: Block, root: PluginValue, path: ValuePath): 
   return steps;
 }
 
-function unknownPaths(value: PluginValue, path: ValuePath = []): ValuePath[] {
-  if (value instanceof Unknown) return [path];
-  if (value instanceof Typed) return unknownPaths(value.value, path);
-  if (Array.isArray(value)) return value.flatMap((item, index) => unknownPaths(item, [...path, index]));
-  if (!isPluginObject(value)) return [];
-  return Object.entries(value).flatMap(([key, item]) =>
-    typeof item === 'object' && item !== null ? unknownPaths(item, [...path, key]) : [],
-  );
+function unknownPaths(value: PluginValue, path: ValuePath = [], found: ValuePath[] = []): ValuePath[] {
+  const visit = (item: PluginValue | undefined, step: string | number): void => {
+    if (typeof item === 'object' && item !== null) unknownPaths(item, [...path, step], found);
+  };
+  const plain = untyped(value);
+  if (plain instanceof Unknown) found.push(path);
+  else if (Array.isArray(plain)) plain.forEach(visit);
+  else if (isPluginObject(plain)) for (const key in plain) visit(plain[key], key);
+  return found;
 }
 
 /** A value as the ledger keeps it: without its write-only parts. */
