@@ -8,6 +8,8 @@ describe('JSON with exact numbers', () => {
     '0.000000000000000000000000000001',
     '1e999',
     '1.50',
+    '1.0',
+    '1e3',
     '-0',
   ])('keeps %s as written', (number) => {
     const text = `{"a":[${number},"${number}",1],"b\\\\":${number}}`;
@@ -16,6 +18,8 @@ describe('JSON with exact numbers', () => {
       'b\\': new ExactNumber(number),
     });
     expect(stringifyJson(parseJson(text))).toBe(text);
+    expect(parseJson(number)).toEqual(new ExactNumber(number));
+    expect(parseJson(`\n [\n\t${number} ]`)).toEqual([new ExactNumber(number)]);
   });
 
   it('treats __proto__ as an ordinary key', () => {
