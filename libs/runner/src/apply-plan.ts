@@ -8,6 +8,7 @@ import type { Plan } from '#terraform';
 import { Progress, stopWhenIdle } from './apply-progress.js';
 import { ApplyView } from './engine/apply-view.js';
 import type { EngineArguments } from './engine/arguments.js';
+import { BatchedOutput } from './engine/batched-output.js';
 import { readMessage, reportOf } from './engine/messages.js';
 import type { EngineMessage } from './engine/messages.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
@@ -57,12 +58,12 @@ function flagsAfterPlanning({ engine, settings }: Job, file: SavedPlan, args: En
 
 /** Shows a line of the engine's output: as it is under `-json`, and otherwise as the engine would have. */
 function printer(
-  { settings }: Job,
+  { settings: { env } }: Job,
+  terminal: BatchedOutput,
   { file, plan }: ReadyPlan,
   args: EngineArguments,
   how: Approval,
 ): (line: string, message?: EngineMessage) => void {
-  const { terminal, env } = settings;
   const view = new ApplyView(terminal, {
     colour: !args.isOn('no-color') && !env.NO_COLOR,
     destroying: args.isOn('destroy') || file.contents?.scope.mode === 'destroy',
@@ -84,11 +85,11 @@ export async function applyPlan(
   how: Approval,
 ): Promise<JobOutcome> {
   const { settings, recording, engine } = job;
-  const { terminal } = settings;
+  const terminal = new BatchedOutput(settings.terminal);
   const attribution = new ApplyAttribution(file.expectedChanges(plan));
   const progress = new Progress(job, attribution, plan);
   const printed = new PrintedDiagnostics();
-  const print = printer(job, { file, plan }, args, how);
+  const print = printer(job, terminal, { file, plan }, args, how);
   const onOutput = (line: string): void => {
     const message = readMessage(line);
     const report = message && reportOf(message);
@@ -119,7 +120,11 @@ export async function applyPlan(
     terminal.err(`${line}\n`);
   };
   const stop = AbortSignal.any([settings.stop, idle.stop]);
-  const { code, killed } = await runEngine(job, { args: command, stop, onOutput, onError }, interception);
+  const { code, killed } = await runEngine(
+    job,
+    { args: command, stop, onOutput, onError },
+    interception,
+  ).finally(terminal.flush);
 
   for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
   if (code !== 0 && recording.halted.aborted) notify(settings, messageOf(recording.halted.reason));

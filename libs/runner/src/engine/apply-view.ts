@@ -31,7 +31,7 @@ export class ApplyView {
   private done = 0;
 
   constructor(
-    private readonly terminal: Terminal,
+    private readonly terminal: Pick<Terminal, 'out' | 'err'>,
     private readonly options: ViewOptions,
   ) {
     this.steps = options.actions.filter((action) => STEPS.has(action)).length;
