@@ -53,9 +53,17 @@ export class SavedPlan {
       .filter(({ action }) => action !== 'no-op')
       .map((change) => {
         const provider = parseProviderAddress(providers.get(objectName(change)) ?? '');
-        const { address, deposed, type, before } = change;
+        const { address, deposed, type, before, after } = change;
         const alias = provider?.alias && provider.alias + provider.instance;
-        return { address, deposed, type, attributes: before, actions: actionsOf(change), alias };
+        return {
+          address,
+          deposed,
+          type,
+          attributes: before,
+          planned: after,
+          actions: actionsOf(change),
+          alias,
+        };
       });
   }
 }

@@ -1,4 +1,5 @@
 import type { CallOperation } from '#api';
+import { LedgerError } from '#core';
 import {
   FIELDS,
   ProtoMessage,
@@ -154,6 +155,16 @@ export class Call {
       );
     }
     return known.get(field) ?? null;
+  }
+}
+
+/** A value that cannot be read is left out, and the call goes on as it would without the tap. */
+export function ifReadable<T>(describe: () => T): T | undefined {
+  try {
+    return describe();
+  } catch (error) {
+    if (error instanceof LedgerError) return undefined;
+    throw error;
   }
 }
 

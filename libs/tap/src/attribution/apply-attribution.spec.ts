@@ -17,10 +17,13 @@ const origin = {
 };
 const [NOTHING, SAME] = [encodeValue(null), encodeValue({ name: 'same' })];
 
+/** `name` is what the provider is asked to create, whether or not the plan knew it. */
+type Change = ExpectedChange & { name?: string };
+
 /** Does what the engine does for one change, pausing where the engine might. Resolves with what the provider saw. */
 async function carryOut(
   attribution: ApplyAttribution,
-  change: ExpectedChange,
+  { name = 'same', ...change }: Change,
   pause: () => Promise<unknown>,
 ) {
   let seen!: Call;
@@ -30,15 +33,16 @@ async function carryOut(
       return response;
     });
   const [action = ''] = change.actions;
+  const planned = encodeValue({ name });
   const prepared =
     action === 'create'
-      ? await send('PlanResourceChange', { 2: NOTHING, 3: SAME }, of({ 1: SAME, 3: 'own' }))
+      ? await send('PlanResourceChange', { 2: NOTHING, 3: planned }, of({ 1: planned, 3: 'own' }))
       : await send('UpgradeResourceState', { 3: of({ 1: '{"name":"same"}' }) }, of({ 1: SAME }));
   await pause();
   attribution.announce({ address: change.address, action });
   await pause();
   const request =
-    action === 'create' ? { 2: NOTHING, 3: SAME, 5: prepared.bytes(3) } : { 2: SAME, 3: NOTHING };
+    action === 'create' ? { 2: NOTHING, 3: planned, 5: prepared.bytes(3) } : { 2: SAME, 3: NOTHING };
   await send('ApplyResourceChange', request, ProtoMessage.empty);
   return seen;
 }
@@ -51,11 +55,7 @@ const changes = (action: string, count: number): ExpectedChange[] =>
     actions: [action],
   }));
 
-async function targetsOf(
-  all: ExpectedChange[],
-  turns: number[],
-  gateTimeoutMs: number,
-): Promise<CallTarget[]> {
+async function targetsOf(all: Change[], turns: number[], gateTimeoutMs: number): Promise<CallTarget[]> {
   const attribution = new ApplyAttribution(all, gateTimeoutMs);
   let next = 0;
   const pause = async () => {
@@ -67,6 +67,13 @@ async function targetsOf(
   const calls = await Promise.all(all.map((change) => carryOut(attribution, change, pause)));
   return calls.map(({ target }) => target);
 }
+
+const creates = (...names: string[]): Change[] =>
+  changes('create', names.length).map((change, index) => ({
+    ...change,
+    name: names[index]!,
+    planned: { name: names[index]! },
+  }));
 
 const schedules = fc.array(fc.nat(5), { minLength: 1, maxLength: 30 });
 const all = [...changes('create', 8), ...changes('delete', 8)];
@@ -90,6 +97,30 @@ describe('attribution in an apply', () => {
     });
     await fc.assert(property, { seed: 1, numRuns: 30 });
     expect(unnamed).toBeGreaterThan(0);
+  });
+
+  it.each([
+    ['some are alike', creates('a', 'same', 'b', 'same', 'c', 'same')],
+    [
+      'one turns out like another',
+      creates('a', 'a', 'b').map((change, index) => (index === 0 ? { ...change, planned: {} } : change)),
+    ],
+    [
+      'one is not as planned',
+      creates('a', 'b', 'c').map((change, index) => (index === 0 ? { ...change, name: 'other' } : change)),
+    ],
+  ])('names creates that the plan tells apart when %s', async (_, all) => {
+    const property = fc.asyncProperty(schedules, async (turns) => {
+      const targets = await targetsOf(all, turns, 60_000);
+      expect(targets.map(({ address }) => address)).toEqual(all.map(({ address }) => address));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30 });
+  });
+
+  it('needs no gate for creates that the plan tells apart', async () => {
+    const distinct = creates(...'abcdefgh');
+    const targets = await targetsOf(distinct, [5, 0, 3, 1, 4], 0);
+    expect(targets.map(({ address }) => address)).toEqual(distinct.map(({ address }) => address));
   });
 
   it('gives the provider its own private data back, and names the alias', async () => {

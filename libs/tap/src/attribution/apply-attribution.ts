@@ -1,15 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { FIELDS, changeActionOf, hasErrors } from '#plugin';
-import type { ProtoMessage } from '#plugin';
+import type { PluginValue, ProtoMessage } from '#plugin';
+import { ifReadable } from '../call.js';
 import type { Call, CallTarget, Interceptor, Next } from '../call.js';
 import { Announcements } from './announcements.js';
 import { ContentMatcher } from './by-content.js';
+import { DistinctCreates } from './distinct-creates.js';
+import type { PlannedCreate } from './distinct-creates.js';
 import { Gate } from './gate.js';
 import { contentKey } from './known-objects.js';
 import type { KnownObject } from './known-objects.js';
 
 /** A change of the plan that is being applied. `attributes` are the object's before the change, or null. */
-export interface ExpectedChange extends KnownObject {
+export interface ExpectedChange extends KnownObject, PlannedCreate {
   /** As in a plan's JSON: `["update"]`, `["create", "delete"]` and so on. */
   readonly actions: readonly string[];
   readonly alias?: string | undefined;
@@ -37,12 +40,15 @@ function poolOf({ type, attributes }: KnownObject, action: string): string {
 }
 
 /**
- * Finds the address of each call in an apply. Existing objects are known by their content. The rest are
- * paired with the engine's `apply_start` lines, and a gate holds back the response that leads to such a
- * line until the previous one has been paired. The providers' work still runs in parallel.
+ * Finds the address of each call in an apply. Objects are known by their content, or a new one by what is
+ * planned for it. Look-alikes are paired with the engine's `apply_start` lines, and a gate holds back the response
+ * that leads to such a line until the previous one has been paired. The providers' work still runs in parallel.
  */
 export class ApplyAttribution {
   private readonly content: ContentMatcher;
+  private readonly distinct: DistinctCreates;
+  /** Creates that need no line, so theirs must not be taken for another's. */
+  private readonly recognised = new Set<string>();
   private readonly changesAt = new Map<string, ExpectedChange[]>();
   private readonly pools = new Map<string, Announcements>();
   private readonly gate: Gate;
@@ -54,10 +60,12 @@ export class ApplyAttribution {
   constructor(changes: readonly ExpectedChange[], gateTimeoutMs = GATE_TIMEOUT_MS) {
     this.gate = new Gate(gateTimeoutMs);
     this.content = new ContentMatcher(changes.filter(({ attributes }) => attributes !== null));
+    this.distinct = new DistinctCreates(changes.filter(({ actions }) => actions.includes('create')));
     for (const change of changes) this.changesAt.set(change.address, [...this.at(change.address), change]);
   }
 
   announce({ address, action }: Announcement): void {
+    if (action === 'create' && this.recognised.has(address)) return;
     const pools = this.at(address)
       .filter(({ actions }) => actions.includes(action))
       .map((change) => poolOf(change, action));
@@ -69,7 +77,7 @@ export class ApplyAttribution {
     this.content.intercept(call, (matched) => this.attribute(matched, next));
 
   private async attribute(arrived: Call, next: Next): Promise<ProtoMessage> {
-    const { call, leave } = arrived.operation === 'create' ? this.takeNonce(arrived) : { call: arrived };
+    const { call, leave } = arrived.operation === 'create' ? this.admitCreate(arrived) : { call: arrived };
     const target = call.target.address === undefined ? await this.claim(call) : call.target;
     leave?.();
 
@@ -80,7 +88,7 @@ export class ApplyAttribution {
 
     if (call.method === 'UpgradeResourceState') await this.gateLookAlike(call);
     const plansCreate = call.operation === 'plan' && changeActionOf(call.method, call.request) === 'create';
-    return plansCreate && !hasErrors(call.method, response) ? this.gateCreate(call, response) : response;
+    return plansCreate && !hasErrors(call.method, response) ? this.expectCreate(call, response) : response;
   }
 
   private async claim(call: Call): Promise<CallTarget> {
@@ -98,21 +106,33 @@ export class ApplyAttribution {
   }
 
   /** The nonce comes back in the Apply request, and so tells a late holder of the gate from the present one. */
-  private async gateCreate(call: Call, response: ProtoMessage): Promise<ProtoMessage> {
+  private async expectCreate(call: Call, response: ProtoMessage): Promise<ProtoMessage> {
+    const address = this.distinctAddress(call, () => call.responseValue(response, 'plannedState'));
+    if (address !== undefined) {
+      this.recognised.add(address);
+      return response;
+    }
     const nonce = randomBytes(NONCE_BYTES);
     this.createsByNonce.set(nonce.toString('hex'), await this.gate.enter(`create ${call.type}`, call.stop));
     const own = response.bytes(PLANNED_PRIVATE.response) ?? Buffer.alloc(0);
     return response.with(PLANNED_PRIVATE.response, Buffer.concat([nonce, own]));
   }
 
-  private takeNonce(call: Call): { call: Call; leave?: () => void } {
+  private admitCreate(call: Call): { call: Call; leave?: () => void } {
     const sent = call.request.bytes(PLANNED_PRIVATE.request) ?? Buffer.alloc(0);
     const nonce = sent.toString('hex', 0, NONCE_BYTES);
     const leave = this.createsByNonce.get(nonce);
-    if (!leave) return { call };
+    if (!leave) {
+      const address = this.distinctAddress(call, () => call.requestValue('plannedState'));
+      return { call: call.withTarget({ address }) };
+    }
     this.createsByNonce.delete(nonce);
     const own = sent.length > NONCE_BYTES ? sent.subarray(NONCE_BYTES) : undefined;
     return { call: call.withRequest(call.request.with(PLANNED_PRIVATE.request, own)), leave };
+  }
+
+  private distinctAddress({ type }: Call, planned: () => PluginValue): string | undefined {
+    return this.distinct.addressOf(type, ifReadable(planned) ?? null);
   }
 
   /** Loading an object is the last step before its update or delete, unless its replacement is made first. */

@@ -1,9 +1,10 @@
 import { isMutation } from '#api';
 import type { CallAnswer, CallFailed, CallStarted, RunRecord } from '#api';
-import { LedgerError, messageOf } from '#core';
+import { messageOf } from '#core';
 import type { Clock } from '#core';
 import { hasErrors, mapDiagnosticText, readDiagnostics } from '#plugin';
 import type { ProtoMessage } from '#plugin';
+import { ifReadable } from '../call.js';
 import type { Call, CallOrigin, Interceptor, OpaqueInterceptor } from '../call.js';
 import {
   describeObject,
@@ -39,16 +40,6 @@ export type CallRecord = Unstamped<RunRecord>;
 
 /** The values of a larger message are left out of the recording, unless it belongs to a mutation. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;
-
-/** A value that cannot be read is left out, and the call goes on as it would without the tap. */
-function ifReadable<T>(describe: () => T): T | undefined {
-  try {
-    return describe();
-  } catch (error) {
-    if (error instanceof LedgerError) return undefined;
-    throw error;
-  }
-}
 
 function originOf({
   provider,
