@@ -156,6 +156,16 @@ export function describeEventStore(name: string, emptyStore: () => Promise<() =>
       expect(await other.readAll({ after: page.next, limit: 9 })).toMatchObject({ records: [], atEnd: true });
     });
 
+    it('leaves out the types that a reader skips, and moves past them', async () => {
+      const records = [...'aBcDE'].map((text) => ({ ...record(text), type: text }));
+      await store.append('a', NO_STREAM, records);
+      const filter = { after: LOG_START, skipTypes: ['B', 'D', 'E'] };
+      const page = await other.readAll({ ...filter, limit: 9 });
+      expect(texts(page.records)).toEqual(['a', 'c']);
+      expect(await other.readAll({ after: page.next, limit: 9 })).toMatchObject({ records: [], atEnd: true });
+      expect(await firstValueFrom(store.subscribe(filter).pipe(take(2), toArray()))).toEqual(page.records);
+    });
+
     it('ends a page of large records before its limit', async () => {
       for (let i = 0; i < 12; i++)
         await store.append('payload-a', i - 1, [record(randomBytes(MAX_APPEND_BYTES))]);

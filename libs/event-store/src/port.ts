@@ -36,10 +36,15 @@ export interface StreamRange {
   readonly limit: number;
 }
 
-export interface LogRange {
+/** What a reader of the log has no use for. */
+export interface LogFilter {
+  readonly skipPayloads?: boolean;
+  readonly skipTypes?: readonly string[];
+}
+
+export interface LogRange extends LogFilter {
   readonly after: Position;
   readonly limit: number;
-  readonly skipPayloads?: boolean;
 }
 
 export interface LogPage {
@@ -50,12 +55,11 @@ export interface LogPage {
   readonly atEnd: boolean;
 }
 
-export interface SubscribeOptions {
+export interface SubscribeOptions extends LogFilter {
   readonly after: Position;
-  readonly skipPayloads?: boolean;
   /** Awaited before each page is read, so that a slow subscriber holds one page at most. */
   readonly ready?: () => Promise<void>;
-  /** Awaited after records that reach the log's end, so that a burst of appends is read in a few pages. */
+  /** Awaited after a read that advances to the log's end, so that a burst of appends is read in a few pages. */
   readonly rest?: () => Promise<unknown>;
 }
 

@@ -50,6 +50,7 @@ export class Subscriptions {
   }
 
   private async follow(subscriber: Subscriber<StoredRecord>, options: SubscribeOptions): Promise<void> {
+    const { skipPayloads, skipTypes } = options;
     let { after } = options;
     for (;;) {
       await yieldToEventLoop();
@@ -57,14 +58,10 @@ export class Subscriptions {
       if (subscriber.closed) return;
       const wakeUpsBefore = this.wakeUps;
       try {
-        const page = await this.log.readAll({
-          after,
-          limit: PAGE_RECORDS,
-          skipPayloads: options.skipPayloads,
-        });
+        const page = await this.log.readAll({ after, limit: PAGE_RECORDS, skipPayloads, skipTypes });
         for (const record of page.records) subscriber.next(record);
+        if (page.atEnd && page.next !== after) await options.rest?.();
         after = page.next;
-        if (page.atEnd && page.records.length > 0) await options.rest?.();
         if (!page.atEnd || this.wakeUps !== wakeUpsBefore) continue;
       } catch (error) {
         if (!hasCode(error, 'store_unavailable')) throw error;

@@ -104,6 +104,9 @@ export type RunEvent =
       { readonly how: Settlement; readonly records: number; readonly note?: PayloadRef }
     >;
 
+/** The events of a run's calls when all goes well: thousands in a large apply. */
+export const RUN_TRAFFIC: readonly RunEvent['type'][] = ['RecordsStored', 'CallStarted', 'CallSucceeded'];
+
 export function runStream(id: string): string {
   return `run-${id}`;
 }

@@ -79,7 +79,7 @@ export class EventStoreDbStore implements EventStore {
     return records;
   }
 
-  async readAll({ after, limit, skipPayloads }: LogRange): Promise<LogPage> {
+  async readAll({ after, limit, skipPayloads, skipTypes }: LogRange): Promise<LogPage> {
     const fromPosition = after === LOG_START ? esdb.START : { commit: after, prepare: after };
     const records: StoredRecord[] = [];
     let next = after;
@@ -94,6 +94,7 @@ export class EventStoreDbStore implements EventStore {
       if (!event.streamId.startsWith(this.prefix)) continue;
       if (skipPayloads && event.streamId.startsWith(this.prefix + PAYLOAD_STREAM_PREFIX)) continue;
       const record = this.toRecord(event);
+      if (skipTypes?.includes(record.type)) continue;
       records.push(record);
       bytes += record.data.length;
     }

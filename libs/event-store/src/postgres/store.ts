@@ -56,7 +56,7 @@ const READ_LOG = `
   SELECT last_position, page.* FROM tfledger_log LEFT JOIN (
     SELECT *, sum(length(data)) OVER (ORDER BY position ROWS UNBOUNDED PRECEDING) - length(data) AS bytes_before
     FROM tfledger_events
-    WHERE position > $1 AND NOT ($3 AND starts_with(stream, '${PAYLOAD_STREAM_PREFIX}'))
+    WHERE position > $1 AND NOT ($3 AND starts_with(stream, '${PAYLOAD_STREAM_PREFIX}')) AND type <> ALL($4::text[])
     ORDER BY position LIMIT $2
   ) page ON bytes_before < ${MAX_PAGE_BYTES}
   ORDER BY position`;
@@ -101,6 +101,7 @@ export class PostgresStore implements EventStore {
       range.after,
       range.limit,
       range.skipPayloads ?? false,
+      range.skipTypes ?? [],
     ]);
     const records = rows.flatMap((row) => (row.position === null ? [] : toRecord(row)));
     return takePage(records, range, BigInt(rows[0]?.last_position ?? 0));

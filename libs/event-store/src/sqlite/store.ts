@@ -32,7 +32,8 @@ const READ_STREAM = {
   backwards: `${STREAM} AND revision <= ? ORDER BY revision DESC LIMIT ?`,
 };
 // CROSS JOIN keeps `events` as the outer loop, so rows arrive in order and nothing is sorted.
-const LOG = `SELECT ${COLUMNS} FROM events CROSS JOIN streams ON events.stream = streams.id WHERE position > ?`;
+const LOG = `SELECT ${COLUMNS} FROM events CROSS JOIN streams ON events.stream = streams.id
+  WHERE position > ? AND type NOT IN (SELECT value FROM json_each(?))`;
 const READ_LOG = `${LOG} ORDER BY position`;
 const READ_LOG_WITHOUT_PAYLOADS = `${LOG} AND name NOT GLOB '${PAYLOAD_STREAM_PREFIX}*' ORDER BY position`;
 
@@ -78,7 +79,8 @@ export class SqliteStore implements EventStore {
     return this.db.read(() => {
       const end = BigInt(this.db.sql<number | null>('SELECT max(position) FROM events').pluck().get() ?? 0);
       const query = this.db.sql<Row>(range.skipPayloads ? READ_LOG_WITHOUT_PAYLOADS : READ_LOG);
-      return takePage(toRecords(query.iterate(range.after)), range, end);
+      const rows = query.iterate(range.after, JSON.stringify(range.skipTypes ?? []));
+      return takePage(toRecords(rows), range, end);
     });
   }
 

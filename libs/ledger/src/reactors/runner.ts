@@ -18,7 +18,7 @@ import {
   type Observable,
 } from 'rxjs';
 import { hasCode, LedgerError } from '#core';
-import type { Recorded } from '#domain';
+import { RUN_TRAFFIC, type Recorded } from '#domain';
 import { LOG_START, type EventStore, type Position, type StoredRecord } from '#event-store';
 import { decodeEvent } from '../envelope.js';
 import { bookmarkedPosition, saveBookmark } from './bookmark.js';
@@ -30,6 +30,7 @@ const SAVE_EVERY_MS = 1000;
 const REST_MS = 250;
 const MAX_WAIT_MS = 60_000;
 const PAGE_SIZE = 500;
+const FILTER = { skipPayloads: true, skipTypes: RUN_TRAFFIC };
 
 /** No later attempt would succeed, and one state's damage must not hold up the others. */
 const HOPELESS = ['event_damaged', 'payload_damaged', 'history_damaged', 'key_destroyed'];
@@ -38,7 +39,8 @@ export interface Reactor {
   /** Names the file of its checkpoint. */
   readonly name: string;
   /**
-   * Gets every event in commit order, on every server, and again after a crash or a lost data directory.
+   * Gets every event but `RUN_TRAFFIC` in commit order, on every server, and again after a crash or a lost
+   * data directory.
    * To act once, it must decide from its target stream whether the event was already dealt with.
    */
   react(event: Recorded): Promise<void>;
@@ -86,7 +88,7 @@ export class ReactorRunner {
     this.waiters.next(this.waiters.value + 1);
     try {
       for (let after = this.progress.value, atEnd = false; !atEnd;) {
-        const page = await this.store.readAll({ after, limit: PAGE_SIZE, skipPayloads: true });
+        const page = await this.store.readAll({ after, limit: PAGE_SIZE, ...FILTER });
         await this.reach(page.records.at(-1)?.position ?? LOG_START);
         ({ next: after, atEnd } = page);
       }
@@ -108,7 +110,7 @@ export class ReactorRunner {
     };
     const rest = (): Promise<unknown> =>
       firstValueFrom(merge(timer(REST_MS), this.waiters.pipe(filter((count) => count > 0))));
-    return this.store.subscribe({ after: newest, skipPayloads: true, ready, rest }).pipe(
+    return this.store.subscribe({ after: newest, ...FILTER, ready, rest }).pipe(
       tap(({ position }) => (newest = position)),
       concatMap((record) => {
         const reaction = this.reactTo(record);

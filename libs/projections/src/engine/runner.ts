@@ -31,6 +31,8 @@ const MAX_WAIT_MS = 60_000;
 const QUIET_MS = 200;
 const MAX_LAG_MS = 15_000;
 const FOLLOWED_LAG_MS = 25;
+/** These types are only ever appended together with a RecordsStored. */
+const SIGNS_OF_WRITING = { skipPayloads: true, skipTypes: ['CallStarted', 'CallSucceeded'] };
 
 function stopping(): LedgerError {
   return new LedgerError('unavailable', 'shutting_down', 'The server is shutting down.', {
@@ -78,7 +80,7 @@ export class ProjectionRunner {
     }
     const pass = (): void => void this.pass().catch((error: unknown) => this.stopped || onError(error));
     const rest = (): Promise<void> => sleep(this.progress.observed ? 0 : QUIET_MS / 2);
-    const appended = store.subscribe({ after: this.position(), skipPayloads: true, rest }).pipe(share());
+    const appended = store.subscribe({ after: this.position(), ...SIGNS_OF_WRITING, rest }).pipe(share());
     this.subscription = merge(
       appended.pipe(debounceTime(QUIET_MS)),
       appended.pipe(auditTime(MAX_LAG_MS)),
