@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { encodeHeaders, type Headers } from '../http2/hpack.js';
 import type { Session } from '../http2/session.js';
 import type { Stream, StreamListener } from '../http2/stream.js';
@@ -7,6 +8,7 @@ export const GRPC_STATUS = { ok: 0, unimplemented: 12, internal: 13, unavailable
 /** The plugin SDKs accept no more than this. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const PREFIX_BYTES = 5;
+const MAX_KNOWN_PATHS = 100;
 const CONTENT_TYPE = { 'content-type': 'application/grpc' } as const;
 const REQUEST_START = encodeHeaders({ ':method': 'POST', ':scheme': 'http', ':authority': 'localhost' });
 const REQUEST_END = encodeHeaders({ te: 'trailers', ...CONTENT_TYPE });
@@ -64,8 +66,13 @@ function decodeStatusMessage(text: string): string {
   }
 }
 
+const requestHeaders = new LRUCache<string, Buffer>({
+  max: MAX_KNOWN_PATHS,
+  memoMethod: (path) => Buffer.concat([REQUEST_START, encodeHeaders({ ':path': path }), REQUEST_END]),
+});
+
 export function openCall(session: Session, path: string): Stream {
-  return session.request(Buffer.concat([REQUEST_START, encodeHeaders({ ':path': path }), REQUEST_END]));
+  return session.request(requestHeaders.memo(path));
 }
 
 /** Hands over the response's bytes. Settles when the call has ended, and rejects unless its status is OK. */

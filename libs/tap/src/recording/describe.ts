@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import type { CallStarted, RecordedObject } from '#api';
 import { stringifyJson } from '#core';
 import {
@@ -49,7 +49,7 @@ export function requestDigest(call: Call): string | undefined {
           call,
         )
       : call;
-  return createHash('sha256').update(method).update(stored.request.encode()).digest('base64url');
+  return hash('sha256', Buffer.concat([Buffer.from(method), stored.request.encode()]), 'base64url');
 }
 
 /** The response without anything that is never stored, apart from the text of its diagnostics. */

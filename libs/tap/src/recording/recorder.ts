@@ -64,26 +64,23 @@ export class Recorder {
     withheld.add(ifReadable(() => withheldInRequest(call)) ?? null);
     if (call.method !== 'StopProvider') await log.room();
 
-    const started = this.stamp(call.identity, this.started(call));
     const size = call.request.encode().length;
+    const started = this.stampNow(call.identity, () => this.started(call));
     if (!mutates) log.note(started, size);
-    const refusal = mutates ? await this.intend(call.identity, call.origin, started, size) : undefined;
+    const refusal = mutates ? await this.intend(call.identity, call.origin, started(), size) : undefined;
     if (refusal) return call.refusal('The change was not sent to the provider', refusal);
 
-    const end = async (record: CallRecord, bytes = 0): Promise<void> => {
-      const stamped = this.stamp(call.identity, record);
-      if (mutates) await log.save(stamped, bytes);
-      else log.note(stamped, bytes);
+    const end = async (describe: () => CallRecord, bytes = 0): Promise<void> => {
+      const ended = this.stampNow(call.identity, describe);
+      if (mutates) await log.save(ended(), bytes);
+      else log.note(ended, bytes);
     };
     const response = await next(call).catch(async (error: unknown) => {
-      await end(this.unanswered(error));
+      await end(() => this.unanswered(error));
       throw error;
     });
-    const answer = { ...this.answer(call, response), wire: ifReadable(() => this.wire(call, response)) };
-    const outcome = hasErrors(call.method, response)
-      ? ({ type: 'CallFailed', reason: 'error' } as const)
-      : ({ type: 'CallSucceeded' } as const);
-    await end({ ...outcome, ...answer }, answer.object ? response.encode().length : answer.wire?.length);
+    this.withhold(call, response);
+    await end(() => this.ended(call, response), response.encode().length);
     return response;
   };
 
@@ -112,7 +109,7 @@ export class Recorder {
 
   /** A response as a record holds it. */
   answer(call: Call, response: ProtoMessage): CallAnswer {
-    this.options.withheld.add(ifReadable(() => withheldInResponse(call, response)) ?? null);
+    this.withhold(call, response);
     const diagnostics = readDiagnostics(call.method, response).map((found) =>
       this.options.withheld.scrubDiagnostic(found),
     );
@@ -169,6 +166,17 @@ export class Recorder {
     };
   }
 
+  private ended(call: Call, response: ProtoMessage): CallRecord {
+    const answer = { ...this.answer(call, response), wire: ifReadable(() => this.wire(call, response)) };
+    return hasErrors(call.method, response)
+      ? { type: 'CallFailed', reason: 'error', ...answer }
+      : { type: 'CallSucceeded', ...answer };
+  }
+
+  private withhold(call: Call, response: ProtoMessage): void {
+    this.options.withheld.add(ifReadable(() => withheldInResponse(call, response)) ?? null);
+  }
+
   private wire(call: Call, response: ProtoMessage): string | undefined {
     const { replay, withheld } = this.options;
     if (!replay || !this.isReplayable(call)) return undefined;
@@ -198,8 +206,14 @@ export class Recorder {
   }
 
   private stamp(key: object, record: CallRecord): RunRecord {
+    return this.stampNow(key, () => record)();
+  }
+
+  /** Takes the number and the time at once, and leaves the describing until the record is asked for. */
+  private stampNow(key: object, describe: () => CallRecord): () => RunRecord {
     const call = this.numbers.get(key) ?? this.options.nextCallNumber();
     this.numbers.set(key, call);
-    return { ...record, call, at: this.options.clock().getTime() };
+    const at = this.options.clock().getTime();
+    return () => ({ ...describe(), call, at });
   }
 }

@@ -20,8 +20,11 @@ export interface WriteAheadOptions {
   readonly warn: (text: string) => void;
 }
 
+/** A function is called when its batch is made: many records in a row cost far less than one at each wake-up. */
+type LazyRecord = RunRecord | (() => RunRecord);
+
 interface Entry {
-  readonly record: RunRecord;
+  record: LazyRecord;
   /** The size of the provider's message behind it. */
   readonly bytes: number;
 }
@@ -75,7 +78,7 @@ export class WriteAheadLog {
   }
 
   /** Queues a record that nothing waits for. */
-  note(record: RunRecord, bytes = 0): void {
+  note(record: LazyRecord, bytes = 0): void {
     this.queue.push({ record, bytes });
     this.queuedBytes += bytes;
     if (this.givenUp) this.spoolQueue();
@@ -207,7 +210,7 @@ export class WriteAheadLog {
     const entries = this.queue.slice(index, index + MAX_BATCH_RECORDS);
     return entries
       .filter((entry, at) => (bytes += entry.bytes) <= BATCH_BYTES || at === 0)
-      .map(({ record }) => record);
+      .map((entry) => (entry.record = typeof entry.record === 'function' ? entry.record() : entry.record));
   }
 
   private drop(count: number): void {
