@@ -8,9 +8,9 @@ const DEFAULT_PORT = 7780;
 
 /**
  * Left alone, V8 lets garbage grow to several times the live heap, and whole state files hang on that garbage.
- * This trades processor time, mostly on other threads, for memory.
+ * These trade processor time for memory. The second keeps the young generation as large as loading left it.
  */
-const HEAP_GROWTH_FLAG = '--heap-growing-percent=100';
+const HEAP_FLAGS = ['--heap-growing-percent=100', '--semi-space-growth-factor=1'];
 
 function printWelcome(url: string): void {
   const { env } = process;
@@ -44,7 +44,7 @@ export function serveCommand(): Command {
     .option('--port <port>', 'the port; 0 takes any free one', wholeNumber, DEFAULT_PORT)
     .action(async ({ host, port }: { host: string; port: number }) => {
       const { startServer } = await import('#server');
-      setFlagsFromString(HEAP_GROWTH_FLAG);
+      for (const flag of HEAP_FLAGS) setFlagsFromString(flag);
       const server = await startServer({ host, port, env: process.env });
       const removeNotice = postServerNotice(dataDirectory(process.env), server);
       const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
