@@ -80,11 +80,12 @@ const program = new Command('npm run bench --')
   .option('--histories <directory>', 'keep the written histories here, and reuse those that are there')
   .parse();
 
-const missing = installTools();
+const selected = program.args.length > 0 ? program.args : available;
+const missing = installTools(selected.includes('recorder') ? ['base', 'heavy'] : ['base']);
 if (missing.length > 0) console.error(`Benchmarks that need these will fail. ${describeMissing(missing)}`);
 process.once('SIGINT', () => void cleanUp().finally(() => process.exit(130)));
 
 const load = loadavg()[0]!.toFixed(1);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load average ${load}`);
 const options = optionsFrom(program.opts<Flags>());
-for (const name of program.args.length > 0 ? program.args : available) await runBenchmark(name, options);
+for (const name of selected) await runBenchmark(name, options);
