@@ -96,6 +96,22 @@ describeInBrowser([], 'signing in', () => {
     await ui.box('test_thing.a').waitFor();
   });
 
+  it('signs a new tab in when the open tab is slow to answer', async () => {
+    const ui = await Visit.to(browser, ledger, '');
+    await ui.page.evaluate(`{
+      const { postMessage } = BroadcastChannel.prototype;
+      BroadcastChannel.prototype.postMessage = function (message) {
+        window.answer = () => postMessage.call(this, message);
+      };
+    }`);
+    const secondTab = await ui.page.context().newPage();
+    await secondTab.goto(`${ledger.url}/ui/audit`);
+    await secondTab.getByRole('button', { name: 'Sign in' }).waitFor();
+    await ui.page.evaluate('(function wait() { window.answer ? answer() : setTimeout(wait, 10); })()');
+    await secondTab.getByText('SignedIn').first().waitFor();
+    expect(secondTab.url()).toBe(`${ledger.url}/ui/audit`);
+  });
+
   it('signs out in every tab', async () => {
     const ui = await Visit.to(browser, ledger, '');
     const secondTab = await ui.page.context().newPage();

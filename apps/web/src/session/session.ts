@@ -28,14 +28,25 @@ otherTabs.addEventListener('message', ({ data }) => {
   }
 });
 
-function tokenOfOtherTabs(): Promise<string | undefined> {
+function tokenOfOtherTabs(): Promise<string> {
   return new Promise((resolve) => {
     otherTabs.addEventListener('message', ({ data }: MessageEvent<{ token?: string }>) => {
       if (data.token) resolve(data.token);
     });
     otherTabs.postMessage(ASK);
-    setTimeout(resolve, ANSWER_TIMEOUT_MS);
   });
+}
+
+/** There may be no other tab, so the wait is short. A busy tab answers after it, and still counts. */
+async function signInByOtherTabs(): Promise<SessionStart | undefined> {
+  const answer = tokenOfOtherTabs();
+  const silence = new Promise<undefined>((resolve) => setTimeout(resolve, ANSWER_TIMEOUT_MS));
+  const token = await Promise.race([answer, silence]);
+  if (token) return signIn(token);
+  void answer.then(async (lateToken) => {
+    if (!sessionStorage.getItem(TOKEN_KEY) && (await signIn(lateToken)).session) location.reload();
+  });
+  return undefined;
 }
 
 export function forgetToken(): void {
@@ -77,6 +88,6 @@ export async function restoreSession(): Promise<SessionStart> {
       error = cause as Error;
     }
   }
-  const token = sessionStorage.getItem(TOKEN_KEY) ?? (await tokenOfOtherTabs());
-  return token ? signIn(token) : { error };
+  const token = sessionStorage.getItem(TOKEN_KEY);
+  return (await (token ? signIn(token) : signInByOtherTabs())) ?? { error };
 }
