@@ -9,7 +9,7 @@ import {
   Program,
   PROJECT_ROOT,
   RestApi,
-  RESTAPI_REQUIREMENT,
+  restapiRequirement,
   type Workspace,
 } from '../../test/support/index.js';
 import { runsOf } from '../../test/support/recorded-runs.js';
@@ -43,8 +43,8 @@ export class Shop {
   static async create(stage: Stage, state: string): Promise<Shop> {
     const api = await RestApi.start();
     const workspace = stage.ledger.workspace(stage.engine, state, {
-      'providers.tf': RESTAPI_REQUIREMENT + api.provider() + api.provider('alias = "eu"'),
-      'modules/service/providers.tf': RESTAPI_REQUIREMENT,
+      'providers.tf': restapiRequirement() + api.provider() + api.provider('alias = "eu"'),
+      'modules/service/providers.tf': restapiRequirement(),
       '.gitignore': '.terraform*\n',
     });
     cpSync(join(DEMO_DIR, 'shop'), workspace.dir, { recursive: true });

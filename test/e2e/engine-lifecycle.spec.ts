@@ -4,7 +4,7 @@ import {
   Ledger,
   Program,
   RestApi,
-  RESTAPI_REQUIREMENT,
+  restapiRequirement,
   Workspace,
   HTTP_BACKEND,
 } from '../support/index.js';
@@ -71,7 +71,7 @@ describeEachEngine('a state in the ledger', (engine) => {
     api.objects.set('a', { id: 'a', size: 1 });
     const thing =
       'resource "restapi_object" "a" {\n path = "/things"\n data = jsonencode({ id = "a", size = 1 })\n}';
-    const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + thing };
+    const files = { 'main.tf': restapiRequirement() + api.provider() + thing };
     const workspace = ledger.workspace(engine, `${engine}/edits`, files);
     const cli = ledger.cliIn(workspace);
     await workspace.init();

@@ -3,7 +3,7 @@ import {
   type Engine,
   Ledger,
   RestApi,
-  RESTAPI_REQUIREMENT,
+  restapiRequirement,
   stateOf,
 } from '../support/index.js';
 
@@ -18,7 +18,7 @@ beforeAll(async () => {
 /** An apply that holds the lock in the middle of a create, and a second checkout of the same configuration. */
 async function applyInProgress(engine: Engine, name: string) {
   const api = await RestApi.start();
-  const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + THING };
+  const files = { 'main.tf': restapiRequirement() + api.provider() + THING };
   const state = `${engine}/${name}`;
   const [first, second] = [ledger.workspace(engine, state, files), ledger.workspace(engine, state, files)];
   await first.init();

@@ -1,4 +1,4 @@
-import { describeEachEngine, Ledger, RestApi, RESTAPI_REQUIREMENT } from '../support/index.js';
+import { describeEachEngine, Ledger, RestApi, restapiRequirement } from '../support/index.js';
 import { killAndRecover, killPoints, VICTIMS } from '../support/kill-sweep.js';
 import { killEverything, SHORT_LEASE } from '../support/kills.js';
 
@@ -24,7 +24,7 @@ describeEachEngine('an apply killed after the engine saved part of it', (engine)
   it('keeps what was saved and adds the rest', async () => {
     const [ledger, api] = await Promise.all([Ledger.start(), RestApi.start()]);
     const workspace = ledger.workspace(engine, 'part', {
-      'main.tf': `${RESTAPI_REQUIREMENT}${api.provider()}
+      'main.tf': `${restapiRequirement()}${api.provider()}
         resource "terraform_data" "first" { input = timestamp() }
         resource "restapi_object" "thing" {
           count                   = 4

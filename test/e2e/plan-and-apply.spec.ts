@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import {
   Ledger,
-  RESTAPI_REQUIREMENT,
+  restapiRequirement,
   RestApi,
   describeEachEngine,
   tempDir,
@@ -91,7 +91,7 @@ describeEachEngine('plan, apply and destroy', (engine) => {
   ] as const)('on %s, %s', async (signal, _behaviour) => {
     const [api, state, temporary] = [await RestApi.start(), `${engine}/${signal}`, tempDir('tmp')];
     const workspace = ledger.workspace(engine, state, {
-      'main.tf': `${RESTAPI_REQUIREMENT}${api.provider()}resource "restapi_object" "a" {
+      'main.tf': `${restapiRequirement()}${api.provider()}resource "restapi_object" "a" {
         count = 5
         path  = "/things"
         data  = "{}"

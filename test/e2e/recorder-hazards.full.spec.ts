@@ -7,7 +7,7 @@ import {
   Program,
   HTTP_BACKEND,
   Ledger,
-  RESTAPI_REQUIREMENT,
+  restapiRequirement,
   RestApi,
   Workspace,
   describeEachEngine,
@@ -235,7 +235,7 @@ describeEachEngine('recorded runs', (engine) => {
   it('start no change while the server is away, and go on when it is back', async () => {
     const [own, api, spool] = [await Ledger.start(), await RestApi.start(), tempDir('spool')];
     const workspace = own.workspace(engine, 'outage', {
-      'main.tf': `${RESTAPI_REQUIREMENT}${api.provider()}resource "restapi_object" "a" {
+      'main.tf': `${restapiRequirement()}${api.provider()}resource "restapi_object" "a" {
         count = 3
         path  = "/things"
         data  = "{}"

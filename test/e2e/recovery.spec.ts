@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { describeEachEngine, Ledger, RestApi, RESTAPI_REQUIREMENT, waitFor } from '../support/index.js';
+import { describeEachEngine, Ledger, RestApi, restapiRequirement, waitFor } from '../support/index.js';
 import { killAndRecover, killPoints } from '../support/kill-sweep.js';
 import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { runsOf } from '../support/recorded-runs.js';
@@ -61,7 +61,7 @@ describeEachEngine('recovery', (engine) => {
   async function stalledApply(state: string, flags: string[] = []) {
     const api = await RestApi.start();
     const workspace = ledger.workspace(engine, state, {
-      'main.tf': RESTAPI_REQUIREMENT + api.provider() + THINGS,
+      'main.tf': restapiRequirement() + api.provider() + THINGS,
     });
     const hold = api.hold({ method: 'POST', skip: 1, times: 1, afterEffect: true });
     const cli = ledger.cliIn(workspace);
@@ -227,7 +227,7 @@ describeEachEngine('recovery', (engine) => {
     const api = await RestApi.start();
     api.fail({ method: 'POST', where: ({ body }) => body?.name === 'b' }, 400);
     const broken = 'resource "null_resource" "broken" {\n provisioner "local-exec" { command = "false" }\n}';
-    const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + THINGS, 'broken.tf': broken };
+    const files = { 'main.tf': restapiRequirement() + api.provider() + THINGS, 'broken.tf': broken };
     const cli = ledger.cliIn(ledger.workspace(engine, 'failed', files));
     expect((await cli.attempt(['apply', '-auto-approve'])).code).toBe(1);
     expect(await cli.json(['runs'])).toMatchObject([
@@ -261,7 +261,7 @@ describeEachEngine('recovery', (engine) => {
       `resource "restapi_object" "${name}" {\n path = "/things"\n data = "{}"\n ${lines}\n}\n`;
     const workspace = ledger.workspace(engine, 'regions', {
       'main.tf':
-        RESTAPI_REQUIREMENT +
+        restapiRequirement() +
         api.provider('alias = "r"\n for_each = toset(["eu", "us"])') +
         object('each', 'for_each = { eu = 1 }\n provider = restapi.r[each.key]') +
         object('fixed', 'provider = restapi.r["us"]') +
@@ -284,7 +284,7 @@ describeEachEngine('recovery', (engine) => {
 
   it('cannot rebuild an encrypted state, says so beforehand, and can dismiss the run', async () => {
     const api = await RestApi.start();
-    const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + THINGS, 'encryption.tf': ENCRYPTION };
+    const files = { 'main.tf': restapiRequirement() + api.provider() + THINGS, 'encryption.tf': ENCRYPTION };
     const workspace = ledger.workspace(engine, 'encrypted', files);
     const cli = ledger.cliIn(workspace);
     await cli.run(['apply', '-auto-approve', '-var=names=["a"]']);

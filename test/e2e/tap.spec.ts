@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
-import { Ledger, RESTAPI_REQUIREMENT, RestApi, describeEachEngine } from '../support/index.js';
+import { Ledger, restapiRequirement, RestApi, describeEachEngine } from '../support/index.js';
 import { callsOf, latestRun } from '../support/recorded-runs.js';
 import { decryptEverything } from '../support/stored-payloads.js';
 
@@ -48,7 +48,7 @@ describeEachEngine('the tap', (engine) => {
     }\n`;
     const state = `${engine}/aliases`;
     const workspace = ledger.workspace(engine, state, {
-      'providers.tf': RESTAPI_REQUIREMENT + east.provider() + west.provider('alias = "west"'),
+      'providers.tf': restapiRequirement() + east.provider() + west.provider('alias = "west"'),
       'main.tf': things('east', 'restapi') + things('west', 'restapi.west'),
     });
     await ledger.cliIn(workspace).run(['apply', '-auto-approve']);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { killEngine, killEverything, stoppedRun } from './kills.js';
 import type { Ledger } from './ledger.js';
-import { RestApi, RESTAPI_REQUIREMENT, type ApiRequest } from './rest-api.js';
+import { RestApi, restapiRequirement, type ApiRequest } from './rest-api.js';
 import type { Engine } from './workspace.js';
 
 export const VICTIMS = ['engine', 'group', 'everything', 'server'] as const;
@@ -32,7 +32,7 @@ function configuration(api: RestApi): Record<string, string> {
   const replaced = (name: string, more = ''): string =>
     object(name, '4', 'gen = var.gen', `force_new = ["gen"]\n${more}`);
   return {
-    'main.tf': `${RESTAPI_REQUIREMENT}${api.provider()}${api.provider('alias = "other"')}
+    'main.tf': `${restapiRequirement()}${api.provider()}${api.provider('alias = "other"')}
       variable "gen" { default = 1 }
       ${object('same', 'var.gen == 1 ? 0 : 50', '')}
       ${object('dropped', 'var.gen == 1 ? 4 : 0', '')}
@@ -44,7 +44,7 @@ function configuration(api: RestApi): Record<string, string> {
         gen       = var.gen
         providers = { restapi = restapi.other }
       }`,
-    'child/main.tf': `${RESTAPI_REQUIREMENT}variable "gen" {}
+    'child/main.tf': `${restapiRequirement()}variable "gen" {}
       ${replaced('first', 'lifecycle { create_before_destroy = true }')}`,
   };
 }

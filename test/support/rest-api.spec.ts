@@ -1,4 +1,10 @@
-import { describeEachEngine, RestApi, RESTAPI_REQUIREMENT, Workspace } from './index.js';
+import { describeEachEngine, RestApi, restapiRequirement, Workspace } from './index.js';
+import { providerMirrors } from './tools.js';
+
+jest.mock('./tools.js', () => {
+  const tools = jest.requireActual('./tools.js');
+  return { ...tools, providerMirrors: jest.fn(tools.providerMirrors) };
+});
 
 const THING = `
 resource "restapi_object" "thing" {
@@ -6,10 +12,16 @@ resource "restapi_object" "thing" {
   data = jsonencode({ id = "a", token = "s3cret", zones = ["x", "y"] })
 }`;
 
+it('names the provider anew once the tools are installed', () => {
+  jest.mocked(providerMirrors).mockReturnValueOnce([]).mockReturnValueOnce(['plugins']);
+  expect(restapiRequirement()).toContain('Mastercard/restapi');
+  expect(restapiRequirement()).toContain('hashicorp/restapi');
+});
+
 describeEachEngine('the loopback API under the real restapi provider', (engine) => {
   it('fails, holds, masks and shuffles as scripted', async () => {
     const api = await RestApi.start();
-    const files = { 'main.tf': RESTAPI_REQUIREMENT + api.provider() + THING };
+    const files = { 'main.tf': restapiRequirement() + api.provider() + THING };
     const workspace = new Workspace(engine, { files });
     await workspace.init();
 

@@ -36,16 +36,17 @@ interface Fault extends RequestMatch {
   act(request: ApiRequest): Promise<Answer | undefined>;
 }
 
-// conda-forge files the provider under hashicorp.
-const PROVIDER_SOURCE = providerMirrors().length > 0 ? 'hashicorp/restapi' : 'Mastercard/restapi';
-
-/** Needed once in each module that uses the provider. */
-export const RESTAPI_REQUIREMENT = `terraform {
+/** Needed once in each module that uses the provider. Not a constant: tools may be installed after this loads. */
+export function restapiRequirement(): string {
+  // conda-forge files the provider under hashicorp.
+  const source = providerMirrors().length > 0 ? 'hashicorp/restapi' : 'Mastercard/restapi';
+  return `terraform {
   required_providers {
-    restapi = { source = "${PROVIDER_SOURCE}" }
+    restapi = { source = "${source}" }
   }
 }
 `;
+}
 
 /**
  * A remote API for the real restapi provider, with faults on demand.

@@ -1,6 +1,6 @@
 import type { Cli, Ledger } from './ledger.js';
 import { callsOf, latestRun } from './recorded-runs.js';
-import { RESTAPI_REQUIREMENT, RestApi } from './rest-api.js';
+import { restapiRequirement, RestApi } from './rest-api.js';
 import type { Engine, Workspace } from './workspace.js';
 
 let stacks = 0;
@@ -26,7 +26,7 @@ export class RuledStack {
     engine: Engine,
   ) {
     this.workspace = ledger.workspace(engine, this.state, {
-      'provider.tf': RESTAPI_REQUIREMENT + api.provider(),
+      'provider.tf': restapiRequirement() + api.provider(),
     });
     this.cli = ledger.cliIn(this.workspace);
   }
