@@ -1,5 +1,5 @@
 import { request } from 'node:http';
-import type { Browser } from 'playwright-core';
+import type { Browser, Route } from 'playwright-core';
 import { Cli, isolatedLedgerEnv, Ledger, serveOnLoopback, stateOf } from '../support/index.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
@@ -110,6 +110,23 @@ describeInBrowser([], 'signing in', () => {
     await ui.page.evaluate('(function wait() { window.answer ? answer() : setTimeout(wait, 10); })()');
     await secondTab.getByText('SignedIn').first().waitFor();
     expect(secondTab.url()).toBe(`${ledger.url}/ui/audit`);
+  });
+
+  it('signs out a tab that is still signing in', async () => {
+    const ui = await Visit.to(browser, ledger, '');
+    const secondTab = await ui.page.context().newPage();
+    const held = new Promise<Route>((resolve) => void secondTab.route('**/api/**', resolve, { times: 1 }));
+    await secondTab.goto(`${ledger.url}/ui/`);
+    const identityRequest = await held;
+    await secondTab.evaluate(`window.heard = new Promise((resolve) => {
+      window.channel = new BroadcastChannel('tfledger-token');
+      channel.onmessage = ({ data }) => data === 'sign-out' && resolve();
+    }); 0`);
+    await ui.button('Sign out').click();
+    await secondTab.evaluate('heard');
+    await identityRequest.continue();
+    await secondTab.getByRole('button', { name: 'Sign in' }).waitFor();
+    expect(await secondTab.evaluate('sessionStorage.length')).toBe(0);
   });
 
   it('signs out in every tab', async () => {

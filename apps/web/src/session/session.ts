@@ -17,11 +17,14 @@ export interface SessionStart {
   readonly error?: Error;
 }
 
+let signOutsHeard = 0;
+
 /** The token is kept for the life of a tab. Open tabs pass it to a new one, so that links open signed in. */
 const otherTabs = new BroadcastChannel(TOKEN_KEY);
 otherTabs.addEventListener('message', ({ data }) => {
   const token = sessionStorage.getItem(TOKEN_KEY);
   if (data === ASK && token) otherTabs.postMessage({ token });
+  if (data === SIGN_OUT) signOutsHeard++;
   if (data === SIGN_OUT && token) {
     forgetToken();
     location.reload();
@@ -61,7 +64,9 @@ export function signOutOtherTabs(): void {
 export async function signIn(token: string): Promise<SessionStart> {
   try {
     const client = new LedgerClient({ url: SERVER_URL, token });
+    const heardBefore = signOutsHeard;
     const identity = await client.access.identity();
+    if (signOutsHeard > heardBefore) return {};
     sessionStorage.setItem(TOKEN_KEY, token);
     return { session: { client, identity } };
   } catch (error) {
