@@ -26,3 +26,4 @@ export * from './values/embedded-json.js';
 export * from './values/escape.js';
 export * from './values/field-path.js';
 export * from './state/importable.js';
+export { ANY_KEY } from './traversal.js';

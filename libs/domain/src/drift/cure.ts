@@ -1,5 +1,5 @@
 import { REDACTED } from '#api';
-import { printFieldPath, valueAt, type FieldPath } from '#terraform';
+import { ANY_KEY, printFieldPath, valueAt, type FieldPath } from '#terraform';
 import { isPlainPlaceholder } from '../secrets/placeholder.js';
 import type { Observation } from './events.js';
 import { judgeDrift } from './judge.js';
@@ -12,7 +12,7 @@ const HIDDEN_KEY_NOTE = `# Replace ${REDACTED} with the key, which is part of a 
  */
 export function cureFor(drift: Observation, shown: (path: FieldPath) => FieldPath): string | undefined {
   const patternOf = (path: FieldPath): string =>
-    JSON.stringify(printFieldPath(shown(path)).replace(/\[\d+\]/g, '[*]'));
+    JSON.stringify(printFieldPath(shown(path).map((step) => (typeof step === 'number' ? ANY_KEY : step))));
   const set = judgeDrift(drift).filter(({ path: [name] }) =>
     drift.recurring?.some((attribute) => attribute === name),
   );

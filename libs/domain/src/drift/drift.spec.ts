@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import type { JsonValue } from '#core';
 import { printFieldPath } from '#terraform';
-import { NO_UNREADABLES } from '../secrets/placeholder.js';
 import { absorbedPaths, endingOf } from './absorption.js';
 import { cureFor } from './cure.js';
 import type { Observation } from './events.js';
 import { judge, judgeDrift, overallKind } from './judge.js';
 import { signatureOf } from './observe.js';
 
+const NO_UNREADABLES = { placeholders: [], kept: [] };
 const MASK = '*****FILTERED*****';
 const drift = (before: JsonValue, after: JsonValue, more: object = {}): Observation => ({
   ...{ address: 'x.a', type: 'x', beforeMarks: [], afterMarks: [], unreadables: NO_UNREADABLES },
@@ -46,6 +46,7 @@ describe('kinds of drift', () => {
     ],
     ['[x y]', '[y x]', 'order-only'],
     ['[x y]', '[x z]', 'changed'],
+    ['[allow] a [deny] b [end]', '[allow] b [deny] a [end]', 'changed'],
     ['map[n:1 t:s3cret]', `map[n:1 t:${MASK}]`, 'placeholder'],
     ['[map[n:a p:1] map[n:b p:2]]', '[map[n:a p:2] map[n:b p:1]]', 'changed'],
   ])('%j to %j is %s', (before, after, kind) => expect(kindOf(before, after)).toBe(kind));
@@ -117,6 +118,13 @@ describe('cures', () => {
       ),
     ).toBe(
       '# tfledger.yaml\nresources:\n  - type: x\n    write_only: [{ path: "data.t" }]\n    unordered: ["data.z"]',
+    );
+  });
+
+  it('keep a key that looks like an index', () => {
+    const [before, after] = ['s3cret', MASK].map((value) => ({ m: [{ 'users[0]': value }] }));
+    expect(cureFor(drift(before!, after!, { recurring: ['m'] }), (path) => path)).toContain(
+      JSON.stringify('m[*]["users[0]"]'),
     );
   });
 

@@ -24,5 +24,5 @@ export function printedCollection(text: string): JsonValue[] | undefined {
     }
     if (bracket === ']') open.pop();
   }
-  return open.length === 1 ? root : undefined;
+  return open.length === 1 && root.length === 1 ? root : undefined;
 }

@@ -7,8 +7,6 @@ export interface Unreadables {
   readonly kept: readonly { readonly name: string; readonly value: JsonValue }[];
 }
 
-export const NO_UNREADABLES: Unreadables = { placeholders: [], kept: [] };
-
 const STARS = /^(\*{3,}|•{3,}|[xX]{6,})$/;
 const MASKING_WORD = /^[*<[(_ -]*(filtered|redacted|masked|hidden|sensitive)( value)?[*>\])_ -]*$/i;
 const PARTLY_MASKED = /^[\w-]{0,8}[*•]{4,}[\w-]{0,4}$/;

@@ -1,4 +1,4 @@
-import { NO_UNREADABLES, keyIdOf } from '#domain';
+import { keyIdOf } from '#domain';
 import { InProcessLedger, READER } from '../../../../test/support/in-process.js';
 import { stateText } from '../../../../test/support/state-files.js';
 import { derive, listEvent } from '../engine/derive.js';
@@ -15,7 +15,7 @@ it("credits the outside with the absorbed attribute, and not with items that the
   const before = { id: 'id-1', tag: 'old', ports: [443] };
   const finding = {
     ...{ id: 1, signature: 's', address: 'x.a', type: 'x', before, after: { ...before, tag: 'new' } },
-    ...{ beforeMarks: [], afterMarks: [], unreadables: NO_UNREADABLES },
+    ...{ beforeMarks: [], afterMarks: [], unreadables: { placeholders: [], kept: [] } },
   };
   const source = await write(1, before);
   await derive(site.models, 'drift', { source, key: keyIdOf('app', 0) }, (derivation) =>
