@@ -241,6 +241,11 @@ export type RunRecord =
   | EngineDiagnosed
   | RunFinished;
 
+/** Takes a call's operation, or the action in a plan or a message of the engine. */
+export function isObjectChange(action: string | undefined): boolean {
+  return action === 'create' || action === 'update' || action === 'delete';
+}
+
 export function isMutation(operation: CallOperation): boolean {
-  return operation === 'create' || operation === 'update' || operation === 'delete' || operation === 'invoke';
+  return isObjectChange(operation) || operation === 'invoke';
 }

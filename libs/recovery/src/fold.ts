@@ -132,7 +132,8 @@ class Fold implements Folded {
   private unseenObject(address: string, mutation: Mutation): RecordedObject | undefined {
     if (this.isSaved(address, mutation)) return undefined;
     if (!this.plan.isBuiltIn(address)) {
-      if (mutation.outcome !== 'failed') this.doubts.push({ mutation, cause: 'untapped' });
+      const exists = mutation.outcome !== 'failed' || mutation.reachedProvisioner;
+      if (exists) this.doubts.push({ mutation, cause: 'untapped' });
       return undefined;
     }
     if (mutation.outcome === 'failed') return undefined;

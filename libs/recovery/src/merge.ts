@@ -33,6 +33,9 @@ export interface MergeSides {
   readonly reported: number;
 }
 
+/** What providers give every object of a type that has no id of its own. */
+const SHARED_IDS = new Set(['', '-', 'none', 'static', 'id-attribute-not-set']);
+
 function sameObject(a: DraftObject, b: DraftObject): boolean {
   return (
     (deposedKey(a) === undefined) === (deposedKey(b) === undefined) &&
@@ -70,13 +73,14 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
     const ours = folded.state.at(address);
     const theirs = current.at(placeIn(current));
     const before = base?.at(placeIn(base)) ?? [];
+    const isDeleted = plan.prior.at(address).some((old) => plan.change(address, deposedKey(old))?.deletes);
     if (sameObjects(ours, theirs) || sameObjects(ours, before)) continue;
 
     if (theirs.length === 0 && isHeldAt(arrivals, current, address, ours)) {
       conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours });
     } else if (
       sameObjects(theirs, before) ||
-      onlyChangedWhatIsGone(theirs, before, folded.state.find(address))
+      (isDeleted && onlyChangedWhatIsGone(theirs, before, folded.state.find(address)))
     ) {
       // It was merged once, so the later write has undone it on purpose.
       if (lastRecord < since) continue;
@@ -108,10 +112,16 @@ function isHeldAt(
   ours: readonly DraftObject[],
 ): boolean {
   const { type } = parseAddress(address);
-  return addresses.some(
-    (other) =>
-      other.includes(`${type}.`) &&
-      parseAddress(other).mode === 'managed' &&
-      state.at(other).some((held) => ours.some((object) => sameObject(object, held))),
-  );
+  // An import often lacks attributes that cannot be read back, so the id is enough.
+  const isOurs = (held: DraftObject): boolean =>
+    ours.some((object) =>
+      SHARED_IDS.has(idOf(object.instance.attributes) ?? '')
+        ? sameObject(object, held)
+        : sameIdentity(object, held),
+    );
+  return addresses.some((other) => {
+    if (!other.includes(`${type}.`)) return false;
+    const held = parseAddress(other);
+    return held.mode === 'managed' && held.type === type && state.at(other).some(isOurs);
+  });
 }

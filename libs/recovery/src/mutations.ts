@@ -1,5 +1,6 @@
 import {
   isMutation,
+  isObjectChange,
   type AttemptFailed,
   type AttemptStarted,
   type CallAnswer,
@@ -20,11 +21,12 @@ export interface Mutation {
   answer?: CallAnswer;
   /** How the engine said that it ended, which for a create is after its provisioners. */
   report?: EngineReported;
+  /** A create's provisioner runs only once the object exists. */
+  reachedProvisioner?: boolean;
   /** The number of the last record about it. */
   lastRecord: number;
 }
 
-const ENGINE_ACTIONS = new Set(['create', 'update', 'delete']);
 const FAILURE_OUTCOMES = { error: 'failed', 'no-answer': 'pending', 'not-sent': 'not-sent' } as const;
 
 /**
@@ -70,7 +72,10 @@ export function mutationsOf(
         outcome: 'pending',
         lastRecord,
       });
-    } else if (record.type === 'EngineReported' && ENGINE_ACTIONS.has(record.action ?? '')) {
+    } else if (record.type === 'EngineReported' && record.event === 'provision_start') {
+      const create = latest.get(`create ${record.address}`);
+      if (create && !create.report) create.reachedProvisioner = true;
+    } else if (record.type === 'EngineReported' && isObjectChange(record.action)) {
       const { action: operation = '', address, event } = record;
       if (event === 'apply_start' && !tapSees(address))
         begin({ operation, address, outcome: 'pending', lastRecord });

@@ -45,9 +45,9 @@ export function recoverState(input: RecoveryInput): Recovery {
       ? mergeOnto({ plan, folded, base, current, since: input.since, reported: input.reported })
       : { state: folded.state.copy(base?.top ?? { outputs: {}, check_results: null }), conflicts: [] };
 
-  const hasResults = [...folded.touched.keys()].some(
-    (address) => !sameObjects(state.at(address), current?.at(address) ?? []),
-  );
+  const hasResults = [...folded.touched.keys()]
+    .flatMap((address) => [address, plan.change(address)?.movedFrom ?? address])
+    .some((address) => !sameObjects(state.at(address), current?.at(address) ?? []));
   return {
     state: hasResults ? state : undefined,
     changes: hasResults ? changesBetween(current, state, plan) : [],

@@ -1,4 +1,4 @@
-import { isMutation, type PlanRecorded, type RecordBatch, type RunRecord } from '#api';
+import { isMutation, isObjectChange, type PlanRecorded, type RecordBatch, type RunRecord } from '#api';
 import { LedgerError } from '#core';
 import type { PayloadRef } from '../references.js';
 import type { ApplyBase, JobData, RecordedPlan, RunEvent } from './events.js';
@@ -7,8 +7,6 @@ import type { RunHead } from './head.js';
 /** With 500 records to a batch, these keep its events within one append. The records keep the whole text. */
 const MAX_ADDRESS_BYTES = 400;
 const MAX_RULE_LENGTH = 80;
-
-const ENGINE_MUTATIONS = new Set(['create', 'update', 'delete']);
 
 /** What a batch's events need besides its records. */
 export interface BatchFacts {
@@ -56,7 +54,7 @@ export function decideRecords(head: RunHead, records: readonly RunRecord[], fact
 }
 
 function isEngineMutation(head: RunHead, record: RunRecord): boolean {
-  if (record.type !== 'EngineReported' || !ENGINE_MUTATIONS.has(record.action ?? '')) return false;
+  if (record.type !== 'EngineReported' || !isObjectChange(record.action)) return false;
   return !(head.sealed && head.job.tapped);
 }
 

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { isObjectChange } from '#api';
 import { stringifyJson } from '#core';
 import type { Terminal } from '../settings.js';
 import type { EngineDiagnostic, EngineMessage } from './messages.js';
@@ -12,7 +13,6 @@ export interface ViewOptions {
 
 /** What the plan has shown already. */
 const HIDDEN = new Set(['version', 'planned_change', 'resource_drift', 'planned_action_invocation']);
-const STEPS = new Set(['create', 'update', 'delete']);
 
 function sourceLines({ address, range, snippet }: EngineDiagnostic): string[] {
   const context = snippet?.context ? `, in ${snippet.context}` : '';
@@ -34,7 +34,7 @@ export class ApplyView {
     private readonly terminal: Pick<Terminal, 'out' | 'err'>,
     private readonly options: ViewOptions,
   ) {
-    this.steps = options.actions.filter((action) => STEPS.has(action)).length;
+    this.steps = options.actions.filter(isObjectChange).length;
   }
 
   show(message: EngineMessage): void {
@@ -48,7 +48,7 @@ export class ApplyView {
       return this.terminal.out(`\n${this.styled('green', summary)}\n`);
     }
     if (HIDDEN.has(type)) return;
-    const finished = type === 'apply_complete' && STEPS.has(message.hook?.action ?? '');
+    const finished = type === 'apply_complete' && isObjectChange(message.hook?.action);
     const count = finished ? ` (${++this.done}/${this.steps})` : '';
     this.terminal.out(`${message['@message']}${count}\n`);
   }
