@@ -183,11 +183,7 @@ class Fold implements Folded {
   /** Which of the prior state's objects a delete is for. Undefined when that cannot be told. */
   private deletedBy(address: string, { call }: Mutation): DraftObject | undefined {
     if (call?.deposed !== undefined) return this.plan.prior.find(address, call.deposed);
-    const doomed = this.plan.prior
-      .at(address)
-      .filter(
-        (object) => this.plan.change(address, deposedKey(object))?.deletes && !this.deleted.has(object),
-      );
+    const doomed = this.plan.doomedAt(address).filter((object) => !this.deleted.has(object));
     if (doomed.length === 1) return doomed[0];
     return doomed.find((object) => sameAttributes(attributesOf(object), call?.request?.prior?.value));
   }

@@ -1,4 +1,4 @@
-import { parseAddress } from '#terraform';
+import { identifyingId, parseAddress } from '#terraform';
 import type { Folded } from './fold.js';
 import type { PlannedRun } from './planned-run.js';
 import {
@@ -32,9 +32,6 @@ export interface MergeSides {
   /** Conflicts before this record were reported by one. */
   readonly reported: number;
 }
-
-/** What providers give every object of a type that has no id of its own. */
-const SHARED_IDS = new Set(['', '-', 'none', 'static', 'id-attribute-not-set']);
 
 function sameObject(a: DraftObject, b: DraftObject): boolean {
   return (
@@ -73,14 +70,13 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
     const ours = folded.state.at(address);
     const theirs = current.at(placeIn(current));
     const before = base?.at(placeIn(base)) ?? [];
-    const isDeleted = plan.prior.at(address).some((old) => plan.change(address, deposedKey(old))?.deletes);
     if (sameObjects(ours, theirs) || sameObjects(ours, before)) continue;
 
     if (theirs.length === 0 && isHeldAt(arrivals, current, address, ours)) {
       conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours });
     } else if (
       sameObjects(theirs, before) ||
-      (isDeleted && onlyChangedWhatIsGone(theirs, before, folded.state.find(address)))
+      (plan.doomedAt(address).length > 0 && onlyChangedWhatIsGone(theirs, before, folded.state.find(address)))
     ) {
       // It was merged once, so the later write has undone it on purpose.
       if (lastRecord < since) continue;
@@ -115,7 +111,7 @@ function isHeldAt(
   // An import often lacks attributes that cannot be read back, so the id is enough.
   const isOurs = (held: DraftObject): boolean =>
     ours.some((object) =>
-      SHARED_IDS.has(idOf(object.instance.attributes) ?? '')
+      identifyingId(idOf(object.instance.attributes)) === undefined
         ? sameObject(object, held)
         : sameIdentity(object, held),
     );

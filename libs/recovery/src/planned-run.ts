@@ -11,7 +11,7 @@ import {
   printAddress,
 } from '#terraform';
 import type { PlanFile, SavedChange } from './plan-file.js';
-import { StateDraft, type DraftObject } from './state-draft.js';
+import { deposedKey, StateDraft, type DraftObject } from './state-draft.js';
 
 const TERRAFORM_DATA: ValueType = [
   'object',
@@ -40,6 +40,11 @@ export class PlannedRun {
 
   change(address: string, deposed?: string): SavedChange | undefined {
     return this.changes.get(objectName({ address, deposed }));
+  }
+
+  /** The prior state's objects that the plan deletes or replaces. */
+  doomedAt(address: string): DraftObject[] {
+    return this.prior.at(address).filter((object) => this.change(address, deposedKey(object))?.deletes);
   }
 
   covers(address: string): boolean {

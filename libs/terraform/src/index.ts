@@ -26,4 +26,5 @@ export * from './values/embedded-json.js';
 export * from './values/escape.js';
 export * from './values/field-path.js';
 export * from './state/importable.js';
+export { identifyingId } from './state/find-moves.js';
 export { ANY_KEY } from './traversal.js';
