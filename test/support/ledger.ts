@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tempDir } from './cleanup.js';
 import { type Env, Program, type RunningProcess, type RunOptions } from './process.js';
-import { type Engine, HTTP_BACKEND, Workspace } from './workspace.js';
+import { type EngineRelease, HTTP_BACKEND, Workspace } from './workspace.js';
 
 export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI_PATH = join(PROJECT_ROOT, 'dist/bundle/tfledger.js');
@@ -113,7 +113,12 @@ export class Ledger {
   }
 
   /** A workspace, not yet initialised, whose `backend.tf` and environment point at `state`. */
-  workspace(engine: Engine, state: string, files: Record<string, string> = {}, env: Env = {}): Workspace {
+  workspace(
+    engine: EngineRelease,
+    state: string,
+    files: Record<string, string> = {},
+    env: Env = {},
+  ): Workspace {
     return new Workspace(engine, {
       files: { 'backend.tf': HTTP_BACKEND, ...files },
       env: { ...this.backendEnv(state), ...env },

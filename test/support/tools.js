@@ -15,6 +15,13 @@ const TERRAFORM_REGISTRY = 'registry.terraform.io';
 /** Whom PostgreSQL must run as: it refuses root. Undefined for anyone else. */
 export const POSTGRES_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
+/** Releases that `test:full` also runs, by the name that `findTool` takes. Each is a set of its own. */
+export const OLDER_ENGINES = {
+  'terraform-1.9.8': { program: 'terraform', package: 'terraform=1.9.8' },
+  'tofu-1.9.1': { program: 'tofu', package: 'opentofu=1.9.1' },
+  'terraform-0.12.31': { program: 'terraform', package: 'terraform=0.12.31' },
+};
+
 /** Each set is one conda-forge environment. `heavy` is several gigabytes. */
 const TOOL_SETS = {
   base: {
@@ -44,9 +51,15 @@ const TOOL_SETS = {
       'docker-compose',
     ],
   },
+  ...Object.fromEntries(
+    Object.entries(OLDER_ENGINES).map(([name, engine]) => [
+      name,
+      { programs: [name], packages: [engine.package] },
+    ]),
+  ),
 };
 
-/** @typedef {keyof typeof TOOL_SETS} ToolSet */
+/** @typedef {'base' | 'heavy' | keyof typeof OLDER_ENGINES} ToolSet */
 
 /**
  * Installs what is not there yet and returns the programs that are still missing.
@@ -76,10 +89,12 @@ export function describeMissing(programs) {
 }
 
 /**
- * @param {string} program
+ * @param {string} program such as `terraform`, or `terraform-1.9.8` for one of the older engines
  * @returns {string | undefined} its path, in .tools or else on PATH
  */
 export function findTool(program) {
+  const older = program in OLDER_ENGINES && installedPrefix(program);
+  if (older) return path.join(older, 'bin', OLDER_ENGINES[program].program);
   const folders = installedPrefixes().map((prefix) => path.join(prefix, 'bin'));
   return findIn(folders, program) ?? findOnPath(program);
 }
@@ -111,7 +126,7 @@ function install(installer, set) {
   try {
     const args = ['create', '-y', '-p', prefix, ...channel, ...TOOL_SETS[set].packages];
     execFileSync(installer, args, { stdio: 'pipe', maxBuffer: Infinity });
-    shareProvidersWithTofu(path.join(prefix, 'plugins'));
+    if (!(set in OLDER_ENGINES)) shareProvidersWithTofu(path.join(prefix, 'plugins'));
     // A link may have outlived an environment in the shared temporary folder.
     if (!installedPrefix(set)) fs.rmSync(linkPath(set), { force: true });
     fs.symlinkSync(prefix, linkPath(set));
@@ -151,7 +166,7 @@ function installedPrefix(set) {
 }
 
 function installedPrefixes() {
-  return Object.keys(TOOL_SETS).map(installedPrefix).filter(Boolean);
+  return ['base', 'heavy'].map(installedPrefix).filter(Boolean);
 }
 
 function findOnPath(program) {

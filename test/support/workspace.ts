@@ -2,10 +2,12 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tempDir } from './cleanup.js';
 import { type Env, type Finished, Program } from './process.js';
-import { providerMirrors, requireTool } from './tools.js';
+import { type OLDER_ENGINES, providerMirrors, requireTool } from './tools.js';
 
 export const ENGINES = ['terraform', 'tofu'] as const;
 export type Engine = (typeof ENGINES)[number];
+/** An engine, or an older release of one, such as `terraform-1.9.8`. */
+export type EngineRelease = Engine | keyof typeof OLDER_ENGINES;
 
 export const HTTP_BACKEND = 'terraform {\n  backend "http" {}\n}\n';
 
@@ -13,15 +15,14 @@ type Files = Record<string, string | Buffer>;
 
 /** A temporary configuration directory, and the real engine that runs in it. */
 export class Workspace extends Program {
+  readonly engine: Engine;
   readonly dir: string;
   readonly enginePath: string;
 
-  constructor(
-    readonly engine: Engine,
-    { files = {}, env = {} }: { files?: Files; env?: Env } = {},
-  ) {
-    const [dir, enginePath] = [tempDir(engine), requireTool(engine)];
+  constructor(release: EngineRelease, { files = {}, env = {} }: { files?: Files; env?: Env } = {}) {
+    const [dir, enginePath] = [tempDir(release), requireTool(release)];
     super([enginePath], { cwd: dir, env: { ...offlineEngineEnv(), ...env } });
+    this.engine = release.startsWith('tofu') ? 'tofu' : 'terraform';
     this.dir = dir;
     this.enginePath = enginePath;
     this.write(files);

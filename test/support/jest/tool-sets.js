@@ -1,1 +1,5 @@
-export const toolSets = process.env.TFLEDGER_TEST_FULL ? ['base', 'heavy'] : ['base'];
+import { OLDER_ENGINES } from '../tools.js';
+
+export const toolSets = process.env.TFLEDGER_TEST_FULL
+  ? ['base', 'heavy', ...Object.keys(OLDER_ENGINES)]
+  : ['base'];
