@@ -2,6 +2,7 @@ export type * from './access.js';
 export type * from './admin.js';
 export type * from './audit.js';
 export * from './common.js';
+export * from './doubts.js';
 export type * from './drift.js';
 export * from './edits.js';
 export type * from './graph.js';

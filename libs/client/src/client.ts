@@ -1,6 +1,7 @@
 import { AccessApi } from './access.js';
 import { AdminApi } from './admin.js';
 import { AuditApi } from './audit.js';
+import { DoubtsApi } from './doubts.js';
 import { DriftApi } from './drift.js';
 import { EditsApi } from './edits.js';
 import { GraphApi } from './graph.js';
@@ -23,6 +24,7 @@ export class LedgerClient {
   readonly runs: RunsApi;
   readonly steps: StepsApi;
   readonly recording: RecordingApi;
+  readonly doubts: DoubtsApi;
   readonly drift: DriftApi;
   readonly secrets: SecretsApi;
   readonly graph: GraphApi;
@@ -42,6 +44,7 @@ export class LedgerClient {
     this.runs = new RunsApi(transport);
     this.steps = new StepsApi(transport);
     this.recording = new RecordingApi(transport);
+    this.doubts = new DoubtsApi(transport);
     this.drift = new DriftApi(transport);
     this.secrets = new SecretsApi(transport);
     this.graph = new GraphApi(transport);
