@@ -42,7 +42,12 @@ function apply(request) {
   const planned = thing(request.message(fields.plannedState));
   if (planned === null) return of({ 1: encodeValue(null) });
   const secret = thing(request.message(fields.config)).secret_wo;
-  const received = { token: configuration.token, secret, private: request.string(fields.plannedPrivate) };
+  const received = {
+    token: configuration.token,
+    secret,
+    private: request.string(fields.plannedPrivate),
+    tls: process.env.PLUGIN_CLIENT_CERT ? true : undefined,
+  };
   if (configuration.journal) appendFileSync(configuration.journal, `${JSON.stringify(received)}\n`);
 
   if (planned.behaviour === 'crash') {
@@ -90,7 +95,26 @@ function serve(path, handle) {
 for (const [method, handle] of Object.entries(handlers)) serve(grpcPath(6, method), handle);
 serve('/plugin.GRPCController/Shutdown', () => process.exit(0));
 
-const socket = join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? process.env.HOME, `echo${process.pid}`);
-server.bindAsync(`unix:${socket}`, ServerCredentials.createInsecure(), () =>
-  console.log(`1|6|unix|${socket}|grpc|`),
-);
+/** As providers in other languages do: on a port of the engine's range, and with the engine's certificate. */
+async function serveOnPort({ PLUGIN_MIN_PORT, PLUGIN_MAX_PORT, PLUGIN_CLIENT_CERT, ECHO_TRANSPORT }) {
+  if (!PLUGIN_CLIENT_CERT && ECHO_TRANSPORT === 'tcp-with-tls-only') process.exit(1);
+  const { selfSigned } = await import('../../../dist/libs/tap/src/providers/self-signed.js');
+  const { cert, key } = await selfSigned('localhost');
+  const pair = { cert_chain: Buffer.from(cert), private_key: Buffer.from(key) };
+  const credentials = PLUGIN_CLIENT_CERT
+    ? ServerCredentials.createSsl(Buffer.from(PLUGIN_CLIENT_CERT), [pair], true)
+    : ServerCredentials.createInsecure();
+  const announced = PLUGIN_CLIENT_CERT ? cert.replace(/-----.*|[=\n]/g, '') : '';
+  for (let port = Number(PLUGIN_MIN_PORT); port <= Number(PLUGIN_MAX_PORT); port++) {
+    if (await new Promise((done) => server.bindAsync(`127.0.0.1:${port}`, credentials, done))) continue;
+    return console.log(`1|6|tcp|127.0.0.1:${port}|grpc|${announced}\r`);
+  }
+}
+
+if (process.env.ECHO_TRANSPORT) await serveOnPort(process.env);
+else {
+  const socket = join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? process.env.HOME, `echo${process.pid}`);
+  server.bindAsync(`unix:${socket}`, ServerCredentials.createInsecure(), () =>
+    console.log(`1|6|unix|${socket}|grpc|`),
+  );
+}

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessByStdio } from 'node:child_process';
-import { createConnection } from 'node:net';
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import { LedgerError } from '#core';
@@ -13,9 +12,11 @@ import type { Janitor } from '../janitor.js';
 import { onLines } from '../lines.js';
 import { GRPC_STATUS, GrpcError, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
 import { within } from '../waits.js';
+import { HANDSHAKE_ENV, connectTo, isPlainUnixSocket, parseHandshake } from './handshake.js';
 import type { InstalledProvider } from './installed.js';
 import type { ProviderLog } from './provider-log.js';
 import type { ProviderInstance } from './provider.js';
+import type { KeyPair } from './self-signed.js';
 
 export interface ProcessSettings {
   /** The configuration's directory: providers resolve relative paths against it. */
@@ -27,11 +28,6 @@ export interface ProcessSettings {
   readonly warn: (text: string) => void;
 }
 
-const HANDSHAKE_ENV = {
-  TF_PLUGIN_MAGIC_COOKIE: 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2',
-  PLUGIN_PROTOCOL_VERSIONS: '5,6',
-};
-const HANDSHAKE = /^1\|([56])\|unix\|(.+?)\|grpc(\||$)/;
 const START_TIMEOUT_MS = 60_000;
 const SHUTDOWN_TIMEOUT_MS = 2000;
 const MAX_CRASH_LINES = 100;
@@ -51,6 +47,13 @@ function followLog(child: Child, log: (line: string) => void): Promise<string[]>
   return new Promise((resolve) => child.on('close', () => resolve(crash)).on('error', () => resolve(crash)));
 }
 
+/** A program that it started may hold its output open. */
+function abandon(child: Child): void {
+  child.kill('SIGKILL');
+  child.stdout.destroy();
+  child.stderr.destroy();
+}
+
 /** One running provider, and our connection to it. */
 export class ProviderProcess implements ProviderInstance {
   private constructor(
@@ -60,12 +63,25 @@ export class ProviderProcess implements ProviderInstance {
     private readonly ended: Promise<unknown>,
   ) {}
 
-  static async start(provider: InstalledProvider, settings: ProcessSettings): Promise<ProviderProcess> {
+  /**
+   * TLS costs time in each call, and a socket in our private directory needs none. Any other provider is started
+   * again with a client's certificate, as the engine starts it: it may need one, and anyone can reach a port.
+   */
+  static async start(
+    provider: InstalledProvider,
+    settings: ProcessSettings,
+    client?: KeyPair,
+  ): Promise<ProviderProcess> {
     const { janitor } = settings;
     // In a group of its own, so that Ctrl-C reaches it only as the engine's Stop call.
     const child = spawn(provider.executable, [], {
       cwd: settings.directory,
-      env: { ...settings.env, ...HANDSHAKE_ENV, PLUGIN_UNIX_SOCKET_DIR: janitor.directory },
+      env: {
+        ...settings.env,
+        ...HANDSHAKE_ENV,
+        PLUGIN_UNIX_SOCKET_DIR: janitor.directory,
+        PLUGIN_CLIENT_CERT: client?.cert,
+      },
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
@@ -77,22 +93,27 @@ export class ProviderProcess implements ProviderInstance {
 
     let firstLine: string | undefined;
     const greeted = new Promise((resolve) => onLines(child.stdout, (line) => resolve((firstLine ??= line))));
-    await within(Promise.race([greeted, ended]), START_TIMEOUT_MS);
-    const [, protocol, socket] = HANDSHAKE.exec(firstLine ?? '') ?? [];
-    if (socket === undefined) {
-      child.kill('SIGKILL');
+    const answered = await within(Promise.race([greeted, ended]), START_TIMEOUT_MS);
+    const handshake = parseHandshake(firstLine ?? '');
+    if (answered && !client && !settings.env.TF_DISABLE_PLUGIN_TLS && !isPlainUnixSocket(handshake)) {
+      abandon(child);
+      const { selfSigned } = await import('./self-signed.js');
+      return ProviderProcess.start(provider, settings, await selfSigned('localhost'));
+    }
+    if (!handshake) {
+      abandon(child);
       const message = `The provider ${provider.source} did not start as a plugin of protocol 5 or 6.`;
       throw new LedgerError('unavailable', 'provider_start', message, {
         remedy: 'Set TF_LOG=debug to see what it wrote, or add --no-tap to let the engine start it.',
       });
     }
 
-    const session = new Session(createConnection(socket));
+    const session = new Session(connectTo(handshake, client));
     // A provider that prints blocks for ever unless this stream is read.
     streamingCall(openCall(session, '/plugin.GRPCStdio/StreamStdio'), NO_MESSAGE, (message) =>
       log(ProtoMessage.parse(message).string(STDIO_DATA).trimEnd()),
     ).catch(() => undefined);
-    return new ProviderProcess(protocol === '5' ? 5 : 6, child, session, ended);
+    return new ProviderProcess(handshake.protocol, child, session, ended);
   }
 
   get isAlive(): boolean {
