@@ -2,7 +2,7 @@ import { FIELDS, fieldNumber, subjectOf } from './methods.js';
 import type { Method } from './methods.js';
 import { ProtoMessage } from './protobuf.js';
 import type { ProviderSchema, Schema } from './schema.js';
-import { decodeValue, isNullValue } from './value-codec.js';
+import { decodeValue, encodeValue, isNullValue } from './value-codec.js';
 import type { PluginValue, ValuePath } from './value.js';
 
 export interface Diagnostic {
@@ -21,7 +21,9 @@ const PATH_STEPS = 1;
 const STEP = { attribute: 1, key: 2, index: 3 } as const;
 const IDENTITY_DATA = 1;
 const RAW_STATE_JSON = 1;
-const IMPORTED = { typeName: 1, state: 2 } as const;
+const IMPORTED = { typeName: 1, state: 2, private: 3, identity: 4 } as const;
+const LIST_REQUEST = { typeName: 1, config: 2, includeObject: 3, limit: 4 } as const;
+const LIST_EVENT = { identity: 1, object: 3, diagnostics: 4 } as const;
 const ACTION_EVENT = { completed: 2, diagnostics: 1 } as const;
 
 function readStep(step: ProtoMessage): string | number {
@@ -39,16 +41,27 @@ function withDiagnosticMessages(method: Method, response: ProtoMessage, items: P
   return field === undefined || items.length === 0 ? response : response.with(field, items);
 }
 
+function readPath(path: ProtoMessage): ValuePath {
+  return path.messages(PATH_STEPS).map(readStep);
+}
+
+function readDiagnostic(message: ProtoMessage): Diagnostic {
+  const path = readPath(message.message(DIAGNOSTIC.path));
+  return {
+    severity: message.integer(DIAGNOSTIC.severity) === SEVERITY.warning ? 'warning' : 'error',
+    summary: message.string(DIAGNOSTIC.summary),
+    detail: message.string(DIAGNOSTIC.detail),
+    ...(path.length > 0 && { path }),
+  };
+}
+
 export function readDiagnostics(method: Method, response: ProtoMessage): Diagnostic[] {
-  return diagnosticMessages(method, response).map((message) => {
-    const path = message.message(DIAGNOSTIC.path).messages(PATH_STEPS).map(readStep);
-    return {
-      severity: message.integer(DIAGNOSTIC.severity) === SEVERITY.warning ? 'warning' : 'error',
-      summary: message.string(DIAGNOSTIC.summary),
-      detail: message.string(DIAGNOSTIC.detail),
-      ...(path.length > 0 && { path }),
-    };
-  });
+  return diagnosticMessages(method, response).map(readDiagnostic);
+}
+
+/** The attributes whose change forces a replacement, by a PlanResourceChange response. */
+export function replacePaths(response: ProtoMessage): ValuePath[] {
+  return response.messages(FIELDS.PlanResourceChange.response.requiresReplace).map(readPath);
 }
 
 export function hasErrors(method: Method, response: ProtoMessage): boolean {
@@ -109,17 +122,56 @@ export function decodeIdentity(message: ProtoMessage, schema: Schema): PluginVal
   return decodeValue(message.message(IDENTITY_DATA), schema.type);
 }
 
+/** Makes a ResourceIdentityData message. */
+export function encodeIdentity(identity: PluginValue): ProtoMessage | undefined {
+  return identity === null ? undefined : ProtoMessage.of({ [IDENTITY_DATA]: encodeValue(identity) });
+}
+
 /** The attributes of an UpgradeResourceState request, as the state file holds them. */
 export function rawStateJson(request: ProtoMessage): Buffer | undefined {
   return request.message(FIELDS.UpgradeResourceState.request.rawState).bytes(RAW_STATE_JSON);
 }
 
-/** The objects of one type in an ImportResourceState response, as DynamicValue messages. */
-export function importedStates(response: ProtoMessage, type: string | undefined): ProtoMessage[] {
+/** An object in a message: a DynamicValue, a ResourceIdentityData and the provider's private data. */
+export interface WireObject {
+  readonly state: ProtoMessage;
+  readonly identity: ProtoMessage;
+  readonly private?: Buffer | undefined;
+}
+
+/** The objects of one type in an ImportResourceState response. */
+export function importedObjects(response: ProtoMessage, type: string | undefined): WireObject[] {
   return response
     .messages(FIELDS.ImportResourceState.response.importedResources)
     .filter((imported) => imported.string(IMPORTED.typeName) === type)
-    .map((imported) => imported.message(IMPORTED.state));
+    .map((imported) => ({
+      state: imported.message(IMPORTED.state),
+      identity: imported.message(IMPORTED.identity),
+      private: imported.bytes(IMPORTED.private),
+    }));
+}
+
+export function importedStates(response: ProtoMessage, type: string | undefined): ProtoMessage[] {
+  return importedObjects(response, type).map(({ state }) => state);
+}
+
+/** A ListResource request for whole objects. */
+export function listRequest(type: string, config: PluginValue, limit: number): ProtoMessage {
+  return ProtoMessage.of({
+    [LIST_REQUEST.typeName]: type,
+    [LIST_REQUEST.config]: encodeValue(config),
+    [LIST_REQUEST.includeObject]: true,
+    [LIST_REQUEST.limit]: limit,
+  });
+}
+
+export function readListEvent(bytes: Uint8Array): WireObject & { readonly diagnostics: Diagnostic[] } {
+  const event = ProtoMessage.parse(bytes);
+  return {
+    state: event.message(LIST_EVENT.object),
+    identity: event.message(LIST_EVENT.identity),
+    diagnostics: event.messages(LIST_EVENT.diagnostics).map(readDiagnostic),
+  };
 }
 
 /** Whether this event of an InvokeAction stream ends the action with an error. */

@@ -21,7 +21,15 @@ export const FIELDS = {
     response: { newState: 1, diagnostics: 2, private: 3, newIdentity: 5 },
   },
   PlanResourceChange: {
-    request: { typeName: 1, priorState: 2, proposedNewState: 3, config: 4, priorPrivate: 5 },
+    request: {
+      typeName: 1,
+      priorState: 2,
+      proposedNewState: 3,
+      config: 4,
+      priorPrivate: 5,
+      providerMeta: 6,
+      priorIdentity: 8,
+    },
     response: { plannedState: 1, requiresReplace: 2, plannedPrivate: 3, diagnostics: 4, legacyTypeSystem: 5 },
   },
   ApplyResourceChange: {
@@ -29,7 +37,7 @@ export const FIELDS = {
     response: { newState: 1, private: 2, diagnostics: 3, legacyTypeSystem: 4, newIdentity: 5 },
   },
   ImportResourceState: {
-    request: { typeName: 1, id: 2 },
+    request: { typeName: 1, id: 2, identity: 4 },
     response: { importedResources: 1, diagnostics: 2 },
   },
   MoveResourceState: { request: { typeName: 5 }, response: { targetState: 1, diagnostics: 2 } },
@@ -64,7 +72,7 @@ const VALUE_FIELDS = [
 /** A field that holds a whole object of the call's schema. */
 export type ValueField = (typeof VALUE_FIELDS)[number];
 
-const PROTOCOL_5_NAMES: Readonly<Partial<Record<Method, string>>> = {
+const PROTOCOL_5_NAMES: Readonly<Record<string, string>> = {
   GetProviderSchema: 'GetSchema',
   ValidateProviderConfig: 'PrepareProviderConfig',
   ConfigureProvider: 'Configure',
@@ -73,7 +81,7 @@ const PROTOCOL_5_NAMES: Readonly<Partial<Record<Method, string>>> = {
   ValidateDataResourceConfig: 'ValidateDataSourceConfig',
 };
 
-export function grpcPath(protocol: Protocol, method: Method): string {
+export function grpcPath(protocol: Protocol, method: Method | 'ListResource'): string {
   return `/tfplugin${protocol}.Provider/${(protocol === 5 && PROTOCOL_5_NAMES[method]) || method}`;
 }
 

@@ -11,6 +11,9 @@ export interface Attribute {
   readonly sensitive: boolean;
   readonly writeOnly: boolean;
   readonly computed: boolean;
+  /** Of an identity: required for an import. A nested block is optional. */
+  readonly required: boolean;
+  readonly optional: boolean;
   readonly nested?: { readonly nesting: Nesting; readonly block: Block };
 }
 
@@ -26,21 +29,34 @@ export interface Schema extends Block {
 /** What a provider has schemas for, by name. */
 export type SchemaKind = 'resource' | 'data' | 'ephemeral';
 
-const RESPONSE = { provider: 1, resource: 2, data: 3, capabilities: 6, ephemeral: 8 } as const;
+const RESPONSE = { provider: 1, resource: 2, data: 3, capabilities: 6, ephemeral: 8, list: 9 } as const;
 const SCHEMA_KINDS: readonly SchemaKind[] = ['resource', 'data', 'ephemeral'];
-const LIST_RESOURCE_SCHEMAS = 9;
 const IDENTITY_SCHEMAS = 1;
 const ENTRY = { key: 1, value: 2 } as const;
 const SCHEMA = { version: 1, block: 2 } as const;
 const BLOCK = { attributes: 2, blocks: 3 } as const;
-const ATTRIBUTE = { name: 1, type: 2, computed: 6, sensitive: 7, nestedType: 10 } as const;
+const ATTRIBUTE = {
+  name: 1,
+  type: 2,
+  required: 4,
+  optional: 5,
+  computed: 6,
+  sensitive: 7,
+  nestedType: 10,
+} as const;
 const WRITE_ONLY: Readonly<Record<Protocol, number>> = { 5: 10, 6: 11 };
 const NESTED_BLOCK = { name: 1, block: 2, nesting: 3 } as const;
 const NESTED_TYPE = { attributes: 1, nesting: 3 } as const;
-const IDENTITY = { version: 1, attributes: 2 } as const;
+const IDENTITY = { version: 1, attributes: 2, requiredForImport: 3 } as const;
 const NESTINGS: Readonly<Record<number, Nesting>> = { 2: 'list', 3: 'set', 4: 'map' };
 const SCHEMA_OPTIONAL_CAPABILITY = 2;
-const UNMARKED = { sensitive: false, writeOnly: false, computed: false } as const;
+const UNMARKED = {
+  sensitive: false,
+  writeOnly: false,
+  computed: false,
+  required: false,
+  optional: true,
+} as const;
 
 function blockOf(members: readonly (readonly [string, Attribute])[]): Block {
   const types = members.map(([name, { type }]) => [name, type] as const);
@@ -74,6 +90,8 @@ function readAttribute(message: ProtoMessage, protocol: Protocol, depth: number)
     sensitive: message.boolean(ATTRIBUTE.sensitive),
     writeOnly: message.boolean(WRITE_ONLY[protocol]),
     computed: message.boolean(ATTRIBUTE.computed),
+    required: message.boolean(ATTRIBUTE.required),
+    optional: message.boolean(ATTRIBUTE.optional),
   };
   if (protocol === 5 || !message.has(ATTRIBUTE.nestedType))
     return [name, { ...marks, type: readType(message) }];
@@ -100,9 +118,13 @@ function readBlock(message: ProtoMessage, protocol: Protocol, depth: number): Bl
 }
 
 function readIdentity(message: ProtoMessage): Schema {
-  const members = message
-    .messages(IDENTITY.attributes)
-    .map((item) => [item.string(ATTRIBUTE.name), { ...UNMARKED, type: readType(item) }] as const);
+  const members = message.messages(IDENTITY.attributes).map((item): [string, Attribute] => {
+    const required = item.boolean(IDENTITY.requiredForImport);
+    return [
+      item.string(ATTRIBUTE.name),
+      { ...UNMARKED, required, optional: !required, type: readType(item) },
+    ];
+  });
   return { version: message.integer(IDENTITY.version), ...blockOf(members) };
 }
 
@@ -141,20 +163,21 @@ export interface SchemaResponses {
 
 export class ProviderSchema {
   private readonly message: ProtoMessage;
-  private readonly maps: Readonly<Record<SchemaKind | 'identity', SchemaMap>>;
+  private readonly maps: Readonly<Record<SchemaKind | 'identity' | 'list', SchemaMap>>;
 
   constructor(
     readonly protocol: Protocol,
     readonly responses: SchemaResponses,
   ) {
     this.message = ProtoMessage.parse(responses.schema);
-    const mapOf = (kind: SchemaKind): SchemaMap =>
+    const mapOf = (kind: SchemaKind | 'list'): SchemaMap =>
       new SchemaMap(this.message.messages(RESPONSE[kind]), (message) => this.readSchema(message));
     const identities = ProtoMessage.parse(responses.identities ?? Buffer.alloc(0)).messages(IDENTITY_SCHEMAS);
     this.maps = {
       resource: mapOf('resource'),
       data: mapOf('data'),
       ephemeral: mapOf('ephemeral'),
+      list: mapOf('list'),
       identity: new SchemaMap(identities, readIdentity),
     };
   }
@@ -176,7 +199,7 @@ export class ProviderSchema {
     return this.message.with(RESPONSE.capabilities, capabilities);
   }
 
-  find(kind: SchemaKind | 'identity', type: string): Schema | undefined {
+  find(kind: SchemaKind | 'identity' | 'list', type: string): Schema | undefined {
     return this.maps[kind].get(type);
   }
 
@@ -187,7 +210,7 @@ export class ProviderSchema {
   /** The same responses with only these types, which an engine that uses no others accepts as they are. */
   subset(types: Iterable<string>): { schema: Buffer; identities: Buffer } {
     const names = new Set(types);
-    let schema = this.message.with(LIST_RESOURCE_SCHEMAS, undefined);
+    let schema = this.message.with(RESPONSE.list, undefined);
     for (const kind of SCHEMA_KINDS) schema = schema.with(RESPONSE[kind], this.maps[kind].only(names));
     const identities = ProtoMessage.of({ [IDENTITY_SCHEMAS]: this.maps.identity.only(names) });
     return { schema: schema.encode(), identities: identities.encode() };

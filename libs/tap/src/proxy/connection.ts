@@ -21,6 +21,14 @@ import { relay } from './relay.js';
 export interface Interception {
   readonly interceptors: readonly Interceptor[];
   readonly opaque?: OpaqueInterceptor;
+  /** For reads of our own: runs when the engine has exited, while the instances that it configured still live. */
+  readonly afterwards?: (instances: ReadonlyMap<number, ConfiguredInstance>) => Promise<void>;
+}
+
+/** A provider instance for calls of our own, which pass no interceptor. */
+export interface ConfiguredInstance {
+  readonly origin: CallOrigin;
+  open(path: string): Promise<Stream>;
 }
 
 const unimplemented = (): GrpcError => new GrpcError(GRPC_STATUS.unimplemented, 'not implemented');
@@ -32,18 +40,22 @@ function asGrpcError(error: unknown): GrpcError {
 }
 
 /** One connection from the engine, which is one instance of a provider. */
-export class Connection {
+export class Connection implements ConfiguredInstance {
+  readonly origin: CallOrigin;
   private readonly stopping = new AbortController();
-  private readonly origin: CallOrigin;
   private readonly send: Next;
   private readonly inFlight = new Set<Promise<void>>();
   private instance: Promise<ProviderInstance> | undefined;
   private closed = false;
+  /** Whether the process holds something of this instance, or is about to: it can then serve no other. */
+  private isBound = false;
+  private isConfigured = false;
 
   constructor(
     private readonly provider: Provider,
     number: number,
     private readonly interception: Interception,
+    private readonly obtainProcess: () => Promise<ProviderInstance>,
   ) {
     const stop = this.stopping.signal;
     // The engine's parallelism bounds the calls that wait on it.
@@ -61,6 +73,18 @@ export class Connection {
     } else if (path.startsWith('/tfplugin')) this.track(this.passThrough(stream, path));
     // The plugin system's own services: the tap reads the provider's output and ends its process.
     else respond(stream, unimplemented());
+  }
+
+  async open(path: string): Promise<Stream> {
+    return (await this.started()).open(path);
+  }
+
+  /** Gives up the process if it is idle and has only validated or called functions. A later call gets another. */
+  releaseProcess(provider: Provider): Promise<ProviderInstance> | undefined {
+    if (provider !== this.provider || this.closed || this.isBound || this.inFlight.size > 0) return undefined;
+    const { instance } = this;
+    this.instance = undefined;
+    return instance;
   }
 
   /** Ends the interceptors' waits. Resolves when no call is in flight. */
@@ -84,9 +108,13 @@ export class Connection {
 
   private async answer(caller: Stream, method: Method, request: Buffer): Promise<void> {
     if (method === 'StopProvider') this.stopping.abort();
+    this.isConfigured ||= method === 'ConfigureProvider';
+    this.isBound = this.isConfigured || method === 'ValidateProviderConfig';
     try {
       respond(caller, (await this.send(new Call(this.origin, method, ProtoMessage.parse(request)))).encode());
     } catch (error) {
+      // The process may have died.
+      this.isBound = true;
       respond(caller, asGrpcError(error));
     }
   }
@@ -99,7 +127,7 @@ export class Connection {
       return ProtoMessage.parse(schema.responses.identities);
     }
     if (method === 'StopProvider' && !this.instance) return ProtoMessage.empty;
-    const stream = (await this.started()).open(grpcPath(schema.protocol, method));
+    const stream = await this.open(grpcPath(schema.protocol, method));
     return ProtoMessage.parse(await unaryCall(stream, request.encode()));
   }
 
@@ -109,7 +137,7 @@ export class Connection {
     const forward = async (): Promise<{ failed: boolean }> => {
       let failed = false;
       const watch = (event: Buffer): boolean => (failed ||= actionFailed(event));
-      await relayTo((await this.started()).open(path), method === 'InvokeAction' ? watch : undefined);
+      await relayTo(await this.open(path), method === 'InvokeAction' ? watch : undefined);
       return { failed };
     };
     startResponse(caller);
@@ -123,6 +151,6 @@ export class Connection {
   /** Half of the engine's connections only probe the socket, so a process starts with the first real call. */
   private started(): Promise<ProviderInstance> {
     if (this.closed) throw new GrpcError(GRPC_STATUS.unavailable, 'the engine has exited');
-    return (this.instance ??= this.provider.start());
+    return (this.instance ??= this.obtainProcess());
   }
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { Session } from '../http2/session.js';
-import type { Provider } from '../providers/provider.js';
+import type { Provider, ProviderInstance } from '../providers/provider.js';
 import { within } from '../waits.js';
 import { Connection } from './connection.js';
 import type { Interception } from './connection.js';
@@ -14,6 +14,7 @@ const ORPHANED_CALL_MS = 20_000;
 export class Tap {
   private readonly servers: Server[] = [];
   private readonly connections = new Map<Session, Connection>();
+  private readonly endings = new Map<Connection, Promise<void>>();
   private readonly reattach: Record<string, unknown> = {};
   private interception: Interception | undefined;
   private connectionCount = 0;
@@ -43,10 +44,15 @@ export class Tap {
   ): Promise<T> {
     this.interception = interception;
     try {
-      return await command(this.reattach);
+      const result = await command(this.reattach);
+      const connections = [...this.connections.values()];
+      await interception.afterwards?.(new Map(connections.map((each) => [each.origin.connection, each])));
+      return result;
     } finally {
       this.interception = undefined;
-      await Promise.all([...this.connections.keys()].map((session) => this.disconnect(session)));
+      await Promise.all([...this.connections].map(([session, each]) => this.disconnect(session, each)));
+      this.connections.clear();
+      this.endings.clear();
     }
   }
 
@@ -69,20 +75,41 @@ export class Tap {
   }
 
   private connect(provider: Provider, engine: Socket): void {
-    if (!this.interception) return void engine.destroy();
-    const connection = new Connection(provider, ++this.connectionCount, this.interception);
+    const { interception } = this;
+    if (!interception) return void engine.destroy();
+    const connection = new Connection(provider, ++this.connectionCount, interception, () =>
+      this.processFor(provider),
+    );
     const session = new Session(engine, (stream, headers) =>
       connection.accept(stream, headers.get(':path') ?? ''),
     );
     this.connections.set(session, connection);
-    engine.on('close', () => void connection.drain());
+    engine.on('close', () => {
+      void (interception.afterwards ? connection.drain() : this.disconnect(session, connection));
+    });
   }
 
-  private async disconnect(session: Session): Promise<void> {
-    const connection = this.connections.get(session);
-    this.connections.delete(session);
-    session.destroy();
-    if (connection) await within(connection.drain(), ORPHANED_CALL_MS);
-    await connection?.close();
+  /**
+   * The engine makes instances just to validate or to call a function, and keeps its connection to a reattached
+   * provider open when it is done with one. So a new instance takes over the process of such a one.
+   */
+  private processFor(provider: Provider): Promise<ProviderInstance> {
+    for (const connection of this.connections.values()) {
+      const released = connection.releaseProcess(provider);
+      if (released) return released;
+    }
+    return provider.start();
+  }
+
+  private disconnect(session: Session, connection: Connection): Promise<void> {
+    const end = async (): Promise<void> => {
+      session.destroy();
+      await within(connection.drain(), ORPHANED_CALL_MS);
+      await connection.close();
+    };
+    if (!this.connections.has(session)) return Promise.resolve();
+    const ending = this.endings.get(connection) ?? end();
+    this.endings.set(connection, ending);
+    return ending;
   }
 }
