@@ -143,6 +143,8 @@ describeEachEngine('recovery', (engine) => {
     );
     expect((await cli.attempt(['apply', '-auto-approve'])).stderr).toContain(`tfledger recover ${run.id}`);
 
+    expect((await cli.run(['doubts'])).output).toMatch(/^No doubts are known yet[^]*tfledger recover /);
+
     const unconfirmed = await cli.attempt(['recover']);
     expect(unconfirmed.code).toBe(1);
     expect(unconfirmed.output).toContain(`${engine} import '${second}' ID`);
@@ -155,7 +157,15 @@ describeEachEngine('recovery', (engine) => {
     ]);
     expect((await cli.run(['recover', '--yes'])).output).toMatch(/Nothing to recover/);
 
+    const again = (await cli.run(['recover', run.id])).stdout;
+    expect(again).toMatch(/^Recovery by .*: the runner was lost\nWrote version 1, with 1 change\. Released/);
+    expect((await cli.run(['run', run.id])).stdout).toContain(again.replace('\nNothing to recover.\n', ''));
+
+    expect(await cli.json(['doubts'])).toMatchObject([
+      { address: second, run: run.id, cause: 'unanswered', identifying: { path: '/things' } },
+    ]);
     await workspace.run(['import', second, '/things/object-2']);
+    expect((await cli.run(['doubts'])).output).toBe('No doubts.\n');
     await cli.run(['apply', '-auto-approve']);
     expect(api.objects.size).toBe(3);
     expect((await cli.json(['runs'])).map(({ status }: any) => status)).toEqual([
@@ -197,6 +207,7 @@ describeEachEngine('recovery', (engine) => {
       changes: [{ address: second }],
     });
     expect(Object.keys(await stateOf('alive')).sort()).toEqual([first, second].sort());
+    expect(await cli.json(['doubts'])).toEqual([]);
   });
 
   it('merges onto a write made after a forced unlock, and lists what both created', async () => {
@@ -221,6 +232,18 @@ describeEachEngine('recovery', (engine) => {
       conflicts: [{ address: first, cause: 'both-changed', unmerged: [{ id: 'object-1' }] }],
     });
     expect(await stateOf('forced')).toEqual({ ...theirs, [second]: expect.anything() });
+
+    const [unsaved, ...others] = (await cli.json(['doubts'])).filter(({ address }: any) => address === first);
+    expect([unsaved, others]).toMatchObject([{ cause: 'unsaved', objectId: 'object-1' }, []]);
+    expect((await cli.run(['doubts'])).stdout).toContain('A duplicate may exist');
+    expect((await cli.attempt(['doubts', 'dismiss', first])).stderr).toContain('--reason');
+    expect((await cli.attempt(['doubts', 'dismiss', second, '--reason', 'r'])).stderr).toContain(
+      'No open doubt',
+    );
+    await cli.run(['doubts', 'dismiss', first, '--reason', 'deleted by hand']);
+    const [left] = await cli.json(['doubts']);
+    expect(await cli.json(['doubts', 'dismiss', left.id, '--reason', 'never made'])).toEqual([left]);
+    expect(await cli.json(['doubts'])).toEqual([]);
   });
 
   it('needs no recovery after an apply that failed and saved its state', async () => {
@@ -251,6 +274,11 @@ describeEachEngine('recovery', (engine) => {
         { address: second, cause: 'unanswered' },
       ],
     });
+    const provider = expect.stringMatching(/\/restapi$/);
+    expect(await cli.json(['doubts'])).toMatchObject([
+      { address: first, cause: 'untapped', objectId: 'object-1', resourceType: 'restapi_object', provider },
+      { address: second, cause: 'unanswered' },
+    ]);
   });
 
   if (engine === 'terraform') return;
@@ -302,6 +330,12 @@ describeEachEngine('recovery', (engine) => {
       { address: expect.stringContaining('restapi_object.thing') },
     ]);
     await cli.run(['recover', '--force', '--yes', '--dismiss']);
+    expect(await cli.json(['doubts'])).toMatchObject([
+      { cause: 'unsaved', objectId: 'object-2' },
+      { cause: 'unanswered' },
+    ]);
+    expect((await cli.attempt(['doubts', 'dismiss', '--all', '--reason', 'r'])).stderr).toContain('--yes');
+    expect(await cli.json(['doubts', 'dismiss', '--all', '--reason', 'imported', '--yes'])).toHaveLength(2);
     await workspace.run(['plan']);
   });
 });

@@ -11,6 +11,7 @@ const OUTCOMES = [
   'StateRolledBack',
   'StateRecovered',
   'RunSealed',
+  'DoubtsRaised',
   'DriftDetected',
   'SecretWritten',
   'MasterKeyRotated',

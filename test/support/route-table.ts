@@ -198,8 +198,14 @@ export const ROUTES: Record<string, Row> = {
   'GET /api/v1/runs/:id/attempts/events': QUERY,
   'GET /api/v1/runs/:id/recording': { roles: PLANNERS },
   'GET /api/v1/runs/:id/recovery': QUERY,
+  'GET /api/v1/runs/:id/recoveries': QUERY,
   'POST /api/v1/runs/:id/recovery': { roles: WRITERS, refusesRunTokens: true, body: { force: true } },
   'POST /api/v1/runs/:id/spool': { roles: WRITERS, refusesRunTokens: true, endsIn: 'bad_spool' },
+
+  'GET /api/v1/states/:state/doubts': QUERY,
+  'GET /api/v1/states/:state/doubts/evidence': { roles: PLANNERS },
+  'POST /api/v1/states/:state/doubts/settle': { roles: WRITERS, body: { ids: ['none'], how: 'absent' } },
+  'POST /api/v1/states/:state/doubts/repeat': { roles: WRITERS, body: { ids: ['none'] } },
 };
 
 /** Files that hold no data: the web UI and the API's documentation. */

@@ -22,6 +22,7 @@ const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> =
     runs: async () => (await import('./commands/runs.js')).runsCommand(),
     run: async () => (await import('./commands/run.js')).runCommand(),
     recover: async () => (await import('./commands/recover.js')).recoverCommand(),
+    doubts: async () => (await import('./commands/doubts.js')).doubtsCommand(),
     replay: async () => (await import('./commands/replay.js')).replayCommand(),
     resume: async () => (await import('./commands/resume.js')).resumeCommand(),
   },

@@ -7,6 +7,7 @@ import { AccessModule } from './access/access.module.js';
 import { AdminModule } from './admin/admin.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { BackendModule } from './backend/backend.module.js';
+import { DoubtsModule } from './doubts/doubts.module.js';
 import { DriftModule } from './drift/drift.module.js';
 import { EditsModule } from './edits/edits.module.js';
 import { GraphModule } from './graph/graph.module.js';
@@ -38,6 +39,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     StatesModule,
     ResourcesModule,
     RunsModule,
+    DoubtsModule,
     StepsModule,
     GraphModule,
     EditsModule,

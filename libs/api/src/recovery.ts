@@ -22,6 +22,10 @@ export interface CallInDoubt {
   readonly call?: number;
   readonly sent?: JsonValue;
   readonly id?: string;
+  /** The few values that best tell the object apart, by path. */
+  readonly identifying: Readonly<Record<string, JsonValue>>;
+  /** For a create: the engine's command that imports its object. */
+  readonly importCommand?: string;
   readonly advice: string;
 }
 
@@ -31,6 +35,8 @@ export interface RecoveryConflict {
   readonly cause: 'both-changed' | 'held-elsewhere';
   /** The attributes of what the run left there, which the state will not hold. */
   readonly unmerged: readonly JsonValue[];
+  /** For each of them, the few values that best tell it apart. */
+  readonly identifying: readonly Readonly<Record<string, JsonValue>>[];
   readonly advice: string;
 }
 
@@ -45,7 +51,7 @@ export interface RecoveryReport {
   readonly run: string;
   readonly state: string;
   readonly status: RunStatus;
-  /** Send it back to recover only what this preview shows. */
+  /** Rises when the run or its state changes. Send it back to recover only what this preview shows. */
   readonly revision: number;
   /** Whether the run's lock is, or was, released. */
   readonly unlocks: boolean;
@@ -57,11 +63,20 @@ export interface RecoveryReport {
   readonly notes: readonly RecoveryNote[];
   /** Why the server cannot rebuild this state, in which case the run can only be dismissed. */
   readonly unrecoverable?: string;
+  /** The ids of the doubts that it put on the state; absent in a preview. */
+  readonly raisedDoubts?: readonly string[];
+}
+
+/** `GET /api/v1/runs/{id}/recoveries`, oldest first: what each recovery or dismissal of the run reported. */
+export interface KeptRecovery extends RecoveryReport {
+  readonly time: string;
+  readonly actor: string;
+  readonly reason?: string;
 }
 
 /** `POST /api/v1/runs/{id}/recovery`. Before it, `POST /api/v1/runs/{id}/spool` takes a spool file's bytes. */
 export interface RecoverRun {
-  /** Fails with `run_moved_on` if the run has recorded anything since the preview with this revision. */
+  /** Fails with `run_moved_on` if the run or its state has changed since the preview with this revision. */
   readonly revision?: number;
   /** Does not wait for the run's lease to pass. */
   readonly force?: boolean;

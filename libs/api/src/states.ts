@@ -28,6 +28,8 @@ export interface StateSummary {
   readonly updatedAt?: string;
   readonly deleted: boolean;
   readonly lock?: LockSummary;
+  /** How many doubts are open. */
+  readonly doubts: number;
 }
 
 /** Who made a version, and how. */

@@ -1,7 +1,8 @@
 import type { JsonObject } from '#core';
 import type { RunSummary } from './runs.js';
 
-export type WebhookTopic = 'run.failed' | 'run.interrupted' | 'drift.detected' | 'lock.forced';
+export type WebhookTopic =
+  'run.failed' | 'run.interrupted' | 'drift.detected' | 'lock.forced' | 'doubt.raised';
 
 export interface CreateWebhook {
   readonly name: string;

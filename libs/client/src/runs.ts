@@ -2,6 +2,7 @@ import type {
   ArtifactKind,
   BatchReceipt,
   CallQuery,
+  KeptRecovery,
   RecoverRun,
   RecoveryReport,
   RevealQuery,
@@ -62,6 +63,11 @@ export class RunsApi {
 
   recover(id: string, request: RecoverRun = {}): Promise<RecoveryReport> {
     return this.transport.json('POST', runPath(id, '/recovery'), { body: request });
+  }
+
+  /** The report of each recovery or dismissal of the run, oldest first. */
+  recoveries(id: string): List<KeptRecovery> {
+    return this.transport.list(runPath(id, '/recoveries'));
   }
 
   uploadSpool(id: string, spool: Uint8Array): Promise<BatchReceipt> {

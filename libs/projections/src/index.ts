@@ -1,3 +1,4 @@
+export { listDoubts } from './doubts/list-doubts.js';
 export { listDrift } from './drift/list-drift.js';
 export { DRIFT_REACTOR, driftReactor } from './drift/reactor.js';
 export type { ProjectionLag } from './engine/lag.js';
@@ -17,7 +18,7 @@ export { ReadModels, type StateRequest } from './read-models.js';
 export { listAttempts } from './runs/attempts.js';
 export { listCalls } from './runs/calls.js';
 export { findRecordedRun, listRuns, listUnrecoveredRuns, runWithPlan } from './runs/list-runs.js';
-export { reportRecovery } from './runs/recovery-report.js';
+export { listRecoveries, reportRecovery } from './runs/recovery-report.js';
 export { listChanges, showRun } from './runs/run-detail.js';
 export { listStepObjects, listSteps } from './runs/steps.js';
 export { search } from './search/search.js';

@@ -70,6 +70,8 @@ export class Observer {
         .apply(event, type === 'RecordsStored' ? (await ledger.runs.batch(data)).records : []);
       if (type === 'PlanRecorded' && data.json && data.version === state.now.version)
         model.owed.add(`DriftChecked ${stream} ${revision}`);
+    } else if (type === 'RecoveryReported' || type.startsWith('Doubts')) {
+      model.runs.get(runId)!.apply(event, []);
     } else if (stream.startsWith('state-') && !data.objects) {
       const ref = (data.written ?? data.content)?.document;
       model.commit(state, { ...event, bytes: ref && (await ledger.files.document(ref)).bytes });

@@ -11,6 +11,9 @@ export class RunModel {
   ended = false;
   settledAt = 0;
   private readonly settlements = new Set<string>();
+  private readonly reports = new Set<string>();
+  /** The addresses that it has an open doubt about. */
+  private readonly doubted = new Set<string>();
 
   constructor(
     readonly id: string,
@@ -46,6 +49,14 @@ export class RunModel {
       this.ended = true;
     } else if (type === 'RunSettled') {
       this.settle(data.how, data.records);
+    } else if (type === 'RecoveryReported') {
+      assert(!this.reports.has(`${data.how} ${data.records}`), 'One recovery was reported twice.');
+      this.reports.add(`${data.how} ${data.records}`);
+    } else if (type === 'DoubtsRaised') {
+      for (const { address } of data.first) this.doubted.add(address);
+    } else if (type === 'DoubtsSettled') {
+      for (const { address } of data.first) assert(this.doubted.delete(address), 'No such doubt was open.');
+      this.requireAccountedFor(this.settledAt);
     }
   }
 
@@ -57,5 +68,17 @@ export class RunModel {
       assert(isHeld, `The run counts as ${how}, but no version holds ${id}.`);
     }
     this.settledAt = Math.max(this.settledAt, records);
+    this.requireAccountedFor(records);
+  }
+
+  /** Each create that may have been sent is in some version, or in doubt. */
+  private requireAccountedFor(records: number): void {
+    const known = this.sent.slice(0, this.stored);
+    for (const { type, call, address } of known.slice(0, Math.min(records, this.sealedAt ?? records))) {
+      if (type !== 'CallStarted' || known.some((end) => end.call === call && end.reason === 'not-sent'))
+        continue;
+      const isHeld = this.state.versions.some(({ bytes }) => bytes.includes(`"${address.split('.')[1]}"`));
+      assert(isHeld || this.doubted.has(address), `${address} is neither in a version nor in doubt.`);
+    }
   }
 }

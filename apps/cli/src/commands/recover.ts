@@ -6,7 +6,7 @@ import type { LedgerClient } from '#client';
 import { LedgerError, messageOf } from '#core';
 import { withLedger } from '../connection.js';
 import { reasonOption, spoolOption, stateCommand, stateName, type StateOptions } from '../options.js';
-import { showRecovery } from '../output/recovery.js';
+import { showKeptRecovery, showOutcome, showRecovery } from '../output/recovery.js';
 import { counted, printLines, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 
@@ -56,19 +56,15 @@ function requireStopped({ status, lastSeenAt }: RunSummary): void {
   );
 }
 
-function outcomeOf({ version, changes, unlocks, status, inDoubt }: RecoveryReport): string[] {
-  const written =
-    version === undefined
-      ? 'The state needed no new version.'
-      : `Wrote version ${version}, with ${counted(changes.length, 'change')}.`;
-  return [
-    [status === 'dismissed' ? 'Dismissed the run.' : written, unlocks && 'Released the lock.']
-      .filter(Boolean)
-      .join(' '),
-    ...(inDoubt.length > 0
-      ? [`${counted(inDoubt.length, 'call')} in doubt: see above before the next apply.`]
-      : []),
-  ];
+function outcomeOf(done: RecoveryReport): string[] {
+  const raised = done.raisedDoubts?.length ?? 0;
+  const doubts = `The state keeps ${counted(raised, 'doubt')}, listed by "tfledger doubts". Before the next apply, run: tfledger doubts adopt`;
+  return [showOutcome(done), ...(raised > 0 ? [doubts] : [])];
+}
+
+/** For a run that needs nothing: what its recoveries reported. */
+async function showEarlier({ runs }: LedgerClient, id: string): Promise<void> {
+  for await (const kept of runs.recoveries(id)) printLines([...showKeptRecovery(kept), '']);
 }
 
 /** Resolves with undefined when the run needs nothing. */
@@ -92,7 +88,8 @@ export async function recoverRun(
     else printLines(showRecovery(preview));
     if (preview.unrecoverable && !dismiss)
       throw new LedgerError('conflict', 'unrecoverable_state', preview.unrecoverable);
-    await requireConfirmation(dismiss ? 'Give these results up?' : 'Recover this run?', options);
+    const giveUp = 'Give these results up? The objects that the run created are kept as doubts.';
+    await requireConfirmation(dismiss ? giveUp : 'Recover this run?', options);
   }
   const result = await client.runs.recover(runId, {
     force,
@@ -115,6 +112,7 @@ export function recoverCommand(): Command {
       withLedger(options, async ({ client }) => {
         const id = given ?? (await runToRecover(client, stateName(options)));
         const result = id === undefined ? undefined : await recoverRun(client, id, options);
+        if (id !== undefined && !result && !options.json) await showEarlier(client, id);
         report(options, result ?? null, (done) => (done ? outcomeOf(done) : ['Nothing to recover.']));
       }),
     );

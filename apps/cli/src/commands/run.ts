@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
-import type { CallQuery, RunCall, RunChange, RunDetail } from '#api';
+import type { CallQuery, KeptRecovery, RunCall, RunChange, RunDetail } from '#api';
 import type { LedgerClient } from '#client';
 import { stringifyJson } from '#core';
 import { withLedger } from '../connection.js';
 import { revealOption, stateCommand, wholeNumber, type StateOptions } from '../options.js';
 import { showDiagnostic } from '../output/blocks.js';
 import { showCall, showCallLine, showCalls } from '../output/calls.js';
+import { showKeptRecovery } from '../output/recovery.js';
 import { showPlannedChanges, showRunFacts, showStatus } from '../output/runs.js';
 import { print, printLines, remark, report } from '../output/terminal.js';
 
@@ -20,6 +21,7 @@ interface RunOptions extends StateOptions, Pick<CallQuery, 'address' | 'call' | 
 interface ShownRun extends RunDetail {
   readonly plannedChanges: RunChange[];
   readonly calls: RunCall[];
+  readonly recoveries: KeptRecovery[];
 }
 
 const isNarrowed = ({ address, call }: RunOptions): boolean => address !== undefined || call !== undefined;
@@ -32,12 +34,13 @@ function callQuery(options: RunOptions): CallQuery {
 async function loadRun({ runs }: LedgerClient, id: string, options: RunOptions): Promise<ShownRun> {
   const { reveal } = options;
   const run = await runs.get(id, { reveal });
-  if (!run.recorded) return { ...run, plannedChanges: [], calls: [] };
-  const [plannedChanges, calls] = await Promise.all([
+  if (!run.recorded) return { ...run, plannedChanges: [], calls: [], recoveries: [] };
+  const [plannedChanges, calls, recoveries] = await Promise.all([
     runs.changes(run.id, { reveal }).all(),
     runs.calls(run.id, callQuery(options)).all(),
+    runs.recoveries(run.id).all(),
   ]);
-  return { ...run, plannedChanges, calls };
+  return { ...run, plannedChanges, calls, recoveries };
 }
 
 function render(run: ShownRun, options: RunOptions): string[] {
@@ -50,6 +53,7 @@ function render(run: ShownRun, options: RunOptions): string[] {
     run.callCount > 0 ? [hint] : [],
     run.diagnostics.flatMap(showDiagnostic),
     ...run.cycles.map((members) => ['Members of the cycle:', ...members.map((member) => `  ${member}`)]),
+    ...run.recoveries.map(showKeptRecovery),
   ];
   return sections
     .filter((lines) => lines.length > 0)

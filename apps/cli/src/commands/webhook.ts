@@ -15,7 +15,10 @@ function addCommand(): Command {
     .argument('<name>')
     .argument('<url>')
     .addOption(
-      repeatable('--topic <topic>', 'only run.failed, run.interrupted, drift.detected or lock.forced'),
+      repeatable(
+        '--topic <topic>',
+        'only run.failed, run.interrupted, drift.detected, lock.forced or doubt.raised',
+      ),
     )
     .option('--scope <glob>', "only these states, such as 'prod/*'")
     .action(async (name: string, url: string, options: AddOptions) => {

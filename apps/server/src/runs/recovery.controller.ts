@@ -1,14 +1,21 @@
-import { Body, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
+import { Body, Get, HttpCode, Param, Post, Query, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyRequest } from 'fastify';
-import type { BatchReceipt, Page, RecoveryReport, UnrecoveredRun } from '#api';
+import type { BatchReceipt, KeptRecovery, Page, RecoveryReport, UnrecoveredRun } from '#api';
 import type { Principal } from '#domain';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
 import { ApiController, Returns, ReturnsPage, TakesFile } from '../http/openapi.js';
-import { ListUnrecoveredRuns, PreviewRecovery, Recover, UploadSpool } from './recovery.handlers.js';
+import { PageDto } from '../http/validation.js';
+import {
+  ListRecoveries,
+  ListUnrecoveredRuns,
+  PreviewRecovery,
+  Recover,
+  UploadSpool,
+} from './recovery.handlers.js';
 import { RecoverDto } from './runs.dto.js';
 
 @ApiController('recovery')
@@ -31,6 +38,17 @@ export class RecoveryController {
   @Returns('RecoveryReport', 'What recovering the run would do')
   previewRecovery(@Caller() caller: Principal, @Param('id') id: string): Promise<RecoveryReport> {
     return this.queries.execute(new PreviewRecovery(caller, id));
+  }
+
+  @Get('runs/:id/recoveries')
+  @Needs('query')
+  @ReturnsPage('KeptRecovery', 'The report of each recovery or dismissal of the run, oldest first')
+  listRecoveries(
+    @Caller() caller: Principal,
+    @Param('id') id: string,
+    @Query() paging: PageDto,
+  ): Promise<Page<KeptRecovery>> {
+    return this.queries.execute(new ListRecoveries(caller, id, paging));
   }
 
   @Post('runs/:id/recovery')

@@ -1,7 +1,13 @@
-import type { BatchReceipt, Page, RecoverRun, RecoveryReport, UnrecoveredRun } from '#api';
+import type { BatchReceipt, KeptRecovery, Page, RecoverRun, RecoveryReport, UnrecoveredRun } from '#api';
 import type { Principal } from '#domain';
 import { previewRecovery, recoverRun, uploadSpool } from '#ledger';
-import { findRecordedRun, listUnrecoveredRuns, reportRecovery } from '#projections';
+import {
+  findRecordedRun,
+  listRecoveries,
+  listUnrecoveredRuns,
+  reportRecovery,
+  type Paging,
+} from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';
 
 export const ListUnrecoveredRuns = defineQuery(
@@ -15,6 +21,11 @@ export const PreviewRecovery = defineQuery(
     const run = await findRecordedRun(models, caller, id);
     return reportRecovery(models, caller, await previewRecovery(ledger, run));
   },
+);
+
+export const ListRecoveries = defineQuery(
+  async ({ models }, caller: Principal, id: string, paging: Paging): Promise<Page<KeptRecovery>> =>
+    listRecoveries(models, caller, await findRecordedRun(models, caller, id), paging),
 );
 
 export const Recover = defineCommand(

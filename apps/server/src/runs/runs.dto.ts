@@ -26,7 +26,7 @@ export class CallsDto extends CallFilterDto implements CallQuery {
 }
 
 export class RecoverDto implements RecoverRun {
-  @WholeNumber('The revision of the preview; the recovery is refused if the run has moved on.', {
+  @WholeNumber('The revision of the preview; the recovery is refused if the run or its state has changed.', {
     optional: true,
   })
   readonly revision?: number;

@@ -5,7 +5,7 @@ import { runStatus, type RunHead } from './head.js';
 export interface Seal {
   readonly now: Date;
   readonly force: boolean;
-  /** The revision of the run's stream, and the one that was previewed. */
+  /** The revision that a preview would have now, and the one that was previewed. */
   readonly revision: number;
   readonly previewed?: number;
 }
@@ -22,10 +22,16 @@ export function decideSeal(head: RunHead, { now, force, revision, previewed }: S
       },
     );
   }
-  if (previewed !== undefined && previewed !== revision) {
-    throw new LedgerError('conflict', 'run_moved_on', 'The run has recorded more since the preview.', {
-      remedy: 'Preview the recovery again.',
-    });
-  }
+  requireAsPreviewed(revision, previewed);
   return head.sealed ? [] : [{ type: 'RunSealed', data: {} }];
+}
+
+export function requireAsPreviewed(revision: number, previewed: number | undefined): void {
+  if (previewed === undefined || previewed === revision) return;
+  throw new LedgerError(
+    'conflict',
+    'run_moved_on',
+    'The run or its state has changed since the preview, so nothing was recovered.',
+    { remedy: 'Preview the recovery again.' },
+  );
 }

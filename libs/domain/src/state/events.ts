@@ -1,5 +1,6 @@
 import type { OrphanReason } from '#api';
 import type { OpaqueState } from '#terraform';
+import type { DoubtEvent } from '../doubts/events.js';
 import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
 import type { DocumentRef, PayloadRef } from '../references.js';
 
@@ -12,6 +13,9 @@ export interface LockClaim {
   readonly created?: string;
   readonly note?: PayloadRef;
 }
+
+/** The operation in the lock of the engine's `import`, the only command that writes under it. */
+export const IMPORT_OPERATION = 'OperationTypeInvalid';
 
 /** A stored state file, and what could be read from its outside. */
 export interface StateContent {
@@ -81,6 +85,18 @@ export type WriteRejected = DomainEvent<
   }
 >;
 
+/** The report of a recovery or a dismissal, in the same append as what that did. */
+export type RecoveryReported = DomainEvent<
+  'RecoveryReported',
+  {
+    readonly how: 'recovered' | 'dismissed';
+    /** How many of the run's records it covers. */
+    readonly records: number;
+    readonly findings: PayloadRef;
+    readonly note?: PayloadRef;
+  }
+>;
+
 export type StateEvent =
   | DomainEvent<'LockAcquired', LockClaim>
   | DomainEvent<'LockReleased', LockTrace>
@@ -93,6 +109,8 @@ export type StateEvent =
   | DomainEvent<'StateDeleted', { readonly version: number }>
   | DomainEvent<'StatePurged', { readonly generation: number; readonly versions: number }>
   | WriteRejected
+  | RecoveryReported
+  | DoubtEvent
   | ObjectsEvent;
 
 export type VersionEvent = Extract<StateEvent, { data: VersionData }>;

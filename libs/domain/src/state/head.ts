@@ -1,3 +1,4 @@
+import type { OpenDoubts } from '../doubts/events.js';
 import type { Aggregate, EventContext } from '../events.js';
 import type { DocumentRef } from '../references.js';
 import {
@@ -28,6 +29,8 @@ export interface StateHead {
   readonly highestSerial?: string;
   readonly deleted?: boolean;
   readonly rejections?: number;
+  /** They outlast a deletion, as their objects would. */
+  readonly doubts?: OpenDoubts;
 }
 
 /** The version that the engine sees. */
@@ -71,6 +74,10 @@ function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: Even
       return { generation: event.data.generation + 1 };
     case 'WriteRejected':
       return { ...head, rejections: event.data.number };
+    case 'DoubtsRaised':
+    case 'DoubtsRepeated':
+    case 'DoubtsSettled':
+      return { ...head, doubts: event.data.open };
     default:
       return head;
   }

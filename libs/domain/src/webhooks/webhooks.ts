@@ -12,6 +12,7 @@ export const WEBHOOK_TOPICS: readonly WebhookTopic[] = [
   'run.interrupted',
   'drift.detected',
   'lock.forced',
+  'doubt.raised',
 ];
 
 const MAX_WEBHOOKS = 50;

@@ -1,25 +1,24 @@
 import { hasCode, LedgerError } from '#core';
-import {
-  currentVersion,
-  isUnsettled,
-  stateStream,
-  type DocumentRef,
-  type StateEvent,
-  type StateHead,
-} from '#domain';
+import { currentVersion, isUnsettled, type DocumentRef, type OpenDoubt, type StateHead } from '#domain';
 import { documentKey } from '#payloads';
 import { recoverState, type Recovery } from '#recovery';
 import type { Ledger } from '../ledger.js';
 import type { LoadedRun } from './run-streams.js';
+import { NOTHING_SINCE, sinceApply, type SinceApply } from './since-apply.js';
 
 /** What recovering a run would do, or did. Nothing in it is redacted. */
 export interface RecoveryOutcome extends Recovery {
   readonly run: LoadedRun;
   /** How many of the run's records it covers. */
   readonly records: number;
+  readonly since: SinceApply;
+  /** The run's revision plus the state's events since. Both only rise, so the sum tells of a change to either. */
+  readonly revision: number;
   readonly unlocks: boolean;
   readonly version?: number;
   readonly unrecoverable?: LedgerError;
+  /** The doubts that it put on the state. Absent in a preview. */
+  readonly raised?: readonly OpenDoubt[];
 }
 
 const NOTHING: Recovery = { changes: [], conflicts: [], doubts: [], notes: [] };
@@ -29,10 +28,17 @@ export async function previewRecovery(
   run: LoadedRun,
   stateHead?: StateHead,
 ): Promise<RecoveryOutcome> {
+  // Counted before the head is read, so that a write between the two makes the preview stale and not wrong.
+  const since = isUnsettled(run.head) ? await sinceApply(ledger, run) : NOTHING_SINCE;
   const head = stateHead ?? (await ledger.states.head(run.head.state));
-  const outcome = { ...NOTHING, run, records: run.head.records, unlocks: head.lock?.runId === run.id };
+  const outcome = {
+    ...{ ...NOTHING, run, since },
+    records: run.head.records,
+    revision: run.revision + since.events,
+    unlocks: head.lock?.runId === run.id,
+  };
   try {
-    return isUnsettled(run.head) ? { ...outcome, ...(await rebuild(ledger, run, head)) } : outcome;
+    return isUnsettled(run.head) ? { ...outcome, ...(await rebuild(ledger, run, head, since)) } : outcome;
   } catch (error) {
     if (!hasCode(error, 'unrecoverable_state')) throw error;
     return { ...outcome, unrecoverable: error as LedgerError };
@@ -41,11 +47,16 @@ export async function previewRecovery(
 
 function cannotRebuild({ id }: LoadedRun, message: string): LedgerError {
   return new LedgerError('conflict', 'unrecoverable_state', message, {
-    remedy: `Import by hand what "tfledger run ${id}" lists, then run: tfledger recover ${id} --dismiss`,
+    remedy: `Run: tfledger recover ${id} --dismiss. Then import what "tfledger doubts" lists.`,
   });
 }
 
-async function rebuild(ledger: Ledger, run: LoadedRun, stateHead: StateHead): Promise<Recovery> {
+async function rebuild(
+  ledger: Ledger,
+  run: LoadedRun,
+  stateHead: StateHead,
+  { written, recovered }: SinceApply,
+): Promise<Recovery> {
   const { artifacts, base, job, records } = run.head;
   const latest = currentVersion(stateHead);
   if (!artifacts['plan-file'] || !base)
@@ -57,7 +68,6 @@ async function rebuild(ledger: Ledger, run: LoadedRun, stateHead: StateHead): Pr
   if (latest?.opaque === 'not-a-state')
     throw cannotRebuild(run, `Version ${latest.version} cannot be read as a state.`);
   const bytesOf = async (ref: DocumentRef): Promise<Buffer> => (await ledger.files.document(ref)).bytes;
-  const { written, recovered } = await writesOf(ledger, run);
   const [baseRef, current] = [written ?? base.document, latest?.document];
   const isLater = current && (!baseRef || documentKey(baseRef) !== documentKey(current));
   return recoverState({
@@ -69,22 +79,4 @@ async function rebuild(ledger: Ledger, run: LoadedRun, stateHead: StateHead): Pr
     since: Math.max(recovered, run.head.settledAt),
     reported: run.head.settledAt,
   });
-}
-
-/** The run's last write, and how many of its records a version already holds through a recovery. */
-export async function writesOf(
-  ledger: Ledger,
-  { id, head }: LoadedRun,
-): Promise<{ written?: DocumentRef; recovered: number }> {
-  let written: DocumentRef | undefined;
-  let recovered = 0;
-  for await (const event of ledger.journal.read<StateEvent>(
-    stateStream(head.state),
-    (head.base?.revision ?? -1) + 1,
-  )) {
-    if (event.runId !== id) continue;
-    if (event.type === 'StateWritten') written = event.data.written.document;
-    if (event.type === 'StateRecovered') recovered = event.data.records;
-  }
-  return { written, recovered };
 }

@@ -3,18 +3,27 @@ import { jsonNumber } from '#core';
 import {
   decideSeal,
   isUnsettled,
+  makesVersion,
   nextSerial,
+  openAfter,
+  readableDocument,
+  requireAsPreviewed,
   requireUnlocked,
   traceOf,
   versionEvents,
+  type Draft,
   type Principal,
   type StateEvent,
   type StateHead,
 } from '#domain';
 import { hashed } from '#payloads';
 import type { StateDraft } from '#recovery';
+import { judgeVersion } from '../doubts/judge-version.js';
+import { doubtEvents, openDoubts } from '../doubts/open-doubts.js';
+import { doubtsOfRecovery } from '../doubts/recovery-doubts.js';
 import type { Ledger } from '../ledger.js';
 import { draftOfRun } from '../states/orphan-removals.js';
+import { findingsOf } from './findings.js';
 import { previewRecovery, type RecoveryOutcome } from './preview-recovery.js';
 import type { LoadedRun } from './run-streams.js';
 import { refuseRunToken } from './run-tokens.js';
@@ -22,7 +31,10 @@ import { settle } from './settle-run.js';
 
 export { previewRecovery, type RecoveryOutcome };
 
-/** Seals the run, then writes its results and frees its lock in one append. Each step is safe to repeat. */
+/**
+ * Seals the run, then writes its results, raises its doubts, keeps the report and frees the lock in one append.
+ * Each step is safe to repeat.
+ */
 export async function recoverRun(
   ledger: Ledger,
   caller: Principal,
@@ -37,48 +49,83 @@ export async function recoverRun(
   if (!request.dismiss) requireRecoverable(preview, await ledger.states.head(state));
 
   const seal = { now: ledger.clock(), force: request.force ?? false, previewed: request.revision };
+  // The state's events count here too, so that a stale preview is refused before it has fenced the run off.
   const run = await ledger.runs.commit(found, caller.actor, (head, revision) =>
-    decideSeal(head, { ...seal, revision }),
+    decideSeal(head, { ...seal, revision: revision + preview.since.events }),
   );
 
   let outcome = preview;
-  const { head, events } = await ledger.states.commit(
-    state,
-    { actor: caller.actor, runId: run.id },
-    async (head) => {
-      outcome = await previewRecovery(ledger, run, head);
-      const note = await ledger.states.note(state, head, request.reason);
-      const unlock: StateEvent[] =
-        outcome.unlocks && head.lock
-          ? [{ type: 'LockForced', data: { ...traceOf(head.lock), holder: head.lock.actor, note } }]
-          : [];
-      if (request.dismiss) return unlock;
-      requireRecoverable(outcome, head);
-      if (!outcome.state) return unlock;
-      const draft = await draftOfRun(
-        ledger,
-        state,
-        head,
-        await hashed(nextFile(ledger, outcome.state, head)),
-        run.id,
-      );
-      const data = { records: outcome.records, note, operation: 'recover' };
-      return [
-        ...versionEvents(head, draft, (written) => ({ type: 'StateRecovered', data: { written, ...data } })),
-        ...unlock,
-      ];
-    },
-  );
+  await ledger.states.commit(state, { actor: caller.actor, runId: run.id }, async (head) => {
+    const latest = await previewRecovery(ledger, run, head);
+    if (request.revision !== undefined) requireAsPreviewed(latest.since.events, preview.since.events);
+    const decision = await decideRecovery(ledger, caller, head, latest, request);
+    outcome = decision.outcome;
+    return decision.events;
+  });
 
-  const settled = await settle(
-    ledger,
-    run,
-    caller.actor,
-    request.dismiss ? 'dismissed' : 'recovered',
-    request.reason,
-  );
-  const wrote = events.some((event) => event.type === 'StateRecovered');
-  return { ...outcome, run: settled, version: wrote ? head.latest?.version : undefined };
+  const settled = await settle(ledger, run, caller.actor, settlementOf(request), request.reason);
+  return { ...outcome, run: settled };
+}
+
+const settlementOf = ({ dismiss }: RecoverRun): 'dismissed' | 'recovered' =>
+  dismiss ? 'dismissed' : 'recovered';
+
+async function decideRecovery(
+  ledger: Ledger,
+  { actor }: Principal,
+  head: StateHead,
+  preview: RecoveryOutcome,
+  request: RecoverRun,
+): Promise<{ events: StateEvent[]; outcome: RecoveryOutcome }> {
+  const { run, records, since, unlocks } = preview;
+  const how = settlementOf(request);
+  const isKept = since.recoveries.some(({ data }) => data.records >= records && data.how === how);
+  if (!unlocks && (isKept || !isUnsettled(run.head))) return { events: [], outcome: preview };
+
+  const note = await ledger.states.note(run.state, head, request.reason);
+  const draft = request.dismiss ? undefined : await draftResults(ledger, head, preview);
+  const version = draft
+    ? versionEvents(head, draft, (written) => ({
+        type: 'StateRecovered',
+        data: { written, records, note, operation: 'recover' },
+      }))
+    : [];
+
+  const open = await openDoubts(ledger, head);
+  const { answered, raised } = await doubtsOfRecovery(ledger, open, preview, how === 'dismissed');
+  // The results may take the address of a doubt that an earlier run left.
+  const judged = draft
+    ? await judgeVersion(ledger, openAfter(open, answered), {
+        ...{ previous: readableDocument(head), document: draft.content.document },
+        ...{ actor, runId: run.id, time: ledger.clock().toISOString() },
+      })
+    : [];
+  const doubts = await doubtEvents(ledger, run.state, head, [answered, ...judged, raised]);
+
+  const outcome = {
+    ...preview,
+    version: version.find(makesVersion)?.data.written.version,
+    raised: raised.doubts,
+  };
+  const findings = await (await ledger.states.vault(run.state, head)).putJson(findingsOf(outcome));
+  const events: StateEvent[] = [
+    ...version,
+    ...doubts,
+    { type: 'RecoveryReported', data: { how, records, findings, note } },
+  ];
+  if (unlocks && head.lock)
+    events.push({ type: 'LockForced', data: { ...traceOf(head.lock), holder: head.lock.actor, note } });
+  return { events, outcome };
+}
+
+async function draftResults(
+  ledger: Ledger,
+  head: StateHead,
+  preview: RecoveryOutcome,
+): Promise<Draft | undefined> {
+  requireRecoverable(preview, head);
+  const { state, run } = preview;
+  return state && draftOfRun(ledger, run.state, head, await hashed(nextFile(ledger, state, head)), run.id);
 }
 
 function requireRecoverable({ unrecoverable, state, unlocks }: RecoveryOutcome, head: StateHead): void {

@@ -1,7 +1,9 @@
 import { isUnsettled, type Settlement } from '#domain';
 import { endedWithAllSaved } from '#recovery';
+import { settleAnswered } from '../doubts/recovery-doubts.js';
+import { staysInDoubt } from '../doubts/run-doubts.js';
 import type { Ledger } from '../ledger.js';
-import { previewRecovery, writesOf } from './preview-recovery.js';
+import { previewRecovery, type RecoveryOutcome } from './preview-recovery.js';
 import type { LoadedRun } from './run-streams.js';
 
 /** When a run ends, notes whether the engine saved all that it did, so that it blocks no later apply. */
@@ -9,23 +11,24 @@ export async function settleIfSaved(ledger: Ledger, run: LoadedRun, actor: strin
   if (!isUnsettled(run.head)) return;
   // The engine exits with 0 only after its last write was accepted.
   const succeeded = run.head.ending?.outcome === 'succeeded' && !run.head.sealed;
-  if (succeeded || (await isSaved(ledger, run))) await settle(ledger, run, actor, 'saved');
+  if (!succeeded) {
+    const preview = await previewRecovery(ledger, run);
+    if (!(await isSaved(ledger, preview))) return;
+    if (run.head.sealed) await settleAnswered(ledger, preview, actor);
+  }
+  await settle(ledger, run, actor, 'saved');
 }
 
-async function isSaved(ledger: Ledger, run: LoadedRun): Promise<boolean> {
-  const { state, conflicts, doubts, unlocks, unrecoverable } = await previewRecovery(ledger, run);
+async function isSaved(ledger: Ledger, preview: RecoveryOutcome): Promise<boolean> {
+  const { run, since, state, conflicts, doubts, unlocks, unrecoverable } = preview;
   if (unlocks) return false;
   if (unrecoverable) {
-    const { written } = await writesOf(ledger, run);
     return (
-      written !== undefined &&
+      since.written !== undefined &&
       endedWithAllSaved((await ledger.runs.history(run)).records, run.head.job.tapped)
     );
   }
-  // The next plan finds out what became of an update or a delete, but would repeat a create.
-  const isHarmless = doubts.every(
-    ({ cause, mutation }) => cause === 'unanswered' && mutation.operation !== 'create',
-  );
+  const isHarmless = doubts.every(({ cause, mutation }) => cause === 'unanswered' && !staysInDoubt(mutation));
   return !state && conflicts.length === 0 && isHarmless;
 }
 

@@ -11,6 +11,7 @@ import {
   type WriteRejected,
 } from '#domain';
 import type { Document, HashedBytes } from '#payloads';
+import { doubtEventsOfWrite } from '../doubts/judge-version.js';
 import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';
 import { draftOfRun } from './orphan-removals.js';
@@ -99,7 +100,8 @@ export async function writeState(
       ? rejectWrite(head, draft, 'fenced', lockId)
       : decideWrite(head, draft, lockId);
     const [outcome] = events;
-    if (outcome?.type !== 'WriteRejected') return events;
+    if (outcome?.type !== 'WriteRejected')
+      return [...events, ...(await doubtEventsOfWrite(ledger, name, head, caller, draft.content.document))];
     const earlier = await sameRejection(ledger, name, caller, outcome);
     rejection = earlier ?? outcome;
     return earlier ? [] : events;

@@ -46,6 +46,15 @@ function describeStateEvent(event: StateEvent): object {
       return { versions: event.data.versions };
     case 'WriteRejected':
       return { number: event.data.number, reason: event.data.reason, lockId: event.data.lockId };
+    case 'RecoveryReported':
+      return { how: event.data.how };
+    case 'DoubtsRaised':
+    case 'DoubtsRepeated':
+    case 'DoubtsSettled': {
+      const { count, first, open } = event.data;
+      const how = event.type === 'DoubtsSettled' ? event.data.how : undefined;
+      return { how, count, doubts: first, open: open?.count ?? 0 };
+    }
     case 'OrphanRemoved':
     case 'ResourceRemoved':
     case 'ResourceTainted':

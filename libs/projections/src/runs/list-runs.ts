@@ -111,14 +111,18 @@ export async function findRecordedRun(models: ReadModels, caller: Principal, id:
   );
 }
 
-/** Oldest first. A live run that holds the lock is left out, because the lock already protects it. */
-export async function listUnrecoveredRuns(models: ReadModels, state: string): Promise<UnrecoveredRun[]> {
-  const rows = (await models.current()).all<RunRow>(
+/** The oldest 100 with results that no version may hold, live ones too. */
+export function unsettledRuns(sql: Sql, state: string, now: Date): RunSummary[] {
+  const rows = sql.all<RunRow>(
     `${RUNS} WHERE state = ? AND head ->> '$.mutatedAt' > head ->> '$.settledAt' ORDER BY position LIMIT 100`,
     state,
   );
-  return rows
-    .map((row) => summaryOf(row, models.ledger.clock()))
+  return rows.map((row) => summaryOf(row, now));
+}
+
+/** Oldest first. A live run that holds the lock is left out, because the lock already protects it. */
+export async function listUnrecoveredRuns(models: ReadModels, state: string): Promise<UnrecoveredRun[]> {
+  return unsettledRuns(await models.current(), state, models.ledger.clock())
     .filter((run) => run.needsRecovery || !run.holdsLock)
     .map(({ id, status, actor, startedAt, lastSeenAt }) => ({
       id,

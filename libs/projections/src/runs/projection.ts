@@ -95,6 +95,14 @@ function projectStateEvent(sql: Sql, event: InState<Recorded<StateEvent>>, posit
   } else if (event.type === 'LockReleased' || event.type === 'LockForced') {
     sql.run('DELETE FROM run_locks WHERE state = ?', state);
     endPlainRun(holder, event.type === 'LockForced');
+  } else if (event.type === 'RecoveryReported') {
+    sql.run(
+      'INSERT INTO recoveries VALUES (?, ?, ?, ?)',
+      position,
+      state,
+      event.runId,
+      JSON.stringify(event),
+    );
   } else if (makesVersion(event)) {
     const { version, engineVersion } = event.data.written;
     let run = event.runId ?? holder;
@@ -125,6 +133,8 @@ export const runsProjection: Projection = {
       state TEXT NOT NULL, version INTEGER NOT NULL, run TEXT NOT NULL, git_commit TEXT, PRIMARY KEY (state, version)
     ) WITHOUT ROWID;
     CREATE INDEX run_versions_by_run ON run_versions (run);
+    CREATE TABLE recoveries (position INTEGER PRIMARY KEY, state TEXT NOT NULL, run TEXT NOT NULL, event TEXT NOT NULL);
+    CREATE INDEX recoveries_by_run ON recoveries (run);
   `,
 
   onEvent({ event, position, head }, { sql }) {

@@ -3,7 +3,7 @@ import { isJsonObject, stringifyJson, type JsonValue } from '#core';
 import { canonicalJson, readObject, type FieldPath, type Plan } from '#terraform';
 import type { Subject } from '../redaction/subject.js';
 
-const UNKNOWN = '(known after apply)';
+export const UNKNOWN = '(known after apply)';
 
 export function fieldPathOf(path: ValuePath): FieldPath {
   return path.map((step) => (typeof step === 'string' ? step : step.key));

@@ -1,9 +1,18 @@
-import type { CallInDoubt, RecoveryConflict, RecoveryNote, RecoveryReport } from '#api';
+import type { CallInDoubt, KeptRecovery, Page, RecoveryConflict, RecoveryNote, RecoveryReport } from '#api';
 import { stringifyJson } from '#core';
-import { runStatus, type Principal } from '#domain';
-import type { RecoveryOutcome } from '#ledger';
-import { idOf, type Conflict, type Folded } from '#recovery';
+import { runStatus, type Principal, type Recorded, type RecoveryReported } from '#domain';
+import {
+  findingsOf,
+  mutationsByCall,
+  readFindings,
+  type Findings,
+  type LoadedRun,
+  type RecoveryOutcome,
+} from '#ledger';
+import type { Mutation } from '#recovery';
 import { parseAddress, readObject } from '#terraform';
+import { identifyingValues, importCommand, shownCall } from '../doubts/shown-call.js';
+import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import { RunView } from './run-view.js';
 
@@ -15,44 +24,61 @@ const NOTES: Readonly<Record<RecoveryNote['kind'], string>> = {
     'The plan did not know its inputs, so it cannot be restored. The next apply redoes it, with its provisioners.',
 };
 
-/** A key may hold anything, and the advice is pasted into a shell. */
-function quoted(word: string): string {
-  return /^[\w./:@=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** What a recovery would do or did, redacted, with what the user should do about the rest. */
 export async function reportRecovery(
   models: ReadModels,
   caller: Principal,
   outcome: RecoveryOutcome,
 ): Promise<RecoveryReport> {
-  const { run, unlocks, version, changes, unrecoverable } = outcome;
+  const { run } = outcome;
   const view = await RunView.open(models, caller, run);
+  return reportOf(view, run, runStatus(run.head, models.ledger.clock()), findingsOf(outcome));
+}
+
+/** Redacted now, so a report hides what has become known as a secret since. */
+export async function listRecoveries(
+  models: ReadModels,
+  caller: Principal,
+  run: LoadedRun,
+  paging: Paging,
+): Promise<Page<KeptRecovery>> {
+  const rows = (await models.current()).all<{ position: number; event: string }>(
+    'SELECT position, event FROM recoveries WHERE run = ? AND position > ? ORDER BY position LIMIT ?',
+    ...[run.id, cursorNumber(paging), paging.limit + 1],
+  );
+  const page = pageOf(rows, paging, ({ position }) => position);
+  return mapPageInTurn(page, async ({ event }) => {
+    const { time, actor, data } = JSON.parse(event) as Recorded<RecoveryReported>;
+    const findings = await readFindings(models.ledger, data.findings);
+    const report = reportOf(await RunView.open(models, caller, run), run, data.how, findings);
+    return { ...report, time, actor, reason: await models.note(run.state, data.note) };
+  });
+}
+
+function reportOf(
+  view: RunView,
+  run: LoadedRun,
+  status: RecoveryReport['status'],
+  findings: Findings,
+): RecoveryReport {
+  const { revision, unlocks, version, changes, unrecoverable } = findings;
+  const calls = mutationsByCall(view.records.slice(0, findings.records));
   return {
-    run: run.id,
-    state: run.head.state,
-    status: runStatus(run.head, models.ledger.clock()),
-    revision: run.revision,
-    unlocks,
-    version,
-    changes,
-    inDoubt: outcome.doubts.map((doubt) => doubtView(view, doubt)),
-    conflicts: outcome.conflicts.map((conflict) => conflictView(view, conflict)),
-    notes: outcome.notes.map((note) => ({ ...note, advice: NOTES[note.kind] })),
-    unrecoverable: unrecoverable && `${unrecoverable.message} ${unrecoverable.remedy}`,
+    ...{ run: run.id, state: run.state, status, revision, unlocks, version, changes },
+    inDoubt: findings.doubts.map((doubt) => doubtView(view, doubt, calls.get(doubt.call))),
+    conflicts: findings.conflicts.map((conflict) => conflictView(view, conflict)),
+    notes: findings.notes.map((note) => ({ ...note, advice: NOTES[note.kind] })),
+    unrecoverable,
+    raisedDoubts: findings.raised?.map(({ id }) => id),
   };
 }
 
-function importCommand({ events }: RunView, address: string | undefined, id: string | undefined): string {
-  const engine = events.find((event) => event.type === 'RunStarted')?.data.engine.name ?? 'terraform';
-  return `${engine} import ${address === undefined ? 'ADDRESS' : quoted(address)} ${id === undefined ? 'ID' : quoted(id)}`;
-}
-
-function doubtView(view: RunView, { mutation, cause }: Folded['doubts'][number]): CallInDoubt {
-  const { operation, address, call, answer, report } = mutation;
-  const request = call?.request;
-  const sent = call && view.value(call, operation === 'delete' ? request?.prior : request?.planned);
-  const id = call ? idOf(view.value(call, answer?.object)) : view.text(report?.idValue);
+function doubtView(
+  view: RunView,
+  { cause, operation, address, call, reportedId }: Findings['doubts'][number],
+  mutation: Mutation | undefined,
+): CallInDoubt {
+  const { sent, id, identifying } = shownCall(view, mutation, reportedId);
   const command = importCommand(view, address, id);
   const advice: Partial<Record<string, string>> = {
     create:
@@ -62,14 +88,18 @@ function doubtView(view: RunView, { mutation, cause }: Folded['doubts'][number])
     invoke: 'Check whether the action took effect.',
   };
   return {
-    ...{ cause, operation, address, resourceType: call?.resourceType, call: call?.call, sent, id },
+    ...{ cause, operation, address, resourceType: mutation?.call?.resourceType, call, sent, id, identifying },
+    importCommand: operation === 'create' ? command : undefined,
     advice:
       advice[operation] ?? 'The state keeps the object as it was. The next plan reads it and finds out.',
   };
 }
 
-function conflictView(view: RunView, { address, cause, unmerged }: Conflict): RecoveryConflict {
-  const values = unmerged.map(({ instance }) => {
+function conflictView(
+  view: RunView,
+  { address, cause, instances }: Findings['conflicts'][number],
+): RecoveryConflict {
+  const values = instances.map((instance) => {
     const entry = Buffer.from(stringifyJson(instance));
     const { attributes, sensitivePaths } = readObject(entry, { formatVersion: 4, address });
     return view.lens.value({ type: parseAddress(address).type, value: attributes, marks: sensitivePaths });
@@ -79,5 +109,11 @@ function conflictView(view: RunView, { address, cause, unmerged }: Conflict): Re
     'both-changed':
       'A later write changed this address too, and is kept. If the run left another object there, it exists outside the state: delete it, or import it under another name.',
   };
-  return { address, cause, unmerged: values, advice: advice[cause] };
+  return {
+    address,
+    cause,
+    unmerged: values,
+    identifying: values.map(identifyingValues),
+    advice: advice[cause],
+  };
 }

@@ -1,6 +1,6 @@
 import type { LockSummary, Page, StateSummary } from '#api';
 import { didYouMean, jsonNumber, LedgerError } from '#core';
-import { requireScope, type HeldLock, type Principal, type StateHead } from '#domain';
+import { IMPORT_OPERATION, requireScope, type HeldLock, type Principal, type StateHead } from '#domain';
 import type { Sql } from '../engine/sql.js';
 import { mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
@@ -23,7 +23,7 @@ const STATES = `
 
 /** The engine's names for its commands, as people say them. */
 export function operationName(operation: string): string {
-  if (operation === 'OperationTypeInvalid') return 'import';
+  if (operation === IMPORT_OPERATION) return 'import';
   return operation.startsWith('OperationType')
     ? operation.replace('OperationType', '').toLowerCase()
     : operation;
@@ -43,7 +43,7 @@ export function lockSummary(lock: HeldLock, commit: string | null): LockSummary 
 }
 
 function summaryOf(row: StateRow): StateSummary {
-  const { latest, lock, deleted = false } = JSON.parse(row.head) as Partial<StateHead>;
+  const { latest, lock, doubts, deleted = false } = JSON.parse(row.head) as Partial<StateHead>;
   return {
     name: row.state,
     version: latest?.version ?? 0,
@@ -54,6 +54,7 @@ function summaryOf(row: StateRow): StateSummary {
     updatedAt: row.time ?? undefined,
     deleted,
     lock: lock && lockSummary(lock, row.lock_commit),
+    doubts: doubts?.count ?? 0,
   };
 }
 

@@ -11,6 +11,7 @@ const TOPICS: ReadonlyMap<string, WebhookTopic> = new Map([
   ['RunFailed', 'run.failed'],
   ['DriftDetected', 'drift.detected'],
   ['LockForced', 'lock.forced'],
+  ['DoubtsRaised', 'doubt.raised'],
 ]);
 
 /** One for each silence: a run that comes back and falls silent again is news again. */

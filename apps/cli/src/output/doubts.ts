@@ -1,0 +1,36 @@
+import type { Doubt, DoubtCause } from '#api';
+import type { JsonValue } from '#core';
+import { showTime, showValue } from './terminal.js';
+
+const CAUSES: Readonly<Record<DoubtCause, string>> = {
+  unanswered: 'was never answered',
+  unattributed: 'was answered for no known address',
+  untapped: 'succeeded without being recorded',
+  unsaved: 'was answered, and its result left out of the state',
+};
+
+export function doubtName(doubt: { address?: string | null; resourceType?: string }): string {
+  return doubt.address ?? `${doubt.resourceType ?? 'an object'} (address unknown)`;
+}
+
+/** The name, and the values that tell the object apart, on one line. */
+export function showIdentified(
+  name: string,
+  values: Readonly<Record<string, JsonValue | undefined>>,
+): string {
+  const shown = Object.entries(values).filter(([, value]) => value !== undefined);
+  if (shown.length === 0) return name;
+  return `${name}: ${shown.map(([path, value]) => `${path} = ${showValue(value)}`).join(', ')}`;
+}
+
+export function showDoubt(doubt: Doubt): string[] {
+  const { id, operation, run, cause, startedAt, repeated, identifying, objectId } = doubt;
+  const call = operation === 'invoke' ? 'action' : 'create';
+  return [
+    `? ${showIdentified(doubtName(doubt), { id: objectId, ...identifying })}`,
+    `    Doubt ${id}: the ${call} of run ${run.slice(0, 8)} at ${showTime(startedAt)} ${CAUSES[cause]}.`,
+    ...(repeated
+      ? [`    A duplicate may exist: ${repeated.actor} went on without it at ${showTime(repeated.time)}.`]
+      : []),
+  ];
+}

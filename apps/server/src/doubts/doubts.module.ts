@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { handlersOf } from '../messages.js';
+import { DoubtsController } from './doubts.controller.js';
+import * as handlers from './doubts.handlers.js';
+
+@Module({ controllers: [DoubtsController], providers: handlersOf(handlers) })
+export class DoubtsModule {}

@@ -1,0 +1,71 @@
+import { LedgerError } from '#core';
+import {
+  arrivalsOf,
+  IMPORT_OPERATION,
+  judgeArrivals,
+  readableDocument,
+  type DocumentRef,
+  type DoubtChange,
+  type DoubtEvent,
+  type OpenDoubt,
+  type StateHead,
+} from '#domain';
+import { inSlices } from '#payloads';
+import type { Ledger } from '../ledger.js';
+import type { Caller } from '../states/state-streams.js';
+import { doubtEvents, openDoubts } from './open-doubts.js';
+
+/** One version after another, and who made it. */
+export interface VersionMade extends Caller {
+  readonly previous: DocumentRef | undefined;
+  readonly document: DocumentRef;
+  readonly time: string;
+  /** Of the lock that it was written under. */
+  readonly operation?: string;
+}
+
+/** The addresses of the `import` blocks in a recorded run's plan. */
+async function importsOf({ runs }: Ledger, runId: string | undefined): Promise<Set<string>> {
+  const json = runId === undefined ? undefined : (await runs.find(runId))?.head.artifacts['plan-json'];
+  const changes = json ? (await runs.plan(json)).changes : [];
+  return new Set(changes.filter(({ importing }) => importing).map(({ address }) => address));
+}
+
+/** What a version means for these doubts. One that cannot be read means nothing. */
+export async function judgeVersion(
+  ledger: Ledger,
+  doubts: readonly OpenDoubt[],
+  { previous, document, time, actor, runId, operation }: VersionMade,
+): Promise<DoubtChange[]> {
+  if (doubts.length === 0) return [];
+  const before = previous && (await ledger.files.load(previous));
+  const { state: after } = await ledger.files.load(document, before);
+  if (after.kind === 'opaque' || before?.state.kind === 'opaque') return [];
+  const arrivals = await inSlices(arrivalsOf(before?.state, after, doubts));
+  if (arrivals.length === 0) return [];
+  const imports = await importsOf(ledger, runId);
+  const imported = (address: string): boolean => operation === IMPORT_OPERATION || imports.has(address);
+  return judgeArrivals(doubts, arrivals, { time, actor, run: runId, imported });
+}
+
+/** The events that go with an engine's write to a state that has doubts. */
+export async function doubtEventsOfWrite(
+  ledger: Ledger,
+  name: string,
+  head: StateHead,
+  { actor, runId }: Caller,
+  document: DocumentRef,
+): Promise<DoubtEvent[]> {
+  try {
+    const changes = await judgeVersion(ledger, await openDoubts(ledger, head), {
+      ...{ previous: readableDocument(head), document, actor, runId },
+      time: ledger.clock().toISOString(),
+      operation: head.lock?.operation,
+    });
+    return await doubtEvents(ledger, name, head, changes);
+  } catch (error) {
+    // Damage must not stop the state from being saved. The doubts then stay as they are.
+    if (error instanceof LedgerError) return [];
+    throw error;
+  }
+}
