@@ -5,12 +5,14 @@ import { LedgerError } from '#core';
 import {
   adminTokenPath,
   dataDirectory,
+  fixedToken,
   hasLocalLedger,
   nodeFetch,
   readSecretFile,
   readServerNotice,
+  type TokenSource,
 } from '#local';
-import { githubIdToken } from './github-identity.js';
+import { GithubIdentity } from './github-identity.js';
 import type { CommonOptions } from './options.js';
 import { confirm } from './prompt.js';
 
@@ -19,12 +21,13 @@ const PROBE_TIMEOUT_MS = 5000;
 export interface Connection {
   readonly client: LedgerClient;
   readonly url: string;
-  readonly token: string;
+  readonly tokens: TokenSource;
 }
 
-function connectionTo(url: string, token: string): Connection {
-  const client = new LedgerClient({ url, token, fetch: nodeFetch });
-  return { client, url: client.url, token: token.trim() };
+function connectionTo(url: string, given: string | TokenSource): Connection {
+  const tokens = typeof given === 'string' ? fixedToken(given.trim()) : given;
+  const client = new LedgerClient({ url, token: () => tokens.current(), fetch: nodeFetch });
+  return { client, url: client.url, tokens };
 }
 
 /** The port may belong to anything by now, so it gets no token before it has proved to be that server. */
@@ -56,7 +59,8 @@ export async function findServer(): Promise<Connection | undefined> {
   const local = await localServerUrl();
   if (!TFLEDGER_URL) return local === undefined ? undefined : connectionTo(local, localToken());
   const isLocal = TFLEDGER_URL.replace('//localhost:', '//127.0.0.1:').replace(/\/$/, '') === local;
-  return connectionTo(TFLEDGER_URL, isLocal ? localToken() : ((await githubIdToken(TFLEDGER_URL)) ?? ''));
+  if (isLocal) return connectionTo(TFLEDGER_URL, localToken());
+  return connectionTo(TFLEDGER_URL, GithubIdentity.of(TFLEDGER_URL, process.env, () => new Date()) ?? '');
 }
 
 /** A CI job that lost its TFLEDGER_URL must fail, not start again from an empty state. */

@@ -60,7 +60,7 @@ export function workingDirectory(path: string): string {
 
 /** From here on, a signal stops the run and no longer ends the process. */
 export function runSettings(
-  { url, token }: Connection,
+  connection: Connection,
   options: RunOptions,
   state: string,
   directory: string,
@@ -69,7 +69,7 @@ export function runSettings(
   // A run is too short for inlining to pay back its compile time, which comes out of the engine's cores.
   setFlagsFromString('--no-turbo-inlining');
   return {
-    ledger: { url, token, state },
+    ledger: { ...connection, state },
     directory,
     env: process.env,
     tapped: options.tap !== false,

@@ -16,7 +16,14 @@ export interface RunContext {
   readonly encryptsState?: boolean;
   /** The engine's arguments, without the values of `-var` and `-backend-config`. */
   readonly args: readonly string[];
-  readonly git?: { readonly commit: string; readonly branch?: string; readonly dirty: boolean };
+  readonly git?: {
+    readonly commit: string;
+    readonly branch?: string;
+    /** False only if the files are known to be the commit's. */
+    readonly dirty: boolean;
+    /** `changes`: the files could not be compared. `commit`: nor could the commit be read, and it is the CI job's word. */
+    readonly unchecked?: 'changes' | 'commit';
+  };
   readonly ciUrl?: string;
   readonly host?: string;
   readonly directory?: string;

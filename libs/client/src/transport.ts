@@ -3,10 +3,13 @@ import { errorOf, unexpected, unreachable } from './failures.js';
 import type { Fetch, FetchResponse } from './fetch.js';
 import { List } from './list.js';
 
-export interface ClientOptions {
+/** Asked before each request, for a token that expires while the client is in use. */
+export type TokenSupplier = () => Promise<string>;
+
+export interface ClientOptions<Token extends string | TokenSupplier = string> {
   /** Such as `http://127.0.0.1:7780`. */
   readonly url: string;
-  readonly token: string;
+  readonly token: Token;
   /** The global `fetch` by default. */
   readonly fetch?: Fetch;
 }
@@ -41,29 +44,31 @@ function parseBaseUrl(url: string): URL {
   );
 }
 
+function parseToken(token: string): string {
+  if (/^[!-~]*$/.test(token.trim())) return token.trim();
+  throw new LedgerError(
+    'unauthenticated',
+    'bad_token',
+    'The token holds a space or a character outside ASCII.',
+    {
+      remedy: 'Copy it again, without quotes or line breaks.',
+    },
+  );
+}
+
 /** Requests to the API. Every failure is a LedgerError; kind `unavailable` is worth another try. */
 export class Transport {
   /** Without a trailing slash. */
   readonly url: string;
-  private readonly token: string;
+  private readonly token: string | TokenSupplier;
   private readonly fetch: Fetch;
 
-  constructor({ url, token, fetch: given }: ClientOptions) {
+  constructor({ url, token, fetch: given }: ClientOptions<string | TokenSupplier>) {
     // A browser's `fetch` refuses to be called as a method of anything else.
     this.fetch = given ?? ((address, request) => fetch(address, request));
     const { origin, pathname } = parseBaseUrl(url);
     this.url = origin + pathname.replace(/\/$/, '');
-    this.token = token.trim();
-    if (!/^[!-~]*$/.test(this.token)) {
-      throw new LedgerError(
-        'unauthenticated',
-        'bad_token',
-        'The token holds a space or a character outside ASCII.',
-        {
-          remedy: 'Copy it again, without quotes or line breaks.',
-        },
-      );
-    }
+    this.token = typeof token === 'string' ? parseToken(token) : token;
   }
 
   async send(
@@ -71,6 +76,7 @@ export class Transport {
     path: string,
     { query, body, signal }: CallOptions = {},
   ): Promise<FetchResponse> {
+    const token = typeof this.token === 'string' ? this.token : parseToken(await this.token());
     const isBytes = ArrayBuffer.isView(body);
     const response = await this.reaching(signal, () =>
       this.fetch(`${this.url}/api/v1${path}${queryString(query)}`, {
@@ -78,7 +84,7 @@ export class Transport {
         signal,
         body: isBytes ? (body as Uint8Array<ArrayBuffer>) : body && stringifyJson(body),
         headers: {
-          authorization: `Bearer ${this.token}`,
+          authorization: `Bearer ${token}`,
           ...(body && { 'content-type': isBytes ? 'application/octet-stream' : 'application/json' }),
         },
       }),
@@ -126,7 +132,7 @@ export class Transport {
       return await io();
     } catch (cause) {
       const timedOut = (signal?.reason as Error | undefined)?.name === 'TimeoutError';
-      if (signal?.aborted && !timedOut) throw cause;
+      if (cause instanceof LedgerError || (signal?.aborted && !timedOut)) throw cause;
       throw unreachable(this.url, cause);
     }
   }

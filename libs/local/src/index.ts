@@ -4,3 +4,4 @@ export * from './package-files.js';
 export * from './rules-file.js';
 export * from './running-server.js';
 export * from './secret-files.js';
+export * from './tokens.js';

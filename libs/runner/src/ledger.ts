@@ -19,8 +19,8 @@ const TRANSFER_TIMEOUT_MS = 300_000;
 /** The wanted value is nearly always among the last few. */
 const HISTORY_PAGE_SIZE = 20;
 
-export function startRun({ url, token, state }: LedgerAddress, request: StartRun): Promise<RunSession> {
-  return new LedgerClient({ url, token, fetch: nodeFetch }).recording.start(state, request);
+export function startRun({ client, state }: LedgerAddress, request: StartRun): Promise<RunSession> {
+  return client.recording.start(state, request);
 }
 
 /** The routes that take a run's own token. Each call fails in bounded time. */

@@ -31,7 +31,8 @@ export class Recording {
   ) {
     this.routes = new RunRoutes(settings.ledger, session);
     this.nextCall = session.nextCall;
-    this.withheld.add([session.token, settings.ledger.token]);
+    this.withheld.add(session.token);
+    settings.ledger.tokens.watch((token) => this.withheld.add(token));
     this.log = new WriteAheadLog({
       send: (batch) => this.routes.append(batch),
       spool: spoolFile(this.spoolPath, session.id, Buffer.from(session.spoolKey, 'base64')),

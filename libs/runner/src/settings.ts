@@ -1,5 +1,7 @@
 import type { RunPhase } from '#api';
+import type { LedgerClient } from '#client';
 import type { Clock } from '#core';
+import type { TokenSource } from '#local';
 import type { Environment, Interceptor, Provider, Recorder } from '#tap';
 import type { Plan } from '#terraform';
 
@@ -7,7 +9,9 @@ import type { Plan } from '#terraform';
 export interface LedgerAddress {
   readonly url: string;
   /** The user's own token, which starts the run and serves `init`. */
-  readonly token: string;
+  readonly tokens: TokenSource;
+  /** Acts as the user, not as a run. */
+  readonly client: LedgerClient;
   readonly state: string;
 }
 

@@ -18,10 +18,12 @@ import { unwrittenSecretsWarning } from './unwritten-secrets.js';
 import { hasOwnPassword } from './workspace/backend.js';
 import { encryptsState, usesEncryption } from './workspace/encryption.js';
 import { ephemeralInputs } from './workspace/ephemeral-inputs.js';
+import { gitContext } from './workspace/git-context.js';
 import { NeedsInit, prepareDirectory } from './workspace/init.js';
-import { ciUrl, gitContext } from './workspace/job-context.js';
+import { ciUrl } from './workspace/job-context.js';
 import { openTap } from './workspace/open-tap.js';
 import { WorkingDirectory } from './workspace/working-directory.js';
+import { checkWorkspaceName } from './workspace/workspace-check.js';
 
 export interface JobRequest {
   readonly command: RunCommand;
@@ -57,14 +59,15 @@ export async function withJob(
   // A mistake in this setting must not wait until there is a run to leave unfinished.
   outageLimitMs(settings);
   const rules = await loadRules(settings);
-  const workspace = new WorkingDirectory(settings.directory, settings.env);
-  const usesTofu = workspace.lockedProviders.some(({ source }) =>
+  const usesTofu = new WorkingDirectory(settings.directory, settings.env).lockedProviders.some(({ source }) =>
     source.startsWith('registry.opentofu.org/'),
   );
   const attempt = async (engine: Engine, forceInit: boolean): ReturnType<typeof withJob> => {
+    const workspace = new WorkingDirectory(settings.directory, settings.env, engine.overriddenProviders);
     const setup = { settings, request, workspace, engine, rules, janitor: new Janitor() };
     try {
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
+      await checkWorkspaceName(setup, request.args);
       const result = await runJob(setup, work).catch((error: unknown) => {
         if (!(error instanceof NeedsInit || hasCode(error, 'provider_missing')) || initialised) throw error;
       });
@@ -94,7 +97,7 @@ async function startSession({ settings, request, workspace, engine }: Setup): Pr
       tapped: settings.tapped,
       encryptsState: (engine.name === 'tofu' && encryptsState(workspace, env)) || undefined,
       args: request.args.recordable(),
-      git: await gitContext(directory, env),
+      git: await gitContext(directory, env, (text) => notify(settings, text)),
       ciUrl: ciUrl(env),
       host: hostname(),
       directory,

@@ -7,6 +7,7 @@ export * from './config/configuration.js';
 export * from './config/declarations.js';
 export { isConfigurationFile } from './config/outline.js';
 export * from './config/provisioners.js';
+export * from './config/workspace-name.js';
 export * from './graph/engine-cycle.js';
 export * from './graph/impact.js';
 export * from './graph/resource-graph.js';

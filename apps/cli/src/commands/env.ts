@@ -34,7 +34,7 @@ async function printEnvironment(options: EnvOptions): Promise<void> {
     remark(`${state} is a new state; the first apply creates it.`);
   });
   const variables = {
-    ...backendEnvironment(server.url, state, server.token),
+    ...backendEnvironment(server.url, state, await server.tokens.current()),
     TFLEDGER_STATE: state,
     ...(!process.env.TFLEDGER_URL && { TFLEDGER_LOCAL_URL: server.url }),
   };

@@ -22,7 +22,13 @@ export function showCounts({ changes }: RunSummary): string | undefined {
 export function showCommit({ git }: RunSummary): string | undefined {
   return (
     git &&
-    [shortId(git.commit), git.branch && `on ${git.branch}`, git.dirty && '(dirty)'].filter(Boolean).join(' ')
+    [
+      shortId(git.commit),
+      git.branch && `on ${git.branch}`,
+      git.unchecked ? `(${git.unchecked} unchecked)` : git.dirty && '(dirty)',
+    ]
+      .filter(Boolean)
+      .join(' ')
   );
 }
 

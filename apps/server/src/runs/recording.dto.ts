@@ -52,8 +52,11 @@ class GitDto {
   @Text('Its branch.', { ...LABEL, optional: true })
   readonly branch?: string;
 
-  @YesOrNo('Whether the working tree differs from the commit.')
+  @YesOrNo('Whether the working tree differs from the commit, or may.')
   readonly dirty!: boolean;
+
+  @OneOf('What the runner could not check.', ['changes', 'commit'], { optional: true })
+  readonly unchecked?: 'changes' | 'commit';
 }
 
 class RunContextDto implements RunContext {

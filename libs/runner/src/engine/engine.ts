@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { LedgerError, hasCode } from '#core';
 import { ioTurn, onLines, within } from '#tap';
 import type { Environment, Janitor } from '#tap';
+import { LOG_OVERRIDES, overriddenProviders } from './overridden-providers.js';
 
 export type EngineName = 'terraform' | 'tofu';
 
@@ -49,6 +50,7 @@ export class Engine {
     private readonly program: string,
     readonly name: EngineName,
     readonly version: string,
+    readonly overriddenProviders: readonly string[],
   ) {}
 
   /** TFLEDGER_ENGINE, or else the engine on PATH; `preferred` decides when both are. */
@@ -75,16 +77,22 @@ export class Engine {
 
   private static async identify(program: string, cwd: string, env: Environment): Promise<Engine | undefined> {
     // Terraform would otherwise ask its makers for the newest version, and wait for the answer.
-    const quiet = { ...env, CHECKPOINT_DISABLE: '1', TF_CLI_ARGS: undefined, TF_LOG: undefined };
+    const quiet = { ...env, CHECKPOINT_DISABLE: '1', TF_CLI_ARGS: undefined, ...LOG_OVERRIDES };
     let cause: unknown;
     try {
-      const { stdout } = await promisify(execFile)(program, ['version'], {
+      const { stdout, stderr } = await promisify(execFile)(program, ['version'], {
         cwd,
         env: quiet,
         timeout: VERSION_TIMEOUT_MS,
       });
       const [, product, version] = VERSION_LINE.exec(stdout) ?? [];
-      if (version) return new Engine(program, product === 'OpenTofu' ? 'tofu' : 'terraform', version);
+      if (version)
+        return new Engine(
+          program,
+          product === 'OpenTofu' ? 'tofu' : 'terraform',
+          version,
+          overriddenProviders(stderr),
+        );
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return undefined;
       cause = error;

@@ -44,7 +44,7 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
     args: ['init', '-input=false', ...args.only('no-color', 'lock-timeout').words(), ...variables],
     env: {
       ...env,
-      ...backendEnvironment(ledger.url, ledger.state, ledger.token),
+      ...backendEnvironment(ledger.url, ledger.state, await ledger.tokens.current()),
       TF_IN_AUTOMATION: '1',
       TF_CLI_ARGS: undefined,
     },

@@ -1,12 +1,4 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import type { RunContext } from '#api';
 import type { Environment } from '#tap';
-
-const GIT_TIMEOUT_MS = 10_000;
-const GIT_OUTPUT_BYTES = 64 * 1024 * 1024;
-/** A changed file, or a new one that the engine would read. */
-const DIRTY = /^([12u] |\? (?!(.*\/)?\.terraform\/).*\.(tf|tofu|tfvars)(\.json)?"?$)/m;
 
 /** CI systems check out a commit, and name the branch in one of these. */
 const BRANCH_VARIABLES = [
@@ -19,6 +11,9 @@ const BRANCH_VARIABLES = [
   'BUILD_SOURCEBRANCHNAME',
   'BRANCH_NAME',
 ];
+
+/** For these events GITHUB_SHA is the default branch's, and workflows check out the commit that the event is about. */
+const ABOUT_ANOTHER_COMMIT = ['pull_request_target', 'issue_comment', 'workflow_run', 'repository_dispatch'];
 
 /** The first whose variables are all set is the job's link. */
 const JOB_LINKS = [
@@ -39,13 +34,13 @@ export function ciUrl(env: Environment): string | undefined {
     .find((url) => /^https?:\/\//.test(url));
 }
 
-/** Undefined outside a repository, before its first commit, or without git. */
-export async function gitContext(cwd: string, env: Environment): Promise<RunContext['git']> {
-  const args = ['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--untracked-files=all'];
-  const options = { cwd, env, timeout: GIT_TIMEOUT_MS, maxBuffer: GIT_OUTPUT_BYTES };
-  const { stdout } = await promisify(execFile)('git', args, options).catch(() => ({ stdout: '' }));
-  const commit = /^# branch\.oid ([0-9a-f]+)$/m.exec(stdout)?.[1];
-  const head = /^# branch\.head (?!\(detached\))(.+)$/m.exec(stdout)?.[1];
-  const branch = head ?? BRANCH_VARIABLES.map((name) => env[name]).find(Boolean);
-  return commit === undefined ? undefined : { commit, branch, dirty: DIRTY.test(stdout) };
+export function ciBranch(env: Environment): string | undefined {
+  return BRANCH_VARIABLES.map((name) => env[name]).find(Boolean);
+}
+
+/** The commit that the job checks out unless it is told otherwise, and where. */
+export function ciCheckout(env: Environment): { commit?: string; root?: string } | undefined {
+  if (env.CI_COMMIT_SHA) return { commit: env.CI_COMMIT_SHA, root: env.CI_PROJECT_DIR };
+  if (ABOUT_ANOTHER_COMMIT.includes(env.GITHUB_EVENT_NAME ?? '')) return undefined;
+  return { commit: env.GITHUB_SHA, root: env.GITHUB_WORKSPACE };
 }

@@ -2,11 +2,17 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFil
 import { join, resolve } from 'node:path';
 import { packageDirectory, parseLockFile } from '#tap';
 import type { Environment, LockedProvider } from '#tap';
-import { meetsConstraint, providerRequirements } from '#terraform';
+import { meetsConstraint, moduleCalls, providerRequirements } from '#terraform';
 import type { Backend } from './backend.js';
 import { configurationFiles, readEach } from './files.js';
 
 const BACKEND_FILE = 'terraform.tfstate';
+
+export interface InstalledModule {
+  /** The names of the calls that lead to it, joined by dots. Empty for the root module. */
+  readonly key: string;
+  readonly directory: string;
+}
 
 function readJson<T>(path: string): Partial<T> {
   return readEach([path], (_name, text) => [JSON.parse(text) as Partial<T> | null])[0] ?? {};
@@ -19,13 +25,16 @@ export class WorkingDirectory {
   constructor(
     readonly path: string,
     env: Environment,
+    /** The engine neither needs nor runs the installed packages of these providers. */
+    private readonly overridden: readonly string[] = [],
   ) {
     this.dataDirectory = resolve(path, env.TF_DATA_DIR || '.terraform');
   }
 
   get lockedProviders(): LockedProvider[] {
     const file = join(this.path, '.terraform.lock.hcl');
-    return existsSync(file) ? parseLockFile(readFileSync(file)) : [];
+    const locked = existsSync(file) ? parseLockFile(readFileSync(file)) : [];
+    return locked.filter(({ source }) => !this.overridden.includes(source));
   }
 
   get installedProviders(): LockedProvider[] {
@@ -42,7 +51,7 @@ export class WorkingDirectory {
   get isInitialised(): boolean {
     const locked = this.lockedProviders;
     if (this.backend?.type !== 'http' || this.installedProviders.length < locked.length) return false;
-    return this.moduleDirectories
+    return [...new Set(this.modules.map(({ directory }) => directory))]
       .flatMap((directory) => readEach(configurationFiles(directory), providerRequirements))
       .every(({ provider, constraint }) =>
         locked.every(
@@ -74,10 +83,28 @@ export class WorkingDirectory {
     );
   }
 
-  private get moduleDirectories(): string[] {
-    const manifest = readJson<{ Modules: { Dir: string }[] }>(
+  /** The root module first. `init` leaves modules in its list that are no longer called. */
+  get modules(): InstalledModule[] {
+    const { Modules = [] } = readJson<{ Modules: { Key: string; Dir: string }[] }>(
       join(this.dataDirectory, 'modules', 'modules.json'),
     );
-    return [...new Set([this.path, ...(manifest.Modules ?? []).map(({ Dir }) => resolve(this.path, Dir))])];
+    const children = Modules.filter(({ Key }) => Key).map(({ Key, Dir }) => ({
+      key: Key,
+      directory: resolve(this.path, Dir),
+    }));
+    return [{ key: '', directory: this.path }, ...children];
+  }
+
+  /** Whether the configuration still leads to an installed module. */
+  calls({ key }: InstalledModule): boolean {
+    if (key === '') return true;
+    const names = key.split('.');
+    const name = names.pop() ?? '';
+    const parent = this.modules.find((module) => module.key === names.join('.'));
+    return (
+      !!parent &&
+      readEach(configurationFiles(parent.directory), moduleCalls).includes(name) &&
+      this.calls(parent)
+    );
   }
 }

@@ -9,6 +9,11 @@ import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 import { Diagnostics } from './diagnostics.js';
 
+const UNCHECKED = {
+  changes: ', not checked for uncommitted changes',
+  commit: ', as the CI job says, unchecked',
+};
+
 function factsOf(run: RunDetail): Record<string, ReactNode> {
   const { state, id, engine, git, ciUrl, approval, resumes, endedAt, startedAt } = run;
   const job = run.jobs.at(-1);
@@ -29,7 +34,7 @@ function factsOf(run: RunDetail): Record<string, ReactNode> {
     ),
     Commit:
       git &&
-      `${shortId(git.commit)}${git.branch ? ` on ${git.branch}` : ''}${git.dirty ? ', with uncommitted changes' : ''}`,
+      `${shortId(git.commit)}${git.branch ? ` on ${git.branch}` : ''}${git.unchecked ? UNCHECKED[git.unchecked] : git.dirty ? ', with uncommitted changes' : ''}`,
     // Whoever starts a run chooses this text, so only a web address becomes a link.
     'CI job': ciUrl?.match(/^https?:\/\//) && (
       <a className="link" href={ciUrl} rel="noreferrer" target="_blank">
