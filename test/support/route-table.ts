@@ -205,6 +205,7 @@ export const ROUTES: Record<string, Row> = {
   'GET /api/v1/states/:state/doubts': QUERY,
   'GET /api/v1/states/:state/doubts/evidence': { roles: PLANNERS },
   'POST /api/v1/states/:state/doubts/settle': { roles: WRITERS, body: { ids: ['none'], how: 'absent' } },
+  'POST /api/v1/states/:state/doubts/adopt': { roles: WRITERS, endsIn: 'bad_adoption' },
   'POST /api/v1/states/:state/doubts/repeat': { roles: WRITERS, body: { ids: ['none'] } },
 };
 

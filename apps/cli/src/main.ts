@@ -15,7 +15,7 @@ function withChdirAfterCommand(words: string[]): string[] {
   if (!first.startsWith('-chdir=')) return words;
   const command = rest.slice(0, 2).join(' ');
   if (command === 'orphans remove') return [...rest, ...(rest.includes('--') ? [] : ['--']), first];
-  return rest.toSpliced(command === 'drift check' ? 2 : 1, 0, first);
+  return rest.toSpliced(['drift check', 'doubts adopt'].includes(command) ? 2 : 1, 0, first);
 }
 
 const args = withChdirAfterCommand(process.argv.slice(2));

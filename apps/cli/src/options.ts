@@ -11,7 +11,7 @@ export interface StateOptions extends CommonOptions {
   readonly state?: string;
 }
 
-const CHDIR_HINT = `-chdir is only for the commands that run the engine: plan, apply, destroy, resume, drift check and, after --, orphans remove.
+const CHDIR_HINT = `-chdir is only for the commands that run the engine: plan, apply, destroy, resume, drift check, doubts adopt and, after --, orphans remove.
 Run the others in that directory, or name its state with --state.
 `;
 

@@ -73,6 +73,7 @@ export function runSettings(
     directory,
     env: process.env,
     tapped: options.tap !== false,
+    yes: options.yes,
     terminal,
     stop: stopOnSignals(),
     clock: () => new Date(),

@@ -1,5 +1,6 @@
 export type * from './access.js';
 export type * from './admin.js';
+export * from './adoption.js';
 export type * from './audit.js';
 export * from './common.js';
 export * from './doubts.js';

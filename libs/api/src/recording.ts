@@ -3,7 +3,7 @@ import type { RunRecord } from './run-records.js';
 export const MAX_BATCH_RECORDS = 500;
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
 
-export type RunCommand = 'plan' | 'apply' | 'destroy' | 'drift-check';
+export type RunCommand = 'plan' | 'apply' | 'destroy' | 'drift-check' | 'adopt';
 
 /** Where one job of a run took place. A saved plan's run has two: the plan's and the apply's. */
 export interface RunContext {

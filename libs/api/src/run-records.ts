@@ -32,9 +32,12 @@ export interface Diagnostic {
 
 export type RunPhase = 'plan' | 'apply';
 
-/** What a call does. `create`, `update`, `delete` and `invoke` (an action) are the mutations. */
+/**
+ * What a call does. `create`, `update`, `delete` and `invoke` (an action) are the mutations. A `lookup` is
+ * tfledger's own, made to look for an object in doubt.
+ */
 export type CallOperation =
-  'create' | 'update' | 'delete' | 'invoke' | 'read' | 'read-data' | 'import' | 'plan' | 'other';
+  'create' | 'update' | 'delete' | 'invoke' | 'read' | 'read-data' | 'import' | 'plan' | 'lookup' | 'other';
 
 interface Timed {
   /** The runner's clock, in milliseconds since 1970. */

@@ -1,5 +1,7 @@
 import {
   MAX_DOUBTS_IN_REQUEST,
+  type AdoptionOutcome,
+  type AdoptObjects,
   type Doubt,
   type DoubtEvidence,
   type DoubtPage,
@@ -27,6 +29,11 @@ export class DoubtsApi {
   /** The open doubts with what was sent, secrets and all. Quick, and empty for a state that does not exist yet. */
   evidence(state: string): List<DoubtEvidence> {
     return this.transport.list(statePath(state, '/doubts/evidence'));
+  }
+
+  /** Writes objects that a lookup found into the state, and settles their doubts. */
+  adopt(state: string, body: AdoptObjects): Promise<AdoptionOutcome> {
+    return this.transport.json('POST', statePath(state, '/doubts/adopt'), { body });
   }
 
   settle(state: string, request: SettleDoubts): Promise<DoubtsOutcome> {

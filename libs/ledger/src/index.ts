@@ -3,6 +3,8 @@ export * from './access/expiry.js';
 export * from './access/sign-in.js';
 export * from './access/rotate-master-key.js';
 export * from './access/tokens.js';
+export * from './doubts/adopt-objects.js';
+export { readAdoption } from './runs/read-batch.js';
 export * from './doubts/evidence.js';
 export { openDoubts, repeatDoubts, settleDoubts } from './doubts/open-doubts.js';
 export { decodeEvent } from './envelope.js';

@@ -42,7 +42,10 @@ export const FIELDS = {
   },
   MoveResourceState: { request: { typeName: 5 }, response: { targetState: 1, diagnostics: 2 } },
   ValidateDataResourceConfig: { request: { typeName: 1, config: 2 }, response: { diagnostics: 1 } },
-  ReadDataSource: { request: { typeName: 1, config: 2 }, response: { state: 1, diagnostics: 2 } },
+  ReadDataSource: {
+    request: { typeName: 1, config: 2, providerMeta: 3 },
+    response: { state: 1, diagnostics: 2 },
+  },
   ValidateEphemeralResourceConfig: { request: { typeName: 1, config: 2 }, response: { diagnostics: 1 } },
   OpenEphemeralResource: {
     request: { typeName: 1, config: 2 },

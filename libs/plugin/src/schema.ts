@@ -14,6 +14,8 @@ export interface Attribute {
   /** Of an identity: required for an import. A nested block is optional. */
   readonly required: boolean;
   readonly optional: boolean;
+  /** Written as a block, so that it is empty and not null when there is none. */
+  readonly isBlock?: true;
   readonly nested?: { readonly nesting: Nesting; readonly block: Block };
 }
 
@@ -107,7 +109,10 @@ function readNestedBlock(message: ProtoMessage, protocol: Protocol, depth: numbe
   const { type, nested } = nestedOf(message.integer(NESTED_BLOCK.nesting), block);
   // Blocks with a dynamic attribute may differ in type, so a list or map of them is itself dynamic.
   const mixed = (nested.nesting === 'list' || nested.nesting === 'map') && hasDynamic(block.type);
-  return [message.string(NESTED_BLOCK.name), { ...UNMARKED, type: mixed ? 'dynamic' : type, nested }];
+  return [
+    message.string(NESTED_BLOCK.name),
+    { ...UNMARKED, isBlock: true, type: mixed ? 'dynamic' : type, nested },
+  ];
 }
 
 function readBlock(message: ProtoMessage, protocol: Protocol, depth: number): Block {

@@ -1,3 +1,4 @@
+export * from './adopt.js';
 export * from './fold.js';
 export type { Conflict } from './merge.js';
 export { mutationsIn, type Mutation } from './mutations.js';

@@ -13,7 +13,14 @@ const PLAN = { changes: 3, targets: 5, excludes: 6, backend: 13, mode: 17 } as c
 const MODES = ['normal', 'destroy', 'refresh-only'] as const;
 const BACKEND_TYPE = 1;
 const BACKEND_CONFIG = 2;
-const RESOURCE_CHANGE = { deposed: 7, provider: 8, change: 9, address: 13, previousAddress: 14 } as const;
+const RESOURCE_CHANGE = {
+  deposed: 7,
+  provider: 8,
+  change: 9,
+  private: 10,
+  address: 13,
+  previousAddress: 14,
+} as const;
 const CHANGE = { action: 1, values: 2, afterSensitive: 4 } as const;
 const PATH_STEP = { attribute: 1, key: 2 } as const;
 const MSGPACK = 1;
@@ -31,6 +38,7 @@ export interface SavedChange {
   /** The planned value, in msgpack. */
   readonly after?: Uint8Array;
   readonly afterSensitive: readonly ValuePath[];
+  readonly private?: Uint8Array;
 }
 
 /** A saved plan, which is a zip. */
@@ -64,6 +72,11 @@ export class PlanFile {
   /** The refreshed state that the apply starts from, with the plan's moves and imports already made. */
   get priorState(): Buffer {
     return this.file('tfstate');
+  }
+
+  /** The state that was planned from, before the refresh. */
+  get previousState(): Buffer {
+    return this.file('tfstate-prev');
   }
 
   get modules(): ModuleSources {
@@ -158,6 +171,7 @@ function savedChange(resource: ProtoMessage): SavedChange {
     deposed: resource.string(RESOURCE_CHANGE.deposed) || undefined,
     movedFrom: resource.string(RESOURCE_CHANGE.previousAddress) || undefined,
     provider: resource.string(RESOURCE_CHANGE.provider),
+    private: resource.bytes(RESOURCE_CHANGE.private),
     deletes: Object.values<number>(ACTION).includes(action),
     createsFirst: action === ACTION.createThenDelete,
     after: change.messages(CHANGE.values).at(-1)?.bytes(MSGPACK),

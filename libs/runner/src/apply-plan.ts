@@ -85,6 +85,9 @@ export async function applyPlan(
   how: Approval,
 ): Promise<JobOutcome> {
   const { settings, recording, engine } = job;
+  for (const extension of settings.extensions ?? []) {
+    if ((await extension.beforeApply?.(how)) === false) return { outcome: 'cancelled', exitCode: 1 };
+  }
   const terminal = new BatchedOutput(settings.terminal);
   const attribution = new ApplyAttribution(file.expectedChanges(plan));
   const progress = new Progress(job, attribution, plan);

@@ -1,5 +1,7 @@
 export { checkDrift } from './check-drift.js';
 export { applyCommand, planCommand } from './commands.js';
+export { findObjects } from './doubts/adopt.js';
+export type { Finding } from './doubts/findings.js';
 export { EngineArguments } from './engine/arguments.js';
 export { spoolPath } from './paths.js';
 export { loadApply, requireApplied } from './recorded-apply.js';

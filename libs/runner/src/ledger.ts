@@ -56,6 +56,10 @@ export class RunRoutes {
     );
   }
 
+  get doubts(): LedgerClient['doubts'] {
+    return this.client.doubts;
+  }
+
   unwrittenSecrets(): Promise<SecretPlace[]> {
     return this.client.secrets.unwritten(this.session.id).all();
   }

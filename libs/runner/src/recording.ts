@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ArtifactKind, Diagnostic, RunRecord, RunSession, SecretPlace } from '#api';
+import type { LedgerClient } from '#client';
 import { parseDurationMs, type JsonValue } from '#core';
 import { Recorder, Withheld, WriteAheadLog, isTransient, spoolFile } from '#tap';
 import type { RecorderOptions } from '#tap';
@@ -97,6 +98,11 @@ export class Recording {
       for (const { value } of page.items) yield value;
       cursor = page.nextCursor ?? undefined;
     } while (cursor !== undefined);
+  }
+
+  /** As the run, and waiting out an outage. */
+  withDoubts<T>(use: (doubts: LedgerClient['doubts']) => Promise<T>): Promise<T> {
+    return this.persistently(() => use(this.routes.doubts));
   }
 
   unwrittenSecrets(): Promise<SecretPlace[]> {

@@ -1,4 +1,4 @@
-import type { RunPhase } from '#api';
+import type { PlanApproved, RunPhase } from '#api';
 import type { LedgerClient } from '#client';
 import type { Clock } from '#core';
 import type { TokenSource } from '#local';
@@ -29,6 +29,8 @@ export interface RunExtension {
   checkProviders?(providers: readonly Provider[]): void;
   /** After a plan has been made or loaded, and before anything is changed. */
   checkPlan?(plan: Plan, providers: readonly Provider[]): void | Promise<void>;
+  /** After the approval. False cancels the apply. */
+  beforeApply?(how: PlanApproved['how']): Promise<boolean>;
   /** For one engine command. They come after attribution and the recorder, and the first is the outermost. */
   interceptors?(
     phase: RunPhase,
@@ -42,6 +44,8 @@ export interface RunSettings {
   readonly directory: string;
   readonly env: Environment;
   readonly tapped: boolean;
+  /** `--yes`: answers tfledger's own questions. */
+  readonly yes?: boolean | undefined;
   readonly terminal: Terminal;
   /** Aborts when the user asks to stop. */
   readonly stop: AbortSignal;

@@ -5,6 +5,7 @@ import { LedgerError, hasCode, messageOf } from '#core';
 import type { Rules } from '#rules';
 import { Janitor } from '#tap';
 import type { Tap } from '#tap';
+import { doubtsExtension } from './doubts/doubts-extension.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { Engine } from './engine/engine.js';
 import type { Job } from './job.js';
@@ -140,7 +141,9 @@ async function runJob(
 
     const dataDirectory = hasOwnPassword(workspace.backend) ? join(janitor.directory, 'data') : undefined;
     if (dataDirectory) workspace.linkWithoutPassword(dataDirectory);
-    result = await work({ settings, engine, janitor, recording, tap, providers, dataDirectory });
+    const job = { settings, engine, janitor, recording, tap, providers, dataDirectory };
+    settings.extensions.push(doubtsExtension(job, setup.request));
+    result = await work(job);
     return { ...result, runId: recording.session.id };
   } catch (error) {
     const detail = error instanceof LedgerError ? error.remedy : undefined;

@@ -7,6 +7,7 @@ import { reasonOption, stateCommand, stateName, type StateOptions } from '../opt
 import { doubtName, showDoubt } from '../output/doubts.js';
 import { counted, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
+import { adoptCommand } from './adopt.js';
 
 interface DismissOptions extends StateOptions {
   readonly reason: string;
@@ -82,6 +83,7 @@ function dismissCommand(): Command {
 
 export function doubtsCommand(): Command {
   return stateCommand('doubts', 'list the creates whose objects may exist outside the state')
+    .addCommand(adoptCommand())
     .addCommand(dismissCommand())
     .action((options: StateOptions) => withLedger(options, ({ client }) => listDoubts(client, options)));
 }

@@ -9,7 +9,6 @@ import { stateFor } from '../directory-state.js';
 import { chdirIn, noTapOption, spoolOption, stateCommand } from '../options.js';
 import { showUnapproved } from '../output/resume.js';
 import { printJson, remark } from '../output/terminal.js';
-import { requireConfirmation } from '../prompt.js';
 import { onStandardError, runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
 import { recoverRun, type RecoverOptions } from './recover.js';
 
@@ -95,16 +94,13 @@ async function resumeRun(
   const approvedIn = apply.run.approval?.original?.run;
   const original = approvedIn ? await runner.loadApply(client, await client.runs.get(approvedIn)) : apply;
   const remainder = new runner.Remainder(apply);
-  if (remainder.createsInDoubt.length > 0) {
-    const names = remainder.createsInDoubt.join(', ');
-    await requireConfirmation(
-      `The create of ${names} is in doubt. Unless it has been imported it is sent again, and may make a second object. Go on?`,
-      options,
-    );
-  }
   const settings = runSettings(
     connection,
-    { ...options, tap: options.tap && apply.tapped },
+    {
+      ...options,
+      tap: options.tap && apply.tapped,
+      yes: options.yes || runner.EngineArguments.parse(words).isOn('auto-approve'),
+    },
     apply.run.state,
     directory,
   );

@@ -1,5 +1,14 @@
-import type { DoubtEvidence, DoubtPage, DoubtsOutcome, Page, RepeatDoubts, SettleDoubts } from '#api';
-import { evidenceOf, openDoubts, repeatDoubts, settleDoubts } from '#ledger';
+import type {
+  AdoptionOutcome,
+  AdoptObjects,
+  DoubtEvidence,
+  DoubtPage,
+  DoubtsOutcome,
+  Page,
+  RepeatDoubts,
+  SettleDoubts,
+} from '#api';
+import { adoptObjects, evidenceOf, openDoubts, repeatDoubts, settleDoubts } from '#ledger';
 import { listDoubts, pageOfList, type Paging, type StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';
 
@@ -23,4 +32,9 @@ export const Settle = defineCommand(
 export const Repeat = defineCommand(
   ({ ledger }, { state, caller }: StateRequest, body: RepeatDoubts): Promise<DoubtsOutcome> =>
     repeatDoubts(ledger, state, caller, body),
+);
+
+export const Adopt = defineCommand(
+  ({ ledger }, { state, caller }: StateRequest, body: AdoptObjects): Promise<AdoptionOutcome> =>
+    adoptObjects(ledger, state, caller, body),
 );

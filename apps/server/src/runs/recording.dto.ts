@@ -98,7 +98,7 @@ class RunContextDto implements RunContext {
 }
 
 export class StartRunDto implements StartRun {
-  @OneOf('What the run does.', ['plan', 'apply', 'destroy', 'drift-check'])
+  @OneOf('What the run does.', ['plan', 'apply', 'destroy', 'drift-check', 'adopt'])
   readonly command!: RunCommand;
 
   @Nested(RunContextDto)

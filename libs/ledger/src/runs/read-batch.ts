@@ -1,4 +1,4 @@
-import { MAX_BATCH_RECORDS, type RecordBatch, type RunRecord } from '#api';
+import { MAX_BATCH_RECORDS, type AdoptObjects, type RecordBatch, type RunRecord } from '#api';
 import { hasCode, isJsonObject, LedgerError, parseJson } from '#core';
 import { parsePathPattern, parseTarget } from '#terraform';
 
@@ -51,9 +51,10 @@ const diagnostic = shaped({
   detail: optional(text),
   address: optional(text),
 });
+const OBJECT: Shape = { ...VALUE, schemaVersion: count, private: optional(text) };
 const ANSWER: Shape = {
   call: count,
-  object: optional(shaped({ ...VALUE, schemaVersion: count, private: optional(text) })),
+  object: optional(shaped(OBJECT)),
   diagnostics: optional(listOf(diagnostic)),
 };
 const WAIT: Shape = {
@@ -74,7 +75,18 @@ const SHAPES: Partial<Record<RunRecord['type'], Shape>> = {
   CallStarted: {
     call: count,
     method: text,
-    operation: oneOf('create', 'update', 'delete', 'invoke', 'read', 'read-data', 'import', 'plan', 'other'),
+    operation: oneOf(
+      'create',
+      'update',
+      'delete',
+      'invoke',
+      'read',
+      'read-data',
+      'import',
+      'plan',
+      'lookup',
+      'other',
+    ),
     provider: text,
     resourceType: optional(text),
     address: optional(text),
@@ -121,11 +133,11 @@ function badBatch(problem: string): LedgerError {
   });
 }
 
-function parsed(json: Buffer): unknown {
+function parsed(json: Buffer, bad = badBatch): unknown {
   try {
     return parseJson(json.toString());
   } catch (error) {
-    throw badBatch(hasCode(error, 'json_too_deep') ? 'it is nested too deeply' : 'it is not JSON');
+    throw bad(hasCode(error, 'json_too_deep') ? 'it is nested too deeply' : 'it is not JSON');
   }
 }
 
@@ -143,4 +155,26 @@ export function readBatch(json: Buffer): RecordBatch {
     if (field) throw badBatch(`record ${index} (${record.type}) has no valid "${field}"`);
   });
   return batch as RecordBatch;
+}
+
+/** The objects go into a state file, so they are held to the shape of a recorded answer. */
+export function readAdoption(json: Buffer): AdoptObjects {
+  const bad = (problem: string): LedgerError =>
+    new LedgerError('invalid', 'bad_adoption', `The request is not valid: ${problem}.`, {
+      remedy: 'Use "tfledger doubts adopt", of the same version as the server.',
+    });
+  const object = shaped({
+    ...OBJECT,
+    value: isJsonObject,
+    identity: optional(isJsonObject),
+    identitySchemaVersion: optional(count),
+  });
+  const request = parsed(json, bad);
+  const shape = {
+    expectedVersion: count,
+    preview: optional(flag),
+    objects: listOf(shaped({ doubt: text, object })),
+  };
+  if (shaped(shape)(request)) return request as AdoptObjects;
+  throw bad('it needs "expectedVersion", and "objects" that each have "doubt" and "object"');
 }

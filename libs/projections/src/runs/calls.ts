@@ -44,6 +44,8 @@ export function callsOf(records: readonly RunRecord[], byChange = false): Record
 }
 
 export function isNotable({ start, rest }: RecordedCall): boolean {
+  // A lookup tries several ways, and most of them fail.
+  if (start.operation === 'lookup') return false;
   return isMutation(start.operation) || rest.some(({ type }) => type !== 'CallSucceeded');
 }
 

@@ -1,16 +1,13 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { LedgerClient } from '#client';
-import { LedgerError, jsonEqual, stringifyJson } from '#core';
-import { ephemeralVariables, type OutputChange, type Plan } from '#terraform';
+import { LedgerError, jsonEqual } from '#core';
+import type { OutputChange } from '#terraform';
 import { applyPlan } from '../apply-plan.js';
 import { EngineArguments } from '../engine/arguments.js';
-import type { Job } from '../job.js';
 import { makePlan } from '../make-plan.js';
 import type { RecordedApply } from '../recorded-apply.js';
 import { notify, type RunSettings } from '../settings.js';
 import { withJob, type JobRequest } from '../with-job.js';
-import { configurationFiles, readEach } from '../workspace/files.js';
+import { withPlanVariables } from '../workspace/plan-variables.js';
 import { keepsKnownValues } from './known-values.js';
 import type { Remainder } from './remainder.js';
 import { plannedAfter, unapprovedChanges, type UnapprovedChange } from './unapproved.js';
@@ -60,21 +57,6 @@ export function resumeArguments(
   });
 }
 
-/** The run's variables come first, so that the user's own, such as a fresh credential, win. */
-async function withVariables(
-  { janitor, settings }: Job,
-  plan: Plan,
-  args: EngineArguments,
-): Promise<EngineArguments> {
-  const ephemeral = readEach(configurationFiles(settings.directory), ephemeralVariables);
-  const values = plan.variables
-    .filter(({ name }) => !ephemeral.includes(name))
-    .map(({ name, value }) => [name, value]);
-  const path = join(janitor.directory, 'run.tfvars.json');
-  await writeFile(path, stringifyJson(Object.fromEntries(values)));
-  return EngineArguments.parse([`-var-file=${path}`, ...args.words()]);
-}
-
 function requestFor({ apply, args }: Resumption, scope: readonly string[]): JobRequest {
   const resumes = apply.run.id;
   return apply.run.plan?.mode === 'destroy'
@@ -91,7 +73,7 @@ async function finishChanges(
   let unapproved: UnapprovedChange[] = [];
   const { runId, exitCode } = await withJob(settings, request, async (job) => {
     notify(settings, `Recording run ${job.recording.session.id}, which resumes ${apply.run.id}.`);
-    const args = await withVariables(job, apply.plan, request.args);
+    const args = await withPlanVariables(job, apply.plan, request.args);
     const result = await makePlan(job, args, { quiet });
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     unapproved = unapprovedChanges(
@@ -153,7 +135,7 @@ async function finishOutputs(
   let stale = unwritten;
   await withJob(settings, request, async (job) => {
     notify(settings, `Bringing the outputs up to date, in run ${job.recording.session.id}.`);
-    const args = await withVariables(job, resumption.apply.plan, request.args);
+    const args = await withPlanVariables(job, resumption.apply.plan, request.args);
     const result = await makePlan(job, args, { quiet: true });
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     const changed = result.plan.outputs.filter(isChanged);

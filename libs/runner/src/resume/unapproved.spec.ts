@@ -43,18 +43,3 @@ describe('resuming an update', () => {
     ]);
   });
 });
-
-describe('a create that was answered for no known address', () => {
-  const records = [
-    { type: 'CallStarted', call: 1, operation: 'create', resourceType: 'db' },
-    { type: 'CallSucceeded', call: 1, object: { value: { id: 'made' } } },
-  ];
-
-  it.each([
-    ['recovered', ['a db']],
-    ['failed', []],
-  ])('in a run that was %s leaves %j in doubt', (status, names) => {
-    const apply = applyOf(planOf(['create'], null, {}), status, records);
-    expect(new Remainder(apply).createsInDoubt).toEqual(names);
-  });
-});

@@ -107,6 +107,43 @@ export class Recorder {
     );
   };
 
+  /**
+   * Records a call that is ours: one made to look for an object in doubt. Its messages are not kept, since they may
+   * tell of objects that belong to others, and nothing that is derived from a run must take them for the engine's.
+   */
+  async lookup<T>(
+    call: Pick<Call, 'origin' | 'type'> & { method: string },
+    send: () => Promise<T>,
+  ): Promise<T> {
+    const { log } = this.options;
+    const { method, origin, type: resourceType } = call;
+    await log.room();
+    log.note(
+      this.stamp(call, {
+        type: 'CallStarted',
+        method,
+        operation: 'lookup',
+        ...originOf(origin),
+        resourceType,
+      }),
+    );
+    const result = await send().catch((error: unknown) => {
+      log.note(this.stamp(call, { type: 'CallFailed', reason: 'error' }));
+      throw error;
+    });
+    log.note(this.stamp(call, { type: 'CallSucceeded' }));
+    return result;
+  }
+
+  /** For the engine command that configures the providers for a lookup. */
+  readonly interceptLookup: Interceptor = (call, next) =>
+    this.lookup(call, async () => {
+      this.options.withheld.add(ifReadable(() => withheldInRequest(call)) ?? null);
+      const response = await next(call);
+      this.withhold(call, response);
+      return response;
+    });
+
   /** A response as a record holds it. */
   answer(call: Call, response: ProtoMessage): CallAnswer {
     this.withhold(call, response);

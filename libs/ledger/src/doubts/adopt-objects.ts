@@ -1,0 +1,97 @@
+import type { AdoptedObject, AdoptionOutcome, AdoptObjects, FoundObject } from '#api';
+import { jsonNumber, LedgerError } from '#core';
+import {
+  currentVersion,
+  nextSerial,
+  requireUnlocked,
+  versionEvents,
+  type OpenDoubt,
+  type StateEvent,
+  type StateHead,
+} from '#domain';
+import { hashed } from '#payloads';
+import { Adopter, PlanFile, StateDraft } from '#recovery';
+import type { Ledger } from '../ledger.js';
+import type { Caller } from '../states/state-streams.js';
+import { doubtEvents, openDoubts } from './open-doubts.js';
+
+interface Adoption {
+  readonly state: StateDraft | undefined;
+  readonly objects: AdoptedObject[];
+  readonly doubts: OpenDoubt[];
+}
+
+function changedSince(what: string): LedgerError {
+  return new LedgerError('conflict', 'state_changed', `${what} since the lookup. Nothing was changed.`, {
+    remedy: 'Run "tfledger doubts adopt" again.',
+  });
+}
+
+async function adopterOf({ runs, vaults }: Ledger, runId: string): Promise<Adopter | undefined> {
+  const file = (await runs.load(runId)).head.artifacts['plan-file'];
+  const bytes = file && (await vaults.get(file));
+  return bytes && PlanFile.isReadable(bytes) ? new Adopter(PlanFile.open(bytes)) : undefined;
+}
+
+async function placeAll(ledger: Ledger, head: StateHead, found: readonly FoundObject[]): Promise<Adoption> {
+  const open = new Map((await openDoubts(ledger, head)).map((doubt) => [doubt.id, doubt]));
+  const current = currentVersion(head);
+  let state = current && StateDraft.parse((await ledger.files.document(current.document)).bytes);
+  const adopters = new Map<string, Adopter | undefined>();
+  const [objects, doubts]: [AdoptedObject[], OpenDoubt[]] = [[], []];
+  for (const { doubt: id, object } of found) {
+    const doubt = open.get(id);
+    if (doubt?.operation !== 'create') throw changedSince('A doubt has been settled');
+    open.delete(id);
+    if (!adopters.has(doubt.run)) adopters.set(doubt.run, await adopterOf(ledger, doubt.run));
+    const adopter = adopters.get(doubt.run);
+    const { address, unprovisioned: tainted } = doubt;
+    state ??= adopter?.emptyState();
+    const lacks = address === undefined ? 'its address is not known' : 'its run has no readable plan';
+    const placement =
+      adopter && state && address !== undefined
+        ? adopter.place(state, { address, object, tainted })
+        : { deposes: false, refused: `${lacks}. Import it with the engine` };
+    objects.push({ doubt: id, address: address ?? null, tainted, ...placement });
+    doubts.push(doubt);
+  }
+  return { state, objects, doubts };
+}
+
+/** Writes the objects and settles their doubts in one append, onto the version that the lookup saw. */
+export async function adoptObjects(
+  ledger: Ledger,
+  name: string,
+  caller: Caller,
+  request: AdoptObjects,
+): Promise<AdoptionOutcome> {
+  let objects: AdoptedObject[] = [];
+  const { head } = await ledger.states.commit(name, caller, async (head): Promise<StateEvent[]> => {
+    requireUnlocked(head);
+    if ((head.latest?.version ?? 0) !== request.expectedVersion)
+      throw changedSince('The state has been written');
+    const adoption = await placeAll(ledger, head, request.objects);
+    const { state, doubts } = adoption;
+    objects = adoption.objects;
+    if (request.preview) return [];
+    const refused = objects.find((object) => object.refused !== undefined);
+    if (refused)
+      throw new LedgerError('conflict', 'not_adoptable', `Nothing was adopted: ${refused.refused}.`);
+    if (!state || doubts.length === 0) return [];
+
+    // The serial rises, so that a saved plan that would repeat the creates goes stale.
+    const next = state.copy({
+      serial: jsonNumber(nextSerial(head)),
+      lineage: state.top.lineage || ledger.newId(),
+    });
+    const draft = await ledger.states.draft(name, head, await hashed(next.toBytes()));
+    return [
+      ...versionEvents(head, draft, (written) => ({
+        type: 'StateEdited',
+        data: { written, operation: 'adopt' },
+      })),
+      ...(await doubtEvents(ledger, name, head, [{ type: 'DoubtsSettled', how: 'adopted', doubts }])),
+    ];
+  });
+  return { version: request.preview ? undefined : head.latest?.version, objects };
+}

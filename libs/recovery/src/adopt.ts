@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import type { AdoptedObject, RecordedObject } from '#api';
+import { identifyingId } from '#terraform';
+import type { PlanFile } from './plan-file.js';
+import { PlannedRun } from './planned-run.js';
+import { deposedKey, idOf, sameAttributes, StateDraft, type DraftObject } from './state-draft.js';
+
+export interface Adoptee {
+  readonly address: string;
+  readonly object: RecordedObject;
+  readonly tainted: boolean;
+}
+
+type Placement = Pick<AdoptedObject, 'deposes' | 'refused'>;
+
+/** A refresh may have changed an object since, so its id tells where it has one. */
+function isSameObject(a: DraftObject, b: DraftObject | undefined): boolean {
+  if (!b) return false;
+  const id = identifyingId(idOf(a.instance.attributes));
+  return id === undefined
+    ? sameAttributes(a.instance.attributes, b.instance.attributes)
+    : id === idOf(b.instance.attributes);
+}
+
+/** Gives objects the place in a state that they would have had if the creates of one plan had been answered. */
+export class Adopter {
+  private readonly plan: PlannedRun;
+
+  constructor(private readonly file: PlanFile) {
+    this.plan = new PlannedRun(file);
+  }
+
+  /** For a state that has no version. The plan's prior state already has the outputs that it was going to write. */
+  emptyState(): StateDraft {
+    const state = this.plan.prior.copy({ outputs: {}, check_results: null });
+    for (const address of state.addresses()) state.set(address, []);
+    return state;
+  }
+
+  /** Changes `state`, unless the object is refused. */
+  place(state: StateDraft, { address, object, tainted }: Adoptee): Placement {
+    const change = this.plan.change(address);
+    if (!change) return { deposes: false, refused: `the plan of its run does not create ${address}` };
+    const { movedFrom } = change;
+    // A recovery that had no result to write has not made the plan's moves either.
+    const from = movedFrom !== undefined && state.at(address).length === 0 ? movedFrom : address;
+    const occupant = state.find(from);
+    const old = this.plan.prior.find(address);
+    const isOld = occupant !== undefined && isSameObject(occupant, old);
+    if (occupant && !isOld && !(old === undefined && this.wasPlannedFrom(occupant, [from, movedFrom]))) {
+      const refused = `${from} holds another object now, so this one is a duplicate. Delete it, or import it elsewhere`;
+      return { deposes: false, refused };
+    }
+
+    // Unless it is created first, the old object is gone, and destroying that again might hit the new one.
+    const { provider, instance } = this.plan.objectOf(address, object, false);
+    const deposes = isOld && change.createsFirst && !isSameObject(occupant, { provider, instance });
+    const kept = state.at(from).filter((held) => held !== occupant);
+    state.set(from, []);
+    state.set(address, kept);
+    if (deposes) {
+      const key = createHash('sha256').update(`${address} ${kept.map(deposedKey).join()}`);
+      state.put(address, {
+        ...occupant,
+        instance: { deposed: key.digest('hex').slice(0, 8), ...occupant.instance },
+      });
+    }
+    state.put(address, { provider, instance: { ...(tainted && { status: 'tainted' }), ...instance } });
+    return { deposes };
+  }
+
+  /** Of an object that the plan's prior state lacks, this means that the refresh found it gone. */
+  private wasPlannedFrom(object: DraftObject, addresses: readonly (string | undefined)[]): boolean {
+    const previous = StateDraft.parse(this.file.previousState);
+    return addresses.some((address) => address !== undefined && isSameObject(object, previous.find(address)));
+  }
+}

@@ -1,0 +1,107 @@
+import { isJsonObject } from '#core';
+import { toStateJson } from '#plugin';
+import type { StateDraft } from '#recovery';
+import type { Candidate, ProviderObject, ProviderReader } from '#tap';
+import { objectName, parseAddress } from '#terraform';
+import type { LedgerAddress } from '../settings.js';
+import { keysOf, sameObject } from './same-object.js';
+import type { Described } from './same-object.js';
+
+const MAX_SEARCH_HITS = 1000;
+
+export interface Holder {
+  readonly name: string;
+  /** False if it may be another object, such as one with the same name in another account. */
+  readonly isCertain: boolean;
+}
+
+interface Stored extends Described {
+  readonly address: string;
+  readonly type: string;
+  readonly provider: string;
+}
+
+export function described({ value, identity }: ProviderObject): Described {
+  const attributes = toStateJson(value);
+  return { attributes: isJsonObject(attributes) ? attributes : {}, identity: toStateJson(identity) };
+}
+
+function managedObjects(state: StateDraft | undefined): Stored[] {
+  return (state?.addresses() ?? []).flatMap((address) => {
+    const { mode, type } = parseAddress(address);
+    return (mode === 'managed' ? (state?.at(address) ?? []) : []).map(({ provider, instance }) => {
+      const attributes = isJsonObject(instance.attributes) ? instance.attributes : {};
+      return { address, type, provider, attributes, identity: instance.identity };
+    });
+  });
+}
+
+/** The objects that states already hold, deposed ones too: this one's, and those of the others that the user may see. */
+export class HeldObjects {
+  private readonly stored: Stored[];
+
+  constructor(
+    private readonly ledger: LedgerAddress,
+    state: StateDraft | undefined,
+  ) {
+    this.stored = managedObjects(state);
+  }
+
+  /** `provider` is the configuration that the object was found through. */
+  inThisState(reader: ProviderReader, provider: string, object: ProviderObject, isNamed: boolean): Holder[] {
+    const { schema, identitySchema } = reader;
+    const found = described(object);
+    return this.stored
+      .filter(({ type }) => type === reader.type)
+      .flatMap((held) => {
+        const isSameProvider = held.provider === provider;
+        const same = sameObject(found, held, { schema, identitySchema, isSameProvider, isNamed });
+        return same === 'no' ? [] : [{ name: held.address, isCertain: same === 'yes' }];
+      });
+  }
+
+  async holderOf(
+    reader: ProviderReader,
+    provider: string,
+    candidate: Candidate,
+  ): Promise<Holder | undefined> {
+    const here = this.inThisState(reader, provider, candidate.imported, candidate.isNamed);
+    const holders = here.some(({ isCertain }) => isCertain)
+      ? here
+      : [...here, ...(await this.inOtherStates(reader, candidate))];
+    return holders.find(({ isCertain }) => isCertain) ?? holders[0];
+  }
+
+  /** An object of another type that gives this one's id: it may have made it, as a network does its main route table. */
+  mentioning(type: string, { object }: Candidate): string | undefined {
+    const { id } = described(object).attributes;
+    if (typeof id !== 'string' || id === '') return undefined;
+    return this.stored.find((held) => held.type !== type && Object.values(held.attributes).includes(id))
+      ?.address;
+  }
+
+  private async inOtherStates(reader: ProviderReader, { imported, isNamed }: Candidate): Promise<Holder[]> {
+    const { client, state: own } = this.ledger;
+    const { schema, identitySchema } = reader;
+    const found = described(imported);
+    const [[path, value] = []] = keysOf(found, identitySchema);
+    // The value would be in the request's URL.
+    if (path === undefined || value === undefined || schema.attributes.get(path)?.sensitive) return [];
+
+    const holders: Holder[] = [];
+    let hits = 0;
+    for await (const hit of client.resources.search({ value })) {
+      if (++hits > MAX_SEARCH_HITS)
+        return [...holders, { name: 'one of the many states that name it', isCertain: false }];
+      if (!hit.current || hit.state === own || hit.path !== path) continue;
+      const { mode, type } = parseAddress(hit.address);
+      if (mode !== 'managed' || type !== reader.type) continue;
+      for (const held of await client.resources.show(hit.state, { address: hit.address }).all()) {
+        const same = sameObject(found, held, { schema, identitySchema, isSameProvider: false, isNamed });
+        if (same !== 'no')
+          holders.push({ name: `${objectName(held)} in ${hit.state}`, isCertain: same === 'yes' });
+      }
+    }
+    return holders;
+  }
+}

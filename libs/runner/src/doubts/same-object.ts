@@ -1,0 +1,68 @@
+import { REDACTED } from '#api';
+import { jsonEqual } from '#core';
+import type { JsonObject, JsonValue } from '#core';
+import type { Schema } from '#plugin';
+import { sameAttributes } from '#recovery';
+import { likenessOf } from '#tap';
+import { childAt, identifyingId } from '#terraform';
+
+/** An API may give a shorter id, such as a row's number, to an object in each account. */
+const MIN_UNIQUE_ID_LENGTH = 8;
+
+export interface Described {
+  readonly attributes: JsonObject;
+  readonly identity?: JsonValue | undefined;
+}
+
+export interface Comparison {
+  readonly schema: Schema;
+  readonly identitySchema: Schema | undefined;
+  /** Whether both are reached through one provider configuration. */
+  readonly isSameProvider: boolean;
+  /** Whether the id comes from the configuration, so that another account or region may have it too. */
+  readonly isNamed: boolean;
+}
+
+function contradict(a: JsonValue | undefined, b: JsonValue | undefined): boolean {
+  if (typeof a !== 'string' || typeof b !== 'string' || a.includes(REDACTED) || b.includes(REDACTED))
+    return false;
+  return likenessOf(a, b) === 'different' && likenessOf(b, a) === 'different';
+}
+
+/** The values by which an object is known: its id, or else what an import of its identity requires. */
+export function keysOf(
+  { attributes, identity }: Described,
+  identitySchema: Schema | undefined,
+): [string, string][] {
+  const id = identifyingId(attributes.id);
+  if (id !== undefined) return [['id', id]];
+  return [...(identitySchema?.attributes ?? [])].flatMap(([name, { required }]): [string, string][] => {
+    const value = attributes[name] ?? childAt(identity, name);
+    return required && typeof value === 'string' ? [[name, value]] : [];
+  });
+}
+
+/** Whether two descriptions of objects of one type are of one real object. */
+export function sameObject(a: Described, b: Described, comparison: Comparison): 'yes' | 'maybe' | 'no' {
+  const { schema, identitySchema, isSameProvider, isNamed } = comparison;
+  const keys = keysOf(a, identitySchema);
+  if (!jsonEqual(keys, keysOf(b, identitySchema))) return 'no';
+  const differsIn = (name: string): boolean => contradict(a.attributes[name], b.attributes[name]);
+  const identityNames = [...(identitySchema?.attributes.keys() ?? [])];
+  if (
+    identityNames.some(
+      (name) => differsIn(name) || contradict(childAt(a.identity, name), childAt(b.identity, name)),
+    )
+  )
+    return 'no';
+
+  const [id] = keys.map(([, value]) => value);
+  if (id === undefined && sameAttributes(a.attributes, b.attributes)) return 'yes';
+  if (id !== undefined && (isSameProvider || (!isNamed && id.length >= MIN_UNIQUE_ID_LENGTH))) return 'yes';
+  // A computed text that holds the id, such as a URL, says where the object is. Others change by themselves.
+  const tellsApart = [...schema.attributes].some(
+    ([name, { computed }]) =>
+      differsIn(name) && (!computed || (id !== undefined && (a.attributes[name] as string).includes(id))),
+  );
+  return tellsApart ? 'no' : 'maybe';
+}

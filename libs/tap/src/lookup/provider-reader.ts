@@ -1,0 +1,197 @@
+import { LedgerError } from '#core';
+import {
+  FIELDS,
+  ProtoMessage,
+  decodeIdentity,
+  decodeValue,
+  encodeIdentity,
+  encodeValue,
+  grpcPath,
+  importedObjects,
+  listRequest,
+  readDiagnostics,
+  readListEvent,
+  replacePaths,
+} from '#plugin';
+import type { Diagnostic, PluginValue, Schema, ValuePath, WireObject } from '#plugin';
+import type { ConfiguredInstance } from '../proxy/connection.js';
+import { streamingCall } from '../proxy/grpc.js';
+import type { Recorder } from '../recording/recorder.js';
+import { within } from '../waits.js';
+
+/** A provider that is throttled retries for many minutes. */
+const CALL_TIMEOUT_MS = 90_000;
+export const MAX_LISTED_OBJECTS = 2000;
+
+/** None of these changes an object. */
+type ReadingMethod =
+  'ImportResourceState' | 'ReadResource' | 'ReadDataSource' | 'PlanResourceChange' | 'ListResource';
+
+export interface ProviderObject {
+  readonly value: PluginValue;
+  readonly identity: PluginValue;
+  readonly private?: Buffer | undefined;
+}
+
+export interface Listing {
+  readonly objects: readonly ProviderObject[];
+  /** False if the provider warned, or had more than we take. */
+  readonly isComplete: boolean;
+}
+
+export interface ReaderOptions {
+  readonly instance: ConfiguredInstance;
+  readonly type: string;
+  readonly recorder: Recorder;
+  readonly stop: AbortSignal;
+  /** The `provider_meta` that the engine sends. */
+  readonly meta?: Buffer | undefined;
+}
+
+export function lookupFailure(message: string): LedgerError {
+  return new LedgerError('unavailable', 'lookup_failed', message);
+}
+
+function throwIfFailed(diagnostics: readonly Diagnostic[]): void {
+  const error = diagnostics.find(({ severity }) => severity === 'error');
+  if (error) throw lookupFailure([error.summary, error.detail].filter(Boolean).join(': '));
+}
+
+/** Asks one configured provider about the objects of one type. Each method rejects if the provider reports an error. */
+export class ProviderReader {
+  readonly type: string;
+  readonly schema: Schema;
+  readonly identitySchema: Schema | undefined;
+  readonly listSchema: Schema | undefined;
+  readonly dataSchema: Schema | undefined;
+  private readonly listings = new Map<string, Promise<Listing>>();
+
+  constructor(private readonly options: ReaderOptions) {
+    const { type, instance } = options;
+    const { providerSchema } = instance.origin;
+    const schema = providerSchema.find('resource', type);
+    if (!schema) throw lookupFailure(`the provider no longer has the type ${type}`);
+    this.type = type;
+    this.schema = schema;
+    this.identitySchema = providerSchema.find('identity', type);
+    this.listSchema = providerSchema.find('list', type);
+    this.dataSchema = providerSchema.find('data', type);
+  }
+
+  /** Imports and then reads, as the engine does. Undefined if the provider says that there is no such object. */
+  async import(by: { id: string } | { identity: PluginValue }): Promise<ProviderObject | undefined> {
+    const { request } = FIELDS.ImportResourceState;
+    const response = await this.ask(
+      'ImportResourceState',
+      'id' in by ? { [request.id]: by.id } : { [request.identity]: encodeIdentity(by.identity) },
+    );
+    const [imported] = importedObjects(response, this.options.type);
+    if (!imported) throw lookupFailure('the import gave no object of this type');
+    return this.read(this.decode(imported));
+  }
+
+  async read(object: ProviderObject): Promise<ProviderObject | undefined> {
+    const { request, response } = FIELDS.ReadResource;
+    const answer = await this.ask('ReadResource', {
+      [request.currentState]: encodeValue(object.value),
+      [request.private]: object.private,
+      [request.providerMeta]: this.options.meta,
+      [request.currentIdentity]: encodeIdentity(object.identity),
+    });
+    if (!answer.has(response.newState)) throw lookupFailure('the provider answered a read with nothing');
+    const read = this.decode({
+      state: answer.message(response.newState),
+      identity: answer.message(response.newIdentity),
+      private: answer.bytes(response.private),
+    });
+    return read.value === null ? undefined : read;
+  }
+
+  async readData(config: PluginValue): Promise<PluginValue> {
+    const { request, response } = FIELDS.ReadDataSource;
+    const answer = await this.ask('ReadDataSource', {
+      [request.config]: encodeValue(config),
+      [request.providerMeta]: this.options.meta,
+    });
+    return decodeValue(answer.message(response.state), this.dataSchema?.type ?? 'dynamic');
+  }
+
+  /** What the provider would make of the object under this configuration. */
+  async plan(
+    prior: ProviderObject,
+    proposed: PluginValue,
+    config: PluginValue,
+  ): Promise<{ planned: PluginValue; replaces: ValuePath[] }> {
+    const { request, response } = FIELDS.PlanResourceChange;
+    const answer = await this.ask('PlanResourceChange', {
+      [request.priorState]: encodeValue(prior.value),
+      [request.proposedNewState]: encodeValue(proposed),
+      [request.config]: encodeValue(config),
+      [request.priorPrivate]: prior.private,
+      [request.providerMeta]: this.options.meta,
+      [request.priorIdentity]: encodeIdentity(prior.identity),
+    });
+    const planned = decodeValue(answer.message(response.plannedState), this.schema.type);
+    return { planned, replaces: replacePaths(answer) };
+  }
+
+  /** Doubts of one type share a listing. */
+  list(config: PluginValue): Promise<Listing> {
+    const request = listRequest(this.options.type, config, MAX_LISTED_OBJECTS);
+    const key = request.encode().toString('base64');
+    const listing = this.listings.get(key) ?? this.listAnew(request);
+    this.listings.set(key, listing);
+    return listing;
+  }
+
+  private listAnew(request: ProtoMessage): Promise<Listing> {
+    return this.send('ListResource', request, (messages) => {
+      const events = messages.map(readListEvent);
+      const diagnostics = events.flatMap((event) => event.diagnostics);
+      throwIfFailed(diagnostics);
+      return {
+        objects: events.map((event) => this.decode(event)).filter(({ identity }) => identity !== null),
+        isComplete: diagnostics.length === 0 && events.length < MAX_LISTED_OBJECTS,
+      };
+    });
+  }
+
+  private decode(object: WireObject): ProviderObject {
+    return {
+      value: decodeValue(object.state, this.schema.type),
+      identity: this.identitySchema ? decodeIdentity(object.identity, this.identitySchema) : null,
+      private: object.private,
+    };
+  }
+
+  private ask(
+    method: Exclude<ReadingMethod, 'ListResource'>,
+    fields: Parameters<typeof ProtoMessage.of>[0],
+  ): Promise<ProtoMessage> {
+    const request = ProtoMessage.of({ [FIELDS[method].request.typeName]: this.options.type, ...fields });
+    return this.send(method, request, ([message]) => {
+      if (!message) throw lookupFailure('the provider answered without a message');
+      const response = ProtoMessage.parse(message);
+      throwIfFailed(readDiagnostics(method, response));
+      return response;
+    });
+  }
+
+  private send<T>(method: ReadingMethod, request: ProtoMessage, read: (messages: Buffer[]) => T): Promise<T> {
+    const { instance, recorder, type, stop } = this.options;
+    stop.throwIfAborted();
+    return recorder.lookup({ origin: instance.origin, method, type }, async () => {
+      const stream = await instance.open(grpcPath(instance.origin.providerSchema.protocol, method));
+      const messages: Buffer[] = [];
+      const ended = streamingCall(stream, request.encode(), (message) => {
+        if (messages.length < MAX_LISTED_OBJECTS) messages.push(message);
+      });
+      if (!(await within(ended, CALL_TIMEOUT_MS, stop))) {
+        stream.cancel('the lookup gave up');
+        throw lookupFailure(`the provider did not answer within ${CALL_TIMEOUT_MS / 1000} seconds`);
+      }
+      await ended;
+      return read(messages);
+    });
+  }
+}

@@ -1,0 +1,161 @@
+import { messageOf } from '#core';
+import { mapChildren, valueAt } from '#plugin';
+import type { PluginValue } from '#plugin';
+import { checkCandidate } from './check-candidate.js';
+import type { Candidate, Sent } from './check-candidate.js';
+import { completedBy, isBlank } from './likeness.js';
+import { MAX_LISTED_OBJECTS, lookupFailure } from './provider-reader.js';
+import type { ProviderObject, ProviderReader } from './provider-reader.js';
+import { argumentsFrom, importGuesses } from './questions.js';
+
+/** Eight characters, so that an id in base64 stays one. */
+const MADE_UP_ENDING = 'x7q9zk2w';
+
+export type Way = 'answer' | 'id' | 'identity' | 'list' | 'data source' | 'import';
+
+export interface SearchResult {
+  readonly way?: Way;
+  readonly candidates: readonly Candidate[];
+  /** Whether the create can have left no object but these. */
+  readonly isComplete: boolean;
+  /** What went wrong on the way. It may quote secrets. */
+  readonly failures: readonly string[];
+}
+
+export interface Wanted extends Sent {
+  /** What is known of the object from the call's answer or from the engine. */
+  readonly answer?: ProviderObject | undefined;
+  readonly id?: string | undefined;
+  readonly isSecret: (text: string) => boolean;
+  /** Spares the check of an object that the state is sure to hold. */
+  readonly isHeld: (object: ProviderObject) => boolean;
+}
+
+/** Undefined when the type cannot be looked for in this way. */
+type Attempt = Promise<Pick<SearchResult, 'candidates' | 'isComplete'> | undefined>;
+
+/** The search for the object that one create may have made. It knows nothing of any resource type. */
+export class Search {
+  private readonly failures: string[] = [];
+  private result: Omit<SearchResult, 'failures'> = { candidates: [], isComplete: false };
+
+  constructor(
+    private readonly reader: ProviderReader,
+    private readonly wanted: Wanted,
+  ) {}
+
+  /** The ways that the provider's schemas describe. */
+  async ask(): Promise<void> {
+    await this.attempt('answer', () => this.byAnswer());
+    await this.attempt('id', () => this.byId());
+    await this.attempt('identity', () => this.byIdentity());
+    await this.attempt('list', () => this.byList());
+    await this.attempt('data source', () => this.byDataSource());
+  }
+
+  /** An id of the wrong form may crash a provider, so this is for when every search has asked. */
+  async guess(): Promise<SearchResult> {
+    await this.attempt('import', () => this.byGuesses());
+    return { ...this.result, failures: this.failures };
+  }
+
+  private async attempt(way: Way, look: () => Attempt): Promise<void> {
+    if (this.result.isComplete || this.result.candidates.length > 0) return;
+    try {
+      const found = await look();
+      if (found) this.result = { ...found, way };
+    } catch (error) {
+      this.failures.push(`by ${way}: ${messageOf(error)}`);
+    }
+  }
+
+  private async byAnswer(): Attempt {
+    const { answer } = this.wanted;
+    return answer && this.known(await this.reader.read(answer));
+  }
+
+  private async byId(): Attempt {
+    const { id, planned } = this.wanted;
+    const imported = id === undefined ? undefined : await this.reader.import({ id });
+    // An id is not always what an import takes, so finding nothing shows nothing.
+    if (!imported || valueAt(imported.value, ['id']) !== id) return undefined;
+    const value = completedBy(planned, imported.value, this.reader.schema.type);
+    return this.known(await this.reader.read({ ...imported, value }));
+  }
+
+  private known(object: ProviderObject | undefined): Awaited<Attempt> {
+    const found = object && { object, imported: object, isNamed: false, differing: [], unfinished: [] };
+    return { candidates: found ? [found] : [], isComplete: true };
+  }
+
+  private async byIdentity(): Attempt {
+    const { identitySchema } = this.reader;
+    const identity = identitySchema && argumentsFrom(identitySchema, this.wanted.planned);
+    if (!identity) return undefined;
+    const object = await this.reader.import({ identity });
+    if (!object) return { candidates: [], isComplete: true };
+    const candidate = await checkCandidate(this.reader, this.wanted, object);
+    if (!candidate) throw lookupFailure('an object has the identity that was sent, and other values');
+    return { candidates: [{ ...candidate, isNamed: true }], isComplete: true };
+  }
+
+  private async byList(): Attempt {
+    const { reader, wanted } = this;
+    const config = reader.listSchema && argumentsFrom(reader.listSchema, wanted.planned);
+    if (!config) return undefined;
+    const { objects, isComplete } = await reader.list(config);
+    if (!isComplete)
+      throw lookupFailure(`the list came with warnings, or has ${MAX_LISTED_OBJECTS} objects or more`);
+    const candidates: Candidate[] = [];
+    for (const listed of objects) {
+      const importFully = (): Promise<ProviderObject | undefined> =>
+        reader.import({ identity: listed.identity });
+      const object = listed.value === null ? await importFully() : listed;
+      const candidate =
+        object && !wanted.isHeld(object) && (await checkCandidate(reader, wanted, object, importFully));
+      if (candidate) candidates.push(candidate);
+    }
+    return { candidates, isComplete };
+  }
+
+  /** A data source reports "not found" as it does any other error, so this can only find. */
+  private async byDataSource(): Attempt {
+    const { reader, wanted } = this;
+    const config = reader.dataSchema && argumentsFrom(reader.dataSchema, wanted.planned);
+    if (!config) return undefined;
+    const data = await reader.readData(config);
+    const id = valueAt(data, ['id']);
+    const imported = typeof id === 'string' ? await reader.import({ id }).catch(() => undefined) : undefined;
+    const candidate = await checkCandidate(reader, wanted, imported ?? this.objectFrom(data));
+    return candidate && { candidates: [candidate], isComplete: false };
+  }
+
+  /** For a type that has no import: what was sent, with the data source's texts of the same name. */
+  private objectFrom(data: PluginValue): ProviderObject {
+    const { type, attributes } = this.reader.schema;
+    const value = mapChildren(this.wanted.planned, (sent, name) => {
+      const found = valueAt(data, [name]);
+      const isGiven = typeof found === 'string' && attributes.get(String(name))?.type === 'string';
+      return isGiven && !isBlank(sent) ? found : sent;
+    });
+    return { value: completedBy(value, null, type), identity: null };
+  }
+
+  private async byGuesses(): Attempt {
+    const { reader, wanted } = this;
+    const tryImport = (id: string): Promise<ProviderObject | undefined> =>
+      reader.import({ id }).catch(() => undefined);
+    const candidates: Candidate[] = [];
+    for (const id of importGuesses(reader.schema, wanted.config, wanted.isSecret)) {
+      const object = await tryImport(id);
+      const candidate = object && (await checkCandidate(reader, wanted, object));
+      if (!candidate) continue;
+      // A provider with no API behind it, such as random, makes an object of any id.
+      if (await tryImport(id + MADE_UP_ENDING))
+        throw lookupFailure('the provider also imports an id that is made up');
+      if (candidate.differing.length === 0) return { candidates: [candidate], isComplete: false };
+      if (candidate.isNamed) candidates.push(candidate);
+    }
+    return candidates.length > 0 ? { candidates, isComplete: false } : undefined;
+  }
+}
