@@ -106,15 +106,23 @@ async function killApply(ledger: Ledger): Promise<Release['killedRun']> {
   return { id, state, created: ['restapi_object.made'] };
 }
 
-/** One is recovered, and one is left for later releases to recover. */
+/** One is recovered, one dismissed, and one is left for later releases to recover. */
 export async function killedApplies(
   ledger: Ledger,
 ): Promise<{ queries: string[]; run: Release['killedRun'] }> {
   const [recovered, run] = [await killApply(ledger), await killApply(ledger)];
-  await ledger.api(`/runs/${recovered.id}/recovery`, { body: { reason: 'The machine was lost' } });
+  const reason = 'The machine was lost';
+  const { raisedDoubts: ids } = await ledger.api(`/runs/${recovered.id}/recovery`, { body: { reason } });
+  await ledger.api(statePath(recovered.state, '/doubts/repeat'), { body: { ids } });
+  const other = await killApply(ledger);
+  const { raisedDoubts } = await ledger.api(`/runs/${other.id}/recovery`, { body: { dismiss: true } });
+  await ledger.api(statePath(other.state, '/doubts/settle'), {
+    body: { ids: raisedDoubts, how: 'dismissed', reason },
+  });
   return {
     queries: [
-      ...['/runs', '/versions'].map((part) => statePath(recovered.state, part)),
+      ...['/runs', '/versions', '/doubts'].map((part) => statePath(recovered.state, part)),
+      `/runs/${recovered.id}/recoveries`,
       ...['', '/recovery'].map((part) => `/runs/${run.id}${part}`),
     ],
     run,

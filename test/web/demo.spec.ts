@@ -32,6 +32,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.sees(['Held by operator']);
       expect(await ui.part('Needs attention').locator('.badge').allInnerTexts()).toEqual([
         'needs recovery',
+        'in doubt',
         'drift',
         'tainted',
         'orphans',

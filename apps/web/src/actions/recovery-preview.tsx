@@ -9,16 +9,13 @@ import { ShortList } from '../ui/short-list.js';
 import { SetAttributes } from '../ui/set-attributes.js';
 
 export function RecoveryPreview({ report }: { report: RecoveryReport }): ReactNode {
-  const { changes, inDoubt, conflicts, notes, unlocks, unrecoverable } = report;
-  const toCheck = [
-    ...inDoubt.map((call) => ({ ...call, label: 'in doubt', value: call.sent })),
-    ...conflicts.map((conflict) => ({ ...conflict, label: 'conflict', value: [...conflict.unmerged] })),
-    ...notes.map((note) => ({ ...note, label: 'note', value: undefined })),
-  ];
+  const { changes, unlocks, unrecoverable } = report;
   return (
     <>
       {unrecoverable ? (
-        <Notice tone="bad">{unrecoverable} Dismissing the run gives up its results.</Notice>
+        <Notice tone="bad">
+          {unrecoverable} Dismissing the run gives up its results, and keeps its creates as doubts.
+        </Notice>
       ) : (
         <p>
           This takes {counted(changes.length, 'change')} from the recording into the state
@@ -26,7 +23,21 @@ export function RecoveryPreview({ report }: { report: RecoveryReport }): ReactNo
           file, run <code>tfledger recover</code> on its machine instead.
         </p>
       )}
-      <ShortList items={changes}>
+      <RecoveryFindings report={report} />
+    </>
+  );
+}
+
+export function RecoveryFindings({ report }: { report: RecoveryReport }): ReactNode {
+  const { changes, inDoubt, conflicts, notes } = report;
+  const toCheck = [
+    ...inDoubt.map((call) => ({ ...call, label: 'in doubt', value: call.sent })),
+    ...conflicts.map((conflict) => ({ ...conflict, label: 'conflict', value: [...conflict.unmerged] })),
+    ...notes.map((note) => ({ ...note, label: 'note', value: undefined })),
+  ];
+  return (
+    <>
+      <ShortList items={changes} first={10}>
         {(object) => (
           <div className="line">
             <ActionSign action={object.change} />

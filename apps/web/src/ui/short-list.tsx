@@ -6,17 +6,19 @@ interface Props<Item> {
   first?: number;
   /** Shown in place of an empty list. */
   none?: ReactNode;
+  /** For a list that changes while an item holds a dialog open. */
+  keyOf?: (item: Item) => string;
   children: (item: Item) => ReactNode;
 }
 
 /** A list inside a page that scrolls as a whole. It is usually short, and grows on request when it is not. */
-export function ShortList<Item>({ items, first = 50, none, children }: Props<Item>): ReactNode {
+export function ShortList<Item>({ items, first = 50, none, keyOf, children }: Props<Item>): ReactNode {
   const [shown, setShown] = useState(first);
   if (items.length === 0) return none && <p className="muted">{none}</p>;
   return (
     <ul className="card entries">
       {items.slice(0, shown).map((item, index) => (
-        <li key={index}>{children(item)}</li>
+        <li key={keyOf?.(item) ?? index}>{children(item)}</li>
       ))}
       {items.length > shown && (
         <li>

@@ -58,7 +58,7 @@ function summaryOf(row: StateRow): StateSummary {
   };
 }
 
-/** Without `all`, leaves out states that are deleted or were never written, unless they are locked. */
+/** Without `all`, leaves out states that are deleted or were never written, unless they are locked or began with doubts. */
 export async function listStates(
   models: ReadModels,
   caller: Principal,
@@ -67,7 +67,8 @@ export async function listStates(
   const rows = (await models.current()).all<StateRow>(
     `${STATES}
      WHERE states.state > @cursor AND in_scope(@scope, states.state)
-       AND (@all OR head -> '$.lock' IS NOT NULL OR (version IS NOT NULL AND head -> '$.deleted' IS NULL))
+       AND (@all OR head -> '$.lock' IS NOT NULL OR
+         (coalesce(version, head -> '$.doubts') IS NOT NULL AND head -> '$.deleted' IS NULL))
      ORDER BY states.state LIMIT @limit`,
     {
       cursor: query.cursor ?? '',

@@ -13,7 +13,7 @@ const IDENTIFIERS = new Set(['lockId', 'lineage', 'serial', 'size']);
 
 function toneOf(type: string): Tone | undefined {
   if (/Failed|Rejected|Forced|Deleted|Purged|TimedOut|DriftDetected/.test(type)) return 'bad';
-  return /Token|ainted|RolledBack|Recovered/.test(type) ? 'warn' : undefined;
+  return /Token|ainted|RolledBack|Recovered|Doubts/.test(type) ? 'warn' : undefined;
 }
 
 function gist({ note, data }: LogEvent): string {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { StateSummary } from '#client';
+import { Doubts } from './doubts.js';
 import { Drift } from './drift.js';
 import { Orphans } from './orphans.js';
 import { RejectedWrites } from './rejected-writes.js';
@@ -9,6 +10,7 @@ import { Tainted } from './tainted.js';
 export function FindingsView({ state: { name, version, objects } }: { state: StateSummary }): ReactNode {
   return (
     <div className="scroll padded stack" role="group" aria-label="Findings" tabIndex={0}>
+      <Doubts state={name} />
       <RejectedWrites state={name} />
       <Drift state={name} />
       <Secrets state={name} />

@@ -14,7 +14,7 @@ export interface Concern {
 type Check = (state: StateOverview) => Omit<Concern, 'state'> | false | undefined;
 
 function finding(
-  count: 'refusedWrites' | 'drifted' | 'overdueSecrets' | 'tainted' | 'orphans',
+  count: 'doubts' | 'refusedWrites' | 'drifted' | 'overdueSecrets' | 'tainted' | 'orphans',
   tone: Tone,
   label: string,
   text: (count: number) => string,
@@ -37,6 +37,12 @@ const CHECKS: readonly Check[] = [
       text: `A run by ${stoppedRun.actor} stopped part-way, and blocks the next apply`,
       href: runLink(name, stoppedRun.id),
     },
+  finding(
+    'doubts',
+    'bad',
+    'in doubt',
+    (count) => `${counted(count, 'call')} that may have left an object outside the state`,
+  ),
   finding(
     'refusedWrites',
     'bad',

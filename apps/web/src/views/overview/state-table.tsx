@@ -7,7 +7,17 @@ import { Age } from '../../ui/age.js';
 import { Badge, type Tone } from '../../ui/badge.js';
 import { RunStatus } from '../../ui/run-status.js';
 
-const COLUMNS = ['State', 'Last run', 'Objects', 'Drift', 'Tainted', 'Orphans', 'Overdue secrets', 'Version'];
+const COLUMNS = [
+  'State',
+  'Last run',
+  'Objects',
+  'Doubts',
+  'Drift',
+  'Tainted',
+  'Orphans',
+  'Overdue secrets',
+  'Version',
+];
 
 function row(state: StateOverview): ReactNode {
   const { name, lock, lastRun, updatedAt } = state;
@@ -44,6 +54,7 @@ function row(state: StateOverview): ReactNode {
         )}
       </td>
       <td>{state.objects?.toLocaleString('en') ?? state.opaque}</td>
+      {findings(state.doubts, 'bad')}
       {findings(state.drifted, 'bad')}
       {findings(state.tainted, 'warn')}
       {findings(state.orphans, 'accent')}

@@ -8,6 +8,7 @@ import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 import { Diagnostics } from './diagnostics.js';
+import { RunRecoveries } from './run-recoveries.js';
 
 const UNCHECKED = {
   changes: ', not checked for uncommitted changes',
@@ -70,6 +71,7 @@ export function RunSummary({ run }: { run: RunDetail }): ReactNode {
           approved with <code>tfledger resume {shortId(run.id)}</code>.
         </p>
       )}
+      {(run.status === 'recovered' || run.status === 'dismissed') && <RunRecoveries run={run} />}
       <Facts facts={factsOf(run)} />
     </div>
   );

@@ -5,13 +5,13 @@ import { RecoverAction } from '../../actions/recover-action.js';
 import { UnlockAction } from '../../actions/unlock-action.js';
 import { SILENCE_POLL_MS } from '../../data/queries.js';
 import { useLedger } from '../../data/use-ledger.js';
-import { runLink } from '../../navigation/links.js';
+import { linkTo, runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
-import { shortId } from '../../ui/format.js';
+import { counted, shortId } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
 
 /** What stands in the way of the next apply. */
-export function StateNotices({ state: { name, lock } }: { state: StateSummary }): ReactNode {
+export function StateNotices({ state: { name, lock, doubts } }: { state: StateSummary }): ReactNode {
   const runs = useLedger(
     [name, 'runs-in-the-way', lock?.runId],
     async (client) => {
@@ -40,6 +40,15 @@ export function StateNotices({ state: { name, lock } }: { state: StateSummary })
           </p>
         </Notice>
       ))}
+      {doubts > 0 && (
+        <Notice tone="warn">
+          <p>
+            This state has{' '}
+            <Link href={linkTo('findings', { state: name })}>{counted(doubts, 'open doubt')}</Link>: objects
+            may exist that it does not hold, and an apply could create them twice.
+          </p>
+        </Notice>
+      )}
       {showsLock && (
         <Notice tone="accent" action={<UnlockAction state={name} lock={lock} />}>
           <p>
