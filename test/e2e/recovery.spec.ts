@@ -164,6 +164,7 @@ describeEachEngine('recovery', (engine) => {
     expect(await cli.json(['doubts'])).toMatchObject([
       { address: second, run: run.id, cause: 'unanswered', identifying: { path: '/things' } },
     ]);
+    expect((await cli.run(['doubts'])).stdout).toMatch(/: data\.name = "\w", path = "\/things"\n/);
     await workspace.run(['import', second, '/things/object-2']);
     expect((await cli.run(['doubts'])).output).toBe('No doubts.\n');
     await cli.run(['apply', '-auto-approve']);

@@ -1,4 +1,5 @@
 import { describeEachEngine, Ledger } from '../support/index.js';
+import { killEverything } from '../support/kills.js';
 import { CLI_PATH } from '../support/ledger.js';
 import { Program } from '../support/process.js';
 import { latestRun } from '../support/recorded-runs.js';
@@ -88,6 +89,29 @@ describeEachEngine(
       await recover.type(/\? create restapi_object\.b[^]*\[y\/N\]/, 'y\r');
       expect(await recover.command.finished).toMatchObject({ code: 0 });
       expect((await stack.stored('a')).attributes.id).toBe('a');
+    });
+
+    it.each(['recover', 'resume'])('refuses to %s when a plain apply came before the yes', async (verb) => {
+      const stack = await start(TWO_THINGS);
+      const hold = stack.api.hold({ method: 'POST', skip: 1, times: 1 });
+      const apply = stack.cli.spawn(['apply', '-auto-approve']);
+      await hold.reached;
+      killEverything(apply);
+      const { id } = await latestRun(ledger, stack.state);
+      await stack.cli.run(['unlock', '--force', '--yes', '--reason', 'stuck']);
+
+      const stale = atTerminal(stack, verb, id, '--force');
+      await stale.command.waitForOutput(/\[y\/N\]/);
+      stack.workspace.write({ 'main.tf': restObject('a', 'n = 2').replace('id = "a"', 'id = "theirs"') });
+      await stack.workspace.apply();
+      await stale.type(/\[y\/N\]/, 'y\r');
+      expect(await stale.command.finished).toMatchObject({
+        code: 1,
+        output: expect.stringContaining('since the preview'),
+      });
+
+      const { stdout } = await stack.cli.run(['recover', '--force', '--yes']);
+      expect(stdout).toMatch(/Conflicts: .*\n {2}! restapi_object\.a: id = "a"/);
     });
   },
   ['python3'],

@@ -56,8 +56,7 @@ async function dismiss({ doubts }: LedgerClient, names: string[], options: Dismi
   const state = stateName(options);
   const open = await doubts.list(state).all();
   const chosen = all ? open : [...new Set(names.flatMap((name) => namedDoubts(open, name)))];
-  // Each doubt may stand for an object of its own, and whoever names an address may know of only one.
-  if (chosen.length > names.length) {
+  if (all && chosen.length > 0) {
     if (!options.yes) remark(...chosen.flatMap(showDoubt));
     await requireConfirmation(`Dismiss ${counted(chosen.length, 'doubt')}?`, options);
   }
@@ -72,7 +71,7 @@ async function dismiss({ doubts }: LedgerClient, names: string[], options: Dismi
 
 function dismissCommand(): Command {
   return stateCommand('dismiss', 'close a doubt, so that no plan warns of it again')
-    .argument('[doubts...]', 'the address or the id of each')
+    .argument('[doubts...]', 'an id, or an address for every doubt about it')
     .option('--all', 'every open doubt of the state')
     .addOption(reasonOption().makeOptionMandatory())
     .action((names: string[], _own: object, command: Command) => {

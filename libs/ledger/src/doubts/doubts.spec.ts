@@ -237,7 +237,9 @@ describe('a doubt', () => {
     const dismiss = (reason: string) =>
       settleDoubts(ledger, 'prod', ADMIN, { ids, how: 'dismissed', reason });
     await expect(dismiss(' ')).rejects.toMatchObject({ code: 'no_reason' });
-    for (const _ of [1, 2]) await repeatDoubts(ledger, 'prod', { actor: 'ci', runId: 'next' }, { ids });
+    await Promise.all(
+      [1, 2].map(() => repeatDoubts(ledger, 'prod', { actor: 'ci', runId: 'next' }, { ids })),
+    );
     expect([await dismiss('looked by hand'), await dismiss('again')]).toEqual([{ ids }, { ids: [] }]);
     const all = await events();
     expect(all.slice(-3).map(({ type }) => type)).toEqual([

@@ -1,7 +1,7 @@
 import { REDACTED, type CallInDoubt } from '#api';
 import type { JsonValue } from '#core';
 import { idOf, type Mutation } from '#recovery';
-import { printFieldPath, visitLeaves, type FieldPath } from '#terraform';
+import { pathStartsWith, printFieldPath, visitLeaves, type FieldPath } from '#terraform';
 import { UNKNOWN } from '../runs/recorded-values.js';
 import type { RunView } from '../runs/run-view.js';
 
@@ -31,6 +31,8 @@ export function identifyingValues(shown: JsonValue | undefined): Record<string, 
       : leaf;
   return Object.fromEntries(
     leaves
+      // A string of JSON is followed by what it holds, which says the same more briefly.
+      .filter(({ path }, index) => !pathStartsWith(leaves[index + 1]?.path ?? [], path))
       .sort((a, b) => a.rank - b.rank || a.path.length - b.path.length)
       .slice(0, MAX_IDENTIFYING_VALUES)
       .map(({ leaf, path }) => [printFieldPath(path), clipped(leaf)]),
