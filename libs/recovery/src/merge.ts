@@ -6,6 +6,7 @@ import {
   idOf,
   isTainted,
   sameAttributes,
+  withTaint,
   type DraftObject,
   type StateDraft,
 } from './state-draft.js';
@@ -24,6 +25,8 @@ export interface Conflict {
 export interface MergeSides {
   readonly plan: PlannedRun;
   readonly folded: Folded;
+  /** The same of the records that an earlier recovery merged, if there was one. */
+  readonly earlier: Folded | undefined;
   /** The version that the run last read or wrote; undefined when the state was empty. */
   readonly base: StateDraft | undefined;
   readonly current: StateDraft;
@@ -47,7 +50,7 @@ export function sameObjects(a: readonly DraftObject[], b: readonly DraftObject[]
 }
 
 function sameIdentity(a: DraftObject, b: DraftObject): boolean {
-  const id = idOf(a.instance.attributes);
+  const id = identifyingId(idOf(a.instance.attributes));
   return id !== undefined && id === idOf(b.instance.attributes);
 }
 
@@ -57,7 +60,7 @@ function sameIdentity(a: DraftObject, b: DraftObject): boolean {
  * version wins.
  */
 export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Conflict[] } {
-  const { plan, folded, base, current, since, reported } = sides;
+  const { plan, folded, earlier, base, current, since, reported } = sides;
   const state = current.copy();
   const conflicts: Conflict[] = [];
   const arrivals = current.addresses().filter((address) => (base?.at(address).length ?? 0) === 0);
@@ -69,14 +72,18 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
       draft.at(address).length > 0 || plan.prior.at(movedFrom).length > 0 ? address : movedFrom;
     const ours = folded.state.at(address);
     const theirs = current.at(placeIn(current));
-    const before = base?.at(placeIn(base)) ?? [];
+    // A late result goes onto what the earlier recovery wrote, which has the plan's refreshed values.
+    const recovered = lastRecord >= since ? earlier?.state.at(address) : undefined;
+    const before = (earlier?.touched.has(address) && recovered) || (base?.at(placeIn(base)) ?? []);
+    if (isLeftBehind(sides, address, movedFrom)) state.set(movedFrom, []);
     if (sameObjects(ours, theirs) || sameObjects(ours, before)) continue;
 
     if (theirs.length === 0 && isHeldAt(arrivals, current, address, ours)) {
       conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours });
     } else if (
       sameObjects(theirs, before) ||
-      (plan.doomedAt(address).length > 0 && onlyChangedWhatIsGone(theirs, before, folded.state.find(address)))
+      (recovered && sameObjects(theirs, recovered)) ||
+      onlyChangedWhatIsGone(sides, address, theirs, before)
     ) {
       // It was merged once, so the later write has undone it on purpose.
       if (lastRecord < since) continue;
@@ -90,14 +97,31 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
   return { state, conflicts };
 }
 
-/** A later write may have refreshed, tainted or dropped the very object that the run deleted or replaced. */
+/** OpenTofu's snapshot has a moved object at its old address too, and a later write may have kept both. */
+function isLeftBehind({ plan, base, current }: MergeSides, address: string, movedFrom: string): boolean {
+  return (
+    movedFrom !== address &&
+    plan.prior.at(movedFrom).length === 0 &&
+    [base, current].every((state) => state?.at(address).length) &&
+    sameObjects(current.at(movedFrom), base?.at(movedFrom) ?? [])
+  );
+}
+
+/** A later write may have refreshed, tainted or dropped the very object that the run deleted or found gone. */
 function onlyChangedWhatIsGone(
+  { plan, folded }: MergeSides,
+  address: string,
   theirs: readonly DraftObject[],
   before: readonly DraftObject[],
-  ours: DraftObject | undefined,
 ): boolean {
-  const isReplaced = !ours || !before.some((old) => sameIdentity(old, ours));
-  return isReplaced && theirs.every((object) => before.some((old) => sameIdentity(old, object)));
+  const ours = folded.state.find(address);
+  const isGone = plan.doomedAt(address).length > 0 || plan.prior.at(address).length === 0;
+  if (!isGone || (ours && before.some((old) => sameIdentity(old, ours)))) return false;
+  // Where the run stopped between the halves of a replacement, the same id may be that of the second half.
+  const trustsId = ours !== undefined || !plan.change(address)?.replaces;
+  const isOld = (object: DraftObject, old: DraftObject): boolean =>
+    sameObject(object, withTaint(old)) || (trustsId && sameIdentity(old, object));
+  return theirs.every((object) => before.some((old) => isOld(object, old)));
 }
 
 /** Two addresses for one real object would let the engine destroy it through the one that it finds orphaned. */

@@ -56,10 +56,12 @@ export function mutationsOf(
 ): Mutation[] {
   const mutations: Mutation[] = [];
   const byCall = new Map<number, Mutation>();
-  const latest = new Map<string, Mutation>();
+  // An address has several deletes at once if it has deposed objects, and each gets one report.
+  const unreported = new Map<string, Mutation[]>();
   const begin = (mutation: Mutation): void => {
     mutations.push(mutation);
-    latest.set(`${mutation.operation} ${mutation.address}`, mutation);
+    const key = `${mutation.operation} ${mutation.address}`;
+    if (mutation.address !== undefined) unreported.set(key, [...(unreported.get(key) ?? []), mutation]);
     if (mutation.call) byCall.set(mutation.call.call, mutation);
   };
 
@@ -73,14 +75,15 @@ export function mutationsOf(
         lastRecord,
       });
     } else if (record.type === 'EngineReported' && record.event === 'provision_start') {
-      const create = latest.get(`create ${record.address}`);
-      if (create && !create.report) create.reachedProvisioner = true;
+      const create = unreported.get(`create ${record.address}`)?.[0];
+      if (create) create.reachedProvisioner = true;
     } else if (record.type === 'EngineReported' && isObjectChange(record.action)) {
       const { action: operation = '', address, event } = record;
       if (event === 'apply_start' && !tapSees(address))
         begin({ operation, address, outcome: 'pending', lastRecord });
-      const mutation = latest.get(`${operation} ${address}`);
-      if (mutation && (event === 'apply_complete' || event === 'apply_errored')) {
+      const isEnd = event === 'apply_complete' || event === 'apply_errored';
+      const mutation = isEnd ? unreported.get(`${operation} ${address}`)?.shift() : undefined;
+      if (mutation) {
         Object.assign(mutation, { report: record, lastRecord });
         if (!mutation.call) mutation.outcome = event === 'apply_complete' ? 'succeeded' : 'failed';
       }

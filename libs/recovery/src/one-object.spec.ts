@@ -1,42 +1,4 @@
-import { zipSync } from 'fflate';
-import { recoverState } from './recover.js';
-
-// The plans are built by hand, since no offline provider has objects without an id.
-const SOURCE = 'registry.terraform.io/hashicorp/x';
-const PROVIDER = `provider["${SOURCE}"]`;
-const [CREATE, UPDATE, REPLACE] = [1, 3, 6];
-
-function stateOf(objects: Record<string, object>): Buffer {
-  const resources = Object.entries(objects).map(([address, attributes]) => {
-    const [type, name] = address.split('.');
-    return { mode: 'managed', type, name, provider: PROVIDER, instances: [{ attributes }] };
-  });
-  return Buffer.from(JSON.stringify({ version: 4, serial: 1, lineage: 'l', outputs: {}, resources }));
-}
-
-function field(number: number, ...parts: any[]): Buffer {
-  const bytes = Buffer.concat(parts.map((part) => Buffer.from(part)));
-  return Buffer.from([(number << 3) | 2, bytes.length, ...bytes]);
-}
-
-/** Recovers a run that planned one change, to `x_t.a`. */
-function recover({ action, prior = {}, movedFrom, records, later, saved, tapped = true }: any) {
-  const change = [field(8, PROVIDER), field(9, [8, action]), field(13, 'x_t.a')];
-  const tfplan = field(3, ...change, movedFrom ? field(14, movedFrom) : []);
-  const base = movedFrom ? { [movedFrom]: prior['x_t.a'] } : prior;
-  return recoverState({
-    planFile: zipSync({ tfstate: stateOf(prior), tfplan }),
-    records: [{ type: 'ApplyStarted' }, ...records],
-    base: { bytes: stateOf(saved ?? base), writtenByRun: saved !== undefined },
-    later: later && stateOf(later),
-    ...{ tapped, since: 0, reported: 0 },
-  });
-}
-
-const answered = (operation: string, value: object | null) => [
-  { type: 'CallStarted', call: 1, operation, address: 'x_t.a', provider: SOURCE },
-  { type: 'CallSucceeded', call: 1, object: { value, schemaVersion: 0 } },
-];
+import { answered, CREATE, recover, REPLACE, UPDATE } from '../../../test/support/one-change.js';
 
 describe('an object that the run created', () => {
   const beside = (id: string, later: object) =>

@@ -34,6 +34,7 @@ export interface SavedChange {
   /** As a state names it. */
   readonly provider: string;
   readonly deletes: boolean;
+  readonly replaces: boolean;
   readonly createsFirst: boolean;
   /** The planned value, in msgpack. */
   readonly after?: Uint8Array;
@@ -173,6 +174,7 @@ function savedChange(resource: ProtoMessage): SavedChange {
     provider: resource.string(RESOURCE_CHANGE.provider),
     private: resource.bytes(RESOURCE_CHANGE.private),
     deletes: Object.values<number>(ACTION).includes(action),
+    replaces: action === ACTION.deleteThenCreate || action === ACTION.createThenDelete,
     createsFirst: action === ACTION.createThenDelete,
     after: change.messages(CHANGE.values).at(-1)?.bytes(MSGPACK),
     afterSensitive: change.messages(CHANGE.afterSensitive).map((path) => path.messages(1).map(pathStep)),

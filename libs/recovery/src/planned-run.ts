@@ -78,13 +78,12 @@ export class PlannedRun {
   }
 
   /** The state's entry for an object that the run created or updated. */
-  objectOf(address: string, object: RecordedObject, tainted: boolean): DraftObject {
+  objectOf(address: string, object: RecordedObject): DraftObject {
     const change = this.change(address);
     const block = blockAddress(address);
     const dependencies = this.dependencies.get(block) ?? this.configuration.dependenciesOf(block);
     this.dependencies.set(block, dependencies);
     const instance: JsonObject = {
-      ...(tainted && { status: 'tainted' }),
       schema_version: object.schemaVersion,
       attributes: object.value,
       sensitive_attributes: storedPaths([...(change?.afterSensitive ?? []), ...(object.sensitive ?? [])]),

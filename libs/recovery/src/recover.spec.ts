@@ -73,7 +73,7 @@ describeEachEngine('recovering a state', (engine) => {
       planFile,
       records,
       tapped: true,
-      base: { bytes: before, writtenByRun: false },
+      stored: before,
       since: 0,
       reported: 0,
       ...input,
@@ -111,7 +111,7 @@ describeEachEngine('recovering a state', (engine) => {
     const whole = recovered();
     for (let savedAt = 0; savedAt <= records.length; savedAt += 2) {
       const bytes = recover({ records: records.slice(0, savedAt) }).state?.toBytes() ?? before;
-      const result = objects(recover({ base: { bytes, writtenByRun: true } }).state?.toBytes() ?? bytes);
+      const result = objects(recover({ saved: bytes }).state?.toBytes() ?? bytes);
       delete result[PROVISIONED].status;
       expect(result).toEqual(whole);
     }
@@ -119,7 +119,7 @@ describeEachEngine('recovering a state', (engine) => {
 
   it('finds nothing to do when the engine saved everything, even if the recording stops short', () => {
     for (const cut of [records.length, startOf(FIRST) + 1, startOf(FIRST, 'delete') + 1]) {
-      const result = recover({ records: records.slice(0, cut), base: { bytes: after, writtenByRun: true } });
+      const result = recover({ records: records.slice(0, cut), saved: after });
       expect(result).toMatchObject({ state: undefined, doubts: [] });
     }
   });
@@ -145,7 +145,7 @@ describeEachEngine('recovering a state', (engine) => {
   it('doubts a result that the tap could not attribute', () => {
     const stray = records.with(startOf(NEW), { ...records[startOf(NEW)], address: undefined } as any);
     expect(recover({ records: stray }).doubts).toMatchObject([{ cause: 'unattributed' }]);
-    expect(recover({ records: stray, base: { bytes: after, writtenByRun: true } }).doubts).toEqual([]);
+    expect(recover({ records: stray, saved: after }).doubts).toEqual([]);
   });
 
   it('taints a failed create, and one whose provisioner did not finish', () => {
@@ -186,7 +186,7 @@ describeEachEngine('recovering a state', (engine) => {
     const end = startOf(NEW) + 1;
     const unread = records.with(end, { ...records[end], object: undefined } as any);
     expect(recover({ records: unread }).doubts).toMatchObject([{ mutation: { address: NEW } }]);
-    expect(recover({ records: unread, base: { bytes: after, writtenByRun: true } }).doubts).toEqual([]);
+    expect(recover({ records: unread, saved: after }).doubts).toEqual([]);
   });
 
   it('still reports a doubt when it finishes a recovery that was cut short', () => {

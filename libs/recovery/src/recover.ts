@@ -3,13 +3,16 @@ import { foldRecording, type Folded, type Recording } from './fold.js';
 import { mergeOnto, sameObjects, type Conflict } from './merge.js';
 import { PlanFile } from './plan-file.js';
 import { PlannedRun } from './planned-run.js';
+import { endedWithAllSaved } from './saved.js';
 import { deposedKey, isTainted, sameAttributes, StateDraft } from './state-draft.js';
 
 export interface RecoveryInput extends Pick<Recording, 'records' | 'tapped'> {
   readonly planFile: Uint8Array;
-  /** The last version that the run wrote, else the one that it applied to. Absent when there was none. */
-  readonly base?: { readonly bytes: Buffer; readonly writtenByRun: boolean };
-  /** The current version, when it is a later one than `base`. */
+  /** The version that the run applied to. Absent when there was none. */
+  readonly stored?: Buffer;
+  /** The last version that the run wrote, if it wrote any. */
+  readonly saved?: Buffer;
+  /** The current version, when it is a later one than both. */
   readonly later?: Buffer;
   /** How many records an earlier recovery has already merged. */
   readonly since: number;
@@ -34,34 +37,43 @@ export interface Recovery extends Pick<Folded, 'doubts' | 'notes'> {
 
 export function recoverState(input: RecoveryInput): Recovery {
   const plan = new PlannedRun(PlanFile.open(input.planFile));
-  const base = input.base && readBase(input.base.bytes, plan);
-  const saved = input.base?.writtenByRun ? base : undefined;
-  const folded = foldRecording({ plan, saved, records: input.records, tapped: input.tapped });
+  const { records, tapped, since, reported } = input;
+  const stored = input.stored && !isOlderFormat(input.stored) ? StateDraft.parse(input.stored) : undefined;
+  const saved = input.saved && {
+    ...{ state: StateDraft.parse(input.saved), stored },
+    isFinal: endedWithAllSaved(records, tapped),
+  };
+  // The plan holds a state of an older format as the engine upgraded it.
+  const base = saved?.state ?? stored ?? (input.stored && plan.prior);
+  const folded = foldRecording({ plan, saved, records, tapped });
+  const earlier =
+    since > 0 ? foldRecording({ plan, saved, records: records.slice(0, since), tapped }) : undefined;
 
   const current = input.later ? StateDraft.parse(input.later) : base;
   // The plan's prior state already has the outputs that the apply was going to write.
   const { state, conflicts } =
     input.later && current
-      ? mergeOnto({ plan, folded, base, current, since: input.since, reported: input.reported })
+      ? mergeOnto({ plan, folded, earlier, base, current, since, reported })
       : { state: folded.state.copy(base?.top ?? { outputs: {}, check_results: null }), conflicts: [] };
 
-  const hasResults = [...folded.touched.keys()]
+  // An object in doubt cannot be imported while one that the refresh found gone holds its address.
+  const vacated = folded.doubts.flatMap(({ mutation: { address } }) =>
+    address !== undefined && state.at(address).length === 0 ? [address] : [],
+  );
+  const hasResults = [...folded.touched.keys(), ...vacated]
     .flatMap((address) => [address, plan.change(address)?.movedFrom ?? address])
     .some((address) => !sameObjects(state.at(address), current?.at(address) ?? []));
   return {
     state: hasResults ? state : undefined,
     changes: hasResults ? changesBetween(current, state, plan) : [],
     conflicts,
-    doubts: folded.doubts.filter(({ mutation }) => mutation.lastRecord >= input.reported),
-    notes: folded.notes.filter(({ address }) => (folded.touched.get(address) ?? 0) >= input.reported),
+    doubts: folded.doubts.filter(({ mutation }) => mutation.lastRecord >= reported),
+    notes: folded.notes.filter(({ address }) => (folded.touched.get(address) ?? 0) >= reported),
   };
 }
 
-/** The plan holds a state of an older format as the engine upgraded it. */
-function readBase(bytes: Buffer, plan: PlannedRun): StateDraft {
-  return /^\s*\{\s*"version":\s*[1-3]\b/.test(bytes.toString('utf8', 0, 64))
-    ? plan.prior
-    : StateDraft.parse(bytes);
+function isOlderFormat(state: Buffer): boolean {
+  return /^\s*\{\s*"version":\s*[1-3]\b/.test(state.toString('utf8', 0, 64));
 }
 
 function changesBetween(

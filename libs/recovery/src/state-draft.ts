@@ -27,6 +27,15 @@ export const isTainted = (object: DraftObject): boolean => object.instance.statu
 export const idOf = (attributes: JsonValue | undefined): string | undefined =>
   asText(childAt(attributes, 'id'));
 
+export function withDeposedKey({ provider, instance }: DraftObject, key: string | undefined): DraftObject {
+  const { deposed: _, ...rest } = instance;
+  return { provider, instance: key === undefined ? rest : { deposed: key, ...rest } };
+}
+
+export function withTaint({ provider, instance }: DraftObject): DraftObject {
+  return { provider, instance: { status: 'tainted', ...instance } };
+}
+
 /** A provider lists a set's items in its own order and the engine in another, so order is left out. */
 function unordered(value: JsonValue | undefined): string {
   if (Array.isArray(value)) return `[${value.map(unordered).sort().join()}]`;
