@@ -1,5 +1,5 @@
 import { describeWithTools, Ledger } from '../support/index.js';
-import { killAndRecover, killPoints } from '../support/kill-sweep.js';
+import { killAndRecover, killPoints } from '../support/kill-sweep/index.js';
 import { SHORT_LEASE } from '../support/kills.js';
 import { EMPTY_STORES } from '../support/stores.js';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { describeEachEngine, Ledger, RestApi, restapiRequirement, waitFor } from '../support/index.js';
-import { killAndRecover, killPoints } from '../support/kill-sweep.js';
+import { killAndRecover, killPoints } from '../support/kill-sweep/index.js';
 import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { runsOf } from '../support/recorded-runs.js';
 import { EVERY_KIND_OF_CHANGE, objectsOf, SECOND_GENERATION } from '../support/recovery-workload.js';
@@ -77,6 +77,12 @@ describeEachEngine('recovery', (engine) => {
     // A server of its own, because one that a test restarts ends with that test.
     async (point) => killAndRecover(await Ledger.start(SHORT_LEASE), engine, 'killed', point),
   );
+
+  it('loses nothing when the engine has saved a snapshot part-way', () =>
+    killAndRecover(ledger, engine, 'snapshot', {
+      ...{ victim: 'everything', parallelism: 4, after: 34, afterEffect: true },
+      interrupts: true,
+    }));
 
   it('restores every kind of change, so that the next plan is only what was left undone', async () => {
     const workspace = ledger.workspace(engine, 'kinds', {

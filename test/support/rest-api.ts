@@ -56,9 +56,10 @@ export class RestApi {
   /** By id. Change them to make drift. */
   readonly objects = new Map<string, ApiObject>();
   readonly requests: ApiRequest[] = [];
+  /** The number in the last id that was given out. */
+  lastId = 0;
   private faults: Fault[] = [];
   private readFilters: ((object: ApiObject) => ApiObject)[] = [];
-  private lastId = 0;
   private server!: LoopbackServer;
 
   static async start(): Promise<RestApi> {
@@ -92,6 +93,14 @@ export class RestApi {
 
   delay(match: RequestMatch, ms: number): void {
     this.faults.push({ ...match, seen: 0, act: () => sleep(ms, undefined) });
+  }
+
+  /** Answers matching requests in any other way. */
+  script(
+    match: RequestMatch,
+    answer: (request: ApiRequest, carryOut: () => Answer) => Promise<Answer>,
+  ): void {
+    this.faults.push({ ...match, seen: 0, act: (request) => answer(request, () => this.carryOut(request)) });
   }
 
   /** Keeps matching requests waiting until `release`. `reached` settles with the first. */
