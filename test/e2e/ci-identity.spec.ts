@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import {
   describeEachEngine,
+  describeWithTools,
+  RestApi,
+  restapiRequirement,
   Ledger,
   lockInfo,
   stateOf,
@@ -11,6 +14,7 @@ import {
   Workspace,
 } from '../support/index.js';
 import { AUDIENCE, OidcIssuer } from '../support/oidc-issuer.js';
+import { restObject } from '../support/rules-workload.js';
 
 const MAIN = { sub: 'repo:acme/infra:ref:refs/heads/main', repository_id: '74', ref: 'refs/heads/main' };
 const ACTOR = `github:${MAIN.sub}`;
@@ -107,6 +111,32 @@ describe('in GitHub Actions', () => {
   it("the CLI asks for the server's URL as the audience, and says which one the server wants", async () => {
     const env = { ...githubJob(), TFLEDGER_OIDC_AUDIENCE: undefined };
     expect((await ledger.cli.attempt(['states'], { env })).stderr).toContain(`audience ${AUDIENCE}`);
+  });
+});
+
+describeWithTools(['terraform'], "a command that outlives GitHub's ID token", () => {
+  beforeAll(() => void (issuer.jobTokenSeconds = 5));
+  afterAll(() => void (issuer.jobTokenSeconds = 330));
+
+  it('gets a fresh one, for the findings of a drift check and for a stream of events', async () => {
+    const api = await RestApi.start();
+    const workspace = ledger.workspace('terraform', 'prod/long', {
+      'main.tf': `${restapiRequirement()}${api.provider()}${restObject('a', 'n = 1')}`,
+    });
+    await ledger.cliIn(workspace).run(['apply', '--yes']);
+    const job = ledger.cliIn(workspace).with({ env: githubJob() });
+    const log = job.spawn(['log', '--follow']);
+    await log.waitForOutput(/StateWritten/);
+
+    const read = api.hold({ method: 'GET' });
+    const check = job.spawn(['drift', 'check']);
+    await read.reached;
+    const token = issuer.issued.at(-1);
+    await waitFor('the expiry', async () => (await status('/api/v1/identity', { token })) !== 200);
+    read.release();
+    expect(await check.finished).toMatchObject({ code: 0 });
+    await ledger.cliIn(workspace).run(['taint', 'restapi_object.a']);
+    await log.waitForOutput(/ResourceTainted/);
   });
 });
 

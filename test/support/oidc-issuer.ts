@@ -11,6 +11,9 @@ export class OidcIssuer {
   readonly requests: string[] = [];
   /** The claims of the tokens that `githubEnv` gets. */
   jobClaims: object = {};
+  /** How long those tokens are taken, with the 30 seconds that the server allows for clock skew. */
+  jobTokenSeconds = 330;
+  readonly issued: string[] = [];
   private readonly published: JWK[] = [];
   private signer!: { kid: string; key: Parameters<SignJWT['sign']>[0] };
 
@@ -57,6 +60,14 @@ export class OidcIssuer {
       return { issuer: this.url, jwks_uri: `${this.url}/keys` };
     if (pathname === '/keys') return { keys: this.published };
     if (authorization !== 'Bearer job-credential') return undefined;
-    return { value: await this.token({ ...this.jobClaims, aud: searchParams.get('audience') }) };
+    const exp = Math.floor(Date.now() / 1000) + this.jobTokenSeconds - 30;
+    const value = await this.token({
+      exp,
+      jti: randomUUID(),
+      ...this.jobClaims,
+      aud: searchParams.get('audience'),
+    });
+    this.issued.push(value);
+    return { value };
   }
 }

@@ -13,7 +13,7 @@ import { RunsApi } from './runs.js';
 import { SecretsApi } from './secrets.js';
 import { StatesApi } from './states.js';
 import { StepsApi } from './steps.js';
-import { Transport, type ClientOptions, type TokenSupplier } from './transport.js';
+import { Transport, type ClientOptions, type RenewingClientOptions } from './transport.js';
 import { WebhooksApi } from './webhooks.js';
 
 /** The tfledger API, for Node and browsers. */
@@ -36,7 +36,7 @@ export class LedgerClient {
   readonly webhooks: WebhooksApi;
   readonly admin: AdminApi;
 
-  constructor(options: ClientOptions<string | TokenSupplier>) {
+  constructor(options: ClientOptions | RenewingClientOptions) {
     const transport = new Transport(options);
     this.url = transport.url;
     this.states = new StatesApi(transport);

@@ -16,4 +16,4 @@ export { LedgerClient } from './client.js';
 export type { FollowOptions } from './event-stream.js';
 export type { Fetch, FetchRequest, FetchResponse } from './fetch.js';
 export type { List } from './list.js';
-export type { ClientOptions, TokenSupplier } from './transport.js';
+export type { ClientOptions, RenewingClientOptions } from './transport.js';

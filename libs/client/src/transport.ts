@@ -3,15 +3,18 @@ import { errorOf, unexpected, unreachable } from './failures.js';
 import type { Fetch, FetchResponse } from './fetch.js';
 import { List } from './list.js';
 
-/** Asked before each request, for a token that expires while the client is in use. */
-export type TokenSupplier = () => Promise<string>;
-
-export interface ClientOptions<Token extends string | TokenSupplier = string> {
+export interface ClientOptions {
   /** Such as `http://127.0.0.1:7780`. */
   readonly url: string;
-  readonly token: Token;
+  readonly token: string;
   /** The global `fetch` by default. */
   readonly fetch?: Fetch;
+}
+
+/** For a token that expires while the client is in use. */
+export interface RenewingClientOptions extends Omit<ClientOptions, 'token'> {
+  /** Asked before each request. */
+  readonly token: () => Promise<string>;
 }
 
 export interface CallOptions {
@@ -60,10 +63,10 @@ function parseToken(token: string): string {
 export class Transport {
   /** Without a trailing slash. */
   readonly url: string;
-  private readonly token: string | TokenSupplier;
+  private readonly token: string | RenewingClientOptions['token'];
   private readonly fetch: Fetch;
 
-  constructor({ url, token, fetch: given }: ClientOptions<string | TokenSupplier>) {
+  constructor({ url, token, fetch: given }: ClientOptions | RenewingClientOptions) {
     // A browser's `fetch` refuses to be called as a method of anything else.
     this.fetch = given ?? ((address, request) => fetch(address, request));
     const { origin, pathname } = parseBaseUrl(url);

@@ -62,13 +62,14 @@ function onProxyFailure(
 async function send(
   url: URL,
   { body, headers, ...options }: FetchRequest,
-  certificates: Certificates,
+  loadCertificates: () => Certificates,
 ): Promise<FetchResponse> {
   const isSecure = url.protocol === 'https:';
   const { request } = isSecure
     ? process.getBuiltinModule('node:https')
     : process.getBuiltinModule('node:http');
   const proxy = proxyFor(url, process.env);
+  const certificates = isSecure || proxy?.protocol === 'https:' ? loadCertificates() : {};
   const agent = proxy && (await import('./proxy-agent.js')).proxyAgent(proxy, isSecure, certificates);
   const length = body !== undefined && { 'content-length': Buffer.byteLength(body) };
   return new Promise((resolve, reject) => {
@@ -93,7 +94,7 @@ async function send(
  * five minutes.
  */
 export const nodeFetch: Fetch = async (url, request) =>
-  send(new URL(url), request, url.startsWith('https:') ? backendCertificates(process.env) : {});
+  send(new URL(url), request, () => backendCertificates(process.env));
 
 /** For any other service: through the same proxy, but without the certificates that are meant for the ledger. */
-export const thirdPartyFetch: Fetch = async (url, request) => send(new URL(url), request, {});
+export const thirdPartyFetch: Fetch = async (url, request) => send(new URL(url), request, () => ({}));

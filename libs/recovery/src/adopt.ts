@@ -53,7 +53,7 @@ export class Adopter {
     }
 
     // Unless it is created first, the old object is gone, and destroying that again might hit the new one.
-    const { provider, instance } = this.plan.objectOf(address, object, false);
+    const { provider, instance } = this.plan.objectOf(address, object);
     const deposes = isOld && change.createsFirst && !isSameObject(occupant, { provider, instance });
     const kept = state.at(from).filter((held) => held !== occupant);
     state.set(from, []);

@@ -12,3 +12,6 @@ export { resume, resumeArguments, type ResumeOutcome } from './resume/resume.js'
 export type { UnapprovedChange } from './resume/unapproved.js';
 export type { RunSettings, Terminal } from './settings.js';
 export { configurationFiles } from './workspace/files.js';
+export { WorkingDirectory } from './workspace/working-directory.js';
+export { fileUsingWorkspace } from './workspace/workspace-check.js';
+export { Engine } from './engine/engine.js';

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { backendEnvironment } from '#client';
 import { hasCode, LedgerError } from '#core';
 import { findServer } from '../connection.js';
+import { backendFlags, ignoresBackendVariables, ownInitFlags } from '../old-terraform.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { remark, report } from '../output/terminal.js';
 
@@ -13,6 +14,22 @@ const SHELLS = {
 
 interface EnvOptions extends StateOptions {
   readonly shell: keyof typeof SHELLS;
+  readonly backendConfig?: boolean;
+}
+
+/** TF_CLI_ARGS_init, if it has to change. */
+async function initFlags(
+  backend: Record<string, string>,
+  options: EnvOptions,
+): Promise<Record<string, string>> {
+  const own = ownInitFlags(process.env);
+  if (!options.backendConfig && !(await ignoresBackendVariables(process.env)))
+    return own === (process.env.TF_CLI_ARGS_init ?? '').trim() ? {} : { TF_CLI_ARGS_init: own };
+  remark(
+    'Terraform before 0.13.2 ignores the TF_HTTP variables, so init gets them as -backend-config flags, and stores ' +
+      'the token in .terraform and in plan files. For another state or token, run "terraform init -reconfigure".',
+  );
+  return { TF_CLI_ARGS_init: `${own} ${backendFlags(backend)}`.trim() };
 }
 
 async function printEnvironment(options: EnvOptions): Promise<void> {
@@ -33,8 +50,10 @@ async function printEnvironment(options: EnvOptions): Promise<void> {
     if (!hasCode(error, 'unknown_state')) throw error;
     remark(`${state} is a new state; the first apply creates it.`);
   });
+  const backend = backendEnvironment(server.url, state, await server.tokens.current());
   const variables = {
-    ...backendEnvironment(server.url, state, await server.tokens.current()),
+    ...backend,
+    ...(await initFlags(backend, options)),
     TFLEDGER_STATE: state,
     ...(!process.env.TFLEDGER_URL && { TFLEDGER_LOCAL_URL: server.url }),
   };
@@ -48,5 +67,6 @@ export function envCommand(): Command {
     .addOption(
       new Option('--shell <shell>', 'the syntax to print').choices(Object.keys(SHELLS)).default('sh'),
     )
+    .option('--backend-config', 'for Terraform before 0.13.2, if it is not the terraform on PATH')
     .action(printEnvironment);
 }

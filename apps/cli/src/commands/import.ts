@@ -47,6 +47,7 @@ async function importFiles(paths: string[], options: ImportOptions): Promise<voi
   const imported = outcomes.filter((outcome) => outcome.imported).length;
   const skipped = imported < outcomes.length ? `; ${outcomes.length - imported} already there` : '';
   report(options, outcomes, () => [`Imported ${counted(imported, 'version')} into ${state}${skipped}.`]);
+  (await import('../workspace-warning.js')).warnOfWorkspaces(files.map(({ path }) => path));
 }
 
 export function importCommand(): Command {

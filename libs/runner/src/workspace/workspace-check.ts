@@ -25,11 +25,11 @@ export function fileUsingWorkspace(workspace: WorkingDirectory, engine?: EngineN
 }
 
 function cameFromOutside(version: VersionSummary, previous: VersionSummary | undefined): boolean {
-  const { event, operation, runId, lineage, serial } = version;
+  const { event, operation, lineage, serial } = version;
   if (event !== 'StateWritten') return event === 'StateImported';
   if (operation !== undefined) return COPYING_OPERATIONS.includes(operation);
   // Without a lock nothing names the command, but an apply starts a lineage at serial 1.
-  return runId === undefined && lineage !== previous?.lineage && Number(String(serial)) > 1;
+  return lineage !== previous?.lineage && Number(String(serial)) > 1;
 }
 
 /** Whether a whole plan for this content, or for what became of it, was approved and applied. */
