@@ -1,7 +1,10 @@
-import { BlockList, isIP } from 'node:net';
-import { domainToASCII } from 'node:url';
 import { LedgerError } from '#core';
 import type { Environment } from './directories.js';
+
+// Importing these would load their lazy parts at the start of every command.
+const net = process.getBuiltinModule('node:net');
+const { domainToASCII } = process.getBuiltinModule('node:url');
+const { isIP } = net;
 
 const ALWAYS_DIRECT = ['127.0.0.0/8', '::1'];
 const WITH_PORT = /^(?:\[(.+)\]|([^:]*)):(\d*)$/;
@@ -12,7 +15,7 @@ function isWithin(host: string, network: string, prefix?: string): boolean {
   const width = isIP(network) === 4 ? 32 : 128;
   const bits = prefix === undefined ? width : Number(/^\d+$/.exec(prefix)?.[0]);
   if (!isIP(host) || !(bits <= width)) return false;
-  const addresses = new BlockList();
+  const addresses = new net.BlockList();
   addresses.addSubnet(network, bits, family(network));
   return addresses.check(host, family(host));
 }
