@@ -155,12 +155,16 @@ export function importedStates(response: ProtoMessage, type: string | undefined)
   return importedObjects(response, type).map(({ state }) => state);
 }
 
-/** A ListResource request for whole objects. */
-export function listRequest(type: string, config: PluginValue, limit: number): ProtoMessage {
+export function listRequest(
+  type: string,
+  config: PluginValue,
+  limit: number,
+  withObjects: boolean,
+): ProtoMessage {
   return ProtoMessage.of({
     [LIST_REQUEST.typeName]: type,
     [LIST_REQUEST.config]: encodeValue(config),
-    [LIST_REQUEST.includeObject]: true,
+    [LIST_REQUEST.includeObject]: withObjects,
     [LIST_REQUEST.limit]: limit,
   });
 }

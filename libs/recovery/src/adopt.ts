@@ -3,7 +3,15 @@ import type { AdoptedObject, RecordedObject } from '#api';
 import { identifyingId } from '#terraform';
 import type { PlanFile } from './plan-file.js';
 import { PlannedRun } from './planned-run.js';
-import { deposedKey, idOf, sameAttributes, StateDraft, type DraftObject } from './state-draft.js';
+import {
+  deposedKey,
+  idOf,
+  sameAttributes,
+  StateDraft,
+  withDeposedKey,
+  withTaint,
+  type DraftObject,
+} from './state-draft.js';
 
 export interface Adoptee {
   readonly address: string;
@@ -53,19 +61,16 @@ export class Adopter {
     }
 
     // Unless it is created first, the old object is gone, and destroying that again might hit the new one.
-    const { provider, instance } = this.plan.objectOf(address, object);
-    const deposes = isOld && change.createsFirst && !isSameObject(occupant, { provider, instance });
+    const adopted = this.plan.objectOf(address, object);
+    const deposes = isOld && change.createsFirst && !isSameObject(occupant, adopted);
     const kept = state.at(from).filter((held) => held !== occupant);
     state.set(from, []);
     state.set(address, kept);
     if (deposes) {
       const key = createHash('sha256').update(`${address} ${kept.map(deposedKey).join()}`);
-      state.put(address, {
-        ...occupant,
-        instance: { deposed: key.digest('hex').slice(0, 8), ...occupant.instance },
-      });
+      state.put(address, withDeposedKey(occupant, key.digest('hex').slice(0, 8)));
     }
-    state.put(address, { provider, instance: { ...(tainted && { status: 'tainted' }), ...instance } });
+    state.put(address, tainted ? withTaint(adopted) : adopted);
     return { deposes };
   }
 

@@ -30,7 +30,7 @@ const stepsOf = (path: RecordedPath): ValuePath =>
 const textsOf = (value: PluginValue): string[] => leavesOf(value).filter((leaf) => typeof leaf === 'string');
 
 /** What one create was sent, and what may be said and kept of an object that fits it. */
-export class CreateInDoubt implements Omit<Wanted, 'isHeld'> {
+export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answer' | 'id' | 'isSecret'> {
   readonly planned: PluginValue;
   readonly config: PluginValue;
   readonly answer: ProviderObject | undefined;

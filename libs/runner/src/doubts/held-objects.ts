@@ -1,3 +1,4 @@
+import type { DoubtEvidence } from '#api';
 import { isJsonObject } from '#core';
 import { toStateJson } from '#plugin';
 import type { StateDraft } from '#recovery';
@@ -47,6 +48,10 @@ export class HeldObjects {
     this.stored = managedObjects(state);
   }
 
+  hasAny(type: string, provider: string): boolean {
+    return this.stored.some((held) => held.type === type && held.provider === provider);
+  }
+
   /** `provider` is the configuration that the object was found through. */
   inThisState(reader: ProviderReader, provider: string, object: ProviderObject, isNamed: boolean): Holder[] {
     const { schema, identitySchema } = reader;
@@ -60,24 +65,48 @@ export class HeldObjects {
       });
   }
 
+  /** `isKnown`: the call's answer or the engine named the object. */
   async holderOf(
-    reader: ProviderReader,
-    provider: string,
+    { doubt, reader, provider }: { doubt: DoubtEvidence; reader: ProviderReader; provider: string },
     candidate: Candidate,
+    isKnown: boolean,
   ): Promise<Holder | undefined> {
-    const here = this.inThisState(reader, provider, candidate.imported, candidate.isNamed);
-    const holders = here.some(({ isCertain }) => isCertain)
-      ? here
-      : [...here, ...(await this.inOtherStates(reader, candidate))];
-    return holders.find(({ isCertain }) => isCertain) ?? holders[0];
+    const holders = this.inThisState(reader, provider, candidate.imported, candidate.isNamed);
+    const certain = (): Holder | undefined => holders.find(({ isCertain }) => isCertain);
+    if (!certain()) holders.push(...(await this.inOtherStates(reader, candidate)));
+    const referrer =
+      certain() || isKnown || candidate.isNamed ? undefined : await this.referrerOf(doubt, candidate);
+    if (referrer) holders.push(referrer);
+    return certain() ?? holders[0];
   }
 
-  /** An object of another type that gives this one's id: it may have made it, as a network does its main route table. */
-  mentioning(type: string, { object }: Candidate): string | undefined {
+  /**
+   * An object of another type that gives this one's id, as a network gives that of the route table that came with
+   * it. If the create was sent that object's id, and the state said so before the call, this one is surely older.
+   */
+  private async referrerOf(doubt: DoubtEvidence, { object }: Candidate): Promise<Holder | undefined> {
     const { id } = described(object).attributes;
     if (typeof id !== 'string' || id === '') return undefined;
-    return this.stored.find((held) => held.type !== type && Object.values(held.attributes).includes(id))
-      ?.address;
+    const referrers = this.stored.filter(
+      ({ type, attributes }) => type !== doubt.resourceType && Object.values(attributes).includes(id),
+    );
+    const sent = Object.values(doubt.config?.value ?? {});
+    const parent = referrers.find(
+      ({ attributes }) => typeof attributes.id === 'string' && sent.includes(attributes.id),
+    );
+    const name = (parent ?? referrers[0])?.address;
+    if (name === undefined) return undefined;
+    return { name, isCertain: parent !== undefined && (await this.saidBefore(doubt, name, id)) };
+  }
+
+  private async saidBefore(doubt: DoubtEvidence, address: string, value: string): Promise<boolean> {
+    const { client, state } = this.ledger;
+    const hits = await client.resources.search({ value, state }).all();
+    const since = hits.find((hit) => hit.current && hit.address === address)?.firstVersion;
+    for await (const { version, time, runId } of since === undefined ? [] : client.states.versions(state)) {
+      if (version === since) return runId === doubt.run || time < doubt.startedAt;
+    }
+    return false;
   }
 
   private async inOtherStates(reader: ProviderReader, { imported, isNamed }: Candidate): Promise<Holder[]> {

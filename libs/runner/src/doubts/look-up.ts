@@ -166,6 +166,7 @@ class Lookup {
       const { planned, config, answer, id, isSecret } = create;
       const search = new Search(reader, {
         ...{ planned, config, answer, id, isSecret },
+        hasSiblings: held.hasAny(reader.type, provider),
         isHeld: (object) =>
           held.inThisState(reader, provider, object, true).some(({ isCertain }) => isCertain),
       });
@@ -196,17 +197,16 @@ class Lookup {
     const reasons: string[] = [];
     for (const candidate of candidates) {
       const name = create.nameOf(candidate);
-      const holder = await held.holderOf(reader, provider, candidate);
-      const owner = candidate.isNamed || isKnown ? undefined : held.mentioning(reader.type, candidate);
+      const holder = await held.holderOf({ doubt, reader, provider }, candidate, isKnown);
       if (holder?.isCertain) {
-        if (!isComplete) reasons.push(`${name} fits, but is held by ${holder.name}`);
-      } else if (holder) reasons.push(`${name} fits, but may be the object that ${holder.name} holds`);
-      else if (owner) reasons.push(`${name} fits, but ${owner} already refers to it`);
+        if (!isComplete) reasons.push(`${name} is like it, but belongs to ${holder.name}`);
+      } else if (holder) reasons.push(`${name} is like it, but may belong to ${holder.name}`);
       else if (candidate.differing.length > 0)
         reasons.push(`${name} is like it, but differs in ${candidate.differing.join(', ')}`);
       else fits.push({ match: create.matchOf(candidate, isKnown), candidate, reader });
     }
-    if (!isComplete) reasons.push(...failures, ...(reasons.length + failures.length > 0 ? [] : [NO_WAY]));
+    if (!isComplete)
+      reasons.push(...failures.slice(0, 1), ...(reasons.length + failures.length > 0 ? [] : [NO_WAY]));
     else if (!doubt.planned && !isKnown)
       reasons.push('nothing fits the configuration, but what was sent was not recorded');
     return { fits, reason: reasons.length > 0 ? this.printable(reasons.join('; '), create) : undefined };

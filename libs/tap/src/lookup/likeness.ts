@@ -11,7 +11,7 @@ import { embeddedJson } from '#terraform';
 const LIKENESSES = ['same', 'unfinished', 'lacking', 'extra', 'different'] as const;
 export type Likeness = (typeof LIKENESSES)[number];
 
-export function worstOf(likenesses: readonly Likeness[]): Likeness {
+function worstOf(likenesses: readonly Likeness[]): Likeness {
   return LIKENESSES.findLast((likeness) => likenesses.includes(likeness)) ?? 'same';
 }
 
@@ -58,16 +58,23 @@ function likenessOfMembers(sent: PluginObject, found: PluginObject, type?: Value
   );
 }
 
-/** Order is left out, since APIs do not keep it. */
+/** Order is left out, since APIs do not keep it: the items that are most alike are paired first. */
 function likenessOfItems(sent: PluginValue[], found: PluginValue[], type?: ValueType): Likeness {
-  const left = [...sent];
-  const likenesses = found.map((item): Likeness => {
-    const options = left.map((option) => likenessOf(option, item, type && childType(type, 0)));
-    const best = LIKENESSES.find((likeness) => options.includes(likeness));
-    if (best) left.splice(options.indexOf(best), 1);
-    return best ?? 'extra';
-  });
-  return worstOf([...likenesses, left.length > 0 ? 'unfinished' : 'same']);
+  const [sentLeft, foundLeft] = [new Set(sent.keys()), new Set(found.keys())];
+  let worst: Likeness = 'same';
+  for (const likeness of LIKENESSES) {
+    for (const foundAt of foundLeft) {
+      for (const sentAt of sentLeft) {
+        if (likenessOf(sent[sentAt] ?? null, found[foundAt] ?? null, type && childType(type, 0)) !== likeness)
+          continue;
+        sentLeft.delete(sentAt);
+        foundLeft.delete(foundAt);
+        worst = likeness;
+        break;
+      }
+    }
+  }
+  return worstOf([worst, foundLeft.size > 0 ? 'extra' : 'same', sentLeft.size > 0 ? 'unfinished' : 'same']);
 }
 
 export function hasUnknown(value: PluginValue): boolean {

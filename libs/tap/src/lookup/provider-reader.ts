@@ -17,11 +17,11 @@ import type { Diagnostic, PluginValue, Schema, ValuePath, WireObject } from '#pl
 import type { ConfiguredInstance } from '../proxy/connection.js';
 import { streamingCall } from '../proxy/grpc.js';
 import type { Recorder } from '../recording/recorder.js';
-import { within } from '../waits.js';
+import { ioTurn, within } from '../waits.js';
 
 /** A provider that is throttled retries for many minutes. */
 const CALL_TIMEOUT_MS = 90_000;
-export const MAX_LISTED_OBJECTS = 2000;
+const MAX_LISTED_OBJECTS = 2000;
 
 /** None of these changes an object. */
 type ReadingMethod =
@@ -31,12 +31,6 @@ export interface ProviderObject {
   readonly value: PluginValue;
   readonly identity: PluginValue;
   readonly private?: Buffer | undefined;
-}
-
-export interface Listing {
-  readonly objects: readonly ProviderObject[];
-  /** False if the provider warned, or had more than we take. */
-  readonly isComplete: boolean;
 }
 
 export interface ReaderOptions {
@@ -52,9 +46,8 @@ export function lookupFailure(message: string): LedgerError {
   return new LedgerError('unavailable', 'lookup_failed', message);
 }
 
-function throwIfFailed(diagnostics: readonly Diagnostic[]): void {
-  const error = diagnostics.find(({ severity }) => severity === 'error');
-  if (error) throw lookupFailure([error.summary, error.detail].filter(Boolean).join(': '));
+function throwIfAny([first]: readonly Diagnostic[]): void {
+  if (first) throw lookupFailure([first.summary, first.detail].filter(Boolean).join(': '));
 }
 
 /** Asks one configured provider about the objects of one type. Each method rejects if the provider reports an error. */
@@ -64,7 +57,7 @@ export class ProviderReader {
   readonly identitySchema: Schema | undefined;
   readonly listSchema: Schema | undefined;
   readonly dataSchema: Schema | undefined;
-  private readonly listings = new Map<string, Promise<Listing>>();
+  private readonly listings = new Map<string, Promise<ProviderObject[]>>();
 
   constructor(private readonly options: ReaderOptions) {
     const { type, instance } = options;
@@ -135,25 +128,38 @@ export class ProviderReader {
     return { planned, replaces: replacePaths(answer) };
   }
 
-  /** Doubts of one type share a listing. */
-  list(config: PluginValue): Promise<Listing> {
-    const request = listRequest(this.options.type, config, MAX_LISTED_OBJECTS);
+  /** Rejects unless the list is whole, as far as the provider lets on. Doubts of one type share it. */
+  async list(config: PluginValue): Promise<ProviderObject[]> {
+    const objects = await this.listOnce(listRequest(this.type, config, MAX_LISTED_OBJECTS, true));
+    if (objects.length < MAX_LISTED_OBJECTS) return objects;
+    throw lookupFailure(`the list has ${MAX_LISTED_OBJECTS} objects or more`);
+  }
+
+  /** Rejects unless the API answers a request for objects of this type. */
+  async requireAnswering(config: PluginValue): Promise<void> {
+    await this.listOnce(listRequest(this.type, config, 1, false));
+  }
+
+  private listOnce(request: ProtoMessage): Promise<ProviderObject[]> {
     const key = request.encode().toString('base64');
     const listing = this.listings.get(key) ?? this.listAnew(request);
     this.listings.set(key, listing);
     return listing;
   }
 
-  private listAnew(request: ProtoMessage): Promise<Listing> {
-    return this.send('ListResource', request, (messages) => {
+  private async listAnew(request: ProtoMessage): Promise<ProviderObject[]> {
+    const loggedErrors = (): number | undefined =>
+      this.options.instance.provider.listErrors?.countOf(this.type);
+    const loggedBefore = loggedErrors();
+    const objects = await this.send('ListResource', request, (messages) => {
       const events = messages.map(readListEvent);
-      const diagnostics = events.flatMap((event) => event.diagnostics);
-      throwIfFailed(diagnostics);
-      return {
-        objects: events.map((event) => this.decode(event)).filter(({ identity }) => identity !== null),
-        isComplete: diagnostics.length === 0 && events.length < MAX_LISTED_OBJECTS,
-      };
+      // A warning may stand for an object that was left out.
+      throwIfAny(events.flatMap(({ diagnostics }) => diagnostics));
+      return events.map((event) => this.decode(event));
     });
+    await ioTurn();
+    if (loggedErrors() === loggedBefore) return objects;
+    throw lookupFailure('the provider logged an error while listing, which TF_LOG=error shows');
   }
 
   private decode(object: WireObject): ProviderObject {
@@ -172,7 +178,7 @@ export class ProviderReader {
     return this.send(method, request, ([message]) => {
       if (!message) throw lookupFailure('the provider answered without a message');
       const response = ProtoMessage.parse(message);
-      throwIfFailed(readDiagnostics(method, response));
+      throwIfAny(readDiagnostics(method, response).filter(({ severity }) => severity === 'error'));
       return response;
     });
   }

@@ -4,12 +4,15 @@ import type { PluginValue } from '#plugin';
 import { checkCandidate } from './check-candidate.js';
 import type { Candidate, Sent } from './check-candidate.js';
 import { completedBy, isBlank } from './likeness.js';
-import { MAX_LISTED_OBJECTS, lookupFailure } from './provider-reader.js';
+import { lookupFailure } from './provider-reader.js';
 import type { ProviderObject, ProviderReader } from './provider-reader.js';
 import { argumentsFrom, importGuesses } from './questions.js';
 
 /** Eight characters, so that an id in base64 stays one. */
 const MADE_UP_ENDING = 'x7q9zk2w';
+
+/** The wording of an error only ever keeps us from concluding. */
+const SEVERAL_MATCH = /multiple|more than one|too many/i;
 
 export type Way = 'answer' | 'id' | 'identity' | 'list' | 'data source' | 'import';
 
@@ -29,6 +32,8 @@ export interface Wanted extends Sent {
   readonly isSecret: (text: string) => boolean;
   /** Spares the check of an object that the state is sure to hold. */
   readonly isHeld: (object: ProviderObject) => boolean;
+  /** Whether the state has objects of this type and provider configuration. */
+  readonly hasSiblings: boolean;
 }
 
 /** Undefined when the type cannot be looked for in this way. */
@@ -83,7 +88,10 @@ export class Search {
     return this.known(await this.reader.read({ ...imported, value }));
   }
 
-  private known(object: ProviderObject | undefined): Awaited<Attempt> {
+  private async known(object: ProviderObject | undefined): Attempt {
+    // Some reads take any failure to mean that the object is gone, as that of an S3 bucket does.
+    const config = object ? undefined : this.listConfig();
+    if (config) await this.reader.requireAnswering(config);
     const found = object && { object, imported: object, isNamed: false, differing: [], unfinished: [] };
     return { candidates: found ? [found] : [], isComplete: true };
   }
@@ -93,19 +101,22 @@ export class Search {
     const identity = identitySchema && argumentsFrom(identitySchema, this.wanted.planned);
     if (!identity) return undefined;
     const object = await this.reader.import({ identity });
-    if (!object) return { candidates: [], isComplete: true };
+    if (!object) return this.known(undefined);
     const candidate = await checkCandidate(this.reader, this.wanted, object);
     if (!candidate) throw lookupFailure('an object has the identity that was sent, and other values');
     return { candidates: [{ ...candidate, isNamed: true }], isComplete: true };
   }
 
+  private listConfig(): PluginValue | undefined {
+    const { listSchema } = this.reader;
+    return listSchema && argumentsFrom(listSchema, this.wanted.planned);
+  }
+
   private async byList(): Attempt {
     const { reader, wanted } = this;
-    const config = reader.listSchema && argumentsFrom(reader.listSchema, wanted.planned);
+    const config = this.listConfig();
     if (!config) return undefined;
-    const { objects, isComplete } = await reader.list(config);
-    if (!isComplete)
-      throw lookupFailure(`the list came with warnings, or has ${MAX_LISTED_OBJECTS} objects or more`);
+    const objects = await reader.list(config);
     const candidates: Candidate[] = [];
     for (const listed of objects) {
       const importFully = (): Promise<ProviderObject | undefined> =>
@@ -115,7 +126,21 @@ export class Search {
         object && !wanted.isHeld(object) && (await checkCandidate(reader, wanted, object, importFully));
       if (candidate) candidates.push(candidate);
     }
-    return { candidates, isComplete };
+    if (candidates.length > 0) return { candidates, isComplete: this.failures.length === 0 };
+    return this.confirmNone(objects.length === 0);
+  }
+
+  /** A list may be blind without saying so: that of VPCs is, when the AWS provider does not know its account. */
+  private async confirmNone(isEmpty: boolean): Attempt {
+    const { reader, wanted } = this;
+    const second = await this.byDataSource().catch((error: unknown) => {
+      if (isEmpty && SEVERAL_MATCH.test(messageOf(error)))
+        throw lookupFailure('it is empty, but the data source finds several objects');
+    });
+    const isScoped = [...(reader.listSchema?.attributes.values() ?? [])].some(({ required }) => required);
+    if (!second && isEmpty && wanted.hasSiblings && !isScoped)
+      throw lookupFailure('it lacks objects that the state holds');
+    return { candidates: second?.candidates ?? [], isComplete: this.failures.length === 0 };
   }
 
   /** A data source reports "not found" as it does any other error, so this can only find. */

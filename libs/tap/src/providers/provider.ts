@@ -1,5 +1,6 @@
 import type { ProviderSchema } from '#plugin';
 import type { Stream } from '../http2/stream.js';
+import type { ListErrors } from './list-errors.js';
 
 /** What stands behind one of the engine's connections. */
 export interface ProviderInstance {
@@ -12,6 +13,7 @@ export interface ProviderInstance {
 export interface Provider {
   readonly source: string;
   readonly schema: ProviderSchema;
+  readonly listErrors?: ListErrors;
   /** Called for a connection when the first of its calls has passed every interceptor. */
   start(): Promise<ProviderInstance>;
   close(): Promise<void>;

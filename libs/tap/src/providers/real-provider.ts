@@ -3,6 +3,7 @@ import { ProtoMessage, ProviderSchema, grpcPath, readDiagnostics } from '#plugin
 import type { Method } from '#plugin';
 import { GRPC_STATUS, GrpcError, unaryCall } from '../proxy/grpc.js';
 import type { InstalledProvider } from './installed.js';
+import { ListErrors } from './list-errors.js';
 import { ProviderProcess } from './provider-process.js';
 import type { ProcessSettings } from './provider-process.js';
 import type { Provider, ProviderInstance } from './provider.js';
@@ -34,6 +35,7 @@ export class RealProvider implements Provider {
   private constructor(
     private readonly installed: InstalledProvider,
     private readonly settings: ProcessSettings,
+    readonly listErrors: ListErrors,
     readonly schema: ProviderSchema,
     /** The process that gave the schema, kept for the first instance. */
     private spare?: ProviderProcess,
@@ -41,18 +43,24 @@ export class RealProvider implements Provider {
 
   static async open(
     installed: InstalledProvider,
-    settings: ProcessSettings,
+    given: ProcessSettings,
     cache: SchemaCache,
   ): Promise<RealProvider> {
+    const listErrors = new ListErrors();
+    const log: ProcessSettings['log'] = (name, line) => {
+      listErrors.note(line);
+      given.log(name, line);
+    };
+    const settings = { ...given, log };
     const cached = await cache.read(installed.hash);
-    if (cached) return new RealProvider(installed, settings, cached);
+    if (cached) return new RealProvider(installed, settings, listErrors, cached);
 
     const process = await ProviderProcess.start(installed, settings);
     try {
       const schema = await askSchema(installed.source, process);
       // Older providers build their schema when asked, and may build another next time.
       if (schema.isCacheable) await cache.write(installed.hash, schema);
-      return new RealProvider(installed, settings, schema, process);
+      return new RealProvider(installed, settings, listErrors, schema, process);
     } catch (error) {
       await process.close();
       throw error;

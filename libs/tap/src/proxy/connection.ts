@@ -27,6 +27,7 @@ export interface Interception {
 
 /** A provider instance for calls of our own, which pass no interceptor. */
 export interface ConfiguredInstance {
+  readonly provider: Provider;
   readonly origin: CallOrigin;
   open(path: string): Promise<Stream>;
 }
@@ -52,7 +53,7 @@ export class Connection implements ConfiguredInstance {
   private isConfigured = false;
 
   constructor(
-    private readonly provider: Provider,
+    readonly provider: Provider,
     number: number,
     private readonly interception: Interception,
     private readonly obtainProcess: () => Promise<ProviderInstance>,
