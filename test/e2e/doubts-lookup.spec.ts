@@ -1,13 +1,5 @@
-import { existsSync } from 'node:fs';
-import {
-  describeEachEngine,
-  type Engine,
-  Ledger,
-  RestApi,
-  restapiRequirement,
-  waitFor,
-} from '../support/index.js';
-import { killEverything } from '../support/kills.js';
+import { stackInDoubt, thing } from '../support/doubts-stack.js';
+import { describeEachEngine, Ledger, RestApi } from '../support/index.js';
 import { runsOf } from '../support/recorded-runs.js';
 
 const SECRET = 'CANARY-hunter2-4711';
@@ -17,42 +9,6 @@ beforeAll(async () => {
   ledger = await Ledger.start();
 });
 
-const thing = (name: string, data: string, more = '') => `
-  resource "restapi_object" "${name}" {
-    path = "/things"
-    data = jsonencode(${data})
-    ${more}
-  }`;
-
-async function stack(engine: Engine, name: string, main: string, api?: RestApi, providers = '') {
-  api ??= await RestApi.start();
-  const state = `${engine}/${name}`;
-  const workspace = ledger.workspace(engine, state, {
-    'providers.tf': restapiRequirement() + api.provider() + providers,
-    'main.tf': main,
-  });
-  const cli = ledger.cliIn(workspace);
-  return {
-    api,
-    state,
-    workspace,
-    cli,
-    /** Kills an apply once each of these APIs holds so many creates, which have or have not taken effect. */
-    async killAt(holds: [api: RestApi, creates: number, tookEffect?: boolean][], ...flags: string[]) {
-      const held = holds.map(([each, , afterEffect = true]) => each.hold({ method: 'POST', afterEffect }));
-      const apply = cli.spawn(['apply', '--yes', ...flags]);
-      await waitFor('the creates', () => held.every((hold, index) => hold.held.length === holds[index]![1]));
-      killEverything(apply);
-      for (const [each] of holds) each.heal();
-      await cli.run(['recover', '--yes', '--force']);
-    },
-    doubts: async () => (await cli.json(['doubts'])).map(({ address }: any) => address).sort(),
-    instances: async (resource: string) =>
-      JSON.parse(String(await ledger.readState(state))).resources.find(({ name }: any) => name === resource)
-        .instances,
-  };
-}
-
 describeEachEngine('a create in doubt', (engine) => {
   it('stops every apply once its object is found through the right alias, until that is adopted', async () => {
     const west = await RestApi.start();
@@ -61,7 +17,8 @@ describeEachEngine('a create in doubt', (engine) => {
       resource "terraform_data" "first" {}
       ${thing('db', '{ id = "db", password = var.password }', 'provider = restapi.west\ndepends_on = [terraform_data.first]\nforce_new = ["id"]')}
       ${thing('after', '{ id = "after", of = restapi_object.db.id }')}`;
-    const { api, cli, state, workspace, killAt, doubts, instances } = await stack(
+    const { api, cli, state, workspace, killAt, doubts, instances } = await stackInDoubt(
+      ledger,
       engine,
       'found',
       main,
@@ -130,7 +87,7 @@ describeEachEngine('a create in doubt', (engine) => {
       thing('unnamed', '{ size = 1 }') +
       thing('denied', '{ id = "denied" }') +
       thing('other', '{ id = "other", size = 1 }');
-    const { api, cli, state, killAt, doubts } = await stack(engine, 'unknown', main);
+    const { api, cli, state, killAt, doubts } = await stackInDoubt(ledger, engine, 'unknown', main);
     await killAt([[api, 3, false]]);
     api.objects.set('other', { id: 'other', size: 2 });
     api.fail({ method: 'GET', where: ({ path }) => path.includes('denied') }, 403);
@@ -153,53 +110,5 @@ describeEachEngine('a create in doubt', (engine) => {
     const [{ id }] = await runsOf(ledger, state);
     expect((await cli.run(['plan'])).stderr).toContain('a duplicate may exist');
     await cli.run(['replay', id]);
-  });
-
-  it('deposes the object that it replaces, and is tainted if its provisioners never ran', async () => {
-    const main = (id: string, provisioner: string) =>
-      thing('web', `{ id = "${id}" }`, 'lifecycle { create_before_destroy = true }') + provisioner;
-    const { api, cli, workspace, killAt, instances } = await stack(engine, 'replace', main('blue', ''));
-    await cli.run(['apply', '--yes']);
-    workspace.write({
-      'main.tf': main(
-        'green',
-        thing('job', '{ id = "job" }', 'provisioner "local-exec" { command = "touch ran" }'),
-      ),
-    });
-    await killAt([[api, 2]], '-replace=restapi_object.web');
-
-    await cli.run(['doubts', 'adopt', '--yes']);
-    expect(await instances('job')).toMatchObject([{ status: 'tainted' }]);
-    expect(
-      (await instances('web')).map(({ deposed, attributes }: any) => [attributes.id, deposed !== undefined]),
-    ).toEqual([
-      ['green', false],
-      ['blue', true],
-    ]);
-
-    expect((await cli.run(['apply', '--yes'])).stdout).toContain('1 added, 0 changed, 2 destroyed');
-    expect([...api.objects.keys()].sort()).toEqual(['green', 'job']);
-    expect(existsSync(workspace.path('ran'))).toBe(true);
-  });
-});
-
-describeEachEngine('an object that fits a create in doubt', (engine) => {
-  it('is not chosen if it fits two, nor taken from another state', async () => {
-    const main = thing('twin', '{ id = "twin" }', 'count = 2') + thing('shared', '{ id = "shared" }');
-    const owner = await stack(engine, 'owner', thing('theirs', '{ id = "shared" }'));
-    await owner.cli.run(['apply', '--yes']);
-    const { api, cli, killAt, doubts } = await stack(engine, 'rivals', main, owner.api);
-    await killAt([[api, 3]]);
-
-    const apply = await cli.attempt(['apply', '--yes']);
-    expect(apply.code).toBe(1);
-    expect(apply.stderr).toMatch(/twin\[0\]: found twin, which may also be restapi_object\.twin\[1\]/);
-    expect(apply.stderr).toMatch(new RegExp(`shared: cannot tell.*restapi_object.theirs in ${owner.state}`));
-    expect((await cli.attempt(['doubts', 'adopt', 'restapi_object.twin[0]', '--yes'])).code).toBe(1);
-    expect(await doubts()).toHaveLength(3);
-
-    await cli.run(['doubts', 'dismiss', 'restapi_object.twin[1]', '--reason', 'it was refused']);
-    await cli.run(['doubts', 'adopt', '--yes']);
-    expect(await doubts()).toEqual(['restapi_object.shared']);
   });
 });

@@ -76,7 +76,7 @@ export function showAdoption(row: AdoptionRow): string[] {
   ];
   switch (row.outcome) {
     case 'absent':
-      return [`- ${name}: its create left no object.`];
+      return [`- ${name}: no such object exists outside the state.`];
     case 'unknown':
       return [`? ${name}: cannot tell whether the object exists: ${reason}.`];
     case 'refused':

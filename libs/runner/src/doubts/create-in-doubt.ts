@@ -78,9 +78,9 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
     return withheld.scrub(text);
   }
 
-  nameOf({ object }: Candidate): string {
+  nameOf({ imported }: Candidate): string {
     const { schema, identitySchema } = this.reader;
-    const keys = keysOf(described(object), identitySchema);
+    const keys = keysOf(described(imported), identitySchema);
     if (keys.length === 0) return 'an object without an id';
     const isHidden = ([name, value]: [string, string]): boolean =>
       schema.attributes.get(name)?.sensitive === true || this.isSecret(value);

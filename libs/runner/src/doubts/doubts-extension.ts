@@ -53,7 +53,9 @@ function listDoubts(settings: RunSettings, open: readonly DoubtEvidence[]): void
 async function mayGoOn(settings: RunSettings): Promise<boolean> {
   const question =
     "\nGo on, although this may make duplicates?\n  Only 'yes' will be accepted.\n\n  Enter a value: ";
-  const answer = await settings.terminal.ask(question, settings.stop);
+  // Standard output may be the engine's JSON.
+  settings.terminal.err(question);
+  const answer = await settings.terminal.ask('', settings.stop);
   if (answer?.trim() === 'yes') return true;
   notify(
     settings,

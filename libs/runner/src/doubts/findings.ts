@@ -39,7 +39,7 @@ export function describeFinding(finding: Finding): string {
     case 'found':
       return `${name}: found ${finding.match.name}, which no state holds.`;
     case 'absent':
-      return `${name}: its create left no object.`;
+      return `${name}: no such object exists outside the state.`;
     case 'unknown':
       return `${name}: cannot tell whether the object exists: ${finding.reason}.`;
     case 'ambiguous': {

@@ -22,9 +22,9 @@ interface Stored extends Described {
   readonly provider: string;
 }
 
-export function described({ value, identity }: ProviderObject): Described {
+export function described({ value, identity, knownBy }: ProviderObject): Described {
   const attributes = toStateJson(value);
-  return { attributes: isJsonObject(attributes) ? attributes : {}, identity: toStateJson(identity) };
+  return { attributes: isJsonObject(attributes) ? attributes : {}, identity: toStateJson(identity), knownBy };
 }
 
 function managedObjects(state: StateDraft | undefined): Stored[] {

@@ -12,6 +12,7 @@ const MIN_UNIQUE_ID_LENGTH = 8;
 export interface Described {
   readonly attributes: JsonObject;
   readonly identity?: JsonValue | undefined;
+  readonly knownBy?: readonly string[] | undefined;
 }
 
 export interface Comparison {
@@ -29,16 +30,17 @@ function contradict(a: JsonValue | undefined, b: JsonValue | undefined): boolean
   return likenessOf(a, b) === 'different' && likenessOf(b, a) === 'different';
 }
 
-/** The values by which an object is known: its id, or else what an import of its identity requires. */
+/** The values by which an object is known: as a rule its id, or else what an import of its identity requires. */
 export function keysOf(
-  { attributes, identity }: Described,
+  { attributes, identity, knownBy }: Described,
   identitySchema: Schema | undefined,
 ): [string, string][] {
   const id = identifyingId(attributes.id);
-  if (id !== undefined) return [['id', id]];
-  return [...(identitySchema?.attributes ?? [])].flatMap(([name, { required }]): [string, string][] => {
+  if (id !== undefined && !knownBy) return [['id', id]];
+  const required = [...(identitySchema?.attributes ?? [])].filter(([, attribute]) => attribute.required);
+  return (knownBy ?? required.map(([name]) => name)).flatMap((name): [string, string][] => {
     const value = attributes[name] ?? childAt(identity, name);
-    return required && typeof value === 'string' ? [[name, value]] : [];
+    return typeof value === 'string' ? [[name, value]] : [];
   });
 }
 
@@ -46,7 +48,7 @@ export function keysOf(
 export function sameObject(a: Described, b: Described, comparison: Comparison): 'yes' | 'maybe' | 'no' {
   const { schema, identitySchema, isSameProvider, isNamed } = comparison;
   const keys = keysOf(a, identitySchema);
-  if (!jsonEqual(keys, keysOf(b, identitySchema))) return 'no';
+  if (!jsonEqual(keys, keysOf({ ...b, knownBy: a.knownBy }, identitySchema))) return 'no';
   const differsIn = (name: string): boolean => contradict(a.attributes[name], b.attributes[name]);
   const identityNames = [...(identitySchema?.attributes.keys() ?? [])];
   if (

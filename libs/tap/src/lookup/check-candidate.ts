@@ -91,7 +91,7 @@ export async function checkCandidate(
   const differences = await differencesOf(reader, sent, object);
   if (differences.some(({ replaces, likeness }) => replaces && likeness === 'different')) return undefined;
 
-  const isNamed = bearsSentName(sent, object);
+  const isNamed = listed.knownBy !== undefined || bearsSentName(sent, object);
   const isUnfinished = ({ likeness, replaces }: Difference): boolean =>
     !replaces && (likeness === 'unfinished' || (likeness === 'lacking' && isNamed));
   // A read may keep a text that it was given. A number, though, is often just the importer's default.

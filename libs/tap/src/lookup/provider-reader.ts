@@ -31,6 +31,8 @@ export interface ProviderObject {
   readonly value: PluginValue;
   readonly identity: PluginValue;
   readonly private?: Buffer | undefined;
+  /** The attributes that name it where its id does not, as when that is a hash of its content. */
+  readonly knownBy?: readonly string[];
 }
 
 export interface ReaderOptions {

@@ -1,6 +1,7 @@
 import { messageOf } from '#core';
 import { mapChildren, valueAt } from '#plugin';
 import type { PluginValue } from '#plugin';
+import { embeddedJson } from '#terraform';
 import { checkCandidate } from './check-candidate.js';
 import type { Candidate, Sent } from './check-candidate.js';
 import { completedBy, isBlank } from './likeness.js';
@@ -8,8 +9,7 @@ import { lookupFailure } from './provider-reader.js';
 import type { ProviderObject, ProviderReader } from './provider-reader.js';
 import { argumentsFrom, importGuesses } from './questions.js';
 
-/** Eight characters, so that an id in base64 stays one. */
-const MADE_UP_ENDING = 'x7q9zk2w';
+const MADE_UP = 'tfledgerlookup';
 
 /** The wording of an error only ever keeps us from concluding. */
 const SEVERAL_MATCH = /multiple|more than one|too many/i;
@@ -42,6 +42,7 @@ type Attempt = Promise<Pick<SearchResult, 'candidates' | 'isComplete'> | undefin
 /** The search for the object that one create may have made. It knows nothing of any resource type. */
 export class Search {
   private readonly failures: string[] = [];
+  private echo: Promise<boolean> | undefined;
   private result: Omit<SearchResult, 'failures'> = { candidates: [], isComplete: false };
 
   constructor(
@@ -81,7 +82,9 @@ export class Search {
 
   private async byId(): Attempt {
     const { id, planned } = this.wanted;
-    const imported = id === undefined ? undefined : await this.reader.import({ id });
+    // Importing a random password by its id, which is "none", would make that the password.
+    if (id === undefined || (await this.echoes())) return undefined;
+    const imported = await this.reader.import({ id });
     // An id is not always what an import takes, so finding nothing shows nothing.
     if (!imported || valueAt(imported.value, ['id']) !== id) return undefined;
     const value = completedBy(planned, imported.value, this.reader.schema.type);
@@ -147,7 +150,7 @@ export class Search {
   private async byDataSource(): Attempt {
     const { reader, wanted } = this;
     const config = reader.dataSchema && argumentsFrom(reader.dataSchema, wanted.planned);
-    if (!config) return undefined;
+    if (!config || (await this.echoes())) return undefined;
     const data = await reader.readData(config);
     const id = valueAt(data, ['id']);
     const imported = typeof id === 'string' ? await reader.import({ id }).catch(() => undefined) : undefined;
@@ -163,21 +166,38 @@ export class Search {
       const isGiven = typeof found === 'string' && attributes.get(String(name))?.type === 'string';
       return isGiven && !isBlank(sent) ? found : sent;
     });
-    return { value: completedBy(value, null, type), identity: null };
+    const knownBy = [...(this.reader.dataSchema?.attributes ?? [])]
+      .filter(([name, { required }]) => required && attributes.has(name))
+      .map(([name]) => name);
+    return { value: completedBy(value, null, type), identity: null, ...(knownBy.length > 0 && { knownBy }) };
+  }
+
+  /**
+   * Whether the provider reads back an object that is made up. Then nothing stands behind the type but the state, as
+   * with a random string, or it stands for a deed, as with a function's invocation, which its data source would repeat.
+   */
+  private echoes(): Promise<boolean> {
+    const { type, attributes } = this.reader.schema;
+    const madeUp = mapChildren(completedBy(this.wanted.planned, null, type), (sent, name) => {
+      const attribute = attributes.get(String(name));
+      if (name === 'id' && attribute?.type === 'string') return MADE_UP;
+      return attribute?.required && typeof sent === 'string' && !embeddedJson(sent) ? sent + MADE_UP : sent;
+    });
+    return (this.echo ??= this.reader.read({ value: madeUp, identity: null }).then(
+      (read) => read !== undefined && valueAt(read.value, ['id']) === valueAt(madeUp, ['id']),
+      () => false,
+    ));
   }
 
   private async byGuesses(): Attempt {
     const { reader, wanted } = this;
-    const tryImport = (id: string): Promise<ProviderObject | undefined> =>
-      reader.import({ id }).catch(() => undefined);
+    if (await this.echoes())
+      throw lookupFailure('the provider does not read objects of this type from anywhere');
     const candidates: Candidate[] = [];
     for (const id of importGuesses(reader.schema, wanted.config, wanted.isSecret)) {
-      const object = await tryImport(id);
+      const object = await reader.import({ id }).catch(() => undefined);
       const candidate = object && (await checkCandidate(reader, wanted, object));
       if (!candidate) continue;
-      // A provider with no API behind it, such as random, makes an object of any id.
-      if (await tryImport(id + MADE_UP_ENDING))
-        throw lookupFailure('the provider also imports an id that is made up');
       if (candidate.differing.length === 0) return { candidates: [candidate], isComplete: false };
       if (candidate.isNamed) candidates.push(candidate);
     }
