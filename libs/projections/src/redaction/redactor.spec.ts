@@ -28,6 +28,13 @@ const shown = (one: Subject) => redactorKnowing(one).value(one);
 describe('redaction', () => {
   const redactor = redactorKnowing(subject({ a: SECRET }, [['a']]));
 
+  it('hides a secret whose lines the engine has broken anew', () => {
+    const knowing = redactorKnowing(subject({ a: 'open the\n  pod bay doors' }, [['a']]));
+    expect(knowing.text('Ran  "open\nthe pod  bay\ndoors",\n\nand failed')).toBe(
+      `Ran  "${HIDDEN}",\n\nand failed`,
+    );
+  });
+
   it.each([
     ['whole', SECRET, HIDDEN],
     ['with a newline', `${SECRET}\n`, HIDDEN],

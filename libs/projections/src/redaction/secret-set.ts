@@ -62,12 +62,14 @@ export function secretsOf(subject: Subject): string[] {
   return [...new Set(secrets)];
 }
 
-/** How a secret is spelled inside JSON text, the engine's JSON, and URLs. */
+/** How a secret is spelled inside JSON text, the engine's JSON and URLs, and with single spaces. */
 function spellingsOf(secret: string): Set<string> {
   const json = JSON.stringify(secret).slice(1, -1);
   const url = encodeURIComponent(Buffer.from(secret).toString());
   return new Set([
     secret,
+    // A key is found line by line.
+    secret.startsWith('-----BEGIN ') ? secret : secret.replace(/\s+/g, ' '),
     json,
     escapeAsEngine(json),
     url,
@@ -83,6 +85,7 @@ export class SecretSet {
   private readonly places = new Set<string>();
   /** With this, searching a text costs the same however many secrets there are. */
   private readonly lengthsByPrefix = new Map<string, Set<number>>();
+  private hasWords = false;
   /** Roughly the memory used, in bytes. */
   weight = 1;
 
@@ -90,6 +93,7 @@ export class SecretSet {
   add(secret: string): void {
     this.weight += 200 + secret.length;
     if (secret.startsWith(PLACE_PREFIX)) return void this.places.add(secret);
+    this.hasWords ||= /\s/.test(secret);
     for (const text of spellingsOf(secret)) {
       this.texts.add(text);
       if (secret.length < MIN_EMBEDDED_LENGTH) continue;
@@ -114,8 +118,20 @@ export class SecretSet {
     return this.places.size > 0 && this.places.has(placeOf(type, path, leaf));
   }
 
-  /** Where secrets stand inside the text. */
+  /** Where secrets stand inside the text, also with other white space: the engine breaks the lines of an error. */
   rangesIn(text: string): Range[] {
+    const exact = this.exactRangesIn(text);
+    const spaced = this.hasWords ? text.replace(/\s+/g, ' ') : text;
+    const respaced = spaced === text ? [] : this.exactRangesIn(spaced);
+    if (respaced.length === 0) return exact;
+    const offsets = Array.from(text.matchAll(/\s+|\S/g), ({ index }) => index);
+    return [
+      ...exact,
+      ...respaced.map(([start, end]): Range => [offsets[start] ?? 0, offsets[end] ?? text.length]),
+    ];
+  }
+
+  private exactRangesIn(text: string): Range[] {
     const ranges: Range[] = [];
     for (
       let start = 0;

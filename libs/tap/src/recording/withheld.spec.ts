@@ -7,6 +7,7 @@ describe('withheld values', () => {
   it.each([
     ['whole', 'Bearer tok"en/123'],
     ['without its scheme', 'tok"en/123'],
+    ['across two lines', 'Bearer\n  tok"en/123'],
     ['in JSON', 'Bearer tok\\"en/123'],
     ['in JSON, without its scheme', 'tok\\"en/123'],
     ['in a URL', 'tok%22en%2F123'],

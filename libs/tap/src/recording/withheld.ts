@@ -21,6 +21,25 @@ function spellings(text: string): string[] {
   });
 }
 
+/** The engine breaks the lines of an error, so any white space may stand between a value's words. */
+function scrubbed(text: string, secret: string): string {
+  const words = secret.trim().split(/\s+/);
+  if (words.length === 1) return text.replaceAll(secret, PLACEHOLDER);
+  if (!words.every((word) => text.includes(word))) return text;
+  const offsets = Array.from(text.matchAll(/\s+|\S/g), ({ index }) => index);
+  const spaced = words.join(' ');
+  let start = 0;
+  const kept = text
+    .replace(/\s+/g, ' ')
+    .split(spaced)
+    .map(({ length }) => {
+      const part = text.slice(offsets[start] ?? text.length, offsets[start + length]);
+      start += length + spaced.length;
+      return part;
+    });
+  return kept.join(PLACEHOLDER);
+}
+
 /** Values that must never be stored, remembered in order to take them out of the messages that echo them. */
 export class Withheld {
   private readonly texts = new Set<string>();
@@ -36,7 +55,7 @@ export class Withheld {
 
   readonly scrub = (text: string): string => {
     this.longestFirst ??= [...this.texts].sort((a, b) => b.length - a.length);
-    return this.longestFirst.reduce((rest, secret) => rest.replaceAll(secret, PLACEHOLDER), text);
+    return this.longestFirst.reduce(scrubbed, text);
   };
 
   scrubDiagnostic({ severity, summary, detail }: Diagnostic): Diagnostic {
