@@ -85,7 +85,7 @@ describeEachEngine('a provider under dev_overrides', (engine) => {
     });
     const [cwd, build] = [tempDir('typed'), localBuild()];
     writeFileSync(join(cwd, 'dev.tfrc'), hcl('hashicorp/random', build));
-    const options = { cwd, env: { TF_CLI_CONFIG_FILE: join(cwd, 'dev.tfrc'), ...NO_REGISTRY } };
+    const options = { cwd, env: { TF_CLI_CONFIG_FILE: 'dev.tfrc', ...NO_REGISTRY } };
     await workspace.run([`-chdir=${workspace.dir}`, 'plan'], options);
     rmSync(join(build, 'mark'));
 

@@ -4,27 +4,20 @@ import { CLI_PATH } from '../support/ledger.js';
 import { Program } from '../support/process.js';
 import { latestRun } from '../support/recorded-runs.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
+import { CTRL_BACKSLASH, CTRL_C, CTRL_D, inTerminal } from '../support/terminal.js';
 
-const IN_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
-const [CTRL_C, CTRL_D, CTRL_BACKSLASH] = ['\x03', '\x04', '\x1c'];
 const APPROVAL = /approve\.\s+Enter a value: $/;
 const TWO_THINGS = restObject('a', 'n = 1') + restObject('b', 'a = restapi_object.a.id');
 
 let ledger: Ledger;
 beforeAll(async () => void (ledger = await Ledger.start()));
 
-/** The CLI with a pseudo-terminal as its controlling terminal, so that keys become signals as they do for a user. */
 function atTerminal({ cli, workspace }: RuledStack, ...args: string[]) {
-  const command = new Program(['python3', '-c', IN_TERMINAL, process.execPath, CLI_PATH]).spawn(args, {
-    cwd: workspace.dir,
-    env: cli.env,
-    input: null,
-  });
-  const type = async (prompt: RegExp, keys: string) => {
-    await command.waitForOutput(prompt);
-    command.child.stdin.write(keys);
-  };
-  return { command, type };
+  return inTerminal(new Program(['env'], { cwd: workspace.dir, env: cli.env }), [
+    process.execPath,
+    CLI_PATH,
+    ...args,
+  ]);
 }
 
 describeEachEngine(
@@ -40,6 +33,21 @@ describeEachEngine(
       expect(await command.finished).toMatchObject({ code: 0 });
       expect(stack.api.objects.get('a')).toMatchObject({ zone: 'west' });
       expect((await latestRun(ledger, stack.state)).approval.how).toBe('prompt');
+    });
+
+    it('shows and records nothing of an ephemeral variable that is typed', async () => {
+      const stack = await start(`variable "token" { ephemeral = true }
+        resource "terraform_data" "a" {
+          provisioner "local-exec" { command = "echo \${var.token} >token.txt; exit 1" }
+        }`);
+      const { command, type } = atTerminal(stack, 'apply', '-auto-approve');
+      await type(/Enter a value/, 'an unseen one\n');
+      const { output } = await command.finished;
+      expect(output.slice(0, output.indexOf('Creating'))).toMatch(/^(?![^]*unseen)[^]*Plan: 1 to add/);
+      expect(stack.workspace.read('token.txt')).toBe('an unseen one\n');
+      const { id } = await latestRun(ledger, stack.state);
+      const recording = String(await ledger.download(`/api/v1/runs/${id}/recording`));
+      expect(recording).toMatch(/^(?![^]*unseen)[^]*provisioner error/);
     });
 
     it('changes nothing and holds no lock after a no, Ctrl-C or Ctrl-D at a question', async () => {

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { hasCode } from '#core';
+import { removeAbandonedRunDirectories } from '#local';
 import { printError } from './output/terminal.js';
 import { createProgram } from './program.js';
 
@@ -20,8 +21,8 @@ function withChdirAfterCommand(words: string[]): string[] {
 
 const args = withChdirAfterCommand(process.argv.slice(2));
 
-createProgram(args[0])
-  .then((program) => program.parseAsync(args, { from: 'user' }))
+Promise.all([createProgram(args[0]), removeAbandonedRunDirectories()])
+  .then(([program]) => program.parseAsync(args, { from: 'user' }))
   .catch((error: unknown) => {
     printError(error);
     process.exitCode = 1;

@@ -6,9 +6,9 @@ const OWN_FLAGS = /\s*'?-backend-config=username=tfledger\b.*?-backend-config=pa
 
 /** Whether the `terraform` that the user runs is older than 0.13.2, which first read TF_HTTP_ADDRESS. */
 export async function ignoresBackendVariables(env: Environment): Promise<boolean> {
-  const { Engine } = await import('#runner');
+  const { findEngine } = await import('#runner');
   // Whatever is wrong with the engine, it will say so itself.
-  const engine = await Engine.find(process.cwd(), env).catch(() => undefined);
+  const engine = await findEngine({ cwd: process.cwd() }, env).catch(() => undefined);
   return /^0\.(\d\.|1[0-2]\.|13\.[01]\b)/.test(engine?.version ?? '');
 }
 

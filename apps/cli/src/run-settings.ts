@@ -1,12 +1,12 @@
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { setFlagsFromString } from 'node:v8';
 import { LedgerError } from '#core';
-import type { RunSettings, Terminal } from '#runner';
+import type { Place, RunSettings, Terminal } from '#runner';
 import { withLedger, type Connection } from './connection.js';
 import { chdirIn, stateName, type CommonOptions, type StateOptions } from './options.js';
 import { remark } from './output/terminal.js';
+import { readLine } from './read-line.js';
 
 export interface RunOptions extends StateOptions {
   /** False with `--no-tap`. */
@@ -14,33 +14,37 @@ export interface RunOptions extends StateOptions {
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const PATIENCE_MS = 2000;
 
 /** The engine's output passes as it is, colours included. */
 const terminal: Terminal = {
   out: (text) => void process.stdout.write(text),
   err: (text) => void process.stderr.write(text),
-  async ask(question, signal) {
+  async ask(question, signal, options) {
+    const isHidden = options?.hidden && process.stdin.isTTY;
+    const restoreEcho = isHidden ? (await import('#tap')).changeTerminal('-echo') : undefined;
     process.stdout.write(question);
-    const lines = createInterface({ input: process.stdin, signal });
-    try {
-      for await (const line of lines) return line;
-      return undefined;
-    } finally {
-      lines.close();
-    }
+    const line = await readLine(signal).finally(restoreEcho);
+    if (isHidden) process.stdout.write('\n');
+    return line;
   },
 };
 
-/** Turns the first request to stop into a graceful one. CI runners repeat theirs, so later ones do no more. */
+/**
+ * Turns the first request to stop into a graceful one. CI runners repeat theirs, so later ones do no more,
+ * and at a terminal the key is switched off.
+ */
 function stopOnSignals(): AbortSignal {
   const stopping = new AbortController();
+  const explain = (): void =>
+    remark(
+      'tfledger: Still waiting for changes in flight. To abandon them press Ctrl-\\, then run "tfledger recover".',
+    );
   for (const name of STOP_SIGNALS) {
     process.on(name, () => {
-      if (!stopping.signal.aborted) stopping.abort();
-      else
-        remark(
-          'tfledger: Still waiting for changes in flight. To abandon them press Ctrl-\\, then run "tfledger recover".',
-        );
+      if (stopping.signal.aborted) return explain();
+      if (process.stdin.isTTY) setTimeout(explain, PATIENCE_MS).unref();
+      stopping.abort();
     });
   }
   return stopping.signal;
@@ -53,9 +57,14 @@ function surviveClosedOutput(): void {
 }
 
 export function workingDirectory(path: string): string {
-  const directory = resolve(path);
-  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
-  throw new LedgerError('invalid', 'bad_arguments', `${directory} is not a directory.`);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
+  throw new LedgerError('invalid', 'bad_arguments', `${resolve(path)} is not a directory.`);
+}
+
+/** Where the engine starts, so that every path means what it would without us. */
+export function placeOf(chdir: string | undefined): Place {
+  workingDirectory(chdir ?? '.');
+  return { cwd: process.cwd(), chdir };
 }
 
 /** From here on, a signal stops the run and no longer ends the process. */
@@ -63,14 +72,15 @@ export function runSettings(
   connection: Connection,
   options: RunOptions,
   state: string,
-  directory: string,
+  place: Place,
 ): RunSettings {
   surviveClosedOutput();
   // A run is too short for inlining to pay back its compile time, which comes out of the engine's cores.
   setFlagsFromString('--no-turbo-inlining');
   return {
     ledger: { ...connection, state },
-    directory,
+    directory: workingDirectory(place.chdir ?? place.cwd),
+    place,
     env: process.env,
     tapped: options.tap !== false,
     yes: options.yes,
@@ -91,11 +101,9 @@ export async function withRunSettings<Result>(
   words: readonly string[],
   use: (settings: RunSettings, connection: Connection) => Promise<Result>,
 ): Promise<Result> {
-  const directory = workingDirectory((await chdirIn(words)) ?? '.');
+  const place = placeOf(await chdirIn(words));
   const state = stateName(options);
-  return withLedger(options, (connection) =>
-    use(runSettings(connection, options, state, directory), connection),
-  );
+  return withLedger(options, (connection) => use(runSettings(connection, options, state, place), connection));
 }
 
 /** The words for the engine: those given, without `-chdir`, and the flags that stand for our own options. */

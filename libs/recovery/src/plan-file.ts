@@ -44,7 +44,7 @@ export interface SavedChange {
 
 /** A saved plan, which is a zip. */
 export class PlanFile {
-  private constructor(private readonly files: Unzipped) {}
+  private constructor(private readonly files: Readonly<Record<string, Uint8Array>>) {}
 
   /** An encrypted plan is not a zip. */
   static isReadable(bytes: Uint8Array): boolean {
@@ -147,8 +147,12 @@ export class PlanFile {
     for (const { path, name } of this.configurationFiles()) {
       files[path] = Buffer.from(withoutBackendSettings(name, this.file(path).toString()));
     }
-    // Left uncompressed, because the payload that holds it is compressed.
-    return Buffer.from(zipSync(files, { level: 0 }));
+    return new PlanFile(files).toBytes();
+  }
+
+  /** Left uncompressed, because the payload that holds it is compressed. */
+  toBytes(): Buffer {
+    return Buffer.from(zipSync(this.files, { level: 0 }));
   }
 
   private configurationFiles(): { path: string; module: string; name: string }[] {

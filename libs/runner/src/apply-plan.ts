@@ -1,17 +1,18 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { isObjectChange } from '#api';
 import type { PlanApproved } from '#api';
-import { messageOf } from '#core';
+import { messageOf, stringifyJson } from '#core';
 import { ApplyAttribution, refuseNestedEngines } from '#tap';
+import type { Environment } from '#tap';
 import { Configuration, parseAddress } from '#terraform';
 import type { Plan } from '#terraform';
 import { Progress, stopWhenIdle } from './apply-progress.js';
-import { ApplyView } from './engine/apply-view.js';
+import type { ApplyOutput, ApplyOutputSettings } from './engine/apply-output.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { BatchedOutput } from './engine/batched-output.js';
-import { readMessage, reportOf } from './engine/messages.js';
-import type { EngineMessage } from './engine/messages.js';
+import type { Engine } from './engine/engine.js';
+import { PrintedApply } from './engine/printed-apply.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
+import { StreamedApply } from './engine/streamed-apply.js';
 import { recordedChain, runEngine } from './job.js';
 import type { Job } from './job.js';
 import type { ReadyPlan } from './make-plan.js';
@@ -19,12 +20,12 @@ import { actionsOf } from './saved-plan.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { JobOutcome } from './with-job.js';
-import { hasOwnPassword } from './workspace/backend.js';
-import { repeatableVariables } from './workspace/files.js';
 
 export type Approval = PlanApproved['how'];
 
-const APPLY_FLAGS = ['lock', 'lock-timeout', 'parallelism', 'show-sensitive', 'suppress-forget-errors'];
+/** These have done their work once there is a plan. Every other flag is the apply's as well. */
+const PLANNING_FLAGS =
+  'destroy refresh refresh-only replace invoke target target-file exclude exclude-file'.split(' ');
 
 /** Every resource, data source and ephemeral type whose schema the engine needs for this plan. */
 function typesIn({ resources, changes, prior }: Plan, file: SavedPlan): string[] {
@@ -40,47 +41,51 @@ function typesIn({ resources, changes, prior }: Plan, file: SavedPlan): string[]
   ];
 }
 
-/** The bytes that were approved, where nothing else can change them, and without a password of their own. */
-async function privateCopy({ janitor }: Job, { bytes, contents }: SavedPlan): Promise<string> {
-  const path = join(janitor.directory, 'approved');
-  await writeFile(path, contents && hasOwnPassword(contents.backend) ? contents.withoutBackend() : bytes);
-  return path;
+/** From this version OpenTofu's `-concise` leaves out an apply's progress, unless that is JSON. */
+function hidesProgress(engine: Engine, args: EngineArguments): boolean {
+  return engine.name === 'tofu' && engine.isAtLeast(1, 10) && args.isOn('concise');
 }
 
-/** A plan holds its variables, except ephemeral ones and those that decrypt it. Older engines refuse any. */
-function flagsAfterPlanning({ engine, settings }: Job, file: SavedPlan, args: EngineArguments): string[] {
-  const needsVariables = engine.isAtLeast(1, 10) && (engine.name === 'tofu' || file.mayUseEphemeralValues);
-  return [
-    ...args.only(...APPLY_FLAGS).words(),
-    ...(needsVariables ? repeatableVariables(settings.directory, args) : []),
+/** Older engines refuse variables beside a plan. Later ones need the ephemeral ones, and compare the rest. */
+function takesVariables(engine: Engine): boolean {
+  return engine.isAtLeast(1, engine.name === 'tofu' ? 11 : 10);
+}
+
+function flagsFor({ engine }: Job, args: EngineArguments, how: Approval): string[] {
+  const unwanted = [
+    ...(hidesProgress(engine, args) ? ['concise'] : []),
+    ...(how === 'saved-plan' ? [] : PLANNING_FLAGS),
+    ...(how === 'saved-plan' || takesVariables(engine) ? [] : ['var', 'var-file']),
   ];
+  return args.without(...unwanted).words();
 }
 
-/** Shows a line of the engine's output: as it is under `-json`, and otherwise as the engine would have. */
-function printer(
-  { settings: { env } }: Job,
-  terminal: BatchedOutput,
-  { file, plan }: ReadyPlan,
+/** An older OpenTofu can be told in no other way the variables that decrypt its plan. */
+function decryptingVariables({ engine }: Job, { file, plan }: ReadyPlan): Environment {
+  const variables = file.contents || takesVariables(engine) ? [] : plan.variables;
+  return Object.fromEntries(
+    variables.map(({ name, value }) => [
+      `TF_VAR_${name}`,
+      typeof value === 'string' ? value : stringifyJson(value),
+    ]),
+  );
+}
+
+function outputFor(
+  { engine }: Job,
+  plan: Plan,
   args: EngineArguments,
-  how: Approval,
-): (line: string, message?: EngineMessage) => void {
-  const view = new ApplyView(terminal, {
-    colour: !args.isOn('no-color') && !env.NO_COLOR,
-    destroying: args.isOn('destroy') || file.contents?.scope.mode === 'destroy',
-    actions: plan.changes.flatMap(actionsOf),
-  });
-  const isRaw = args.isOn('json');
-  const shownByPlan = how === 'saved-plan' ? [] : ['version', 'planned_change'];
-  return (line, message) => {
-    if (message && !isRaw) view.show(message);
-    else if (!shownByPlan.includes(message?.type ?? '')) terminal.out(`${line}\n`);
-  };
+  settings: ApplyOutputSettings,
+): ApplyOutput {
+  if (args.isOn('json')) return new StreamedApply(settings);
+  const steps = plan.changes.flatMap(actionsOf).filter(isObjectChange).length;
+  return new PrintedApply({ ...settings, steps, hidesProgress: hidesProgress(engine, args) });
 }
 
 /** Records the approval and applies the plan. `args` are the command's; those that an apply takes are passed on. */
 export async function applyPlan(
   job: Job,
-  { file, plan }: ReadyPlan,
+  ready: ReadyPlan,
   args: EngineArguments,
   how: Approval,
 ): Promise<JobOutcome> {
@@ -88,18 +93,19 @@ export async function applyPlan(
   for (const extension of settings.extensions ?? []) {
     if ((await extension.beforeApply?.(how)) === false) return { outcome: 'cancelled', exitCode: 1 };
   }
+  const { file, plan } = ready;
   const terminal = new BatchedOutput(settings.terminal);
-  const attribution = new ApplyAttribution(file.expectedChanges(plan));
+  const attribution = new ApplyAttribution(file.expectedChanges(plan), { linesMayLag: engine.isWrapped });
   const progress = new Progress(job, attribution, plan);
   const printed = new PrintedDiagnostics();
-  const print = printer(job, terminal, { file, plan }, args, how);
-  const onOutput = (line: string): void => {
-    const message = readMessage(line);
-    const report = message && reportOf(message);
-    if (report) progress.follow(report);
-    if (message?.diagnostic) recording.diagnose(message.diagnostic);
-    print(line, message);
-  };
+  const output = outputFor(job, plan, args, {
+    terminal,
+    onReport: (report) => progress.follow(report),
+    onDiagnostic: (diagnostic) => recording.diagnose(diagnostic),
+    destroying: job.command === 'destroy',
+    plan: ready.output,
+    printed,
+  });
 
   const recorder = recording.recorder({
     types: typesIn(plan, file),
@@ -109,12 +115,16 @@ export async function applyPlan(
   const guards = engine.isAtLeast(1, 6) ? [refuseNestedEngines(progress.isProvisioning)] : [];
   const interception = await recordedChain(job, 'apply', recorder, [
     ...guards,
+    printed.intercept,
     ...file.schemaTrimming,
     attribution.intercept,
     idle.intercept,
   ]);
-  const flags = how === 'saved-plan' ? args.without('json').words() : flagsAfterPlanning(job, file, args);
-  const command = ['apply', '-json', ...flags, await privateCopy(job, file)];
+  const command = [
+    'apply',
+    ...flagsFor(job, args, how),
+    await file.copyIn(job.janitor.directory, job.typed?.providerArguments),
+  ];
 
   recording.note({ type: 'PlanApproved', how });
   await recording.confirm({ type: 'ApplyStarted' });
@@ -123,14 +133,21 @@ export async function applyPlan(
     terminal.err(`${line}\n`);
   };
   const stop = AbortSignal.any([settings.stop, idle.stop]);
-  const { code, killed } = await runEngine(
+  const env = decryptingVariables(job, ready);
+  const exit = await runEngine(
     job,
-    { args: command, stop, onOutput, onError },
+    { args: command, env, stop, onOutput: output.addLine, onPrompt: terminal.prompt, onError },
     interception,
-  ).finally(terminal.flush);
+  ).finally(() => {
+    output.end();
+    terminal.flush();
+  });
 
   for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
+  // A run that succeeds is taken to have saved everything, which a wrapper's word does not prove.
+  const code = exit.code === 0 && engine.isWrapped && !output.isComplete ? 1 : exit.code;
   if (code !== 0 && recording.halted.aborted) notify(settings, messageOf(recording.halted.reason));
-  if (killed) notify(settings, `The engine was killed before it saved its work. Run "tfledger recover".`);
+  if (exit.killed)
+    notify(settings, `The engine was killed before it saved its work. Run "tfledger recover".`);
   return { outcome: code === 0 ? 'succeeded' : 'failed', exitCode: code };
 }

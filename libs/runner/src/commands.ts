@@ -1,10 +1,11 @@
 import { writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { quote } from 'shlex';
 import { LedgerError, messageOf } from '#core';
 import { applyPlan } from './apply-plan.js';
 import type { Approval } from './apply-plan.js';
+import { askForApproval } from './approval.js';
 import { EngineArguments } from './engine/arguments.js';
+import { pathFrom } from './engine/piped-inputs.js';
 import type { Job } from './job.js';
 import { HAS_CHANGES, loadPlan, makePlan } from './make-plan.js';
 import { SavedPlan } from './saved-plan.js';
@@ -13,7 +14,7 @@ import type { RunSettings } from './settings.js';
 import { withJob } from './with-job.js';
 import type { JobOutcome } from './with-job.js';
 
-const APPLY_ONLY_FLAGS = ['auto-approve', 'backup', 'state-out', 'suppress-forget-errors'];
+const APPLY_ONLY_FLAGS = ['auto-approve', 'suppress-forget-errors'];
 
 function badArguments(message: string, remedy: string): LedgerError {
   return new LedgerError('invalid', 'bad_arguments', message, { remedy });
@@ -25,10 +26,17 @@ function refuseOperands(command: string, operands: readonly string[]): void {
   throw badArguments(`Too many arguments for ${command}.`, 'To work in another directory, use -chdir=DIR.');
 }
 
-async function savePlan({ directory }: RunSettings, name: string, file: SavedPlan): Promise<void> {
-  await writeFile(resolve(directory, name), file.bytes).catch((error: unknown) => {
+async function savePlan({ place }: RunSettings, name: string, file: SavedPlan): Promise<void> {
+  await writeFile(pathFrom(place, name), file.bytes).catch((error: unknown) => {
     throw new LedgerError('invalid', 'plan_not_saved', `The plan cannot be saved: ${messageOf(error)}`);
   });
+}
+
+/** The engine's closing lines, with our command in place of its own. */
+function adviceAfterPlan({ engine }: Job, out: string | undefined): string {
+  return out
+    ? `Saved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    tfledger apply ${quote(out)}\n`
+    : `Note: You didn't use the -out option to save this plan, so ${engine.product} can't\nguarantee to take exactly these actions if you run "tfledger apply" now.\n`;
 }
 
 /** `tfledger plan`. Resolves with the exit code. */
@@ -37,11 +45,9 @@ export async function planCommand(settings: RunSettings, words: readonly string[
   refuseOperands('plan', args.operands);
   const [out, detailed] = [args.values('out').at(-1), args.isOn('detailed-exitcode')];
   const { exitCode } = await withJob(settings, { command: 'plan', args }, async (job) => {
-    const result = await makePlan(job, args);
+    const result = await makePlan(job, args, { advice: adviceAfterPlan(job, out) });
     if (out && result.file) await savePlan(settings, out, result.file);
-    const { id } = job.recording.session;
-    const next = out && result.ok ? ` To carry out exactly this plan: tfledger apply ${quote(out)}` : '';
-    notify(settings, `Recorded as run ${id}.${next}`);
+    notify(settings, `Recorded as run ${job.recording.session.id}.`);
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     return {
       outcome: out ? 'planned' : 'succeeded',
@@ -49,23 +55,6 @@ export async function planCommand(settings: RunSettings, words: readonly string[
     };
   });
   return exitCode;
-}
-
-/** Asks as the engine does. Only `yes` approves. */
-export async function askForApproval({ settings }: Job, destroying: boolean): Promise<boolean> {
-  const question = destroying
-    ? "Do you really want to destroy all resources?\n  There is no undo. Only 'yes' will be accepted to confirm."
-    : "Do you want to perform these actions?\n  Only 'yes' will be accepted to approve.";
-  const answer = await settings.terminal.ask(`\n${question}\n\n  Enter a value: `, settings.stop);
-  if (answer?.trim() === 'yes') return true;
-  settings.terminal.out(`\n${destroying ? 'Destroy' : 'Apply'} cancelled.\n`);
-  if (answer === undefined && !settings.stop.aborted) {
-    notify(
-      settings,
-      'There was no input to answer with. In a script, add -auto-approve or apply a saved plan.',
-    );
-  }
-  return false;
 }
 
 async function planAndApply(job: Job, args: EngineArguments): Promise<JobOutcome> {
@@ -76,9 +65,7 @@ async function planAndApply(job: Job, args: EngineArguments): Promise<JobOutcome
     : result.hasChanges
       ? 'prompt'
       : 'no-changes';
-  if (how === 'prompt' && !(await askForApproval(job, args.isOn('destroy'))))
-    return { outcome: 'cancelled', exitCode: 1 };
-  if (!args.isOn('json')) job.settings.terminal.out('\n');
+  if (how === 'prompt' && !(await askForApproval(job, args))) return { outcome: 'cancelled', exitCode: 1 };
   return applyPlan(job, result, args, how);
 }
 
@@ -92,6 +79,8 @@ export async function applyCommand(
   const args = command === 'destroy' ? given.plus('-destroy') : given;
   const [planName] = args.operands;
   refuseOperands(command, args.operands.slice(command === 'apply' ? 1 : 0));
+  if (command === 'destroy' && given.isOn('destroy'))
+    throw badArguments('destroy does not take -destroy.', 'Leave it out, or use "tfledger apply -destroy".');
   const [planOnly] = args.only('out', 'detailed-exitcode', 'generate-config-out').words();
   if (planOnly) throw badArguments(`${command} does not take ${planOnly}.`, 'Use it with "tfledger plan".');
   if (args.isOn('json') && planName === undefined && !args.isOn('auto-approve')) {
@@ -102,8 +91,8 @@ export async function applyCommand(
   }
 
   const savedPlan =
-    planName === undefined ? undefined : await SavedPlan.read(resolve(settings.directory, planName));
-  const request = { command: args.isOn('destroy') ? 'destroy' : command, args, savedPlan } as const;
+    planName === undefined ? undefined : await SavedPlan.read(pathFrom(settings.place, planName));
+  const request = { command, args, savedPlan };
   const { exitCode } = await withJob(settings, request, async (job) => {
     notify(settings, `Recording run ${job.recording.session.id}.`);
     return savedPlan

@@ -1,14 +1,17 @@
-import type { RunPhase } from '#api';
+import type { RunCommand, RunPhase } from '#api';
 import { backendEnvironment } from '#client';
 import type { Environment, Interception, Interceptor, Janitor, Provider, Recorder, Tap } from '#tap';
 import { withoutCliArguments } from './engine/arguments.js';
 import type { Engine, EngineCommand, EngineExit } from './engine/engine.js';
 import type { Recording } from './recording.js';
 import type { RunSettings } from './settings.js';
+import type { TypedAnswers } from './typed-answers.js';
 import { ownReattachments } from './workspace/open-tap.js';
 
 /** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
 export interface Job {
+  /** As the user named it: `apply -destroy` is an apply here. */
+  readonly command: RunCommand;
   readonly settings: RunSettings;
   readonly engine: Engine;
   readonly janitor: Janitor;
@@ -18,10 +21,14 @@ export interface Job {
   readonly providers: readonly Provider[];
   /** Set when a plan must use a data directory other than the user's. An apply takes its backend from the plan. */
   readonly dataDirectory: string | undefined;
+  readonly typed: TypedAnswers | undefined;
 }
 
-export type JobCommand = Pick<EngineCommand, 'args' | 'interactive' | 'onOutput'> &
-  Partial<Pick<EngineCommand, 'env' | 'stop' | 'onError'>>;
+export interface JobCommand
+  extends Pick<EngineCommand, 'args' | 'onOutput'>, Partial<Pick<EngineCommand, 'env' | 'stop' | 'onError'>> {
+  /** Lets the engine ask for values, and shows the end of each question. */
+  readonly onPrompt?: (prompt: string) => void;
+}
 
 /** Runs the engine on the run's backend token, with its providers behind the tap. */
 export function runEngine(
@@ -29,16 +36,23 @@ export function runEngine(
   command: JobCommand,
   interception: Interception = { interceptors: [] },
 ): Promise<EngineExit> {
-  const { settings, engine, janitor, recording, tap } = job;
+  const { settings, engine, janitor, recording, tap, typed } = job;
+  const { onOutput, onPrompt } = command;
   const run = (tapEnv: Environment): Promise<EngineExit> =>
     engine.run({
-      directory: settings.directory,
+      place: settings.place,
       janitor,
       stop: settings.stop,
       onError: (line) => settings.terminal.err(`${line}\n`),
       ...command,
+      onOutput: (line) => {
+        typed?.hear(line);
+        onOutput(line);
+      },
+      questions: onPrompt && { show: onPrompt, answer: typed?.answer },
       env: {
         ...withoutCliArguments(settings.env),
+        ...typed?.env,
         ...backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token),
         ...tapEnv,
         ...command.env,

@@ -1,25 +1,37 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import type { Diagnostic, PlanRecorded } from '#api';
+import { join } from 'node:path';
+import type { PlanRecorded } from '#api';
 import { LedgerError } from '#core';
 import { ContentMatcher } from '#tap';
 import type { KnownObject } from '#tap';
-import { BUILT_IN_PROVIDER, parseAddress, readEntry, readPlan, scanState } from '#terraform';
+import { BUILT_IN_PROVIDER, parseAddress, proposesChanges, readEntry, readPlan, scanState } from '#terraform';
 import type { Plan } from '#terraform';
+import { modeOf } from './approval.js';
 import type { EngineArguments } from './engine/arguments.js';
-import { readMessage } from './engine/messages.js';
+import { BatchedOutput } from './engine/batched-output.js';
+import { NO_STEP_OUTPUT } from './engine/find-engine.js';
+import { PlanOutput } from './engine/plan-output.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
 import { recordedChain, runEngine } from './job.js';
 import type { Job } from './job.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
-import { readEach, repeatableVariables } from './workspace/files.js';
+import { readEachInput } from './workspace/files.js';
 import { NeedsInit, asksForInit } from './workspace/init.js';
 
 /** A plan that is in the ledger and has passed the extensions' checks. */
 export interface ReadyPlan {
   readonly file: SavedPlan;
   readonly plan: Plan;
+  /** Absent when another command made the plan. */
+  readonly output?: PlanOutput;
+}
+
+export interface PlanOptions {
+  /** Keeps the plan's text off the terminal. */
+  readonly quiet?: boolean;
+  /** What to do next, for a plan that this command does not apply. */
+  readonly advice?: string;
 }
 
 export type PlanResult =
@@ -45,48 +57,51 @@ async function storedObjects({ recording, providers }: Job): Promise<KnownObject
 }
 
 /** The addresses of a flag such as `-target`, and those in the files of OpenTofu's `-target-file`. */
-function addressesOf({ settings }: Job, args: EngineArguments, flag: string): string[] {
-  const files = args.values(`${flag}-file`).map((name) => resolve(settings.directory, name));
-  const listed = readEach(files, (_name, text) => text.split('\n'))
-    .map((line) => line.trim())
-    .filter((line) => line !== '' && !line.startsWith('#'));
+async function addressesOf({ settings }: Job, args: EngineArguments, flag: string): Promise<string[]> {
+  const lines = await readEachInput(settings.place, args.values(`${flag}-file`), (_name, text) =>
+    text.split('\n'),
+  );
+  const listed = lines.map((line) => line.trim()).filter((line) => line !== '' && !line.startsWith('#'));
   return [...args.values(flag), ...listed];
 }
 
-function scopeOf(job: Job, args: EngineArguments): Omit<PlanRecorded, 'type' | 'at'> {
-  const excludes = addressesOf(job, args, 'exclude');
+type Scope = Omit<PlanRecorded, 'type' | 'at'>;
+
+async function scopeOf(job: Job, args: EngineArguments): Promise<Scope> {
+  const excludes = await addressesOf(job, args, 'exclude');
   return {
-    mode: args.isOn('destroy') ? 'destroy' : args.isOn('refresh-only') ? 'refresh-only' : 'normal',
+    mode: modeOf(args),
     refreshed: args.isOn('refresh', true),
-    targets: addressesOf(job, args, 'target'),
+    targets: await addressesOf(job, args, 'target'),
     excludes: excludes.length > 0 ? excludes : undefined,
   };
 }
 
 async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promise<string> {
+  const { engine } = job;
   const lines: string[] = [];
-  const variables =
-    job.engine.name === 'tofu' && job.engine.isAtLeast(1, 8)
-      ? repeatableVariables(job.settings.directory, args)
-      : [];
+  const variables = engine.name === 'tofu' && engine.isAtLeast(1, 8) ? args.variables() : [];
   const { code } = await runEngine(
     job,
     {
-      args: ['show', '-json', ...variables, file.path],
+      args: [
+        'show',
+        '-json',
+        ...args.only('no-color').words(),
+        ...variables,
+        await file.copyIn(job.janitor.directory),
+      ],
+      env: NO_STEP_OUTPUT,
       onOutput: (line) => lines.push(line),
     },
     { interceptors: file.schemaTrimming },
   );
-  if (code === 0) return lines.find((line) => line.startsWith('{')) ?? '';
-  throw new LedgerError('invalid', 'bad_plan', `${job.engine.name} could not read the plan.`);
+  const json = lines.find((line) => line.startsWith('{'));
+  if (code === 0 && json !== undefined) return json;
+  throw new LedgerError('invalid', 'bad_plan', `${engine.name} could not read the plan.`);
 }
 
-async function recordPlan(
-  job: Job,
-  file: SavedPlan,
-  json: string,
-  scope: ReturnType<typeof scopeOf>,
-): Promise<void> {
+async function recordPlan(job: Job, file: SavedPlan, json: string, scope: Scope): Promise<void> {
   const { recording } = job;
   await Promise.all([
     recording.upload('plan-json', Buffer.from(json)),
@@ -107,19 +122,19 @@ async function checkPlan({ settings, providers }: Job, plan: Plan): Promise<void
   for (const extension of settings.extensions ?? []) await extension.checkPlan?.(plan, providers);
 }
 
-/** Runs the engine's plan, records it and checks it. `quiet` keeps the plan's text off the terminal. */
-export async function makePlan(job: Job, args: EngineArguments, { quiet = false } = {}): Promise<PlanResult> {
+/** Runs the engine's plan, records it and checks it. */
+export async function makePlan(
+  job: Job,
+  args: EngineArguments,
+  { quiet = false, advice }: PlanOptions = {},
+): Promise<PlanResult> {
   const { settings, recording } = job;
   const path = join(job.janitor.directory, 'plan');
   rmSync(path, { force: true });
-  const scope = scopeOf(job, args);
+  const scope = await scopeOf(job, args);
+  const terminal = new BatchedOutput(settings.terminal);
+  const output = new PlanOutput((text) => void (quiet || terminal.out(text)), advice ?? '');
   const printed = new PrintedDiagnostics();
-  const streamed: Diagnostic[] = [];
-  const onOutput = (line: string): void => {
-    const diagnostic = readMessage(line)?.diagnostic;
-    if (diagnostic) streamed.push(diagnostic);
-    if (!quiet) settings.terminal.out(`${line}\n`);
-  };
   const attribution = new ContentMatcher(await storedObjects(job));
   const { code } = await runEngine(
     job,
@@ -127,41 +142,50 @@ export async function makePlan(job: Job, args: EngineArguments, { quiet = false 
       args: [
         'plan',
         ...(quiet ? ['-input=false'] : []),
-        ...args.without('out', 'detailed-exitcode').words(),
         '-detailed-exitcode',
         `-out=${path}`,
+        ...args.without('out', 'detailed-exitcode').words(),
       ],
-      // Drops the engine's advice to apply our temporary file.
-      env: { TF_IN_AUTOMATION: '1', ...(job.dataDirectory && { TF_DATA_DIR: job.dataDirectory }) },
+      env: {
+        // The engine then gives no advice of its own.
+        ...(advice === undefined && { TF_IN_AUTOMATION: '1' }),
+        ...(job.dataDirectory && { TF_DATA_DIR: job.dataDirectory }),
+      },
       stop: AbortSignal.any([settings.stop, recording.halted]),
-      interactive: true,
-      onOutput: quiet || args.isOn('json') ? onOutput : undefined,
+      onOutput: output.addLine,
+      onPrompt: terminal.prompt,
       onError: (line) => {
         printed.addLine(line);
-        settings.terminal.err(`${line}\n`);
+        terminal.err(`${line}\n`);
       },
     },
-    await recordedChain(job, 'plan', recording.recorder(), [attribution.intercept]),
-  );
+    await recordedChain(job, 'plan', recording.recorder(), [printed.intercept, attribution.intercept]),
+  ).finally(terminal.flush);
 
-  const diagnostics = [...streamed, ...printed.diagnostics];
+  const diagnostics = [...output.diagnostics, ...printed.diagnostics];
   for (const diagnostic of diagnostics) recording.diagnose(diagnostic);
   recording.halted.throwIfAborted();
   const file =
     existsSync(path) && !settings.stop.aborted
       ? await SavedPlan.read(path).catch(() => undefined)
       : undefined;
-  if (file && (code === 0 || code === HAS_CHANGES)) {
-    const json = await showPlan(job, file, args);
-    await recordPlan(job, file, json, scope);
-    const plan = readPlan(json);
-    await checkPlan(job, plan);
-    return { ok: true, file, plan, hasChanges: code === HAS_CHANGES };
-  }
-
-  const json = file && (await showPlan(job, file, args).catch(() => undefined));
+  const mayBeWhole = code === 0 || code === HAS_CHANGES;
+  const json =
+    file &&
+    (await showPlan(job, file, args).catch((error: unknown) => {
+      if (mayBeWhole) throw error;
+      return undefined;
+    }));
   if (file && json) await recordPlan(job, file, json, scope);
   else recording.note({ type: 'PlanRecorded', ...scope });
+
+  // A wrapper may give any exit code, so the plan itself has the last word.
+  const plan = json && mayBeWhole ? readPlan(json) : undefined;
+  if (file && plan && !plan.errored) {
+    await checkPlan(job, plan);
+    const hasChanges = code === HAS_CHANGES || proposesChanges(plan, scope.mode === 'refresh-only');
+    return { ok: true, file, plan, hasChanges, output };
+  }
   if (!file && diagnostics.some(asksForInit))
     throw new NeedsInit('The directory is not initialised for this configuration.');
   // A crash also exits with 2, which would read as "there are changes".

@@ -2,7 +2,7 @@ import type { Orphan } from '#api';
 import { LedgerError } from '#core';
 import { objectName, OrphanFinder, type Plan } from '#terraform';
 import { applyPlan } from './apply-plan.js';
-import { askForApproval } from './commands.js';
+import { askForApproval } from './approval.js';
 import { EngineArguments } from './engine/arguments.js';
 import { makePlan } from './make-plan.js';
 import type { RunSettings } from './settings.js';
@@ -85,7 +85,7 @@ export async function destroyOrphans(
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     requireOnlyRemovals(result.plan, orphans);
     const how = args.isOn('auto-approve') ? 'auto-approve' : 'prompt';
-    if (how === 'prompt' && !(await askForApproval(job, false))) return { outcome: 'cancelled', exitCode: 1 };
+    if (how === 'prompt' && !(await askForApproval(job, args))) return { outcome: 'cancelled', exitCode: 1 };
     return applyPlan(job, result, args, how);
   });
   return exitCode;

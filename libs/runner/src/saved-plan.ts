@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { LedgerError, messageOf } from '#core';
 import { PlanFile } from '#recovery';
 import { trimSchemas } from '#tap';
 import type { ExpectedChange, Interceptor } from '#tap';
-import { objectName, parseProviderAddress } from '#terraform';
-import type { Plan, ResourceChange } from '#terraform';
+import { objectName, parseProviderAddress, withProviderArgument } from '#terraform';
+import type { Plan, ProviderArgument, ResourceChange } from '#terraform';
+import { hasOwnPassword } from './workspace/backend.js';
 
 /** An `ephemeral` block or variable setting. It also matches a few harmless things, which errs on the safe side. */
 const EPHEMERAL = /\bephemeral\b"?\s*["=:\w]/;
@@ -15,10 +17,7 @@ export class SavedPlan {
   readonly sha256: string;
   readonly contents: PlanFile | undefined;
 
-  private constructor(
-    readonly path: string,
-    readonly bytes: Buffer,
-  ) {
+  private constructor(readonly bytes: Buffer) {
     this.sha256 = createHash('sha256').update(bytes).digest('hex');
     this.contents =
       bytes.includes('"encrypted_data"') && !PlanFile.isReadable(bytes) ? undefined : PlanFile.open(bytes);
@@ -31,7 +30,21 @@ export class SavedPlan {
           'Give the file that "tfledger plan -out" wrote. To work in another directory, use -chdir=DIR.',
       });
     });
-    return new SavedPlan(path, bytes);
+    return new SavedPlan(bytes);
+  }
+
+  /** The bytes that were read, where nothing else can change them, and without a password of their own. */
+  async copyIn(privateDirectory: string, typed: readonly ProviderArgument[] = []): Promise<string> {
+    const path = join(privateDirectory, 'approved');
+    const root = typed.length > 0 ? this.contents?.modules.get('') : undefined;
+    const edited =
+      root && this.contents?.withModules(new Map([['', typed.reduce(withProviderArgument, root)]]));
+    const plan = edited ?? this.contents;
+    await writeFile(
+      path,
+      plan && hasOwnPassword(plan.backend) ? plan.withoutBackend() : (edited?.toBytes() ?? this.bytes),
+    );
+    return path;
   }
 
   get mayUseEphemeralValues(): boolean {

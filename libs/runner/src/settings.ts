@@ -4,6 +4,7 @@ import type { Clock } from '#core';
 import type { TokenSource } from '#local';
 import type { Environment, Interceptor, Provider, Recorder } from '#tap';
 import type { Plan } from '#terraform';
+import type { Place } from './engine/engine.js';
 
 /** One state in a ledger. */
 export interface LedgerAddress {
@@ -19,8 +20,12 @@ export interface Terminal {
   /** Standard output and standard error. The text is written as it is. */
   out(text: string): void;
   err(text: string): void;
-  /** Undefined when the input has ended or the signal aborts. */
-  ask(question: string, signal: AbortSignal): Promise<string | undefined>;
+  /** Undefined when the input ends before the line does, or the signal aborts. `hidden` turns the echo off. */
+  ask(
+    question: string,
+    signal: AbortSignal,
+    options?: { readonly hidden: boolean },
+  ): Promise<string | undefined>;
 }
 
 /** Adds behaviour to a run, such as the rules of tfledger.yaml. A check refuses the run by throwing a LedgerError. */
@@ -42,6 +47,8 @@ export interface RunSettings {
   readonly ledger: LedgerAddress;
   /** The root module's directory, as an absolute path. */
   readonly directory: string;
+  /** How the user reached that directory. */
+  readonly place: Place;
   readonly env: Environment;
   readonly tapped: boolean;
   /** `--yes`: answers tfledger's own questions. */

@@ -7,7 +7,9 @@ import { Janitor } from '#tap';
 import type { Tap } from '#tap';
 import { doubtsExtension } from './doubts/doubts-extension.js';
 import type { EngineArguments } from './engine/arguments.js';
-import { Engine } from './engine/engine.js';
+import type { Engine } from './engine/engine.js';
+import { findEngine } from './engine/find-engine.js';
+import { withRereadableSettings } from './engine/piped-inputs.js';
 import type { Job } from './job.js';
 import { startRun } from './ledger.js';
 import { Recording, outageLimitMs } from './recording.js';
@@ -15,6 +17,7 @@ import { loadRules, rulesExtension } from './rules/rules-extension.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { RunSettings } from './settings.js';
+import { TypedAnswers } from './typed-answers.js';
 import { unwrittenSecretsWarning } from './unwritten-secrets.js';
 import { hasOwnPassword } from './workspace/backend.js';
 import { encryptsState, usesEncryption } from './workspace/encryption.js';
@@ -63,25 +66,25 @@ export async function withJob(
   const usesTofu = new WorkingDirectory(settings.directory, settings.env).lockedProviders.some(({ source }) =>
     source.startsWith('registry.opentofu.org/'),
   );
-  const attempt = async (engine: Engine, forceInit: boolean): ReturnType<typeof withJob> => {
-    const workspace = new WorkingDirectory(settings.directory, settings.env, engine.overriddenProviders);
-    const setup = { settings, request, workspace, engine, rules, janitor: new Janitor() };
+  const attempt = async (forceInit: boolean): ReturnType<typeof withJob> => {
+    const janitor = new Janitor();
     try {
+      const env = await withRereadableSettings(settings.place, settings.env, janitor.directory);
+      const engine = await findEngine(settings.place, env, usesTofu ? 'tofu' : 'terraform');
+      const workspace = new WorkingDirectory(settings.directory, env, engine.overriddenProviders);
+      const setup = { settings: { ...settings, env }, request, workspace, engine, rules, janitor };
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
       await checkWorkspaceName(setup, request.args);
       const result = await runJob(setup, work).catch((error: unknown) => {
         if (!(error instanceof NeedsInit || hasCode(error, 'provider_missing')) || initialised) throw error;
       });
-      return result ?? (await attempt(engine, true));
+      return result ?? (await attempt(true));
     } finally {
-      await setup.janitor.close();
+      await janitor.close();
     }
   };
   try {
-    return await attempt(
-      await Engine.find(settings.directory, settings.env, usesTofu ? 'tofu' : 'terraform'),
-      false,
-    );
+    return await attempt(false);
   } catch (error) {
     if (settings.stop.aborted) return CANCELLED;
     throw error;
@@ -91,7 +94,7 @@ export async function withJob(
 async function startSession({ settings, request, workspace, engine }: Setup): Promise<RunSession> {
   const { directory, env } = settings;
   return startRun(settings.ledger, {
-    command: request.command,
+    command: request.command === 'apply' && request.args.isOn('destroy') ? 'destroy' : request.command,
     context: {
       engine: { name: engine.name, version: engine.version },
       providers: workspace.lockedProviders.map(({ source, version }) => ({ source, version })),
@@ -133,7 +136,7 @@ async function runJob(
   let tap: Tap | undefined;
   let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
   try {
-    recording.withheld.add(ephemeralInputs(settings, setup.request.args));
+    recording.withheld.add(await ephemeralInputs(settings, setup.request.args));
     warnIfEncrypted(setup, recording.session);
     if (settings.tapped) tap = await openTap(settings, workspace, janitor);
     const providers = tap?.providers ?? [];
@@ -141,7 +144,15 @@ async function runJob(
 
     const dataDirectory = hasOwnPassword(workspace.backend) ? join(janitor.directory, 'data') : undefined;
     if (dataDirectory) workspace.linkWithoutPassword(dataDirectory);
-    const job = { settings, engine, janitor, recording, tap, providers, dataDirectory };
+    const typed = TypedAnswers.ifNeeded({
+      settings,
+      workspace,
+      engine,
+      providers,
+      withheld: recording.withheld,
+    });
+    const { command } = setup.request;
+    const job = { command, settings, engine, janitor, recording, tap, providers, dataDirectory, typed };
     settings.extensions.push(doubtsExtension(job, setup.request));
     result = await work(job);
     return { ...result, runId: recording.session.id };

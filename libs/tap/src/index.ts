@@ -30,5 +30,6 @@ export { subjectOfCall } from './rules/context.js';
 export * from './rules/curing.js';
 export * from './rules/retrying.js';
 export * from './rules/waiting.js';
+export * from './terminal.js';
 export * from './trim-schemas.js';
 export * from './waits.js';

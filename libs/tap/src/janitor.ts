@@ -1,42 +1,54 @@
 import { spawn } from 'node:child_process';
-import type { ChildProcess, ChildProcessByStdio } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import type { Writable } from 'node:stream';
-
-/** A socket's path may have 103 bytes on macOS, and ours add about 40 to the temporary directory. */
-const MAX_TMPDIR_BYTES = 60;
+import type { ChildProcessByStdio, SpawnOptions } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import { createRunDirectory } from '#local';
+import type { Environment } from '#local';
+import { hasTerminal } from './terminal.js';
 
 /**
- * Each line of input lists the process groups that are running, as `engines:providers`. The input ends
+ * Each line of input lists the processes that are running, as `engines:providers`. The input ends
  * when we do, however that happens. The engine then has ten seconds to save what it has.
  */
 const SCRIPT = `
 trap '' INT TERM HUP
 while IFS=: read -r a b; do engines=$a; providers=$b; done
 for id in $engines; do kill -s INT $id; done
-for id in $providers; do kill -s KILL -- -$id; done
+for id in $providers; do kill -s KILL -- -$id || kill -s KILL $id; done
 for id in $engines; do
   for second in 1 2 3 4 5 6 7 8 9 10; do kill -s 0 $id && sleep 1; done
-  kill -s KILL -- -$id
+  kill -s KILL -- -$id || kill -s KILL $id
 done
 rm -rf -- "$1"
 `;
 
+/** A terminal that closes must stop a run as Ctrl-C does, and not kill it. */
+const IGNORING_HANG_UP = ['-c', 'trap "" HUP; exec "$@"', 'tfledger'];
+/** Some shells drop a variable with any other name, such as TF_VAR_my-name. */
+const SHELL_VARIABLE = /^[A-Za-z_]\w*$/;
+
 type Role = 'engine' | 'provider';
+
+export interface ChildSettings {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly stdin: 'inherit' | 'pipe' | 'ignore';
+}
+
+export type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
 
 /** Owns a run's private directory and child processes, and removes them even if this process is killed. */
 export class Janitor {
-  /** Only its owner can enter it. It holds the sockets and the plan. */
-  readonly directory: string;
+  /**
+   * At a terminal the children stay in our process group, the only one that may read from it, and so get
+   * its Ctrl-C themselves. Anywhere else each leads a group of its own, which no signal reaches but ours.
+   */
+  readonly sharesTerminal = hasTerminal();
+  private readonly runDirectory = createRunDirectory();
   private readonly running: Readonly<Record<Role, Set<number>>> = { engine: new Set(), provider: new Set() };
   private readonly watcher: ChildProcessByStdio<Writable, null, null>;
   private readonly watcherEnded: Promise<unknown>;
 
   constructor() {
-    const parent = Buffer.byteLength(tmpdir()) > MAX_TMPDIR_BYTES ? '/tmp' : tmpdir();
-    this.directory = mkdtempSync(join(parent, 'tfledger-'));
     this.watcher = spawn('/bin/sh', ['-c', SCRIPT, 'tfledger-janitor', this.directory], {
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
@@ -46,22 +58,36 @@ export class Janitor {
     this.watcher.stdin.on('error', () => undefined);
   }
 
-  /** The child must lead a process group of its own. */
-  watch(role: Role, child: ChildProcess): void {
+  get directory(): string {
+    return this.runDirectory.path;
+  }
+
+  start(role: Role, program: string, args: readonly string[], { stdin, ...settings }: ChildSettings): Child {
+    const options: SpawnOptions = {
+      ...settings,
+      detached: !this.sharesTerminal,
+      stdio: [stdin, 'pipe', 'pipe'],
+    };
+    const child =
+      this.sharesTerminal && Object.keys(settings.env).every((name) => SHELL_VARIABLE.test(name))
+        ? spawn('/bin/sh', [...IGNORING_HANG_UP, program, ...args], options)
+        : spawn(program, args, options);
     const { pid } = child;
-    if (pid === undefined) return;
-    this.running[role].add(pid);
-    this.report();
-    child.once('exit', () => {
-      this.running[role].delete(pid);
+    if (pid !== undefined) {
+      this.running[role].add(pid);
       this.report();
-    });
+      child.once('exit', () => {
+        this.running[role].delete(pid);
+        this.report();
+      });
+    }
+    return child as Child;
   }
 
   async close(): Promise<void> {
     this.watcher.stdin.end();
     await this.watcherEnded;
-    rmSync(this.directory, { recursive: true, force: true });
+    this.runDirectory.remove();
   }
 
   private report(): void {

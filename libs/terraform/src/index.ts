@@ -6,6 +6,7 @@ export { withoutBackendSettings } from './config/backend-settings.js';
 export * from './config/configuration.js';
 export * from './config/declarations.js';
 export { isConfigurationFile } from './config/outline.js';
+export * from './config/provider-arguments.js';
 export * from './config/provisioners.js';
 export * from './config/workspace-name.js';
 export * from './graph/engine-cycle.js';

@@ -16,6 +16,7 @@ import {
 import { printedCollection } from '../../../libs/domain/src/drift/printed-collection.js';
 import { readMessage, reportOf } from '../../../libs/runner/src/engine/messages.js';
 import { PrintedDiagnostics } from '../../../libs/runner/src/engine/printed-diagnostics.js';
+import { readProgressLine } from '../../../libs/runner/src/engine/progress-lines.js';
 import { parseLockFile } from '../../../libs/tap/src/providers/installed.js';
 import { hex, mayRefuse, nested, type Target } from '../target.js';
 import { JSON_WORDS, MSGPACK_WORDS, PROTOBUF_WORDS, TEXT_WORDS } from '../words.js';
@@ -191,6 +192,12 @@ export const ENGINE_TARGETS: Target[] = [
       input.toString().split('\n').forEach(printed.addLine);
       return printed.diagnostics;
     },
+  },
+  {
+    name: 'progress line',
+    samples: ['module.m["k"].t.a (deposed object 0a1b2c3d): Destroying... [id=1]', 't.a (local-exec): text'],
+    words: [...TEXT_WORDS, ': ', '"', '\\', ' [id=', ']', ' complete after ', '...'],
+    check: (input) => readProgressLine(input.toString()),
   },
   {
     name: 'printed collection',

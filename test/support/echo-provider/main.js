@@ -16,11 +16,15 @@ import {
 
 const { of, empty } = ProtoMessage;
 const [OPTIONAL, COMPUTED, WRITE_ONLY] = [{ 5: true }, { 6: true }, { 5: true, 11: true }];
+const REQUIRED = { 4: true };
 const attribute = (name, flags, type = '"string"') => of({ 1: name, 2: type, ...flags });
 const schemaOf = (...attributes) => of({ 2: of({ 2: attributes }) });
 
 const schema = of({
-  1: schemaOf(attribute('token', OPTIONAL), attribute('journal', OPTIONAL)),
+  1: schemaOf(
+    attribute('token', process.env.ECHO_REQUIRES_TOKEN ? REQUIRED : OPTIONAL),
+    attribute('journal', OPTIONAL),
+  ),
   2: of({
     1: 'echo_thing',
     2: schemaOf(

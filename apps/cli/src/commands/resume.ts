@@ -3,13 +3,13 @@ import type { Command } from 'commander';
 import type { RunDetail } from '#api';
 import type { LedgerClient } from '#client';
 import { LedgerError } from '#core';
-import type { ResumeOutcome } from '#runner';
+import type { Place, ResumeOutcome } from '#runner';
 import { withLedger, type Connection } from '../connection.js';
 import { stateFor } from '../directory-state.js';
 import { chdirIn, noTapOption, spoolOption, stateCommand } from '../options.js';
 import { showUnapproved } from '../output/resume.js';
 import { printJson, remark } from '../output/terminal.js';
-import { onStandardError, runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
+import { onStandardError, placeOf, runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
 import { recoverRun, type RecoverOptions } from './recover.js';
 
 type ResumeOptions = RunOptions & RecoverOptions;
@@ -30,11 +30,7 @@ async function latestOfChain({ runs }: LedgerClient, run: RunDetail): Promise<Ru
 }
 
 /** The current directory if it has a configuration, and otherwise the run's own if it is on this machine. */
-async function directoryFor(
-  run: RunDetail,
-  chdir: string | undefined,
-  options: ResumeOptions,
-): Promise<string> {
+async function placeFor(run: RunDetail, chdir: string | undefined, options: ResumeOptions): Promise<Place> {
   const { configurationFiles } = await import('#runner');
   const job = run.jobs.at(-1);
   const candidates =
@@ -54,7 +50,8 @@ async function directoryFor(
     );
   }
   const state = await stateFor(found, options.state);
-  if (state === undefined || state === run.state) return workingDirectory(found);
+  if (state === undefined || state === run.state)
+    return chdir === undefined ? { cwd: workingDirectory(found) } : placeOf(chdir);
   throw new LedgerError('invalid', 'other_state', `The run belongs to ${run.state}, and this is ${state}.`, {
     remedy: 'Resume it in its own directory, or name that with -chdir=DIR.',
   });
@@ -87,7 +84,7 @@ async function resumeRun(
     remark(`Run ${latest.id} succeeded, so there is nothing to resume.`);
     return { exitCode: 0, unapproved: [], staleOutputs: [] };
   }
-  const directory = await directoryFor(latest, await chdirIn(words), options);
+  const place = await placeFor(latest, await chdirIn(words), options);
   if (await recoverRun(client, latest.id, options)) remark(`Recovered run ${latest.id}.`);
 
   const apply = await runner.loadApply(client, await client.runs.get(latest.id));
@@ -102,7 +99,7 @@ async function resumeRun(
       yes: options.yes || runner.EngineArguments.parse(words).isOn('auto-approve'),
     },
     apply.run.state,
-    directory,
+    place,
   );
   const outcome = await runner.resume(options.json ? onStandardError(settings) : settings, client, {
     apply,

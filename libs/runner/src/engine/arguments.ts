@@ -95,6 +95,10 @@ export class EngineArguments {
     return this.flags.map(({ name, value }) => (value === undefined ? `-${name}` : `-${name}=${value}`));
   }
 
+  variables(): string[] {
+    return this.only('var', 'var-file').words();
+  }
+
   /** The arguments as a run shows them: a variable's name is kept and its value is not. */
   recordable(): string[] {
     return this.words().map((word) => word.replace(/^(-backend-config|-var(?:=[\w-]+)?)=.*/s, '$1'));

@@ -19,6 +19,12 @@ export class BatchedOutput implements Pick<Terminal, 'out' | 'err'> {
     this.terminal.err(text);
   }
 
+  /** The engine waits for an answer. */
+  readonly prompt = (text: string): void => {
+    this.out(text);
+    this.flush();
+  };
+
   readonly flush = (): void => {
     clearTimeout(this.timer);
     this.timer = undefined;

@@ -1,27 +1,37 @@
-import { execFile, spawn } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { basename, resolve } from 'node:path';
-import { promisify } from 'node:util';
-import { LedgerError, hasCode } from '#core';
+import { stripVTControlCharacters } from 'node:util';
 import { ioTurn, onLines, within } from '#tap';
 import type { Environment, Janitor } from '#tap';
-import { LOG_OVERRIDES, overriddenProviders } from './overridden-providers.js';
+import { interruptOnStop } from './interrupt.js';
+import { feedPipedInputs } from './piped-inputs.js';
 
 export type EngineName = 'terraform' | 'tofu';
 
+/** Where the user typed the command, and its `-chdir`. The engine resolves some paths against each. */
+export interface Place {
+  readonly cwd: string;
+  readonly chdir?: string | undefined;
+}
+
+/** For a command in which the engine may ask for a value. */
+export interface Questions {
+  /** Takes a line that has no end, such as the one after which the engine waits. */
+  readonly show: (prompt: string) => void;
+  /** Shows that line and gives the answer, if there is one. Without this, the engine reads our standard input. */
+  readonly answer?: ((prompt: string) => Promise<string | undefined>) | undefined;
+}
+
 export interface EngineCommand {
   readonly args: readonly string[];
-  readonly directory: string;
+  readonly place: Place;
   readonly env: Environment;
   readonly janitor: Janitor;
   /** When it aborts the engine is interrupted, once: a second interrupt would make it drop its work. */
   readonly stop: AbortSignal;
-  /** Lets the engine ask for variables. */
-  readonly interactive?: boolean;
-  /** Takes the lines of standard output, which otherwise is our own. */
-  readonly onOutput?: (line: string) => void;
+  readonly questions?: Questions | undefined;
+  readonly onOutput: (line: string) => void;
   readonly onError: (line: string) => void;
 }
 
@@ -31,76 +41,49 @@ export interface EngineExit {
   readonly killed: boolean;
 }
 
-const VERSION_LINE = /^(Terraform|OpenTofu) v(\d+\.\d+\.\S+)/m;
-const VERSION_TIMEOUT_MS = 120_000;
 /** A program that the engine started may keep its output open for ever. */
 const OUTPUT_GRACE_MS = 2000;
+const PROMPT = '  Enter a value: ';
+/** With its colours. */
+const MAX_PROMPT_LENGTH = 100;
+/** OpenTofu ends its colours after its last line break. */
+const COLOUR_RESET = '\x1b[0m';
+
+export function chdirFlag({ chdir }: Place): string[] {
+  return chdir === undefined ? [] : [`-chdir=${chdir}`];
+}
 
 function endGroup({ pid }: ChildProcess): void {
   try {
     if (pid !== undefined) process.kill(-pid, 'SIGKILL');
   } catch {
-    // The group was empty.
+    // The group was empty, or the engine had none of its own.
   }
+}
+
+function takeUnfinished({ stdin }: ChildProcess, { show, answer }: Questions, text: string): boolean {
+  const isPrompt = text.length <= MAX_PROMPT_LENGTH && stripVTControlCharacters(text) === PROMPT;
+  if (!isPrompt && text !== COLOUR_RESET) return false;
+  // What was printed before the prompt must come out first.
+  show(isPrompt && answer ? '' : text);
+  if (isPrompt)
+    void answer?.(text).then((line) => (line === undefined ? stdin?.end() : stdin?.write(`${line}\n`)));
+  return true;
 }
 
 /** A `terraform` or `tofu` program. */
 export class Engine {
-  private constructor(
+  constructor(
     private readonly program: string,
     readonly name: EngineName,
     readonly version: string,
+    /** Whether the program only starts the engine. It may then change exit codes, hold output back and keep signals. */
+    readonly isWrapped: boolean,
     readonly overriddenProviders: readonly string[],
   ) {}
 
-  /** TFLEDGER_ENGINE, or else the engine on PATH; `preferred` decides when both are. */
-  static async find(
-    directory: string,
-    env: Environment,
-    preferred: EngineName = 'terraform',
-  ): Promise<Engine> {
-    const chosen = env.TFLEDGER_ENGINE;
-    const programs = chosen
-      ? [basename(chosen) === chosen ? chosen : resolve(chosen)]
-      : new Set([preferred, 'terraform', 'tofu']);
-    for (const program of programs) {
-      const engine = await Engine.identify(program, directory, env);
-      if (engine) return engine;
-    }
-    const message = chosen
-      ? `TFLEDGER_ENGINE names ${chosen}, which was not found.`
-      : 'Neither terraform nor tofu is on PATH.';
-    throw new LedgerError('invalid', 'no_engine', message, {
-      remedy: 'Install Terraform or OpenTofu, or set TFLEDGER_ENGINE to its path.',
-    });
-  }
-
-  private static async identify(program: string, cwd: string, env: Environment): Promise<Engine | undefined> {
-    // Terraform would otherwise ask its makers for the newest version, and wait for the answer.
-    const quiet = { ...env, CHECKPOINT_DISABLE: '1', TF_CLI_ARGS: undefined, ...LOG_OVERRIDES };
-    let cause: unknown;
-    try {
-      const { stdout, stderr } = await promisify(execFile)(program, ['version'], {
-        cwd,
-        env: quiet,
-        timeout: VERSION_TIMEOUT_MS,
-      });
-      const [, product, version] = VERSION_LINE.exec(stdout) ?? [];
-      if (version)
-        return new Engine(
-          program,
-          product === 'OpenTofu' ? 'tofu' : 'terraform',
-          version,
-          overriddenProviders(stderr),
-        );
-    } catch (error) {
-      if (hasCode(error, 'ENOENT')) return undefined;
-      cause = error;
-    }
-    throw new LedgerError('invalid', 'bad_engine', `${program} does not answer as Terraform or OpenTofu.`, {
-      remedy: `See what "${program} version" says.`,
-      cause,
-    });
+  get product(): string {
+    return this.name === 'tofu' ? 'OpenTofu' : 'Terraform';
   }
 
   isAtLeast(major: number, minor: number): boolean {
@@ -109,31 +92,36 @@ export class Engine {
   }
 
   async run(command: EngineCommand): Promise<EngineExit> {
-    const { stop, onOutput } = command;
+    const fed = await feedPipedInputs(command);
+    try {
+      return await this.runToItsEnd({ ...command, args: fed.args });
+    } finally {
+      fed.close();
+    }
+  }
+
+  private async runToItsEnd(command: EngineCommand): Promise<EngineExit> {
+    const { place, env, janitor, stop, questions } = command;
     stop.throwIfAborted();
-    // In a group of its own, so that a terminal's Ctrl-C reaches it only through us.
-    const child = spawn(this.program, command.args, {
-      cwd: command.directory,
-      env: command.env,
-      detached: true,
-      stdio: [command.interactive ? 'inherit' : 'ignore', onOutput ? 'pipe' : 'inherit', 'pipe'],
-    });
-    command.janitor.watch('engine', child);
-    if (child.stdout && onOutput) onLines(child.stdout, onOutput);
-    if (child.stderr) onLines(child.stderr, command.onError);
+    const args = [...chdirFlag(place), ...command.args];
+    const stdin = !questions ? 'ignore' : questions.answer ? 'pipe' : 'inherit';
+    const child = janitor.start('engine', this.program, args, { cwd: place.cwd, env, stdin });
+    // An engine that was interrupted no longer waits for its answer.
+    child.stdin?.on('error', () => undefined);
+    onLines(child.stdout, command.onOutput, questions && ((text) => takeUnfinished(child, questions, text)));
+    onLines(child.stderr, command.onError, (text) => text === COLOUR_RESET);
     const closed = new Promise((done) => child.once('close', done));
 
-    const interrupt = (): void => void child.kill('SIGINT');
-    stop.addEventListener('abort', interrupt);
-    const [code, signal] = (await once(child, 'exit').finally(() =>
-      stop.removeEventListener('abort', interrupt),
-    )) as [number | null, NodeJS.Signals | null];
+    const release = interruptOnStop({ child, args: command.args, isWrapped: this.isWrapped }, janitor, stop);
+    const [code, signal] = (await once(child, 'exit').finally(release)) as [
+      number | null,
+      NodeJS.Signals | null,
+    ];
 
     // A killed engine leaves its provisioners, and any provider that it started itself.
     if (signal) endGroup(child);
     if (!(await within(closed, OUTPUT_GRACE_MS))) await ioTurn();
-    child.stdout?.destroy();
-    child.stderr?.destroy();
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
     return { code: signal ? 128 + constants.signals[signal] : (code ?? 1), killed: signal !== null };
   }
 }

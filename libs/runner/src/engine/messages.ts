@@ -1,15 +1,7 @@
 import type { Diagnostic, EngineReported } from '#api';
-import { parseJson } from '#core';
-import type { JsonValue } from '#core';
 
 export interface EngineDiagnostic extends Diagnostic {
   readonly range?: { readonly filename: string; readonly start: { readonly line: number } };
-  readonly snippet?: {
-    readonly context?: string | null;
-    readonly code: string;
-    readonly start_line: number;
-    readonly values?: readonly { readonly traversal: string; readonly statement: string }[] | null;
-  };
 }
 
 /** The fields that we use of a line of the engine's `-json` output. */
@@ -25,7 +17,6 @@ export interface EngineMessage {
   };
   readonly diagnostic?: EngineDiagnostic;
   readonly changes?: { readonly remove: number };
-  readonly outputs?: Readonly<Record<string, { readonly sensitive: boolean; readonly value?: JsonValue }>>;
 }
 
 export type Report = Omit<EngineReported, 'at'>;
@@ -36,9 +27,7 @@ const REPORTED = /^(apply|provision)_(start|complete|errored)$/;
 export function readMessage(line: string): EngineMessage | undefined {
   try {
     const message = JSON.parse(line) as Partial<EngineMessage> | null;
-    if (typeof message?.type !== 'string') return undefined;
-    // Only outputs can hold numbers with more digits than a double has.
-    return (message.type === 'outputs' ? parseJson(line) : message) as unknown as EngineMessage;
+    return typeof message?.type === 'string' ? (message as EngineMessage) : undefined;
   } catch {
     return undefined;
   }

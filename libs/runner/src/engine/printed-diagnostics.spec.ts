@@ -8,7 +8,7 @@ const PRINTED = `Error: Resource precondition failed
     ├────────────────
     │ var.key is "given secret"
 
-A sentence that the engine
+A sentence that is so long that the engine had to break it, as it has just
 wrapped.
 
 A second paragraph.`;
@@ -16,7 +16,8 @@ A second paragraph.`;
 const EXPECTED = {
   severity: 'error',
   summary: 'Resource precondition failed',
-  detail: 'A sentence that the engine wrapped.\n\nA second paragraph.',
+  detail:
+    'A sentence that is so long that the engine had to break it, as it has just wrapped.\n\nA second paragraph.',
   address: 'random_id.a["k"]',
 };
 
@@ -39,6 +40,16 @@ describe('printed diagnostics', () => {
     const boxed = PRINTED.split('\n').map((line) => `\x1b[31m│\x1b[0m \x1b[0m${line}`);
     expect(read(['\x1b[31m╷\x1b[0m', ...boxed, '\x1b[31m╵\x1b[0m', 'afterwards'].join('\n'))).toEqual([
       EXPECTED,
+    ]);
+  });
+
+  it('keep the lines of a summary and of a script’s output, and an error that the script printed', () => {
+    const place = '  with a.b,\n  on main.tf line 1, in resource "a" "b":\n   1: source';
+    const output = 'Output: one\nError: two\n\nError: three';
+    const unlock = 'Error: Error releasing the state lock';
+    expect(read(`\nError: first\nsecond\n\nthird\n\n${place}\n\n${output}\n\n${unlock}\n`)).toEqual([
+      { severity: 'error', summary: 'first\nsecond\n\nthird', detail: output, address: 'a.b' },
+      { severity: 'error', summary: 'Error releasing the state lock' },
     ]);
   });
 

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '#api';
 import type { EngineDiagnostic } from '../engine/messages.js';
+import { wordsOf } from '../engine/printed-diagnostics.js';
 import { applyRecords, ranToTheEnd, type RecordedApply } from '../recorded-apply.js';
 import { NO_ANSWER } from './answers.js';
 import { withoutGenerated } from './compare.js';
@@ -15,6 +16,8 @@ export interface DiagnosticsComparison {
 }
 
 const PROVISIONER_ERROR = / provisioner error$/;
+/** How the engine prints several errors with one summary. */
+const FOLDED = /\(and \w+ more similar errors? elsewhere\)/;
 const STOPPED = /execution halted|operation cancel|request cancel|not sent to the provider/i;
 
 /** The items of each list that have no partner with the same key in the other. */
@@ -37,9 +40,6 @@ export function compareDiagnostics(
   apply: RecordedApply,
   replayed: readonly EngineDiagnostic[],
 ): DiagnosticsComparison & { isExact: boolean } {
-  const textOf = ({ summary, detail }: Diagnostic): string => `${summary}\n${detail ?? ''}`;
-  const keyOf = (diagnostic: Diagnostic): string =>
-    `${diagnostic.severity} ${diagnostic.address ?? ''} ${textOf(diagnostic)}`;
   const isCutShort = !ranToTheEnd(apply);
   const all = apply.records.filter((record) => record.type === 'EngineDiagnosed');
   const ofApply = new Set(applyRecords(apply));
@@ -52,17 +52,30 @@ export function compareDiagnostics(
     );
   const own = replayed.filter(
     (found) =>
-      !textOf(found).includes(FAILED_PROVISIONER) && !(isCutShort && textOf(found).includes(NO_ANSWER)),
+      !wordsOf(found).includes(FAILED_PROVISIONER) && !(isCutShort && wordsOf(found).includes(NO_ANSWER)),
   );
 
-  const inexact = unpaired(recorded, own, keyOf);
+  // The engine prints one warning for all that have its summary, and may print only that.
+  const folded = new Set(
+    recorded.filter((found) => FOLDED.test(wordsOf(found))).map(({ summary }) => summary),
+  );
+  const isFolded = ({ severity, summary }: Diagnostic): boolean =>
+    severity === 'warning' || folded.has(summary);
+  const keyOf = (found: Diagnostic): string =>
+    `${found.severity} ${isFolded(found) ? found.summary.replace(/\s+/g, ' ') : `${found.address ?? ''} ${wordsOf(found)}`}`;
+  const distinct = <T extends Diagnostic>(list: readonly T[]): T[] => [
+    ...list.filter((found) => !isFolded(found)),
+    ...new Map(list.filter(isFolded).map((found) => [keyOf(found), found])).values(),
+  ];
+
+  const inexact = unpaired(distinct(recorded), distinct(own), keyOf);
   const [missing, extra] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
   const ofProviders = apply.records.flatMap((record) =>
     'diagnostics' in record ? (record.diagnostics ?? []) : [],
   );
   // The engine reports its providers' errors at its end, which a killed run never reached.
   const wasAnswered = (found: Diagnostic): boolean =>
-    ofProviders.some((answered) => textOf(answered) === textOf(found));
+    ofProviders.some((answered) => wordsOf(answered) === wordsOf(found));
   const unexpected = isCutShort ? extra.filter((found) => !wasAnswered(found)) : extra;
   return {
     reproduced: missing.length + unexpected.length === 0,

@@ -4,7 +4,8 @@ import { LedgerError } from '#core';
 import { StateDraft, type PlanFile } from '#recovery';
 import { ApplyAttribution, Tap, type Environment, type Janitor } from '#tap';
 import { ephemeralVariables, readPlan } from '#terraform';
-import { Engine } from '../engine/engine.js';
+import type { Engine } from '../engine/engine.js';
+import { findEngine } from '../engine/find-engine.js';
 import { readMessage, reportOf, type EngineDiagnostic, type Report } from '../engine/messages.js';
 import { PrintedDiagnostics } from '../engine/printed-diagnostics.js';
 import type { RecordedApply } from '../recorded-apply.js';
@@ -68,7 +69,7 @@ async function cleanEnvironment({ directory }: Janitor, { PATH, HOME }: Environm
 
 async function sameEngine({ run }: RecordedApply, directory: string, env: Environment): Promise<Engine> {
   const { name = 'terraform', version } = run.jobs.at(-1)?.engine ?? {};
-  const engine = await Engine.find(directory, env, name);
+  const engine = await findEngine({ cwd: directory }, env, name);
   if (engine.name === name && engine.version === version) return engine;
   throw new LedgerError(
     'invalid',
@@ -95,7 +96,9 @@ export async function applyOffline(
     TFLEDGER_ENGINE: settings.env.TFLEDGER_ENGINE,
   });
 
-  const attribution = new ApplyAttribution((await SavedPlan.read(path)).expectedChanges(apply.plan));
+  const attribution = new ApplyAttribution((await SavedPlan.read(path)).expectedChanges(apply.plan), {
+    linesMayLag: engine.isWrapped,
+  });
   const [printed, diagnostics] = [new PrintedDiagnostics(), new Array<EngineDiagnostic>()];
   const follow = (line: string): void => {
     const message = readMessage(line);
@@ -114,7 +117,7 @@ export async function applyOffline(
   const run = (args: string[], onOutput: (line: string) => void): Promise<{ code: number }> =>
     tap.during({ interceptors: [attribution.intercept, answers.intercept] }, (reattach) =>
       engine.run({
-        ...{ args, directory, janitor, onOutput, onError: printed.addLine, stop: NEVER },
+        ...{ args, place: { cwd: directory }, janitor, onOutput, onError: printed.addLine, stop: NEVER },
         env: { ...env, ...backend.env, TF_REATTACH_PROVIDERS: JSON.stringify(reattach) },
       }),
     );

@@ -42,6 +42,11 @@ const PASSED_ON = [
   'no-color',
   'input',
   'compact-warnings',
+  'consolidate-warnings',
+  'consolidate-errors',
+  'concise',
+  'show-sensitive',
+  'deprecation',
 ];
 
 /** The engine's arguments that a resume takes. The rest would change what is applied. */

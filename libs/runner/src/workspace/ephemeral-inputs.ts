@@ -1,8 +1,7 @@
-import { resolve } from 'node:path';
 import { assignedStrings, ephemeralVariables } from '#terraform';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { RunSettings } from '../settings.js';
-import { configurationFiles, filesIn, pipedVariableFiles, readEach } from './files.js';
+import { configurationFiles, filesIn, readEach, readEachInput } from './files.js';
 
 const LOADED_BY_DEFAULT = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
 
@@ -10,7 +9,10 @@ const LOADED_BY_DEFAULT = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
  * The values given to ephemeral variables. The tap sees those that reach a provider, but a diagnostic can
  * also quote one that went to a provisioner, and there may be no tap.
  */
-export function ephemeralInputs({ directory, env }: RunSettings, args: EngineArguments): string[] {
+export async function ephemeralInputs(
+  { directory, place, env }: RunSettings,
+  args: EngineArguments,
+): Promise<string[]> {
   const names = readEach(configurationFiles(directory), (name, text) =>
     text.includes('ephemeral') ? ephemeralVariables(name, text) : [],
   );
@@ -22,13 +24,13 @@ export function ephemeralInputs({ directory, env }: RunSettings, args: EngineArg
       .values('var')
       .flatMap((text) => (text.startsWith(`${name}=`) ? [text.slice(name.length + 1)] : [])),
   ]);
-  const piped = pipedVariableFiles(directory, args);
-  const named = args
-    .values('var-file')
-    .flatMap((name) => (piped.includes(name) ? [] : [resolve(directory, name)]));
-  const files = [...filesIn(directory, (name) => LOADED_BY_DEFAULT.test(name)), ...named];
+  const assigned = (name: string, text: string): string[] => assignedStrings(name, text, names);
   return [
     ...typed.flatMap((text) => [text, ...assignedStrings('', `value = ${text}`, ['value'])]),
-    ...readEach(files, (name, text) => assignedStrings(name, text, names)),
+    ...readEach(
+      filesIn(directory, (name) => LOADED_BY_DEFAULT.test(name)),
+      assigned,
+    ),
+    ...(await readEachInput(place, args.values('var-file'), assigned)),
   ];
 }

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { isConfigurationFile } from '#terraform';
-import type { EngineArguments } from '../engine/arguments.js';
+import type { Place } from '../engine/engine.js';
+import { pathFrom, readInput } from '../engine/piped-inputs.js';
 
 /** The paths of the files that `wanted` names. Like the engine, it skips hidden files and editors' drafts. */
 export function filesIn(directory: string, wanted: (name: string) => boolean): string[] {
@@ -18,25 +19,26 @@ export function configurationFiles(directory: string): string[] {
 export function readEach<T>(paths: readonly string[], read: (name: string, text: string) => T[]): T[] {
   return paths.flatMap((path) => {
     try {
-      return read(basename(path), legacyHookDecode(readFileSync(path)));
+      // A pipe would be empty for the engine.
+      return statSync(path).isFile() ? read(basename(path), legacyHookDecode(readFileSync(path))) : [];
     } catch {
       return [];
     }
   });
 }
 
-/** The `-var-file`s that are pipes, such as `<(sops -d secrets.tfvars)`. Only the plan may read one: it is empty after that. */
-export function pipedVariableFiles(directory: string, args: EngineArguments): string[] {
-  return args
-    .values('var-file')
-    .filter((name) => statSync(resolve(directory, name), { throwIfNoEntry: false })?.isFile() === false);
-}
-
-/** The variable flags that can be given to more than one command. */
-export function repeatableVariables(directory: string, args: EngineArguments): string[] {
-  const piped = pipedVariableFiles(directory, args).map((name) => `-var-file=${name}`);
-  return args
-    .only('var', 'var-file')
-    .words()
-    .filter((word) => !piped.includes(word));
+/** The same for the files that flags name, which may be pipes. */
+export async function readEachInput<T>(
+  place: Place,
+  names: readonly string[],
+  read: (name: string, text: string) => T[],
+): Promise<T[]> {
+  const inputs = await Promise.all(names.map((name) => readInput(pathFrom(place, name))));
+  return inputs.flatMap((bytes, index) => {
+    try {
+      return bytes ? read(names[index] ?? '', legacyHookDecode(bytes)) : [];
+    } catch {
+      return [];
+    }
+  });
 }

@@ -8,7 +8,6 @@ import type { SavedPlan } from '../saved-plan.js';
 import { notify } from '../settings.js';
 import type { RunSettings } from '../settings.js';
 import { checkBackend, checkBackendVariable } from './backend.js';
-import { pipedVariableFiles, repeatableVariables } from './files.js';
 import type { WorkingDirectory } from './working-directory.js';
 
 export interface Preparation {
@@ -34,11 +33,10 @@ export function asksForInit({ summary, detail = '' }: Diagnostic): boolean {
 }
 
 async function init({ settings, engine, janitor, args }: Preparation): Promise<void> {
-  const { directory, env, ledger, terminal, stop } = settings;
+  const { place, env, ledger, terminal, stop } = settings;
   notify(settings, `Running ${engine.name} init.`);
   // OpenTofu evaluates variables in backends, encryption and module sources.
-  const variables =
-    engine.name === 'tofu' && engine.isAtLeast(1, 8) ? repeatableVariables(directory, args) : [];
+  const variables = engine.name === 'tofu' && engine.isAtLeast(1, 8) ? args.variables() : [];
   const print = (line: string): void => terminal.err(`${line}\n`);
   const { code } = await engine.run({
     args: ['init', '-input=false', ...args.only('no-color', 'lock-timeout').words(), ...variables],
@@ -48,7 +46,7 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
       TF_IN_AUTOMATION: '1',
       TF_CLI_ARGS: undefined,
     },
-    directory,
+    place,
     janitor,
     stop,
     onOutput: print,
@@ -62,13 +60,15 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
   });
 }
 
-/** Runs `init` if it is needed, and checks that the backend is ours. Resolves with whether `init` ran. */
+/** Runs `init` if it is needed, and checks that the backend is ours. Resolves with whether `init` can do no more. */
 export async function prepareDirectory(preparation: Preparation, forceInit: boolean): Promise<boolean> {
   const { settings, workspace, savedPlan } = preparation;
   const address = backendAddress(settings.ledger.url, settings.ledger.state);
   checkBackendVariable(settings);
   const planned = savedPlan?.contents?.backend;
   if (planned) checkBackend('The saved plan', planned, address);
+  // A plan holds its configuration, so the job that applies it may have only the providers.
+  if (savedPlan?.contents && !workspace.hasConfiguration) return true;
   if (!workspace.hasConfiguration) {
     throw new LedgerError(
       'invalid',
@@ -81,9 +81,7 @@ export async function prepareDirectory(preparation: Preparation, forceInit: bool
   }
   // `init` is not run against somebody else's backend.
   if (!workspace.mentions(HTTP_BACKEND)) checkBackend('This directory', undefined, address);
-  // A plan that reads a pipe cannot be tried a second time, so it cannot wait to be told.
-  const initialises =
-    forceInit || pipedVariableFiles(workspace.path, preparation.args).length > 0 || !workspace.isInitialised;
+  const initialises = forceInit || !workspace.isInitialised;
   if (initialises) await init(preparation);
   checkBackend('This directory', workspace.backend, address);
   return initialises;

@@ -25,6 +25,7 @@ async function carryOut(
   attribution: ApplyAttribution,
   { name = 'same', ...change }: Change,
   pause: () => Promise<unknown>,
+  print = (announce: () => void) => announce(),
 ) {
   let seen!: Call;
   const send = (method: Method, fields: Parameters<typeof of>[0], response: ProtoMessage) =>
@@ -39,7 +40,7 @@ async function carryOut(
       ? await send('PlanResourceChange', { 2: NOTHING, 3: planned }, of({ 1: planned, 3: 'own' }))
       : await send('UpgradeResourceState', { 3: of({ 1: '{"name":"same"}' }) }, of({ 1: SAME }));
   await pause();
-  attribution.announce({ address: change.address, action });
+  print(() => attribution.announce({ address: change.address, action }));
   await pause();
   const request =
     action === 'create' ? { 2: NOTHING, 3: planned, 5: prepared.bytes(3) } : { 2: SAME, 3: NOTHING };
@@ -55,8 +56,13 @@ const changes = (action: string, count: number): ExpectedChange[] =>
     actions: [action],
   }));
 
-async function targetsOf(all: Change[], turns: number[], gateTimeoutMs: number): Promise<CallTarget[]> {
-  const attribution = new ApplyAttribution(all, gateTimeoutMs);
+async function targetsOf(
+  all: Change[],
+  turns: number[],
+  gateTimeoutMs: number,
+  linesMayLag = false,
+): Promise<CallTarget[]> {
+  const attribution = new ApplyAttribution(all, { gateTimeoutMs, linesMayLag });
   let next = 0;
   const pause = async () => {
     const count = turns[next++ % turns.length]!;
@@ -64,7 +70,12 @@ async function targetsOf(all: Change[], turns: number[], gateTimeoutMs: number):
     if (gateTimeoutMs === 0) await new Promise((resolve) => setTimeout(resolve, count));
     else for (let turn = 0; turn < count; turn++) await setImmediate();
   };
-  const calls = await Promise.all(all.map((change) => carryOut(attribution, change, pause)));
+  // Lines come late, but in their order.
+  let printed: Promise<unknown> = Promise.resolve();
+  const lag = (announce: () => void) => void (printed = printed.then(pause).then(pause).then(announce));
+  const calls = await Promise.all(
+    all.map((change) => carryOut(attribution, change, pause, linesMayLag ? lag : undefined)),
+  );
   return calls.map(({ target }) => target);
 }
 
@@ -87,17 +98,29 @@ describe('attribution in an apply', () => {
     await fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
-  it('gives no address, never a wrong one, when the gate times out', async () => {
-    let unnamed = 0;
+  it('names identical creates when the lines come late, and leaves identical deletes unnamed', async () => {
     const property = fc.asyncProperty(schedules, async (turns) => {
-      for (const [index, { address }] of (await targetsOf(all, turns, 0)).entries()) {
-        if (address === undefined) unnamed++;
-        else expect(address).toBe(all[index]!.address);
-      }
+      expect((await targetsOf(all, turns, 60_000, true)).map(({ address }) => address)).toEqual(
+        all.map(({ address, actions }) => (actions[0] === 'create' ? address : undefined)),
+      );
     });
     await fc.assert(property, { seed: 1, numRuns: 30 });
-    expect(unnamed).toBeGreaterThan(0);
   });
+
+  it.each([false, true])(
+    'gives no address, never a wrong one, when the gate times out (late lines: %s)',
+    async (lag) => {
+      let unnamed = 0;
+      const property = fc.asyncProperty(schedules, async (turns) => {
+        for (const [index, { address }] of (await targetsOf(all, turns, 0, lag)).entries()) {
+          if (address === undefined) unnamed++;
+          else expect(address).toBe(all[index]!.address);
+        }
+      });
+      await fc.assert(property, { seed: 1, numRuns: 30 });
+      expect(unnamed).toBeGreaterThan(0);
+    },
+  );
 
   it.each([
     ['some are alike', creates('a', 'same', 'b', 'same', 'c', 'same')],

@@ -18,10 +18,16 @@ export interface ExpectedChange extends KnownObject, PlannedCreate {
   readonly alias?: string | undefined;
 }
 
-/** An `apply_start` line. */
+/** The engine's line that a change starts. */
 export interface Announcement {
   readonly address: string;
   readonly action: string;
+}
+
+export interface AttributionOptions {
+  /** Whether another program passes the engine's lines on, so that one may come after its call. */
+  readonly linesMayLag?: boolean;
+  readonly gateTimeoutMs?: number;
 }
 
 /** The engine needs a moment between a response and its next call, unless the resource failed in between. */
@@ -41,7 +47,7 @@ function poolOf({ type, attributes }: KnownObject, action: string): string {
 
 /**
  * Finds the address of each call in an apply. Objects are known by their content, or a new one by what is
- * planned for it. Look-alikes are paired with the engine's `apply_start` lines, and a gate holds back the response
+ * planned for it. Look-alikes are paired with the engine's lines, and a gate holds back the response
  * that leads to such a line until the previous one has been paired. The providers' work still runs in parallel.
  */
 export class ApplyAttribution {
@@ -52,12 +58,19 @@ export class ApplyAttribution {
   private readonly changesAt = new Map<string, ExpectedChange[]>();
   private readonly pools = new Map<string, Announcements>();
   private readonly gate: Gate;
+  private readonly gateTimeoutMs: number;
+  private readonly linesMayLag: boolean;
   private readonly createsByNonce = new Map<string, () => void>();
   /** By the first of a group of look-alikes: how to let the next one go, or null once that has timed out. */
   private readonly lookAlikes = new Map<KnownObject, (() => void) | null>();
   private readonly aliases = new Map<number, string>();
 
-  constructor(changes: readonly ExpectedChange[], gateTimeoutMs = GATE_TIMEOUT_MS) {
+  constructor(
+    private readonly changes: readonly ExpectedChange[],
+    { linesMayLag = false, gateTimeoutMs = GATE_TIMEOUT_MS }: AttributionOptions = {},
+  ) {
+    this.linesMayLag = linesMayLag;
+    this.gateTimeoutMs = gateTimeoutMs;
     this.gate = new Gate(gateTimeoutMs);
     this.content = new ContentMatcher(changes.filter(({ attributes }) => attributes !== null));
     this.distinct = new DistinctCreates(changes.filter(({ actions }) => actions.includes('create')));
@@ -86,12 +99,13 @@ export class ApplyAttribution {
     if (alias !== undefined) this.aliases.set(connection, alias);
     const response = await next(call.withTarget({ ...target, alias: this.aliases.get(connection) }));
 
-    if (call.method === 'UpgradeResourceState') await this.gateLookAlike(call);
+    if (call.method === 'UpgradeResourceState' && !this.linesMayLag) await this.gateLookAlike(call);
     const plansCreate = call.operation === 'plan' && changeActionOf(call.method, call.request) === 'create';
     return plansCreate && !hasErrors(call.method, response) ? this.expectCreate(call, response) : response;
   }
 
   private async claim(call: Call): Promise<CallTarget> {
+    if (this.linesMayLag) return { address: await this.claimDespiteLag(call) };
     const { operation, type } = call;
     if (operation === 'create') return { address: await this.pool(`create ${type}`).claim() };
     if (operation === 'read-data') return { address: await this.pool(`read ${type}`).claim() };
@@ -105,6 +119,14 @@ export class ApplyAttribution {
     return only && !another ? { address, deposed: only.deposed } : {};
   }
 
+  /** Only creates pass a gate without exception, so only their lines can be counted. */
+  private async claimDespiteLag({ operation, type, stop }: Call): Promise<string | undefined> {
+    if (operation === 'create') return this.pool(`create ${type}`).claimNext(this.gateTimeoutMs, stop);
+    if (operation !== 'read-data') return undefined;
+    const reads = this.changes.filter((change) => change.type === type && change.actions.includes('read'));
+    return reads.length === 1 ? reads[0]?.address : undefined;
+  }
+
   /** The nonce comes back in the Apply request, and so tells a late holder of the gate from the present one. */
   private async expectCreate(call: Call, response: ProtoMessage): Promise<ProtoMessage> {
     const address = this.distinctAddress(call, () => call.responseValue(response, 'plannedState'));
@@ -113,7 +135,9 @@ export class ApplyAttribution {
       return response;
     }
     const nonce = randomBytes(NONCE_BYTES);
-    this.createsByNonce.set(nonce.toString('hex'), await this.gate.enter(`create ${call.type}`, call.stop));
+    const pool = `create ${call.type}`;
+    const leave = await this.gate.enter(pool, call.stop, () => this.pool(pool).loseCount());
+    this.createsByNonce.set(nonce.toString('hex'), leave);
     const own = response.bytes(PLANNED_PRIVATE.response) ?? Buffer.alloc(0);
     return response.with(PLANNED_PRIVATE.response, Buffer.concat([nonce, own]));
   }

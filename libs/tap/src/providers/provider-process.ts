@@ -1,14 +1,11 @@
-import { spawn } from 'node:child_process';
-import type { ChildProcessByStdio } from 'node:child_process';
 import { basename } from 'node:path';
-import type { Readable } from 'node:stream';
 import { LedgerError } from '#core';
 import type { Environment } from '#local';
 import { ProtoMessage } from '#plugin';
 import type { Protocol } from '#plugin';
 import { Session } from '../http2/session.js';
 import type { Stream } from '../http2/stream.js';
-import type { Janitor } from '../janitor.js';
+import type { Child, Janitor } from '../janitor.js';
 import { onLines } from '../lines.js';
 import { GRPC_STATUS, GrpcError, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
 import { within } from '../waits.js';
@@ -33,8 +30,6 @@ const SHUTDOWN_TIMEOUT_MS = 2000;
 const MAX_CRASH_LINES = 100;
 const STDIO_DATA = 2;
 const NO_MESSAGE = Buffer.alloc(0);
-
-type Child = ChildProcessByStdio<null, Readable, Readable>;
 
 /** Resolves with the trace of a panic, if there was one, when the process has ended. */
 function followLog(child: Child, log: (line: string) => void): Promise<string[]> {
@@ -73,8 +68,7 @@ export class ProviderProcess implements ProviderInstance {
     client?: KeyPair,
   ): Promise<ProviderProcess> {
     const { janitor } = settings;
-    // In a group of its own, so that Ctrl-C reaches it only as the engine's Stop call.
-    const child = spawn(provider.executable, [], {
+    const child = janitor.start('provider', provider.executable, [], {
       cwd: settings.directory,
       env: {
         ...settings.env,
@@ -82,10 +76,9 @@ export class ProviderProcess implements ProviderInstance {
         PLUGIN_UNIX_SOCKET_DIR: janitor.directory,
         PLUGIN_CLIENT_CERT: client?.cert,
       },
-      detached: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
+      // As the engine starts it: a credential helper may ask there.
+      stdin: 'inherit',
     });
-    janitor.watch('provider', child);
     const log = (line: string): void => settings.log(basename(provider.executable), line);
     const ended = followLog(child, log).then((crash) => {
       if (crash.length > 0) settings.warn(`The provider ${provider.source} crashed:\n\n${crash.join('\n')}`);

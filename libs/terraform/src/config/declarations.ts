@@ -55,6 +55,16 @@ export function ephemeralVariables(fileName: string, source: string): string[] {
     .flatMap(({ labels }) => labels);
 }
 
+/** The names of the variables that a file may declare as sensitive. */
+export function sensitiveVariables(fileName: string, source: string): string[] {
+  return outlineOf(fileName, source)
+    .blocks.filter(
+      ({ type, attributes }) =>
+        type === 'variable' && (attributes.get('sensitive')?.[0]?.text ?? 'false') !== 'false',
+    )
+    .flatMap(({ labels }) => labels);
+}
+
 /** The strings in the values that a variables file gives to these variables, as the engine reads them. */
 export function assignedStrings(fileName: string, source: string, names: readonly string[]): string[] {
   if (fileName.endsWith('.json')) return assignedInJson(source, names);

@@ -64,6 +64,8 @@ export interface ConfiguredResource {
 /** What `show -json` says of a saved plan. */
 export interface Plan {
   readonly errored: boolean;
+  /** Whether the engine would ask before applying it. Only Terraform says, from version 1.8. */
+  readonly applyable?: boolean | undefined;
   readonly changes: readonly ResourceChange[];
   /** Changes made outside the engine; a vanished object is a `delete`. */
   readonly drift: readonly ResourceChange[];
@@ -75,4 +77,20 @@ export interface Plan {
   readonly modules: readonly string[];
   /** Every value that the plan marks as sensitive, wherever it stands. */
   readonly secrets: readonly JsonValue[];
+}
+
+/** OpenTofu lists an ephemeral resource as `open`. */
+const CHANGES_NOTHING = new Set(['no-op', 'open']);
+
+/** Whether applying the plan needs an approval. */
+export function proposesChanges(
+  { applyable, changes, outputs, drift }: Plan,
+  isRefreshOnly: boolean,
+): boolean {
+  return (
+    applyable ??
+    ([...changes, ...outputs].some(({ action }) => !CHANGES_NOTHING.has(action)) ||
+      changes.some(({ movedFrom, importing }) => movedFrom ?? importing) ||
+      (isRefreshOnly && drift.length > 0))
+  );
 }

@@ -32,6 +32,7 @@ export function readPlan(json: string): Plan {
   };
   return {
     errored: plan.errored === true,
+    applyable: typeof plan.applyable === 'boolean' ? plan.applyable : undefined,
     ...contents,
     resources: configuredResources(root, ''),
     modules: moduleCalls(root, ''),
