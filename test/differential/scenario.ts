@@ -1,0 +1,100 @@
+import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { quote } from 'shlex';
+import { CLI_PATH, type Ledger, Program, tempDir } from '../support/index.js';
+import type { Env, EngineRelease, Finished, Workspace } from '../support/index.js';
+import { inTerminal } from '../support/terminal.js';
+import { comparableOutput, comparableValue } from './differences.js';
+
+/** A line of bash, in which `tf` is the command under test and `$ENGINE` is always the plain engine. */
+export interface Step {
+  run: string;
+  /** What the plain engine exits with, so that no scenario passes by failing on both sides. The default is 0. */
+  code?: number;
+  /** What the plain engine prints, for the same reason. */
+  prints?: RegExp;
+  /** Runs it at a terminal, and types each answer when the output ends in its question. */
+  types?: [question: RegExp, keys: string][];
+}
+
+export interface Scenario {
+  name: string;
+  /** The first versions that have the feature. An engine that is left out does not have it. */
+  since?: { terraform?: number; tofu?: number };
+  files: Record<string, string>;
+  env?: Env;
+  /** The root module, where that is not the directory in which the steps run. */
+  root?: string;
+  /** Takes the place of a plain `init`. */
+  setUp?: string | ((workspace: Workspace) => Promise<void>);
+  steps: Step[];
+}
+
+/** Under tfledger the engine writes to a pipe, and so breaks its sentences at this width. */
+const COLUMNS = 78;
+
+const NO_DEFAULT_FLAGS = Object.fromEntries(
+  ['plan', 'apply', 'destroy'].map((command) => [`TF_CLI_ARGS_${command}`, undefined]),
+);
+
+async function runStep(shell: Program, { run, types }: Step): Promise<Finished> {
+  if (!types) return shell.attempt(['bash', '-c', run]);
+  const { command, type } = inTerminal(shell, ['bash', '-c', `stty cols ${COLUMNS}; ${run}`]);
+  for (const [question, keys] of types) await type(question, keys);
+  return command.finished;
+}
+
+/** Each file's mode and content. A plan counts as what the plain engine reads in it. */
+async function filesIn(directory: string, showPlan: (path: string) => Promise<string>) {
+  const files: Record<string, unknown> = {};
+  for (const name of readdirSync(directory, { recursive: true, encoding: 'utf8' })) {
+    const path = join(directory, name);
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!found?.isFile() || /(^|\/)\.(terraform|data)\//.test(name)) continue;
+    files[name] = [found.mode, name.endsWith('.plan') ? await showPlan(path) : readFileSync(path, 'utf8')];
+  }
+  return files;
+}
+
+/** Plays a scenario in a directory and a state of its own, and returns all that a user could tell of it. */
+export async function play(
+  ledger: Ledger,
+  engine: EngineRelease,
+  side: 'plain' | 'tfledger',
+  { name, files, env, root = '.', setUp, steps }: Scenario,
+) {
+  const state = `${engine}/${side}/${name.replace(/\W+/g, '-').slice(0, 60)}`;
+  const workspace = ledger.workspace(engine, state, files, { ...NO_DEFAULT_FLAGS, ...env });
+  const tf = side === 'plain' ? [workspace.enginePath] : [process.execPath, CLI_PATH];
+  const bin = tempDir('bin');
+  writeFileSync(join(bin, 'tf'), `#!/bin/bash\nexec ${tf.map(quote).join(' ')} "$@"\n`, { mode: 0o755 });
+  const shell = new Program(['env'], {
+    cwd: workspace.dir,
+    env: { ...ledger.cliIn(workspace).env, ENGINE: workspace.enginePath, PATH: `${bin}:${process.env.PATH}` },
+  });
+  const plain = async (command: string) => (await shell.run(['bash', '-c', command])).stdout;
+  if (typeof setUp === 'function') await setUp(workspace);
+  else await plain(setUp ?? `$ENGINE -chdir=${root} init -input=false`);
+
+  const results = [];
+  for (const step of steps) {
+    const { code, stdout, stderr, output } = await runStep(shell, step);
+    if (side === 'plain') {
+      expect({ run: step.run, code, output }).toMatchObject({
+        code: step.code ?? 0,
+        output: expect.stringMatching(step.prints ?? /(?:)/),
+      });
+    }
+    const [out, err] = [stdout, stderr].map((text) => comparableOutput(text, workspace.dir));
+    results.push({ run: step.run, code, out, err });
+  }
+  const inRoot = `$ENGINE -chdir=${root}`;
+  return {
+    results,
+    state: comparableValue(await plain(`${inRoot} state pull </dev/null`), workspace.dir),
+    files: comparableValue(
+      JSON.stringify(await filesIn(workspace.dir, (path) => plain(`${inRoot} show -json ${path}`))),
+      workspace.dir,
+    ),
+  };
+}
