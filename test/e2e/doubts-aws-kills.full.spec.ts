@@ -17,7 +17,7 @@ import { runsOf } from '../support/recorded-runs.js';
 
 const SEED = process.env.TFLEDGER_TEST_SEED ?? '1';
 const KILLS = 10;
-/** The stack takes 48 requests that create something. The kills are spread over the first of them. */
+/** The kills are spread over this many of the requests that create something, which is nearly all of them. */
 const CREATING_REQUESTS = 44;
 /** Every create that could start has done so by then. */
 const QUIET_MS = 4000;

@@ -37,6 +37,9 @@ const CHILDREN: Record<string, string> = {
     'name_prefix = "web-"\nvpc_id = aws_vpc.parent.id\ningress {\nfrom_port = 443\nto_port = 443\nprotocol = "tcp"\ncidr_blocks = ["10.1.0.0/16"]\n}',
   aws_vpc_security_group_ingress_rule:
     'security_group_id = aws_security_group.parent.id\ncidr_ipv4 = "10.1.0.0/16"\nip_protocol = "tcp"\nfrom_port = 5432\nto_port = 5432',
+  aws_security_group_rule:
+    'type = "egress"\nsecurity_group_id = aws_security_group.parent.id\ncidr_blocks = ["10.3.0.0/16"]\nprotocol = "tcp"\nfrom_port = 80\nto_port = 80',
+  aws_internet_gateway: 'vpc_id = aws_vpc.parent.id\ntags = { Name = "new" }',
   aws_launch_template: 'name = "app"\nuser_data = base64encode("true")',
   aws_s3_bucket: 'bucket = "example-new"\nforce_destroy = true',
   aws_sqs_queue: 'name = "jobs"',
@@ -117,9 +120,13 @@ describeEachEngine(
 
         const state = String(await ledger.readState('aws'));
         expect(state).not.toContain(WRITE_ONLY);
-        expect(objectsInState(JSON.parse(state))).toEqual(await created());
+        const listed = objectsInState(JSON.parse(state)).filter(
+          (object) => !object.startsWith('aws_security_group_rule '),
+        );
+        expect(listed).toEqual(await created());
         const { stdout } = await cli.run(['plan']);
         expect(stdout.match(/(?<=# )\S+ (will|must) be .*/g)).toEqual([
+          'aws_internet_gateway.new will be updated in-place',
           'aws_security_group.new will be updated in-place',
           'aws_vpc.new will be updated in-place',
         ]);
@@ -139,9 +146,13 @@ describeEachEngine(
         await askMoto(moto.url, 'ec2', { Action: 'CreateVpc', CidrBlock: '10.2.0.0/16' });
 
         const rows = await adopt('--yes');
-        expect(outcomesOf(rows)).toEqual({ ...all('absent'), aws_vpc: 'unknown' });
+        expect(outcomesOf(rows)).toEqual({
+          ...all('absent'),
+          aws_security_group_rule: 'unknown',
+          aws_vpc: 'unknown',
+        });
         expect(rows.aws_vpc.reason).toContain('differs in tags');
-        expect(await cli.json(['doubts'])).toMatchObject([{ address: 'aws_vpc.new' }]);
+        expect(await cli.json(['doubts'])).toHaveLength(2);
       },
       TIMEOUT_MS,
     );

@@ -48,6 +48,7 @@ export async function objectsInMoto(url: string): Promise<string[]> {
     const defaults = await ec2('DescribeSecurityGroups', where('group-name', 'default'));
     add('aws_vpc', tagsIn(await ec2('DescribeVpcs'), 'vpcId'));
     add('aws_subnet', tagsIn(await ec2('DescribeSubnets'), 'subnetId'));
+    add('aws_internet_gateway', tagsIn(await ec2('DescribeInternetGateways'), 'internetGatewayId'));
     add('aws_route_table', notMain('routeTableId'));
     add('aws_route_table_association', notMain('routeTableAssociationId'));
     add(

@@ -92,8 +92,15 @@ export async function checkCandidate(
   if (differences.some(({ replaces, likeness }) => replaces && likeness === 'different')) return undefined;
 
   const isNamed = listed.knownBy !== undefined || bearsSentName(sent, object);
+  const isTagged = [...reader.schema.attributes].some(
+    ([name, { type }]) =>
+      type[0] === 'map' &&
+      !isBlank(valueAt(sent.config, [name])) &&
+      !isBlank(valueAt(imported.value, [name])) &&
+      !differences.some((difference) => difference.name === name),
+  );
   const isUnfinished = ({ likeness, replaces }: Difference): boolean =>
-    !replaces && (likeness === 'unfinished' || (likeness === 'lacking' && isNamed));
+    !replaces && (likeness === 'unfinished' || (likeness === 'lacking' && (isNamed || isTagged)));
   // A read may keep a text that it was given. A number, though, is often just the importer's default.
   const contradicted = contradictions.filter(
     ({ name }) =>

@@ -9,12 +9,12 @@ import { lookupFailure } from './provider-reader.js';
 import type { ProviderObject, ProviderReader } from './provider-reader.js';
 import { argumentsFrom, importGuesses } from './questions.js';
 
-const MADE_UP = 'tfledgerlookup';
+const MADE_UP = 'tfledger_lookup';
 
 /** The wording of an error only ever keeps us from concluding. */
 const SEVERAL_MATCH = /multiple|more than one|too many/i;
 
-export type Way = 'answer' | 'id' | 'identity' | 'list' | 'data source' | 'import';
+export type Way = 'answer' | 'id' | 'identity' | 'list' | 'data source' | 'import' | 'read';
 
 export interface SearchResult {
   readonly way?: Way;
@@ -62,6 +62,7 @@ export class Search {
   /** An id of the wrong form may crash a provider, so this is for when every search has asked. */
   async guess(): Promise<SearchResult> {
     await this.attempt('import', () => this.byGuesses());
+    await this.attempt('read', () => this.byReading());
     return { ...this.result, failures: this.failures };
   }
 
@@ -187,6 +188,22 @@ export class Search {
       (read) => read !== undefined && valueAt(read.value, ['id']) === valueAt(madeUp, ['id']),
       () => false,
     ));
+  }
+
+  /** Some reads go by the attributes and not by the id. That finds the object if they also tell its id, or it has none. */
+  private async byReading(): Attempt {
+    const { reader, wanted } = this;
+    const { type, attributes } = reader.schema;
+    if (await this.echoes()) return undefined;
+    const value = mapChildren(completedBy(wanted.planned, null, type), (sent, name) =>
+      name === 'id' ? (sent ?? MADE_UP) : sent,
+    );
+    const read = await reader.read({ value, identity: null }).catch(() => undefined);
+    const id = read && valueAt(read.value, ['id']);
+    if (!read || id === MADE_UP || (id !== undefined && isBlank(id))) return undefined;
+    const knownBy = [...attributes].flatMap(([name, { required }]) => (required ? [name] : []));
+    const candidate = await checkCandidate(reader, wanted, id === undefined ? { ...read, knownBy } : read);
+    return candidate && { candidates: [candidate], isComplete: false };
   }
 
   private async byGuesses(): Attempt {
