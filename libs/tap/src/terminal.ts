@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 
+/** The fields of /proc/self/stat, counted from the one after the program's name. */
+const [OWN_GROUP, FOREGROUND_GROUP] = [2, 5];
+
 function withTerminal<T>(use: (descriptor: number) => T): T | undefined {
   let descriptor: number | undefined;
   try {
@@ -22,10 +25,8 @@ export function hasTerminal(): boolean {
 export function isInForeground(): boolean {
   const compare = (): boolean => {
     const status = readFileSync('/proc/self/stat', 'utf8');
-    const [_state, _parent, group, _session, _terminal, foreground] = status
-      .slice(status.lastIndexOf(')') + 2)
-      .split(' ');
-    return group === foreground;
+    const fields = status.slice(status.lastIndexOf(')') + 2).split(' ');
+    return fields[OWN_GROUP] === fields[FOREGROUND_GROUP];
   };
   return withTerminal(compare) ?? false;
 }
