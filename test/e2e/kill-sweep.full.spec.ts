@@ -1,5 +1,12 @@
 import { describeEachEngine, ENGINES, Ledger, RestApi, restapiRequirement } from '../support/index.js';
-import { killAndRecover, sweepPoints, type KillPoint } from '../support/kill-sweep/index.js';
+import {
+  isRefused,
+  killAndRecover,
+  MUTATIONS,
+  siteFor,
+  sweepPoints,
+  type KillPoint,
+} from '../support/kill-sweep/index.js';
 import { killEverything, SHORT_LEASE } from '../support/kills.js';
 
 const SEED = Number(process.env.TFLEDGER_TEST_SEED ?? 1);
@@ -38,6 +45,16 @@ describeEachEngine(`applies killed at random points, seed ${SEED}`, (engine) => 
     },
     BATCH_TIMEOUT_MS,
   );
+});
+
+describeEachEngine("the sweep's apply, when nothing kills it", (engine) => {
+  it.each([[[]], [['--no-tap']]])('fails and needs no recovery, with the flags %j', async (flags) => {
+    const { api, cli } = await siteFor(await Ledger.start(), engine, 'whole');
+    api.fail({ where: (request) => isRefused(api, request) }, 400);
+    expect((await cli.attempt(['apply', '-auto-approve', ...flags])).code).toBe(1);
+    expect(api.requests.filter(({ method }) => method !== 'GET')).toHaveLength(MUTATIONS);
+    expect((await cli.json(['runs']))[0]).toMatchObject({ status: 'failed', needsRecovery: false });
+  });
 });
 
 describeEachEngine('an apply killed after the engine saved part of it', (engine) => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, LedgerError, parseJson, stringifyJson, type JsonObject, type JsonValue } from '#core';
 import {
   canonicalJson,
@@ -47,7 +48,7 @@ function unordered(value: JsonValue | undefined): string {
 }
 
 export function sameAttributes(a: JsonValue | undefined, b: JsonValue | undefined): boolean {
-  return a === b || unordered(a) === unordered(b);
+  return isDeepStrictEqual(a, b) || unordered(a) === unordered(b);
 }
 
 /** A state of format 4, parsed so that its objects can be replaced. */

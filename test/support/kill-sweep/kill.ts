@@ -1,36 +1,26 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { killEngine, killEverything, stoppedRun } from '../kills.js';
-import type { Cli, Ledger } from '../ledger.js';
+import type { Ledger } from '../ledger.js';
 import { runsOf } from '../recorded-runs.js';
 import type { ApiRequest, RestApi } from '../rest-api.js';
 import { waitFor } from '../wait.js';
-import type { Engine, Workspace } from '../workspace.js';
+import type { Engine } from '../workspace.js';
 import { faultsOf, heldIn, nameOf, outsideState, type Aftermath } from './oracle.js';
 import type { KillPoint } from './points.js';
+import { siteFor, type Site } from './site.js';
 import {
-  configuration,
-  driftedApi,
   FINAL_NAMES,
   GONE_FILE,
   IMPORTED,
   isRefused,
   nameIn,
   PROVISIONED_FILE,
-  startFor,
   type Thing,
 } from './stack.js';
 
 /** Neither engine saves during an apply until 20 seconds after its first result. */
 const STALL_MS = 21_000;
-
-interface Site {
-  readonly ledger: Ledger;
-  readonly state: string;
-  readonly api: RestApi;
-  readonly workspace: Workspace;
-  readonly cli: Cli;
-}
 
 const isMutation = ({ method }: ApiRequest): boolean => method !== 'GET';
 const thingsOf = (api: RestApi): Thing[] => [...api.objects.values()] as Thing[];
@@ -45,17 +35,11 @@ export async function killAndRecover(
   state: string,
   point: KillPoint,
 ): Promise<void> {
-  const start = await startFor(engine);
-  const api = await driftedApi(start);
-  const workspace = ledger.workspace(engine, state, configuration(api, 2), {
+  const site = await siteFor(ledger, engine, state, {
     ...(point.victim === 'server' && { TFLEDGER_RETRY_FOR: '1s' }),
     TF_HTTP_RETRY_MAX: '0',
   });
-  const cli = ledger.cliIn(workspace).with({ env: { TFLEDGER_SPOOL: workspace.path('spool') } });
-  const site = { ledger, state, api, workspace, cli };
-  await ledger.writeState(state, start.state);
-  await workspace.init();
-
+  const { start, api, workspace } = site;
   const held = await applyUntilKilled(site, point);
   const report = await recover(site, point);
   const aftermath: Aftermath = {
