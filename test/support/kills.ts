@@ -1,7 +1,6 @@
 import type { Ledger } from './ledger.js';
 import type { RunningProcess } from './process.js';
 import { descendantsOf } from './process-tree.js';
-import { runsOf } from './recorded-runs.js';
 import { waitFor } from './wait.js';
 import { ENGINES } from './workspace.js';
 
@@ -29,10 +28,20 @@ export function killEverything(command: RunningProcess): void {
   for (const pid of pids) signal(pid, 'SIGKILL');
 }
 
-/** The state's newest run, once it no longer counts as running. */
-export function stoppedRun(ledger: Ledger, state: string): Promise<any> {
-  return waitFor('the run to stop', async () => {
-    const [run] = await runsOf(ledger, state);
-    return run.status !== 'running' && run;
+/** The state's newest run, once it is as wanted. A busy server answers 503 while its read models catch up. */
+export function waitForRun(
+  ledger: Ledger,
+  state: string,
+  what: string,
+  isWanted: (run: any) => boolean,
+): Promise<any> {
+  return waitFor(what, async () => {
+    const response = await ledger.fetch(`/api/v1/states/${encodeURIComponent(state)}/runs`);
+    const { items, code }: any = await response.json();
+    return code !== 'read_models_behind' && isWanted(items[0]) && items[0];
   });
+}
+
+export function stoppedRun(ledger: Ledger, state: string): Promise<any> {
+  return waitForRun(ledger, state, 'the run to stop', ({ status }) => status !== 'running');
 }

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { killEngine, killEverything, stoppedRun } from '../kills.js';
+import { killEngine, killEverything, stoppedRun, waitForRun } from '../kills.js';
 import type { Ledger } from '../ledger.js';
-import { runsOf } from '../recorded-runs.js';
 import type { ApiRequest, RestApi } from '../rest-api.js';
-import { waitFor } from '../wait.js';
 import type { Engine } from '../workspace.js';
 import { faultsOf, heldIn, nameOf, outsideState, type Aftermath } from './oracle.js';
 import type { KillPoint } from './points.js';
@@ -80,7 +78,7 @@ async function applyUntilKilled({ ledger, state, api, cli }: Site, point: KillPo
   ]);
   if (point.interrupts) apply.child.kill('SIGINT');
   if (point.interrupts || point.stallAfter !== undefined)
-    await waitFor('a snapshot', async () => (await runsOf(ledger, state))[0].versions.length > 0);
+    await waitForRun(ledger, state, 'a snapshot', ({ versions }) => versions.length > 0);
   if (point.victim === 'engine') killEngine(apply);
   if (point.victim === 'group') await apply.killGroup();
   if (point.victim === 'everything') killEverything(apply);
