@@ -9,7 +9,7 @@ export const [NO_OP, CREATE, UPDATE, DELETE, REPLACE, CREATE_FIRST, FORGET] = [0
 /** Attributes by address, which may be followed by a deposed key and by `tainted`: `x_t.a 0000000a tainted`. */
 type Objects = Record<string, object>;
 
-function stateOf(objects: Objects): Buffer {
+export function stateOf(objects: Objects): Buffer {
   const resources = Object.entries(objects).map(([place, attributes]) => {
     const [address = '', ...words] = place.split(' ');
     const [name, type, mode = 'managed'] = address.split('.').reverse();
@@ -24,18 +24,33 @@ function field(number: number, ...parts: any[]): Buffer {
   return Buffer.from([(number << 3) | 2, bytes.length, ...bytes]);
 }
 
+export function planFileOf(changes: readonly any[], prior: Objects, previous = prior): Uint8Array {
+  const saved = changes.map(({ action, address = 'x_t.a', movedFrom, deposed }) =>
+    field(
+      3,
+      field(8, PROVIDER),
+      field(9, [8, action]),
+      field(13, address),
+      movedFrom ? field(14, movedFrom) : [],
+      deposed ? field(7, deposed) : [],
+    ),
+  );
+  return zipSync({
+    tfstate: stateOf(prior),
+    'tfstate-prev': stateOf(previous),
+    tfplan: Buffer.concat(saved),
+  });
+}
+
 /** Recovers a run that planned one change, to `x_t.a`, and the delete of each deposed object there. */
 export function recover(run: any): Recovery {
   const { action, prior = {}, movedFrom, records, later, saved, tapped = true, since = 0 } = run;
-  const change = (planned: number, more: Buffer | never[]): Buffer =>
-    field(3, field(8, PROVIDER), field(9, [8, planned]), field(13, 'x_t.a'), more);
   const keys = Object.keys(prior).flatMap((place) => /^x_t\.a (\w{8})\b/.exec(place)?.[1] ?? []);
-  const tfplan = Buffer.concat([
-    change(action, movedFrom ? field(14, movedFrom) : []),
-    ...keys.map((key) => change(DELETE, field(7, key))),
-  ]);
   return recoverState({
-    planFile: zipSync({ tfstate: stateOf(prior), tfplan }),
+    planFile: planFileOf(
+      [{ action, movedFrom }, ...keys.map((deposed) => ({ action: DELETE, deposed }))],
+      prior,
+    ),
     records: [{ type: 'ApplyStarted' }, ...records],
     stored: stateOf(run.stored ?? (movedFrom ? { [movedFrom]: prior['x_t.a'] } : prior)),
     saved: saved && stateOf(saved),

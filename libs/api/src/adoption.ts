@@ -24,7 +24,7 @@ export interface AdoptObjects {
 export interface AdoptedObject {
   readonly doubt: string;
   readonly address: string | null;
-  /** Its provisioners never ran. */
+  /** Its create failed, or its provisioners never ran. */
   readonly tainted: boolean;
   /** The object that it was created to replace is deposed, for the next apply to destroy. */
   readonly deposes: boolean;

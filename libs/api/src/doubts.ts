@@ -56,6 +56,8 @@ export interface Doubt extends DoubtFacts {
   readonly sent?: JsonValue;
   /** The few configured values that best tell the object apart, by path. Redacted. */
   readonly identifying: Readonly<Record<string, JsonValue>>;
+  /** Present when OpenTofu encrypts the state, so that nothing can be adopted: the command that imports the object. */
+  readonly importCommand?: string;
   readonly advice: string;
 }
 

@@ -1,16 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { AdoptedObject, RecordedObject } from '#api';
-import { identifyingId } from '#terraform';
+import { makePendingMoves } from './moves.js';
 import type { PlanFile } from './plan-file.js';
 import { PlannedRun } from './planned-run.js';
 import {
   deposedKey,
-  idOf,
-  sameAttributes,
-  StateDraft,
+  isSameObject,
   withDeposedKey,
   withTaint,
   type DraftObject,
+  type StateDraft,
 } from './state-draft.js';
 
 export interface Adoptee {
@@ -21,20 +20,11 @@ export interface Adoptee {
 
 type Placement = Pick<AdoptedObject, 'deposes' | 'refused'>;
 
-/** A refresh may have changed an object since, so its id tells where it has one. */
-function isSameObject(a: DraftObject, b: DraftObject | undefined): boolean {
-  if (!b) return false;
-  const id = identifyingId(idOf(a.instance.attributes));
-  return id === undefined
-    ? sameAttributes(a.instance.attributes, b.instance.attributes)
-    : id === idOf(b.instance.attributes);
-}
-
 /** Gives objects the place in a state that they would have had if the creates of one plan had been answered. */
 export class Adopter {
   private readonly plan: PlannedRun;
 
-  constructor(private readonly file: PlanFile) {
+  constructor(file: PlanFile) {
     this.plan = new PlannedRun(file);
   }
 
@@ -45,18 +35,21 @@ export class Adopter {
     return state;
   }
 
-  /** Changes `state`, unless the object is refused. */
+  /** Changes `state`. If the object is refused, that gains only the plan's moves. */
   place(state: StateDraft, { address, object, tainted }: Adoptee): Placement {
     const change = this.plan.change(address);
     if (!change) return { deposes: false, refused: `the plan of its run does not create ${address}` };
     const { movedFrom } = change;
-    // A recovery that had no result to write has not made the plan's moves either.
-    const from = movedFrom !== undefined && state.at(address).length === 0 ? movedFrom : address;
+    const placeNow = (): string => (state.at(address).length === 0 ? (movedFrom ?? address) : address);
+    const stored = placeNow();
+    // A run that was dismissed has not made its moves.
+    makePendingMoves(state, this.plan);
+    const from = placeNow();
     const occupant = state.find(from);
     const old = this.plan.prior.find(address);
     const isOld = occupant !== undefined && isSameObject(occupant, old);
     if (occupant && !isOld && !(old === undefined && this.wasPlannedFrom(occupant, [from, movedFrom]))) {
-      const refused = `${from} holds another object now, so this one is a duplicate. Delete it, or import it elsewhere`;
+      const refused = `${stored} holds another object now, so this one is a duplicate. Delete it, or import it elsewhere`;
       return { deposes: false, refused };
     }
 
@@ -76,7 +69,7 @@ export class Adopter {
 
   /** Of an object that the plan's prior state lacks, this means that the refresh found it gone. */
   private wasPlannedFrom(object: DraftObject, addresses: readonly (string | undefined)[]): boolean {
-    const previous = StateDraft.parse(this.file.previousState);
+    const { previous } = this.plan;
     return addresses.some((address) => address !== undefined && isSameObject(object, previous.find(address)));
   }
 }

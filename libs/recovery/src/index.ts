@@ -1,4 +1,5 @@
 export * from './adopt.js';
+export * from './contradiction.js';
 export * from './fold.js';
 export type { Conflict } from './merge.js';
 export { mutationsIn, type Mutation } from './mutations.js';

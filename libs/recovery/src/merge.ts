@@ -1,5 +1,7 @@
 import { identifyingId, parseAddress } from '#terraform';
+import { contradict } from './contradiction.js';
 import type { Folded } from './fold.js';
+import { makePendingMoves } from './moves.js';
 import type { PlannedRun } from './planned-run.js';
 import {
   deposedKey,
@@ -20,6 +22,8 @@ export interface Conflict {
   readonly cause: 'both-changed' | 'held-elsewhere';
   /** What the run left there and the merged state lacks; none if it deleted the object. */
   readonly unmerged: readonly DraftObject[];
+  /** What is held elsewhere has the id of an object that the run created, but other values. */
+  readonly unsure?: boolean;
 }
 
 export interface MergeSides {
@@ -55,14 +59,15 @@ function sameIdentity(a: DraftObject, b: DraftObject): boolean {
 }
 
 /**
- * Puts a run's results onto a version that someone else has written since. Only results are carried over:
- * what the run merely refreshed, moved or imported, the next plan does again. In a conflict the current
- * version wins.
+ * Puts a run's results onto a version that someone else has written since. Only results are carried over,
+ * and the moves with them: what the run merely refreshed or imported, the next plan does again. In a conflict
+ * the current version wins.
  */
 export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Conflict[] } {
   const { plan, folded, earlier, base, current, since, reported } = sides;
   const state = current.copy();
   const conflicts: Conflict[] = [];
+  let hasPlaced = false;
   const arrivals = current.addresses().filter((address) => (base?.at(address).length ?? 0) === 0);
 
   for (const [address, lastRecord] of folded.touched) {
@@ -78,8 +83,10 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
     if (isLeftBehind(sides, address, movedFrom)) state.set(movedFrom, []);
     if (sameObjects(ours, theirs) || sameObjects(ours, before)) continue;
 
-    if (theirs.length === 0 && isHeldAt(arrivals, current, address, ours)) {
-      conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours });
+    const namesakes = theirs.length === 0 ? namesakesAt(arrivals, current, address, ours) : [];
+    if (namesakes.length > 0) {
+      const unsure = mayBeAnother(sides, address, namesakes);
+      conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours, unsure });
     } else if (
       sameObjects(theirs, before) ||
       (recovered && sameObjects(theirs, recovered)) ||
@@ -89,11 +96,13 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
       if (lastRecord < since) continue;
       state.set(placeIn(current), []);
       state.set(address, ours);
+      hasPlaced ||= ours.length > 0;
     } else {
       const unmerged = ours.filter((object) => !theirs.some((other) => sameObject(object, other)));
       conflicts.push({ address, cause: 'both-changed', unmerged });
     }
   }
+  if (hasPlaced) makePendingMoves(state, plan);
   return { state, conflicts };
 }
 
@@ -125,23 +134,36 @@ function onlyChangedWhatIsGone(
 }
 
 /** Two addresses for one real object would let the engine destroy it through the one that it finds orphaned. */
-function isHeldAt(
+function namesakesAt(
   addresses: readonly string[],
   state: StateDraft,
   address: string,
   ours: readonly DraftObject[],
-): boolean {
+): DraftObject[] {
   const { type } = parseAddress(address);
-  // An import often lacks attributes that cannot be read back, so the id is enough.
   const isOurs = (held: DraftObject): boolean =>
     ours.some((object) =>
       identifyingId(idOf(object.instance.attributes)) === undefined
         ? sameObject(object, held)
         : sameIdentity(object, held),
     );
-  return addresses.some((other) => {
-    if (!other.includes(`${type}.`)) return false;
+  return addresses.flatMap((other) => {
+    if (!other.includes(`${type}.`)) return [];
     const held = parseAddress(other);
-    return held.mode === 'managed' && held.type === type && state.at(other).some(isOurs);
+    return held.mode === 'managed' && held.type === type ? state.at(other).filter(isOurs) : [];
   });
+}
+
+/** Other values mean another object, or the same one updated since. Only a person or a lookup can tell which. */
+function mayBeAnother(
+  { plan, folded }: MergeSides,
+  address: string,
+  namesakes: readonly DraftObject[],
+): boolean {
+  const isNew = plan.prior.find(address) === undefined || plan.change(address)?.replaces === true;
+  const created = isNew ? folded.state.find(address) : undefined;
+  return (
+    created !== undefined &&
+    namesakes.every((held) => contradict(created.instance.attributes, held.instance.attributes))
+  );
 }

@@ -21,14 +21,20 @@ const TERRAFORM_DATA: ValueType = [
 /** What a plan says that the engine would store around each provider's answer. */
 export class PlannedRun {
   readonly prior: StateDraft;
+  /** Of each instance that a `moved` block, or a change of `count`, gives another address. */
+  readonly moves: readonly { readonly from: string; readonly to: string }[];
+  private parsedPrevious: StateDraft | undefined;
   private readonly changes: Map<string, SavedChange>;
   private readonly configuration: Configuration;
   private readonly createdFirst: Set<string>;
   private readonly dependencies = new Map<string, string[]>();
 
-  constructor(plan: PlanFile) {
+  constructor(private readonly plan: PlanFile) {
     this.prior = StateDraft.parse(plan.priorState);
     this.changes = new Map(plan.changes.map((change) => [objectName(change), change]));
+    this.moves = [...this.changes.values()].flatMap(({ address: to, movedFrom: from = to }) =>
+      from === to || this.prior.at(from).length > 0 ? [] : [{ from, to }],
+    );
     this.configuration = new Configuration(plan.modules);
     for (const change of this.changes.values()) {
       const { module = '', source = '', alias } = parseProviderAddress(change.provider) ?? {};
@@ -36,6 +42,11 @@ export class PlannedRun {
       this.configuration.useProvider(blockAddress(change.address), { modulePrefix, source, alias });
     }
     this.createdFirst = this.configuration.createdBeforeDestroyed();
+  }
+
+  /** The state that was planned from, before the refresh and the moves. */
+  get previous(): StateDraft {
+    return (this.parsedPrevious ??= StateDraft.parse(this.plan.previousState));
   }
 
   change(address: string, deposed?: string): SavedChange | undefined {

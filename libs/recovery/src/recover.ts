@@ -1,6 +1,7 @@
 import { compareAddresses, objectName, parseAddress } from '#terraform';
 import { foldRecording, type Folded, type Recording } from './fold.js';
 import { mergeOnto, sameObjects, type Conflict } from './merge.js';
+import { makePendingMoves } from './moves.js';
 import { PlanFile } from './plan-file.js';
 import { PlannedRun } from './planned-run.js';
 import { endedWithAllSaved } from './saved.js';
@@ -60,14 +61,19 @@ export function recoverState(input: RecoveryInput): Recovery {
   const vacated = folded.doubts.flatMap(({ mutation: { address } }) =>
     address !== undefined && state.at(address).length === 0 ? [address] : [],
   );
-  const hasResults = [...folded.touched.keys(), ...vacated]
+  // Importing one would also stand in the way of the plan's moves.
+  const doubts = folded.doubts.filter(({ mutation }) => mutation.lastRecord >= reported);
+  const awaitsImport = doubts.some(({ mutation }) => mutation.operation === 'create');
+  if (awaitsImport) makePendingMoves(state, plan);
+  const moved = awaitsImport ? plan.moves.map(({ to }) => to) : [];
+  const hasResults = [...folded.touched.keys(), ...vacated, ...moved]
     .flatMap((address) => [address, plan.change(address)?.movedFrom ?? address])
     .some((address) => !sameObjects(state.at(address), current?.at(address) ?? []));
   return {
     state: hasResults ? state : undefined,
     changes: hasResults ? changesBetween(current, state, plan) : [],
     conflicts,
-    doubts: folded.doubts.filter(({ mutation }) => mutation.lastRecord >= reported),
+    doubts,
     notes: folded.notes.filter(({ address }) => (folded.touched.get(address) ?? 0) >= reported),
   };
 }

@@ -5,6 +5,7 @@ import {
   childAt,
   compareAddresses,
   escapeAsEngine,
+  identifyingId,
   parseAddress,
   parseModulePath,
   printAddress,
@@ -49,6 +50,15 @@ function unordered(value: JsonValue | undefined): string {
 
 export function sameAttributes(a: JsonValue | undefined, b: JsonValue | undefined): boolean {
   return isDeepStrictEqual(a, b) || unordered(a) === unordered(b);
+}
+
+/** A refresh may have changed an object since, so its id tells where it has one. */
+export function isSameObject(a: DraftObject, b: DraftObject | undefined): boolean {
+  if (!b) return false;
+  const id = identifyingId(idOf(a.instance.attributes));
+  return id === undefined
+    ? sameAttributes(a.instance.attributes, b.instance.attributes)
+    : id === idOf(b.instance.attributes);
 }
 
 /** A state of format 4, parsed so that its objects can be replaced. */

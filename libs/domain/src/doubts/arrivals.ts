@@ -1,4 +1,4 @@
-import type { Steps } from '#core';
+import type { JsonValue, Steps } from '#core';
 import {
   compareInSteps,
   identifyingId,
@@ -15,6 +15,7 @@ export interface Arrival {
   readonly address: string;
   readonly type: string;
   readonly id?: string;
+  readonly attributes: JsonValue;
 }
 
 /** Who made a version, and at which addresses they imported. */
@@ -41,21 +42,26 @@ export function* arrivalsOf(
     if (!after || after.deposed !== undefined) continue;
     const { mode, type } = parseAddress(after.address);
     if (mode !== 'managed' || !types.has(type)) continue;
-    const id = idAt(next, after);
+    const { attributes } = readEntry(next, after);
+    const id = identifyingId(attributes.id);
     const wasThere = previous && before?.address === after.address && idAt(previous, before) === id;
-    if (!wasThere) arrivals.push({ address: after.address, type, id });
+    if (!wasThere) arrivals.push({ address: after.address, type, id, attributes });
   }
   return arrivals;
 }
 
+/** Whether an arrival's values agree with those that a doubt's call was answered with, if these are known. */
+export type Agreement = (doubt: OpenDoubt, arrival: Arrival) => boolean | undefined;
+
 /**
- * An arrival settles a doubt when it has the id that the call was answered with, or when it was imported at
+ * An arrival settles a doubt when it is the object that the call was answered with, or when it was imported at
  * the address of the only doubt that it could be. Any other at that address may be a duplicate.
  */
 export function judgeArrivals(
   open: readonly OpenDoubt[],
   arrivals: readonly Arrival[],
   { imported, ...by }: Writer,
+  agrees: Agreement,
 ): DoubtChange[] {
   const creates = open.filter(({ operation }) => operation === 'create');
   const atAddress = groupBy(creates, ({ address }) => address);
@@ -66,10 +72,12 @@ export function judgeArrivals(
     const { address, type, id } = arrival;
     // The fold has already told what became of a run's own calls.
     const here = (atAddress.get(address) ?? []).filter(({ run }) => run !== by.run);
-    // Two regions or accounts may have the same id, so at another address it takes an import too.
-    const known = (withId.get(id) ?? []).filter(
-      (doubt) => doubt.resourceType === type && (doubt.address === address || imported(address)),
-    );
+    // Two regions or accounts may have the same id, so it takes two more signs out of address, import and values.
+    const isSame = (doubt: OpenDoubt): boolean =>
+      doubt.address === address
+        ? imported(address) || doubt.run === by.run || agrees(doubt, arrival) !== false
+        : imported(address) && agrees(doubt, arrival) === true;
+    const known = (withId.get(id) ?? []).filter((doubt) => doubt.resourceType === type && isSame(doubt));
     const unknown = here.filter(
       (doubt) => identifyingId(doubt.objectId) === undefined && (id === undefined || doubt.rivalId !== id),
     );

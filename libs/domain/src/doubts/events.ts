@@ -16,6 +16,8 @@ export interface OpenDoubt {
   readonly startedAt: string;
   readonly raisedAt: string;
   readonly unprovisioned: boolean;
+  /** The create failed and left an object, which the engine would have tainted. */
+  readonly failed?: boolean;
   readonly objectId?: string;
   readonly repeated?: { readonly time: string; readonly actor: string; readonly run?: string };
   /** The id of another object that has had its address since. Importing that one again settles nothing. */

@@ -6,6 +6,7 @@ import {
   requireUnlocked,
   versionEvents,
   type OpenDoubt,
+  type RunHead,
   type StateEvent,
   type StateHead,
 } from '#domain';
@@ -27,30 +28,49 @@ function changedSince(what: string): LedgerError {
   });
 }
 
-async function adopterOf({ runs, vaults }: Ledger, runId: string): Promise<Adopter | undefined> {
-  const file = (await runs.load(runId)).head.artifacts['plan-file'];
+/** Where there is a version, its own bytes tell whether the engine reads the state in clear. */
+export function isEncrypted(head: StateHead, { job }: RunHead): boolean {
+  const current = currentVersion(head);
+  return current ? current.opaque === 'encrypted' : job.encryptsState === true;
+}
+
+/** Or why there can be none. */
+async function adopterOf(
+  { runs, vaults }: Ledger,
+  head: StateHead,
+  runId: string,
+): Promise<Adopter | string> {
+  const { head: run } = await runs.load(runId);
+  if (isEncrypted(head, run)) return 'the state is encrypted by OpenTofu, whose key the server does not have';
+  if (currentVersion(head)?.opaque) return 'the current version cannot be read as a state';
+  const file = run.artifacts['plan-file'];
   const bytes = file && (await vaults.get(file));
-  return bytes && PlanFile.isReadable(bytes) ? new Adopter(PlanFile.open(bytes)) : undefined;
+  return bytes && PlanFile.isReadable(bytes)
+    ? new Adopter(PlanFile.open(bytes))
+    : 'its run has no readable plan';
 }
 
 async function placeAll(ledger: Ledger, head: StateHead, found: readonly FoundObject[]): Promise<Adoption> {
   const open = new Map((await openDoubts(ledger, head)).map((doubt) => [doubt.id, doubt]));
   const current = currentVersion(head);
-  let state = current && StateDraft.parse((await ledger.files.document(current.document)).bytes);
-  const adopters = new Map<string, Adopter | undefined>();
+  let state =
+    current && !current.opaque
+      ? StateDraft.parse((await ledger.files.document(current.document)).bytes)
+      : undefined;
+  const adopters = new Map<string, Adopter | string>();
   const [objects, doubts]: [AdoptedObject[], OpenDoubt[]] = [[], []];
   for (const { doubt: id, object } of found) {
     const doubt = open.get(id);
     if (doubt?.operation !== 'create') throw changedSince('A doubt has been settled');
     open.delete(id);
-    if (!adopters.has(doubt.run)) adopters.set(doubt.run, await adopterOf(ledger, doubt.run));
-    const adopter = adopters.get(doubt.run);
-    const { address, unprovisioned: tainted } = doubt;
-    state ??= adopter?.emptyState();
-    const lacks = address === undefined ? 'its address is not known' : 'its run has no readable plan';
+    const adopter = adopters.get(doubt.run) ?? (await adopterOf(ledger, head, doubt.run));
+    adopters.set(doubt.run, adopter);
+    const { address } = doubt;
+    const tainted = doubt.unprovisioned || doubt.failed === true;
+    const lacks = typeof adopter === 'string' ? adopter : 'its address is not known';
     const placement =
-      adopter && state && address !== undefined
-        ? adopter.place(state, { address, object, tainted })
+      typeof adopter !== 'string' && address !== undefined
+        ? adopter.place((state ??= adopter.emptyState()), { address, object, tainted })
         : { deposes: false, refused: `${lacks}. Import it with the engine` };
     objects.push({ doubt: id, address: address ?? null, tainted, ...placement });
     doubts.push(doubt);

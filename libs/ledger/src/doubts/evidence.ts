@@ -15,6 +15,19 @@ export function factsOf(doubt: OpenDoubt): DoubtFacts {
   };
 }
 
+/** Reads the recordings of these doubts' runs. */
+export async function callsOf(
+  ledger: Ledger,
+  doubts: readonly OpenDoubt[],
+): Promise<(doubt: OpenDoubt) => Mutation | undefined> {
+  const calls = new Map<string, Map<number | undefined, Mutation>>();
+  for (const id of new Set(doubts.map(({ run }) => run))) {
+    const { records } = await ledger.runs.history(await ledger.runs.load(id));
+    calls.set(id, mutationsByCall(records));
+  }
+  return ({ run, call }) => calls.get(run)?.get(call);
+}
+
 /** Unredacted, so the read is recorded. It comes from the streams, as a plan must not wait for read models. */
 export async function evidenceOf(
   ledger: Ledger,
@@ -22,14 +35,10 @@ export async function evidenceOf(
   caller: Caller,
   doubts: readonly OpenDoubt[],
 ): Promise<DoubtEvidence[]> {
-  const calls = new Map<string, Map<number | undefined, Mutation>>();
-  for (const id of new Set(doubts.map(({ run }) => run))) {
-    const { records } = await ledger.runs.history(await ledger.runs.load(id));
-    calls.set(id, mutationsByCall(records));
-  }
+  const callOf = await callsOf(ledger, doubts);
   if (doubts.length > 0) await ledger.states.recordRawRead(name, caller, { via: 'doubts' });
   return doubts.map((doubt) => {
-    const { call, answer } = calls.get(doubt.run)?.get(doubt.call) ?? {};
+    const { call, answer } = callOf(doubt) ?? {};
     const { planned, config } = call?.request ?? {};
     const object = answer?.object?.value ? answer.object : undefined;
     return { ...factsOf(doubt), objectId: doubt.objectId, planned, config, answer: object };

@@ -4,6 +4,8 @@ import {
   IMPORT_OPERATION,
   judgeArrivals,
   readableDocument,
+  type Agreement,
+  type Arrival,
   type DocumentRef,
   type DoubtChange,
   type DoubtEvent,
@@ -11,8 +13,10 @@ import {
   type StateHead,
 } from '#domain';
 import { inSlices } from '#payloads';
+import { contradict } from '#recovery';
 import type { Ledger } from '../ledger.js';
 import type { Caller } from '../states/state-streams.js';
+import { callsOf } from './evidence.js';
 import { doubtEvents, openDoubts } from './open-doubts.js';
 
 /** One version after another, and who made it. */
@@ -31,6 +35,22 @@ async function importsOf({ runs }: Ledger, runId: string | undefined): Promise<S
   return new Set(changes.filter(({ importing }) => importing).map(({ address }) => address));
 }
 
+async function agreementOf(
+  ledger: Ledger,
+  doubts: readonly OpenDoubt[],
+  arrivals: readonly Arrival[],
+): Promise<Agreement> {
+  const ids = new Set(arrivals.map(({ id }) => id));
+  const callOf = await callsOf(
+    ledger,
+    doubts.filter(({ objectId }) => objectId !== undefined && ids.has(objectId)),
+  );
+  return (doubt, { attributes }) => {
+    const answered = callOf(doubt)?.answer?.object?.value;
+    return answered ? !contradict(answered, attributes) : undefined;
+  };
+}
+
 /** What a version means for these doubts. One that cannot be read means nothing. */
 export async function judgeVersion(
   ledger: Ledger,
@@ -45,7 +65,8 @@ export async function judgeVersion(
   if (arrivals.length === 0) return [];
   const imports = await importsOf(ledger, runId);
   const imported = (address: string): boolean => operation === IMPORT_OPERATION || imports.has(address);
-  return judgeArrivals(doubts, arrivals, { time, actor, run: runId, imported });
+  const agrees = await agreementOf(ledger, doubts, arrivals);
+  return judgeArrivals(doubts, arrivals, { time, actor, run: runId, imported }, agrees);
 }
 
 /** The events that go with an engine's write to a state that has doubts. */

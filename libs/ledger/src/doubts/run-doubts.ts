@@ -77,7 +77,10 @@ export class RunDoubts {
     const { doubts, conflicts, changes } = this.outcome;
     const leftOut = new Set<string | undefined>(
       [
-        ...conflicts.filter(({ cause, unmerged }) => cause === 'both-changed' && unmerged.length > 0),
+        ...conflicts.filter(
+          ({ cause, unmerged, unsure = false }) =>
+            unsure || (cause === 'both-changed' && unmerged.length > 0),
+        ),
         ...changes.filter(({ change }) => givenUp && change !== 'removed'),
       ].map(({ address }) => address),
     );
@@ -114,7 +117,7 @@ export class RunDoubts {
     const isProvisioned = await this.provisioning();
     const now = this.ledger.clock();
     return found.map(({ mutation, cause }): OpenDoubt => {
-      const { call, address, operation, answer, report } = mutation;
+      const { call, address, operation, outcome, answer, report } = mutation;
       const resourceType = typeOf(mutation);
       const addresses = address === undefined ? this.createsOf(resourceType) : [address];
       return {
@@ -126,6 +129,7 @@ export class RunDoubts {
         raisedAt: now.toISOString(),
         unprovisioned:
           operation === 'create' && report?.event !== 'apply_complete' && addresses.some(isProvisioned),
+        failed: leftAnObject(mutation) && (outcome === 'failed' || report?.event === 'apply_errored'),
         objectId: call ? idOf(answer?.object?.value) : report?.idValue,
       };
     });

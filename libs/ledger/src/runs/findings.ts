@@ -16,7 +16,9 @@ export interface Findings {
     /** The id that the engine printed. */
     readonly reportedId?: string;
   })[];
-  readonly conflicts: readonly (Pick<Conflict, 'address' | 'cause'> & { readonly instances: JsonObject[] })[];
+  readonly conflicts: readonly (Pick<Conflict, 'address' | 'cause' | 'unsure'> & {
+    readonly instances: JsonObject[];
+  })[];
   readonly notes: readonly Pick<RecoveryNote, 'address' | 'kind'>[];
   readonly unrecoverable?: string;
   /** Absent in a preview. */
@@ -32,8 +34,8 @@ export function findingsOf(outcome: RecoveryOutcome): Findings {
       call: call?.call,
       reportedId: report?.idValue,
     })),
-    conflicts: outcome.conflicts.map(({ address, cause, unmerged }) => ({
-      ...{ address, cause },
+    conflicts: outcome.conflicts.map(({ address, cause, unsure, unmerged }) => ({
+      ...{ address, cause, unsure },
       instances: unmerged.map(({ instance }) => instance),
     })),
     unrecoverable: unrecoverable && `${unrecoverable.message} ${unrecoverable.remedy}`,

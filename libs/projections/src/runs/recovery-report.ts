@@ -97,7 +97,7 @@ function doubtView(
 
 function conflictView(
   view: RunView,
-  { address, cause, instances }: Findings['conflicts'][number],
+  { address, cause, unsure, instances }: Findings['conflicts'][number],
 ): RecoveryConflict {
   const values = instances.map((instance) => {
     const entry = Buffer.from(stringifyJson(instance));
@@ -105,7 +105,9 @@ function conflictView(
     return view.lens.value({ type: parseAddress(address).type, value: attributes, marks: sensitivePaths });
   });
   const advice = {
-    'held-elsewhere': 'A later write holds this object at another address, so it is not added again.',
+    'held-elsewhere': unsure
+      ? 'A later write holds an object with this id and other values at another address. It may be another object, so this one is kept as a doubt.'
+      : 'A later write holds this object at another address, so it is not added again.',
     'both-changed':
       'A later write changed this address too, and is kept. If the run left another object there, it exists outside the state: delete it, or import it under another name.',
   };

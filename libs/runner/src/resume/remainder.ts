@@ -1,5 +1,11 @@
 import { idOf, mutationsIn, type Mutation } from '#recovery';
-import { objectName, parseAddress, printConfigAddress, type ResourceChange } from '#terraform';
+import {
+  BUILT_IN_PROVIDER,
+  objectName,
+  parseAddress,
+  printConfigAddress,
+  type ResourceChange,
+} from '#terraform';
 import type { RecordedApply } from '../recorded-apply.js';
 import { actionsOf } from '../saved-plan.js';
 
@@ -16,6 +22,7 @@ export class Remainder {
   private readonly approved: Map<string, ResourceChange>;
   private readonly mutations = new Map<string | undefined, Mutation[]>();
   private readonly provisioned: Set<string>;
+  private readonly savedByEngine: boolean;
 
   constructor({ run, plan, records, tapped }: RecordedApply) {
     const managed = plan.changes.filter(({ mode }) => mode === 'managed');
@@ -24,6 +31,7 @@ export class Remainder {
     this.provisioned = new Set(
       plan.resources.filter(({ provisioners }) => provisioners.length > 0).map(({ address }) => address),
     );
+    this.savedByEngine = run.status !== 'recovered' && run.status !== 'dismissed';
     this.approved = new Map(managed.map((change) => [objectName(change), change]));
     // Moves and imports are in the state that an apply starts from, so any version that it wrote has them.
     const isUnsaved = ({ movedFrom, importing }: ResourceChange): boolean =>
@@ -45,6 +53,17 @@ export class Remainder {
       ...[...new Set(targets)].map((address) => `-target=${address}`),
       ...replaced.map(({ address }) => `-replace=${address}`),
     ];
+  }
+
+  /** The creates whose objects may exist outside the state: unanswered, or answered for no known address. */
+  get createsInDoubt(): string[] {
+    const isStray = ({ address, answer }: Mutation): boolean =>
+      !this.savedByEngine && address === undefined && Boolean(answer?.object?.value);
+    return [...this.mutations.values()]
+      .flat()
+      .filter((sent) => sent.operation === 'create' && (sent.outcome === 'pending' || isStray(sent)))
+      .filter(({ address = '' }) => this.approved.get(address)?.provider !== BUILT_IN_PROVIDER)
+      .map(({ address, call }) => address ?? `a ${call?.resourceType}`);
   }
 
   /** What the run's plan had for this object. One that the run deposed belongs to its replacement. */
