@@ -4,7 +4,7 @@ import type { LedgerClient } from '#client';
 import { didYouMean, LedgerError } from '#core';
 import { withLedger } from '../connection.js';
 import { reasonOption, stateCommand, stateName, type StateOptions } from '../options.js';
-import { doubtName, showDoubt } from '../output/doubts.js';
+import { doubtName, showDoubt, showDoubts } from '../output/doubts.js';
 import { counted, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 import { adoptCommand } from './adopt.js';
@@ -14,18 +14,11 @@ interface DismissOptions extends StateOptions {
   readonly all?: boolean;
 }
 
-const WHAT_TO_DO = [
-  'Find and import the objects with: tfledger doubts adopt',
-  'Close a doubt that you have looked into with: tfledger doubts dismiss ADDRESS --reason TEXT',
-];
-
 async function listDoubts({ doubts }: LedgerClient, options: StateOptions): Promise<void> {
   const state = stateName(options);
   const { unrecoveredRuns } = await doubts.page(state, { limit: 1 });
   const none = unrecoveredRuns.length > 0 ? 'No doubts are known yet.' : 'No doubts.';
-  report(options, await doubts.list(state).all(), (open) =>
-    open.length > 0 ? [...open.flatMap(showDoubt), '', ...WHAT_TO_DO] : [none],
-  );
+  report(options, await doubts.list(state).all(), (open) => (open.length > 0 ? showDoubts(open) : [none]));
   for (const run of unrecoveredRuns)
     remark(
       `Run ${run} has unsaved results, and may hold more doubts. If it has stopped, run: tfledger recover ${run}`,

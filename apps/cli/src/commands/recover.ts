@@ -5,7 +5,9 @@ import type { RecoverRun, RecoveryReport, RunSummary } from '#api';
 import type { LedgerClient } from '#client';
 import { LedgerError, messageOf } from '#core';
 import { withLedger } from '../connection.js';
+import { keptRecoveries } from '../kept-recoveries.js';
 import { reasonOption, spoolOption, stateCommand, stateName, type StateOptions } from '../options.js';
+import { showDoubts } from '../output/doubts.js';
 import { showKeptRecovery, showOutcome, showRecovery } from '../output/recovery.js';
 import { counted, printLines, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
@@ -56,15 +58,20 @@ function requireStopped({ status, lastSeenAt }: RunSummary): void {
   );
 }
 
-function outcomeOf(done: RecoveryReport): string[] {
-  const raised = done.raisedDoubts?.length ?? 0;
-  const doubts = `The state keeps ${counted(raised, 'doubt')}, listed by "tfledger doubts". Before the next apply, run: tfledger doubts adopt`;
-  return [showOutcome(done), ...(raised > 0 ? [doubts] : [])];
+async function outcomeOf({ doubts }: LedgerClient, done: RecoveryReport): Promise<string[]> {
+  const { raisedDoubts: raised = [], unrecoverable, state } = done;
+  if (raised.length === 0) return [showOutcome(done)];
+  const kept = `The state keeps ${counted(raised.length, 'doubt')}, listed by "tfledger doubts".`;
+  if (unrecoverable === undefined)
+    return [showOutcome(done), `${kept} Before the next apply, run: tfledger doubts adopt`];
+  // The report of a state that cannot be rebuilt names no call.
+  const open = await doubts.list(state).all();
+  return [showOutcome(done), kept, '', ...showDoubts(open.filter(({ id }) => raised.includes(id)))];
 }
 
 /** For a run that needs nothing: what its recoveries reported. */
-async function showEarlier({ runs }: LedgerClient, id: string): Promise<void> {
-  for await (const kept of runs.recoveries(id)) printLines([...showKeptRecovery(kept), '']);
+async function showEarlier(client: LedgerClient, id: string): Promise<void> {
+  for (const kept of await keptRecoveries(client, id)) printLines([...showKeptRecovery(kept), '']);
 }
 
 /** Resolves with undefined when the run needs nothing. */
@@ -113,7 +120,8 @@ export function recoverCommand(): Command {
         const id = given ?? (await runToRecover(client, stateName(options)));
         const result = id === undefined ? undefined : await recoverRun(client, id, options);
         if (id !== undefined && !result && !options.json) await showEarlier(client, id);
-        report(options, result ?? null, (done) => (done ? outcomeOf(done) : ['Nothing to recover.']));
+        const lines = result && !options.json ? await outcomeOf(client, result) : ['Nothing to recover.'];
+        report(options, result ?? null, () => lines);
       }),
     );
 }

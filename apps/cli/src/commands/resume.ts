@@ -6,9 +6,11 @@ import { LedgerError } from '#core';
 import type { Place, ResumeOutcome } from '#runner';
 import { withLedger, type Connection } from '../connection.js';
 import { stateFor } from '../directory-state.js';
+import { keptRecoveries } from '../kept-recoveries.js';
 import { chdirIn, noTapOption, spoolOption, stateCommand } from '../options.js';
 import { showUnapproved } from '../output/resume.js';
 import { printJson, remark } from '../output/terminal.js';
+import { requireConfirmation } from '../prompt.js';
 import { onStandardError, placeOf, runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
 import { recoverRun, type RecoverOptions } from './recover.js';
 
@@ -91,12 +93,20 @@ async function resumeRun(
   const approvedIn = apply.run.approval?.original?.run;
   const original = approvedIn ? await runner.loadApply(client, await client.runs.get(approvedIn)) : apply;
   const remainder = new runner.Remainder(apply);
+  const yes = options.yes || runner.EngineArguments.parse(words).isOn('auto-approve');
+  const { createsInDoubt } = remainder;
+  // An older server keeps no report, and raised no doubts that the plan could warn of.
+  if (createsInDoubt.length > 0 && (await keptRecoveries(client, latest.id)).length === 0) {
+    const warning = `The create of ${createsInDoubt.join(', ')} is in doubt. Unless it has been imported it is sent again, and may make a second object.`;
+    if (yes) remark(`Warning: ${warning}`);
+    else await requireConfirmation(`${warning} Go on?`, options);
+  }
   const settings = runSettings(
     connection,
     {
       ...options,
       tap: options.tap && apply.tapped,
-      yes: options.yes || runner.EngineArguments.parse(words).isOn('auto-approve'),
+      yes,
     },
     apply.run.state,
     place,

@@ -4,6 +4,7 @@ import type { CallQuery, KeptRecovery, RunCall, RunChange, RunDetail } from '#ap
 import type { LedgerClient } from '#client';
 import { stringifyJson } from '#core';
 import { withLedger } from '../connection.js';
+import { keptRecoveries } from '../kept-recoveries.js';
 import { revealOption, stateCommand, wholeNumber, type StateOptions } from '../options.js';
 import { showDiagnostic } from '../output/blocks.js';
 import { showCall, showCallLine, showCalls } from '../output/calls.js';
@@ -31,14 +32,15 @@ function callQuery(options: RunOptions): CallQuery {
   return { address, call, reveal, notable: !all && !json && !isNarrowed(options) };
 }
 
-async function loadRun({ runs }: LedgerClient, id: string, options: RunOptions): Promise<ShownRun> {
+async function loadRun(client: LedgerClient, id: string, options: RunOptions): Promise<ShownRun> {
+  const { runs } = client;
   const { reveal } = options;
   const run = await runs.get(id, { reveal });
   if (!run.recorded) return { ...run, plannedChanges: [], calls: [], recoveries: [] };
   const [plannedChanges, calls, recoveries] = await Promise.all([
     runs.changes(run.id, { reveal }).all(),
     runs.calls(run.id, callQuery(options)).all(),
-    runs.recoveries(run.id).all(),
+    keptRecoveries(client, run.id),
   ]);
   return { ...run, plannedChanges, calls, recoveries };
 }

@@ -24,7 +24,7 @@ export function showIdentified(
 }
 
 export function showDoubt(doubt: Doubt): string[] {
-  const { id, operation, run, cause, startedAt, repeated, identifying, objectId } = doubt;
+  const { id, operation, run, cause, startedAt, repeated, identifying, objectId, importCommand } = doubt;
   const call = operation === 'invoke' ? 'action' : 'create';
   return [
     `? ${showIdentified(doubtName(doubt), { id: objectId, ...identifying })}`,
@@ -32,5 +32,17 @@ export function showDoubt(doubt: Doubt): string[] {
     ...(repeated
       ? [`    A duplicate may exist: ${repeated.actor} went on without it at ${showTime(repeated.time)}.`]
       : []),
+    ...(importCommand === undefined ? [] : [`    If it exists and the state lacks it: ${importCommand}`]),
+  ];
+}
+
+export function showDoubts(doubts: readonly Doubt[]): string[] {
+  return [
+    ...doubts.flatMap(showDoubt),
+    '',
+    doubts.some(({ importCommand }) => importCommand !== undefined)
+      ? 'The state is encrypted, so only the engine can import into it.'
+      : 'Find and import the objects with: tfledger doubts adopt',
+    'Close a doubt that you have looked into with: tfledger doubts dismiss ADDRESS --reason TEXT',
   ];
 }

@@ -39,3 +39,16 @@ it('keeps the report of a large recovery short, with what the next apply destroy
     '',
   ]);
 });
+
+it('shows the report of an older server, which has no import commands or identifying values', () => {
+  const report: any = {
+    ...{ run: 'r', state: 'prod', status: 'interrupted', changes: [], notes: [] },
+    inDoubt: [
+      { cause: 'unanswered', operation: 'create', address: 'a.c', advice: 'Run: tofu import a.c ID' },
+    ],
+    conflicts: [{ address: 'a.d', cause: 'both-changed', unmerged: [{ id: 'd-1' }], advice: 'Look.' }],
+  };
+  const shown = showRecovery(report).join('\n');
+  expect(shown).toMatch(/tofu import a\.c ID\n {2}\? create a\.c\n[^]*! a\.d[^]*d-1/);
+  expect(shown).not.toMatch(/undefined|adopt/);
+});

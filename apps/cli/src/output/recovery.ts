@@ -1,4 +1,5 @@
-import type { CallInDoubt, KeptRecovery, RecoveredObject, RecoveryReport } from '#api';
+import type { CallInDoubt, KeptRecovery, RecoveredObject, RecoveryConflict, RecoveryReport } from '#api';
+import { showJson } from './blocks.js';
 import { showObject } from './changes.js';
 import { doubtName, showIdentified } from './doubts.js';
 import { counted, showTime } from './terminal.js';
@@ -55,24 +56,38 @@ function showCall(call: CallInDoubt): string {
   return `? ${showIdentified(`${call.operation} ${doubtName(call)}`, { id: call.id, ...call.identifying })}`;
 }
 
+/** An older server cannot adopt, and has the import command only in its advice. */
+const canBeAdopted = ({ importCommand }: CallInDoubt): boolean => importCommand !== undefined;
+
+/** An older server picks no identifying values. */
+function showConflict({
+  address,
+  unmerged,
+  identifying,
+}: Pick<RecoveryConflict, 'address' | 'unmerged'> & Partial<RecoveryConflict>): string[] {
+  if (unmerged.length === 0) return [`! ${address}, which the run deleted`];
+  return (
+    identifying?.map((values) => `! ${showIdentified(address, values)}`) ?? [
+      `! ${address}`,
+      ...unmerged.flatMap((attributes) => showJson('The run left', attributes)),
+    ]
+  );
+}
+
 function showFindings({ changes, inDoubt, conflicts, notes }: RecoveryReport, results: string): string[] {
   return [
     ...showResults(results, changes),
     ...section(
       'In doubt: the next apply may create these twice. "tfledger doubts adopt" finds and imports them.',
-      inDoubt.filter(({ operation }) => operation === 'create'),
+      inDoubt.filter(canBeAdopted),
       (call) => [showCall(call), `    By hand: ${call.importCommand}`],
     ),
     ...byAdvice(
       'In doubt:',
-      inDoubt.filter(({ operation }) => operation !== 'create'),
+      inDoubt.filter((call) => !canBeAdopted(call)),
       showCall,
     ),
-    ...byAdvice('Conflicts:', conflicts, ({ address, identifying }) =>
-      identifying.length === 0
-        ? `! ${address}, which the run deleted`
-        : identifying.map((values) => `! ${showIdentified(address, values)}`),
-    ),
+    ...byAdvice('Conflicts:', conflicts, showConflict),
     ...byAdvice('Notes:', notes, ({ address }) => address),
   ];
 }
