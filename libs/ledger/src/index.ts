@@ -7,6 +7,7 @@ export * from './doubts/adopt-objects.js';
 export { readAdoption } from './runs/read-batch.js';
 export * from './doubts/evidence.js';
 export { openDoubts, repeatDoubts, settleDoubts } from './doubts/open-doubts.js';
+export { UnseenDoubtsError } from './doubts/unseen-doubts.js';
 export { decodeEvent } from './envelope.js';
 export * from './journal.js';
 export * from './ledger.js';

@@ -5,6 +5,7 @@ import {
   lockState,
   readState,
   unlockState,
+  UnseenDoubtsError,
   writeState,
   type Ledger,
 } from '#ledger';
@@ -25,6 +26,14 @@ async function conflictOf(
     await attempt();
     return undefined;
   } catch (error) {
+    // Lock info without an ID makes the engine show it and stop waiting.
+    if (error instanceof UnseenDoubtsError)
+      return {
+        ID: '',
+        Info: `${error.message} ${error.remedy}`,
+        Path: state,
+        Created: ledger.clock().toISOString(),
+      };
     if (!(error instanceof StateLockedError)) throw error;
     const { lock } = error;
     const note = lock.note && (await ledger.vaults.get(lock.note)).toString();

@@ -17,6 +17,7 @@ import { startRun } from '../runs/start-run.js';
 import { lockState, unlockState } from '../states/locks.js';
 import { purgeState } from '../states/purge.js';
 import { deleteState } from '../states/writes.js';
+import { adoptObjects } from './adopt-objects.js';
 import { evidenceOf } from './evidence.js';
 import { openDoubts, repeatDoubts, settleDoubts } from './open-doubts.js';
 
@@ -31,8 +32,12 @@ async function open(wrap?: (store: EventStore) => EventStore, isNew = false) {
   let serial = 100;
   if (!isNew) await site.write('prod', stateOf(1, {}));
 
-  async function runThat(records: object[], plan = planCreating(['a', 'b'], stateOf(1, {}))) {
-    const { id } = await startRun(ledger, 'prod', ADMIN, APPLY, NO_OTHER_RUNS);
+  async function runThat(
+    records: object[],
+    plan = planCreating(['a', 'b'], stateOf(1, {})),
+    apply: any = APPLY,
+  ) {
+    const { id } = await startRun(ledger, 'prod', ADMIN, apply, NO_OTHER_RUNS);
     const runner = { ...ADMIN, runId: id, runState: 'prod' };
     for (const kind of ['plan-file', 'plan-json'] as const)
       await storeArtifact(ledger, runner, id, kind, plan[kind]);
@@ -152,6 +157,17 @@ describe('a recovery', () => {
   });
 
   it.each([
+    ['other values', { password: 'another' }, [{ address: 'test_thing.a', cause: 'unsaved' }]],
+    ['fewer values', { password: null }, []],
+  ])('that finds its id at another address with %s', async (_, values, expected) => {
+    const { runThat, engineWrites, doubts } = await open();
+    const run = await runThat([createSent(1, 'a'), createAnswered(1, '1')]);
+    await engineWrites(IMPORT, { other: { id: '1', ...values } });
+    expect((await run.recover()).conflicts).toMatchObject([{ cause: 'held-elsewhere' }]);
+    expect(await doubts()).toMatchObject(expected);
+  });
+
+  it.each([
     [IMPORT, []],
     [PLAIN_APPLY, [{ repeated: { actor: 'admin' } }]],
   ])('takes account of an earlier %s at the address', async (operation, expected) => {
@@ -199,6 +215,26 @@ describe('a doubt', () => {
     const { engineWrites, doubts } = await inDoubt(createSent(2), createAnswered(2, 'stray'));
     await engineWrites(IMPORT, { elsewhere: { id: 'stray' } });
     expect(await doubts()).toMatchObject([{ call: 1 }]);
+  });
+
+  it.each([
+    [IMPORT, 'elsewhere'],
+    [PLAIN_APPLY, 'b'],
+  ])('is not settled by an object with its id and other values (%s, %s)', async (operation, name) => {
+    const { runThat, engineWrites, doubts } = await open();
+    await (await runThat([createSent(1, 'b'), createAnswered(1, '1')])).recover({ dismiss: true });
+    await engineWrites(operation, { [name]: { id: '1', password: 'another' } });
+    expect(await doubts()).toMatchObject([{ objectId: '1' }]);
+  });
+
+  it('keeps the lock from an apply that began before it was raised, and not from a later one', async () => {
+    const { runThat, engineWrites } = await open();
+    const [killed, waiting] = [await runThat([createSent(1, 'a')]), await runThat([])];
+    await killed.recover();
+    await expect(engineWrites(PLAIN_APPLY, {}, waiting.runner)).rejects.toMatchObject({
+      code: 'unseen_doubts',
+    });
+    await engineWrites(PLAIN_APPLY, {}, (await runThat([])).runner);
   });
 
   it('is marked when another recovery fills its address', async () => {
@@ -282,6 +318,40 @@ describe('a doubt', () => {
     const { doubts } = await ledger.states.head('prod');
     expect(ids).toHaveLength(301);
     expect(JSON.stringify(doubts).length).toBeLessThan(100);
+  });
+});
+
+describe('an adoption', () => {
+  async function adoptAll({ ledger, doubts }: Awaited<ReturnType<typeof open>>, expectedVersion: number) {
+    const objects = (await doubts()).map(({ id }) => ({
+      doubt: id,
+      object: { value: { id }, schemaVersion: 0 },
+    }));
+    return adoptObjects(ledger, 'prod', ADMIN, { expectedVersion, objects });
+  }
+
+  it('taints the object of a create that failed', async () => {
+    const world = await open();
+    const failed = { ...createAnswered(1, 'a-1'), type: 'CallFailed', reason: 'error' };
+    const run = await world.runThat([
+      createSent(1, 'a'),
+      failed,
+      createSent(2, 'b'),
+      createAnswered(2, 'b-1'),
+    ]);
+    await run.recover({ dismiss: true });
+    expect((await adoptAll(world, 1)).objects).toMatchObject([{ tainted: true }, { tainted: false }]);
+  });
+
+  it('does not start a state in clear that is to be encrypted, and is not advised', async () => {
+    const world = await open(undefined, true);
+    const encrypting = { ...APPLY, context: { ...APPLY.context, encryptsState: true } };
+    await (await world.runThat([createSent(1, 'a')], undefined, encrypting)).recover({ dismiss: true });
+    await expect(adoptAll(world, 0)).rejects.toThrow(/encrypted.*Import it with the engine/);
+    expect((await world.ledger.states.head('prod')).latest).toBeUndefined();
+    expect(await world.doubts()).toMatchObject([
+      { importCommand: 'terraform import test_thing.a ID', advice: expect.not.stringContaining('adopt') },
+    ]);
   });
 });
 

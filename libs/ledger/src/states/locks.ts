@@ -1,4 +1,5 @@
 import { decideLock, decideUnlock, may, type LockClaim, type Principal } from '#domain';
+import { requireNoUnseenDoubts } from '../doubts/unseen-doubts.js';
 import type { Ledger } from '../ledger.js';
 import { requireNoRivalLock } from '../runs/unrecovered.js';
 
@@ -23,7 +24,10 @@ export async function lockState(
   request: LockRequest,
 ): Promise<void> {
   await ledger.states.commit(name, caller, async (head) => {
-    if (!head.lock && caller.runId !== undefined) await requireNoRivalLock(ledger, caller.runId);
+    if (!head.lock && caller.runId !== undefined) {
+      await requireNoRivalLock(ledger, caller.runId);
+      await requireNoUnseenDoubts(ledger, head, caller.runId);
+    }
     return decideLock(head, { ...request, note: await ledger.states.note(name, head, request.note) });
   });
 }

@@ -68,11 +68,13 @@ async function mayGoOn(settings: RunSettings): Promise<boolean> {
 export function doubtsExtension(job: Job, { command, args, savedPlan }: Command): RunExtension {
   const { settings, recording } = job;
   let findings: Finding[] = [];
+  let seen = new Set<string>();
   const idsOf = (outcome: Finding['outcome']): string[] =>
     findings.filter((finding) => finding.outcome === outcome).map(({ doubt }) => doubt.id);
 
   async function checkPlan(plan: Plan): Promise<void> {
     const open = await openDoubts(job);
+    seen = new Set(open.map(({ id }) => id));
     if (open.length === 0) return;
     listDoubts(settings, open);
     const { targets = [], excludes = [] } = savedPlan?.contents?.scope ?? {};
@@ -102,11 +104,27 @@ export function doubtsExtension(job: Job, { command, args, savedPlan }: Command)
       notify(settings, 'Warning: where the lookup cannot tell, applying this plan may make a duplicate.');
   }
 
+  /** A recovery that writes no version leaves a plan that waits for its approval fresh to the engine. */
+  async function requireNoNewDoubts(): Promise<void> {
+    const raised = (await openDoubts(job)).filter(({ id }) => !seen.has(id));
+    if (raised.length === 0) return;
+    listDoubts(settings, raised);
+    throw new LedgerError(
+      'conflict',
+      'unseen_doubts',
+      'Nothing was applied, because these doubts were raised after the plan was checked.',
+      {
+        remedy: 'Run the command again, so that their objects are looked for.',
+      },
+    );
+  }
+
   async function beforeApply(how: PlanApproved['how']): Promise<boolean> {
     const [unknown, absent] = [idsOf('unknown'), idsOf('absent')];
     // The warning stands just above the plan's own question.
     const isAnswered = how === 'prompt' || settings.yes === true || args.isOn('auto-approve');
     if (unknown.length > 0 && !isAnswered && !(await mayGoOn(settings))) return false;
+    await requireNoNewDoubts();
     await recording.withDoubts(async (doubts) => {
       await doubts.settle(settings.ledger.state, { ids: absent, how: 'absent' });
       await doubts.repeat(settings.ledger.state, { ids: unknown });
