@@ -1,6 +1,10 @@
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { stackInDoubt, thing } from '../support/doubts-stack.js';
 import { describeEachEngine, Ledger, restapiRequirement } from '../support/index.js';
 import { killEverything } from '../support/kills.js';
+import { runsOf } from '../support/recorded-runs.js';
 import { waitFor } from '../support/wait.js';
 
 let ledger: Ledger;
@@ -11,7 +15,7 @@ beforeAll(async () => {
 describeEachEngine('a create in doubt', (engine) => {
   it('is adopted without costing the objects that a resource and a module were to move', async () => {
     const counted = (name: string, id: string, count: number) =>
-      thing(name, `{ id = "${id}\${count.index}" }`, `count = ${count}`);
+      thing(name, `{ id = "${engine}-${id}\${count.index}" }`, `count = ${count}`);
     const calling = (name: string) => `\nmodule "${name}" { source = "./child" }\n`;
     const moved = (from: string, to: string) => `moved {\n from = ${from}\n to = ${to}\n}\n`;
     const child = (count: number) => ({ 'child/main.tf': restapiRequirement() + counted('c', 'm', count) });
@@ -35,7 +39,7 @@ describeEachEngine('a create in doubt', (engine) => {
     await cli.run(['doubts', 'adopt', '--yes']);
     await cli.run(['apply', '--yes']);
     expect(api.requests.filter(({ method }) => method === 'DELETE')).toEqual([]);
-    expect([...api.objects.keys()].sort()).toEqual(['m0', 'm1', 'r0', 'r1']);
+    expect([...api.objects.keys()].sort()).toEqual(['m0', 'm1', 'r0', 'r1'].map((id) => `${engine}-${id}`));
   });
 
   it('stops the applies that were waiting at the prompt and for the lock when it was raised', async () => {
@@ -67,4 +71,42 @@ describeEachEngine('a create in doubt', (engine) => {
     });
     expect(api.objects.size).toBe(1);
   });
+});
+
+it('shows a run, and asks before it resumes a create in doubt, where the server keeps no reports', async () => {
+  const { api, cli, state, killAt } = await stackInDoubt(
+    ledger,
+    'terraform',
+    'older',
+    thing('db', '{ size = 1 }'),
+  );
+  await killAt([[api, 1]]);
+  const [{ id }] = await runsOf(ledger, state);
+  // It stands in for a release without these routes.
+  const older = createServer((incoming, answer) => {
+    const { url = '', method, headers } = incoming;
+    if (/\/(recoveries|doubts)\b/.test(url)) {
+      answer.writeHead(404, { 'content-type': 'application/problem+json' });
+      return answer.end(
+        JSON.stringify({ status: 404, code: 'unknown_route', detail: 'There is no such route.' }),
+      );
+    }
+    return incoming.pipe(
+      request(ledger.url + url, { method, headers }, (reply) =>
+        reply.pipe(answer.writeHead(reply.statusCode!, reply.headers)),
+      ),
+    );
+  });
+  await once(older.listen(0, '127.0.0.1').unref(), 'listening');
+  const env = { TFLEDGER_URL: `http://127.0.0.1:${(older.address() as AddressInfo).port}` };
+
+  expect((await cli.run(['recover', id], { env })).stdout).toBe('Nothing to recover.\n');
+  expect((await cli.run(['run', id], { env })).stdout).toContain('restapi_object.db');
+  const resumed = await cli.attempt(['resume', id], { env });
+  expect(resumed).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('The create of restapi_object.db is in doubt'),
+  });
+  expect(api.objects.size).toBe(1);
+  older.close();
 });

@@ -64,6 +64,8 @@ export interface Doubt extends DoubtFacts {
 export interface DoubtPage extends Page<Doubt> {
   /** Runs with results that no version may hold, live ones too. Their doubts are known only once they are recovered. */
   readonly unrecoveredRuns: readonly string[];
+  /** Runs with an unanswered create that were recovered by a release that kept no doubts. */
+  readonly runsWithUnkeptDoubts?: readonly string[];
 }
 
 /**

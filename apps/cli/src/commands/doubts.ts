@@ -16,9 +16,14 @@ interface DismissOptions extends StateOptions {
 
 async function listDoubts({ doubts }: LedgerClient, options: StateOptions): Promise<void> {
   const state = stateName(options);
-  const { unrecoveredRuns } = await doubts.page(state, { limit: 1 });
-  const none = unrecoveredRuns.length > 0 ? 'No doubts are known yet.' : 'No doubts.';
+  const { unrecoveredRuns, runsWithUnkeptDoubts: unkept = [] } = await doubts.page(state, { limit: 1 });
+  const settled = unkept.length > 0 ? 'The state keeps no doubts.' : 'No doubts.';
+  const none = unrecoveredRuns.length > 0 ? 'No doubts are known yet.' : settled;
   report(options, await doubts.list(state).all(), (open) => (open.length > 0 ? showDoubts(open) : [none]));
+  for (const run of unkept)
+    remark(
+      `Run ${run} left a create unanswered before doubts were kept, so no plan warns of it. See it with: tfledger run ${run}`,
+    );
   for (const run of unrecoveredRuns)
     remark(
       `Run ${run} has unsaved results, and may hold more doubts. If it has stopped, run: tfledger recover ${run}`,

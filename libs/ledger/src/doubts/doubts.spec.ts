@@ -13,6 +13,7 @@ import { stateOf } from '../../../../test/support/states.js';
 import { appendRecords } from '../runs/append-records.js';
 import { storeArtifact } from '../runs/artifacts.js';
 import { previewRecovery, recoverRun } from '../runs/recover-run.js';
+import { settle } from '../runs/settle-run.js';
 import { startRun } from '../runs/start-run.js';
 import { lockState, unlockState } from '../states/locks.js';
 import { purgeState } from '../states/purge.js';
@@ -369,4 +370,15 @@ it('has a run that failed with an unanswered action recovered, so that its doubt
   const { runThat, page } = await open();
   const run = await runThat([{ ...createSent(1), operation: 'invoke' }, FAILED]);
   expect((await page()).unrecoveredRuns).toEqual([run.id]);
+});
+
+it('names a run with an unanswered create that was recovered before doubts were kept', async () => {
+  const { ledger, runThat, page } = await open();
+  await (await runThat([createSent(1, 'a')])).recover();
+  const earlier = [
+    await runThat([createSent(1, 'b')]),
+    await runThat([createSent(1, 'b'), createAnswered(1, 'b-1')]),
+  ];
+  for (const run of earlier) await settle(ledger, await run.load(), 'admin', 'recovered');
+  expect((await page()).runsWithUnkeptDoubts).toEqual([earlier[0]!.id]);
 });

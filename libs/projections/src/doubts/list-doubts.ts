@@ -8,6 +8,7 @@ import { unsettledRuns } from '../runs/list-runs.js';
 import { RunView } from '../runs/run-view.js';
 import { tablesFor } from '../states/list-states.js';
 import { importCommand, shownCall } from './shown-call.js';
+import { runsWithUnkeptDoubts } from './unkept-doubts.js';
 
 export async function listDoubts(
   models: ReadModels,
@@ -16,7 +17,9 @@ export async function listDoubts(
 ): Promise<DoubtPage> {
   const { ledger } = models;
   // The runs come first: a recovery raises its doubts before it settles its run, so none falls between the two.
-  const unrecovered = unsettledRuns(await tablesFor(models, request), request.state, ledger.clock());
+  const sql = await tablesFor(models, request);
+  const unrecovered = unsettledRuns(sql, request.state, ledger.clock());
+  const unkept = await runsWithUnkeptDoubts(ledger, sql, request.state);
   const head = await ledger.states.head(request.state);
   const open = await openDoubts(ledger, head);
   const runs = new Map<
@@ -33,7 +36,7 @@ export async function listDoubts(
     }
     return doubtView(run.view, doubt, run.calls.get(doubt.call), run.encrypted);
   });
-  return { ...page, unrecoveredRuns: unrecovered.map(({ id }) => id) };
+  return { ...page, unrecoveredRuns: unrecovered.map(({ id }) => id), runsWithUnkeptDoubts: unkept };
 }
 
 function doubtView(
