@@ -4,7 +4,8 @@ import { describeEachEngine, Ledger, RestApi } from '../support/index.js';
 import { killEverything } from '../support/kills.js';
 
 let ledger: Ledger;
-beforeAll(async () => {
+// Each test has its own: an object with the same id in another state would be left out.
+beforeEach(async () => {
   ledger = await Ledger.start();
 });
 

@@ -5,7 +5,8 @@ import { runsOf } from '../support/recorded-runs.js';
 const SECRET = 'CANARY-hunter2-4711';
 
 let ledger: Ledger;
-beforeAll(async () => {
+// Each test has its own: an object with the same id in another state would be left out.
+beforeEach(async () => {
   ledger = await Ledger.start();
 });
 

@@ -91,7 +91,7 @@ export function doubtsExtension(job: Job, { command, args, savedPlan }: Command)
     );
     const existing = findings.filter(({ outcome }) => outcome === 'found' || outcome === 'ambiguous');
     if (existing.length > 0 && command !== 'plan') {
-      const names = existing.map(({ doubt }) => nameOfDoubt(doubt)).join(', ');
+      const names = [...new Set(existing.map(({ doubt }) => nameOfDoubt(doubt)))].join(', ');
       throw new LedgerError(
         'conflict',
         'object_in_doubt',
