@@ -24,6 +24,7 @@ export interface AdoptionRow {
   readonly deposes?: boolean;
   readonly unfinished?: readonly string[];
   readonly lost?: readonly string[];
+  readonly unconfigured?: boolean;
 }
 
 export function adoptionRow(finding: Finding, placed: AdoptedObject | undefined): AdoptionRow {
@@ -49,10 +50,20 @@ export function adoptionRow(finding: Finding, placed: AdoptedObject | undefined)
         rivals: finding.rivals.map((rival) => ({ id: rival.id, address: rival.address })),
       };
     case 'found': {
-      const { name, createdAt, mayBeOlder, unfinished, lost } = finding.match;
+      const { name, createdAt, mayBeOlder, unfinished, lost, unconfigured } = finding.match;
       const { refused, tainted, deposes } = placed ?? {};
       if (refused !== undefined) return { ...row, outcome: 'refused', candidates: [name], reason: refused };
-      return { ...row, candidates: [name], createdAt, mayBeOlder, tainted, deposes, unfinished, lost };
+      return {
+        ...row,
+        candidates: [name],
+        createdAt,
+        mayBeOlder,
+        tainted,
+        deposes,
+        unfinished,
+        lost,
+        unconfigured,
+      };
     }
   }
 }
@@ -93,6 +104,8 @@ export function showAdoption(row: AdoptionRow): string[] {
         ageNote(row),
         row.tainted &&
           'Its provisioners never ran, so it is imported as tainted, and the next apply replaces it.',
+        row.unconfigured &&
+          `Its address is no longer configured, so the next apply destroys it. If it was renamed, add a moved block from ${name}.`,
         row.deposes && 'The object that it replaces is deposed, and the next apply destroys that.',
         unfinished.length > 0 && `The create had yet to set ${unfinished.join(', ')}. The next apply does.`,
         lost.length > 0 &&

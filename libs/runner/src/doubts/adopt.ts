@@ -1,8 +1,11 @@
 import type { DoubtEvidence } from '#api';
 import { LedgerError, didYouMean } from '#core';
+import { readPlan } from '#terraform';
 import { EngineArguments } from '../engine/arguments.js';
+import type { Job } from '../job.js';
 import type { RunSettings } from '../settings.js';
 import { withJob } from '../with-job.js';
+import { withPlanVariables } from '../workspace/plan-variables.js';
 import type { Finding } from './findings.js';
 import { lookUp } from './look-up.js';
 
@@ -31,6 +34,14 @@ function named(open: readonly DoubtEvidence[], name: string): DoubtEvidence[] {
   });
 }
 
+/** The run's own variables lead to the account that was sent its creates. The user's flags and TF_VAR_ win. */
+async function variablesOf(job: Job, run: string, given: EngineArguments): Promise<EngineArguments> {
+  const { ledger, env } = job.settings;
+  const plan = readPlan(Buffer.from(await ledger.client.runs.artifact(run, 'plan-json')).toString());
+  const variables = plan.variables.filter(({ name }) => env[`TF_VAR_${name}`] === undefined);
+  return withPlanVariables(job, { ...plan, variables }, given);
+}
+
 /**
  * Looks for the objects of the doubts that `words` name, or of all, in a run of its own that changes nothing.
  * Undefined if it was stopped.
@@ -54,7 +65,14 @@ export async function findObjects(
   const args = EngineArguments.forCommand('plan', words, settings.env).only(...VARIABLE_FLAGS);
   let findings: Finding[] | undefined;
   await withJob(settings, { command: 'adopt', args }, async (job) => {
-    findings = await lookUp(job, { open, wanted, variables: args });
+    const found: Finding[] = [];
+    for (const run of new Set(wanted.map((doubt) => doubt.run))) {
+      const variables = await variablesOf(job, run, args);
+      found.push(
+        ...(await lookUp(job, { open, wanted: wanted.filter((doubt) => doubt.run === run), variables })),
+      );
+    }
+    findings = found;
     return { outcome: 'succeeded', exitCode: 0 };
   });
   return findings;

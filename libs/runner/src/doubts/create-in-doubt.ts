@@ -35,6 +35,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
   readonly config: PluginValue;
   readonly answer: ProviderObject | undefined;
   readonly id: string | undefined;
+  private readonly isUnconfigured: boolean;
   private readonly secrets: string[];
   private readonly writeOnly: string[];
 
@@ -45,6 +46,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
   ) {
     const { schema } = reader;
     const isOwn = change.address === doubt.address;
+    this.isUnconfigured = doubt.address !== null && !isOwn;
     const current = isOwn ? call.requestValue('config') : null;
     if (!doubt.planned && !(isOwn && call.requestValue('priorState') === null))
       throw lookupFailure('what was sent was not recorded');
@@ -100,6 +102,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
       createdAt,
       mayBeOlder: !isKnown && !isNewer,
       unfinished: candidate.unfinished,
+      unconfigured: this.isUnconfigured,
       lost: [...schema.attributes].flatMap(([name, { sensitive, optional }]) =>
         sensitive && !optional && isLost(name) ? [name] : [],
       ),

@@ -13,6 +13,8 @@ export interface Match {
   readonly unfinished: readonly string[];
   /** Secrets that only the create's answer had. */
   readonly lost: readonly string[];
+  /** The configuration no longer has the doubt's address, so a plan would destroy an object there. */
+  readonly unconfigured: boolean;
 }
 
 export type Verdict =

@@ -60,7 +60,12 @@ export function sameObject(a: Described, b: Described, comparison: Comparison): 
 
   const [id] = keys.map(([, value]) => value);
   if (id === undefined && sameAttributes(a.attributes, b.attributes)) return 'yes';
-  if (id !== undefined && (isSameProvider || (!isNamed && id.length >= MIN_UNIQUE_ID_LENGTH))) return 'yes';
+  if (id !== undefined && (isSameProvider || (!isNamed && id.length >= MIN_UNIQUE_ID_LENGTH))) {
+    // An API may count its ids in each collection, which one of the required arguments then names.
+    return [...schema.attributes].some(([name, { required }]) => required && differsIn(name))
+      ? 'maybe'
+      : 'yes';
+  }
   // A computed text that holds the id, such as a URL, says where the object is. Others change by themselves.
   const tellsApart = [...schema.attributes].some(
     ([name, { computed }]) =>

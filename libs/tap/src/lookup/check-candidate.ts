@@ -56,7 +56,7 @@ async function differencesOf(
     .filter(({ likeness }) => likeness !== 'same');
 }
 
-function bearsSentName({ config }: Sent, { value }: ProviderObject): boolean {
+export function bearsSentName({ config }: Sent, { value }: ProviderObject): boolean {
   const texts = leavesOf(config)
     .flatMap((leaf) => (typeof leaf === 'string' ? [leaf, ...leavesOf(embeddedJson(leaf) ?? null)] : []))
     .map(String);

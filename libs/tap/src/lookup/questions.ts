@@ -58,8 +58,9 @@ function namingTexts(block: Block, value: PluginValue, isSecret: (text: string) 
     const document = text === undefined ? undefined : embeddedJson(text);
     if (document === undefined) return text === undefined || isSecret(text) ? [] : [[name, text]];
     // One secret makes a whole document sensitive, but the engine prints its id all the same.
+    const naming = text !== undefined && isSecret(text) ? /^id$/i : /^(id|name)$/i;
     return Object.entries(isJsonObject(document) ? document : {}).flatMap(([key, member]) =>
-      /^(id|name)$/i.test(key) &&
+      naming.test(key) &&
       (typeof member === 'string' || typeof member === 'number' || member instanceof ExactNumber)
         ? [[key, String(member)]]
         : [],
@@ -71,7 +72,7 @@ function namingTexts(block: Block, value: PluginValue, isSecret: (text: string) 
     .map(([, text]) => text);
 }
 
-/** Import ids have no schema. Most are one of the configured texts, or two joined. No secret is tried as one. */
+/** Import ids have no schema. Most are one of the configured texts, or two joined. No secret is tried but a document's id. */
 export function importGuesses(
   block: Block,
   config: PluginValue,

@@ -2,7 +2,7 @@ import { messageOf } from '#core';
 import { mapChildren, valueAt } from '#plugin';
 import type { PluginValue } from '#plugin';
 import { embeddedJson } from '#terraform';
-import { checkCandidate } from './check-candidate.js';
+import { bearsSentName, checkCandidate } from './check-candidate.js';
 import type { Candidate, Sent } from './check-candidate.js';
 import { completedBy, isBlank } from './likeness.js';
 import { lookupFailure } from './provider-reader.js';
@@ -96,7 +96,13 @@ export class Search {
     // Some reads take any failure to mean that the object is gone, as that of an S3 bucket does.
     const config = object ? undefined : this.listConfig();
     if (config) await this.reader.requireAnswering(config);
-    const found = object && { object, imported: object, isNamed: false, differing: [], unfinished: [] };
+    const found = object && {
+      object,
+      imported: object,
+      isNamed: bearsSentName(this.wanted, object),
+      differing: [],
+      unfinished: [],
+    };
     return { candidates: found ? [found] : [], isComplete: true };
   }
 
@@ -211,13 +217,19 @@ export class Search {
     if (await this.echoes())
       throw lookupFailure('the provider does not read objects of this type from anywhere');
     const candidates: Candidate[] = [];
+    const refusals = new Set<string>();
     for (const id of importGuesses(reader.schema, wanted.config, wanted.isSecret)) {
-      const object = await reader.import({ id }).catch(() => undefined);
+      const object = await reader
+        .import({ id })
+        .catch((error: unknown) => void refusals.add(messageOf(error).replaceAll(id, 'ID')));
       const candidate = object && (await checkCandidate(reader, wanted, object));
       if (!candidate) continue;
       if (candidate.differing.length === 0) return { candidates: [candidate], isComplete: false };
       if (candidate.isNamed) candidates.push(candidate);
     }
-    return candidates.length > 0 ? { candidates, isComplete: false } : undefined;
+    if (candidates.length > 0) return { candidates, isComplete: false };
+    // Only a person can tell a missing object from a missing permission. The first ones are about the id's form.
+    if (refusals.size > 0) throw lookupFailure(`no id gave it: ${[...refusals].reverse().join('; ')}`);
+    return undefined;
   }
 }
