@@ -1,7 +1,18 @@
 import { chmodSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeEachEngine, Ledger, RestApi, restapiRequirement, tempDir } from '../support/index.js';
+import {
+  CLI_PATH,
+  describeEachEngine,
+  describeWithTools,
+  Ledger,
+  Program,
+  RestApi,
+  restapiRequirement,
+  tempDir,
+} from '../support/index.js';
 import { callsOf, latestRun } from '../support/recorded-runs.js';
+import { restObject, RuledStack } from '../support/rules-workload.js';
+import { CTRL_C, inTerminal } from '../support/terminal.js';
 
 /** Keeps signals to itself, turns exit code 2 into 0, and copies the output to the job's later steps. */
 const wrapper = (engine: string, lagMs: number) => `#!${process.execPath}
@@ -87,5 +98,62 @@ describeEachEngine('an engine behind a wrapper', (engine) => {
       expect([...api.objects.keys()]).toEqual(['object-1']);
       expect(String(await ledger.readState(state))).toContain('object-1');
     });
+  });
+});
+
+describeWithTools(['terraform', 'bash', 'python3'], 'a cancel behind a script', () => {
+  async function behind(script: string) {
+    const stack = await RuledStack.start(ledger, 'terraform', restObject('a', 'n = 1'), '');
+    const program = join(tempDir('bin'), 'terraform');
+    writeFileSync(program, script.replaceAll('ENGINE', stack.workspace.enginePath), { mode: 0o755 });
+    return { stack, cli: stack.cli.with({ env: { TFLEDGER_ENGINE: program } }) };
+  }
+
+  async function expectSaved(stack: RuledStack) {
+    expect((await stack.stored('a')).attributes.id).toBe('a');
+    expect(await latestRun(ledger, stack.state)).toMatchObject({ holdsLock: false, needsRecovery: false });
+  }
+
+  it('changes nothing if it comes before the script has started the engine', async () => {
+    const { stack, cli } = await behind(`#!/usr/bin/env bash
+      set -e; trap : INT; echo "Using terraform" >/dev/stderr
+      if [ "$1" = apply ]; then echo waiting; until [ -e go ]; do sleep 0.05; done; fi
+      exec ENGINE "$@"`);
+    const apply = cli.spawn(['apply', '-auto-approve']);
+    await apply.waitForOutput(/^waiting$/m);
+    apply.child.kill('SIGTERM');
+    apply.child.kill('SIGINT');
+    await apply.waitForOutput(/Still waiting/);
+    stack.workspace.write({ go: '' });
+    expect((await apply.finished).code).not.toBe(0);
+    expect(stack.api.objects.size).toBe(0);
+  });
+
+  it('reaches the engine and not the loop that reads its output', async () => {
+    const { stack, cli } = await behind(`#!/usr/bin/env bash
+      set -o pipefail; ENGINE "$@" | while IFS= read -r line; do printf '%s\\n' "$line"; done`);
+    const hold = stack.api.hold({ method: 'POST', afterEffect: true });
+    const apply = cli.spawn(['apply', '-auto-approve']);
+    await hold.reached;
+    apply.child.kill('SIGTERM');
+    await apply.waitForOutput(/Stopping operation/);
+    hold.release();
+    await apply.finished;
+    await expectSaved(stack);
+  });
+
+  it('waits for the engine when Ctrl-C has killed the script', async () => {
+    const { stack, cli } = await behind(`#!${process.execPath}
+      require('child_process').spawn('ENGINE', process.argv.slice(2), { stdio: 'inherit' }).on('exit', process.exit);`);
+    const hold = stack.api.hold({ method: 'POST', afterEffect: true });
+    const shell = new Program(['env'], { cwd: stack.workspace.dir, env: cli.env });
+    const { command, type } = inTerminal(shell, [process.execPath, CLI_PATH, 'apply', '-auto-approve']);
+    await hold.reached;
+    await type(/Creating/, CTRL_C);
+    // Long after a child's output would have been given up.
+    await command.waitForOutput(/Still creating/);
+    hold.release();
+    expect((await command.finished).output).not.toContain('was killed');
+    await expectSaved(stack);
   });
 });

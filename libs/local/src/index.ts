@@ -1,4 +1,5 @@
 export * from './directories.js';
+export * from './inherited-descriptors.js';
 export * from './node-fetch.js';
 export * from './package-files.js';
 export * from './rules-file.js';

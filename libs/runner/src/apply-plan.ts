@@ -5,7 +5,7 @@ import { ApplyAttribution, refuseNestedEngines } from '#tap';
 import type { Environment } from '#tap';
 import { Configuration, parseAddress } from '#terraform';
 import type { Plan } from '#terraform';
-import { Progress, stopWhenIdle } from './apply-progress.js';
+import { Progress, refuseChangesAfter, stopWhenIdle } from './apply-progress.js';
 import type { ApplyOutput, ApplyOutputSettings } from './engine/apply-output.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { BatchedOutput } from './engine/batched-output.js';
@@ -79,7 +79,8 @@ function outputFor(
 ): ApplyOutput {
   if (args.isOn('json')) return new StreamedApply(settings);
   const steps = plan.changes.flatMap(actionsOf).filter(isObjectChange).length;
-  return new PrintedApply({ ...settings, steps, hidesProgress: hidesProgress(engine, args) });
+  const addresses = new Set(plan.changes.map(({ address }) => address));
+  return new PrintedApply({ ...settings, addresses, steps, hidesProgress: hidesProgress(engine, args) });
 }
 
 /** Records the approval and applies the plan. `args` are the command's; those that an apply takes are passed on. */
@@ -119,6 +120,7 @@ export async function applyPlan(
     ...file.schemaTrimming,
     attribution.intercept,
     idle.intercept,
+    ...(engine.isWrapped ? [refuseChangesAfter(settings.stop)] : []),
   ]);
   const command = [
     'apply',

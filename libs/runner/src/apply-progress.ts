@@ -59,3 +59,11 @@ export function stopWhenIdle(halted: AbortSignal): { stop: AbortSignal; intercep
   };
   return { stop: stopping.signal, intercept };
 }
+
+/** For an engine that our interrupt may not have reached. */
+export function refuseChangesAfter(stop: AbortSignal): Interceptor {
+  return (call, next) =>
+    stop.aborted && isMutation(call.operation)
+      ? Promise.resolve(call.refusal('The change was not sent to the provider', 'The run was cancelled.'))
+      : next(call);
+}

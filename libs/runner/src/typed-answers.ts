@@ -37,6 +37,7 @@ export class TypedAnswers {
   private constructor(
     private readonly asking: Asking,
     private readonly ephemeral: readonly string[],
+    private readonly isEncrypted: boolean,
   ) {}
 
   /** Undefined where no answer is needed twice, so that the engine can read them for itself. */
@@ -45,17 +46,22 @@ export class TypedAnswers {
     const ephemeral = workspace.mentions(/ephemeral/)
       ? readEach(configurationFiles(workspace.path), ephemeralVariables)
       : [];
+    const isEncrypted = engine.name === 'tofu' && usesEncryption(workspace, settings.env);
     const isNeeded =
       ephemeral.length > 0 ||
-      (engine.name === 'tofu' && usesEncryption(workspace, settings.env)) ||
+      isEncrypted ||
       // This is common, and a wrapper may have its own use for standard input.
       (!engine.isWrapped && providers.some(hasRequiredText));
-    return isNeeded ? new TypedAnswers(asking, ephemeral) : undefined;
+    return isNeeded ? new TypedAnswers(asking, ephemeral, isEncrypted) : undefined;
   }
 
   /** Not as arguments, which every user of the machine can see. */
   get env(): Environment {
-    return Object.fromEntries(this.matching(VARIABLE).map(([[, name], value]) => [`TF_VAR_${name}`, value]));
+    return Object.fromEntries(
+      this.matching(VARIABLE)
+        .filter(([[, name = '']]) => this.isEncrypted || this.ephemeral.includes(name))
+        .map(([[, name], value]) => [`TF_VAR_${name}`, value]),
+    );
   }
 
   get providerArguments(): ProviderArgument[] {

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessByStdio, SpawnOptions } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { createRunDirectory } from '#local';
+import { createRunDirectory, inheritedDescriptors } from '#local';
 import type { Environment } from '#local';
+import { outputPipes } from './output-pipes.js';
 import { hasTerminal } from './terminal.js';
 
 /**
@@ -63,10 +64,11 @@ export class Janitor {
   }
 
   start(role: Role, program: string, args: readonly string[], { stdin, ...settings }: ChildSettings): Child {
+    const pipes = role === 'engine' && process.platform === 'linux' ? outputPipes(this.directory) : undefined;
     const options: SpawnOptions = {
       ...settings,
       detached: !this.sharesTerminal,
-      stdio: [stdin, 'pipe', 'pipe'],
+      stdio: [stdin, ...(pipes?.descriptors ?? (['pipe', 'pipe'] as const)), ...inheritedDescriptors()],
     };
     const child =
       this.sharesTerminal && Object.keys(settings.env).every((name) => SHELL_VARIABLE.test(name))
@@ -81,7 +83,8 @@ export class Janitor {
         this.report();
       });
     }
-    return child as Child;
+    const [stdout, stderr] = pipes?.handOver() ?? [child.stdout, child.stderr];
+    return Object.assign(child, { stdout, stderr }) as Child;
   }
 
   async close(): Promise<void> {

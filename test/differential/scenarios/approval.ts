@@ -23,6 +23,7 @@ export const APPROVAL: Scenario[] = [
       { run: PLAIN_APPLY },
       { run: 'echo no | tf destroy -no-color', code: 1, prints: /Destroy cancelled/ },
       { run: 'echo yes | tf apply -destroy -target=local_file.b', prints: /Apply complete.*1 destroyed/ },
+      { run: `${PLAIN_APPLY}; tf destroy -auto-approve -target=local_file.b`, prints: /^(?![^]*Outputs:)/ },
       { run: 'echo yes | tf destroy', prints: /Destroy complete/ },
     ],
   },

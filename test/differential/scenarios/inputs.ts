@@ -83,6 +83,35 @@ export const INPUTS: Scenario[] = [
     ],
   },
   {
+    name: 'a pipe that the engine loads unasked, and descriptors that it inherits',
+    files: { 'main.tf': `${TEXT}${file('a', '"${var.text} ${file("/dev/fd/3")}"')}`, 'in.txt': 'inherited' },
+    steps: [
+      {
+        run: `mkfifo a.auto.tfvars; echo 'text = "unasked"' >a.auto.tfvars & ${APPLY} 3<in.txt; rm a.auto.tfvars`,
+        prints: /unasked inherited[^]*1 added/,
+      },
+      {
+        run: 'TF_LOG=info TF_LOG_PATH=/dev/stderr tf plan 3<in.txt 2>&1 | grep -c "Error opening log"',
+        code: 1,
+      },
+    ],
+  },
+  {
+    name: 'a variable that is typed stays out of the environment of provisioners',
+    since: { terraform: 10, tofu: 11 },
+    files: {
+      'main.tf': `variable "password" {}
+        variable "unused" {
+          ephemeral = true
+          default   = null
+        }
+        resource "terraform_data" "a" {
+          provisioner "local-exec" { command = "echo [$TF_VAR_password]" }
+        }`,
+    },
+    steps: [{ run: `echo typed | ${APPLY}`, prints: /: \[\]/ }],
+  },
+  {
     name: 'targets and exclusions from a pipe',
     since: { tofu: 10 },
     files: TWO_FILES,

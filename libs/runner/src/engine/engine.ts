@@ -1,10 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { ioTurn, onLines, within } from '#tap';
 import type { Environment, Janitor } from '#tap';
-import { interruptOnStop } from './interrupt.js';
+import { engineProcessWith } from './engine-program.js';
+import { POLL_MS, interruptOnStop } from './interrupt.js';
 import { feedPipedInputs } from './piped-inputs.js';
 
 export type EngineName = 'terraform' | 'tofu';
@@ -71,6 +73,16 @@ function takeUnfinished({ stdin }: ChildProcess, { show, answer }: Questions, te
   return true;
 }
 
+/** A wrapper may die of a signal while the engine behind it is still saving its work. */
+async function ending(
+  child: ChildProcess,
+  marker: string | undefined,
+): Promise<{ code: number | null; signal: NodeJS.Signals | null }> {
+  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+  while (marker && (await engineProcessWith(marker))) await sleep(POLL_MS);
+  return { code, signal };
+}
+
 /** A `terraform` or `tofu` program. */
 export class Engine {
   constructor(
@@ -110,18 +122,19 @@ export class Engine {
     child.stdin?.on('error', () => undefined);
     onLines(child.stdout, command.onOutput, questions && ((text) => takeUnfinished(child, questions, text)));
     onLines(child.stderr, command.onError, (text) => text === COLOUR_RESET);
-    const closed = new Promise((done) => child.once('close', done));
+    const closed = Promise.all([child.stdout, child.stderr].map((stream) => once(stream, 'close')));
 
-    const release = interruptOnStop({ child, args: command.args, isWrapped: this.isWrapped }, janitor, stop);
-    const [code, signal] = (await once(child, 'exit').finally(release)) as [
-      number | null,
-      NodeJS.Signals | null,
-    ];
+    const marker = this.isWrapped ? args.find((word) => word.includes(janitor.directory)) : undefined;
+    const release = interruptOnStop({ child, marker }, janitor, stop);
+    const { code, signal } = await ending(child, marker).finally(release);
 
     // A killed engine leaves its provisioners, and any provider that it started itself.
     if (signal) endGroup(child);
     if (!(await within(closed, OUTPUT_GRACE_MS))) await ioTurn();
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
-    return { code: signal ? 128 + constants.signals[signal] : (code ?? 1), killed: signal !== null };
+    return {
+      code: signal ? 128 + constants.signals[signal] : (code ?? 1),
+      killed: signal !== null && !this.isWrapped,
+    };
   }
 }

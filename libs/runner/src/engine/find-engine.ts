@@ -1,21 +1,20 @@
 import { execFile } from 'node:child_process';
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import { LedgerError } from '#core';
 import type { Environment } from '#tap';
+import { holdsAny, isEngineProgram } from './engine-program.js';
 import { Engine, chdirFlag } from './engine.js';
 import type { EngineName, Place } from './engine.js';
 import { LOG_OVERRIDES, overriddenProviders } from './overridden-providers.js';
 
 const VERSION_LINE = /^(Terraform|OpenTofu) v(\d+\.\d+\.\S+)/m;
 const VERSION_TIMEOUT_MS = 120_000;
-const READ_BYTES = 4 * 1024 * 1024;
-
-/** Go writes the name of its main module into a program. */
-const ENGINE_MODULES = ['\nmod\tgithub.com/hashicorp/terraform\t', '\nmod\tgithub.com/opentofu/opentofu\t'];
+/** A wrapper may write to /dev/stderr, which Node's sockets do not allow. */
+const THROUGH_A_PIPE = '"$@" 2>&1 | command -p cat';
 
 /** The scripts of setup-terraform and setup-opentofu find the engine in the folder that a variable names. */
 const SETUP_ACTIONS = { TERRAFORM_CLI_PATH: 'terraform-bin', TOFU_CLI_PATH: 'tofu-bin' };
@@ -23,30 +22,11 @@ const SETUP_ACTIONS = { TERRAFORM_CLI_PATH: 'terraform-bin', TOFU_CLI_PATH: 'tof
 /** For a command of our own, whose output a wrapper must not pass to later steps of the job. */
 export const NO_STEP_OUTPUT: Environment = { GITHUB_OUTPUT: devNull };
 
-/** The first of the texts that the file holds. A file that may only be run holds none. */
-async function firstIn(path: string, texts: readonly string[]): Promise<string | undefined> {
-  const overlap = Math.max(...texts.map(({ length }) => length));
-  let seam = Buffer.alloc(0);
-  try {
-    for await (const chunk of createReadStream(path, {
-      highWaterMark: READ_BYTES,
-    }) as AsyncIterable<Buffer>) {
-      const across = Buffer.concat([seam, chunk.subarray(0, overlap)]);
-      const found = texts.find((text) => across.includes(text) || chunk.includes(text));
-      if (found !== undefined) return found;
-      seam = Buffer.from(chunk.subarray(-overlap));
-    }
-  } catch {
-    // It is taken for an unknown wrapper.
-  }
-  return undefined;
-}
-
 /** Those scripts pass on neither signals nor exit codes, so the engine is run without them. */
 async function behindSetupAction(program: string, env: Environment): Promise<string> {
   for (const [variable, name] of Object.entries(SETUP_ACTIONS)) {
     const engine = env[variable] && resolve(join(env[variable], name));
-    if (engine && existsSync(engine) && (await firstIn(program, [`process.env.${variable}`]))) return engine;
+    if (engine && existsSync(engine) && (await holdsAny(program, [`process.env.${variable}`]))) return engine;
   }
   return program;
 }
@@ -68,10 +48,11 @@ async function versionOf(
   let cause: unknown;
   try {
     const options = { cwd: place.cwd, env: quiet, timeout: VERSION_TIMEOUT_MS };
-    const { stdout, stderr } = await promisify(execFile)(program, [...chdirFlag(place), 'version'], options);
+    const words = ['-c', THROUGH_A_PIPE, 'tfledger', program, ...chdirFlag(place), 'version'];
+    const { stdout } = await promisify(execFile)('/bin/sh', words, options);
     const [, product, version] = VERSION_LINE.exec(stdout) ?? [];
     const name = product === 'OpenTofu' ? 'tofu' : 'terraform';
-    if (version) return { name, version, overridden: overriddenProviders(stderr) };
+    if (version) return { name, version, overridden: overriddenProviders(stdout) };
   } catch (error) {
     cause = error;
   }
@@ -92,11 +73,8 @@ export async function findEngine(
     const found = await which(name, { path: env.PATH, nothrow: true });
     if (found === null) continue;
     const program = await behindSetupAction(resolve(found), env);
-    const [release, module] = await Promise.all([
-      versionOf(program, place, env),
-      firstIn(program, ENGINE_MODULES),
-    ]);
-    return new Engine(program, release.name, release.version, module === undefined, release.overridden);
+    const [release, isItself] = await Promise.all([versionOf(program, place, env), isEngineProgram(program)]);
+    return new Engine(program, release.name, release.version, !isItself, release.overridden);
   }
   const message = chosen
     ? `TFLEDGER_ENGINE names ${chosen}, which was not found or cannot be run.`

@@ -1,44 +1,17 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
-import { readFileSync, readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { changeTerminal, isInForeground } from '#tap';
 import type { Janitor } from '#tap';
+import { engineProcessWith } from './engine-program.js';
 
 export interface RunningEngine {
   readonly child: ChildProcess;
-  readonly args: readonly string[];
-  readonly isWrapped: boolean;
+  /** If the child is a wrapper: an argument by which the engine behind it can be found. */
+  readonly marker: string | undefined;
 }
 
-/** Far more than any chain of version managers has. */
-const MAX_PROCESSES = 1000;
-
-/** Empty where there is no /proc, or the process has ended. */
-function fromProc(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
-}
-
-function childrenOf(pid: string): string[] {
-  return fromProc(() => readdirSync(`/proc/${pid}/task`)).flatMap((thread) =>
-    fromProc(() => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').match(/\d+/g) ?? []),
-  );
-}
-
-/** A wrapper may keep a signal, die of it or repeat it. The engine is the last process to be given our arguments. */
-function enginePid({ child, args, isWrapped }: RunningEngine): number {
-  const family = [String(child.pid)];
-  for (const pid of isWrapped ? family : [])
-    if (family.length < MAX_PROCESSES) family.push(...childrenOf(pid));
-  const hasOurArguments = (pid: string): boolean => {
-    const given = new Set(fromProc(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')));
-    return args.every((word) => given.has(word));
-  };
-  return Number(family.findLast(hasOurArguments) ?? child.pid);
-}
+export const POLL_MS = 50;
 
 /** A process beside the engine, which dies of the signals that reach their whole group and echoes until then. */
 class Bystander {
@@ -68,16 +41,24 @@ class Bystander {
 export function interruptOnStop(engine: RunningEngine, janitor: Janitor, stop: AbortSignal): () => void {
   const bystander = janitor.sharesTerminal ? new Bystander() : undefined;
   let restoreKey: (() => void) | undefined;
+  let hasEnded = false;
   const interrupt = async (): Promise<void> => {
+    const { child, marker } = engine;
     if (bystander && isInForeground()) restoreKey = changeTerminal('intr', 'undef');
-    if (await bystander?.wasSignalled()) return;
-    if (engine.child.exitCode === null && engine.child.signalCode === null)
-      process.kill(enginePid(engine), 'SIGINT');
+    const isSignalled = await bystander?.wasSignalled();
+    // A wrapper may keep a signal, die of it or repeat it.
+    let pid = marker && (await engineProcessWith(marker));
+    if (pid) return void (isSignalled || process.kill(pid, 'SIGINT'));
+    if (!isSignalled) child.kill('SIGINT');
+    // It may yet start the engine.
+    while (marker && !pid && !hasEnded) pid = await sleep(POLL_MS).then(() => engineProcessWith(marker));
+    if (pid) process.kill(pid, 'SIGINT');
   };
   // The engine may end before the signal is sent.
   const onStop = (): void => void interrupt().catch(() => undefined);
   stop.addEventListener('abort', onStop);
   return () => {
+    hasEnded = true;
     stop.removeEventListener('abort', onStop);
     bystander?.dismiss();
     restoreKey?.();

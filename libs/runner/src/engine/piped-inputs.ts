@@ -1,5 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
-import { createReadStream } from 'node:fs';
+import { createReadStream, readdirSync } from 'node:fs';
 import { mkdtemp, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, isAbsolute, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -10,6 +10,7 @@ import type { EngineCommand, Place } from './engine.js';
 
 const MAX_PIPED_BYTES = 64 * 1024 * 1024;
 const FILE_FLAG = /^(-(?:var|target|exclude)-file=)(.*)$/s;
+export const LOADED_BY_DEFAULT = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
 /** These lead elsewhere in each process. */
 const OWN_DESCRIPTOR = /^\/(dev\/(stdin$|fd\/)|proc\/self\/)/;
 
@@ -63,6 +64,15 @@ export async function feedPipedInputs({
   janitor,
 }: EngineCommand): Promise<{ args: string[]; close: () => void }> {
   const ended = new AbortController();
+  // Opening a pipe waits for its reader, which may never come.
+  const feed = (pipe: string, bytes: Buffer): void =>
+    void spawn('/bin/sh', ['-c', 'exec cat >"$0"', pipe], {
+      stdio: ['pipe', 'ignore', 'ignore'],
+      signal: ended.signal,
+    })
+      .on('error', () => undefined)
+      .stdin.on('error', () => undefined)
+      .end(bytes);
   const repeated = async (word: string): Promise<string> => {
     const [, flag, name] = FILE_FLAG.exec(word) ?? [];
     const bytes = name && (await pipedBytes(pathFrom(place, name)));
@@ -70,18 +80,17 @@ export async function feedPipedInputs({
     // The end of its name tells the engine whether it is JSON.
     const pipe = join(await mkdtemp(join(janitor.directory, 'input-')), basename(name));
     await promisify(execFile)('mkfifo', [pipe]);
-    // Opening a pipe waits for its reader, which may never come.
-    spawn('/bin/sh', ['-c', 'exec cat >"$0"', pipe], {
-      stdio: ['pipe', 'ignore', 'ignore'],
-      signal: ended.signal,
-    })
-      .on('error', () => undefined)
-      .stdin.on('error', () => undefined)
-      .end(bytes);
+    feed(pipe, bytes);
     return `${flag}${pipe}`;
   };
   const close = (): void => ended.abort();
   try {
+    // No flag leads the engine away from a file that it loads unasked, so that is filled again.
+    for (const entry of readdirSync(pathFrom(place, '.'), { withFileTypes: true })) {
+      const pipe = pathFrom(place, entry.name);
+      const bytes = entry.isFIFO() && LOADED_BY_DEFAULT.test(entry.name) && (await pipedBytes(pipe));
+      if (bytes) feed(pipe, bytes);
+    }
     return { args: await Promise.all(args.map(repeated)), close };
   } catch (error) {
     close();

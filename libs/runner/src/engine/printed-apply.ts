@@ -8,6 +8,8 @@ import { readProgressLine } from './progress-lines.js';
 import type { ProgressLine } from './progress-lines.js';
 
 export interface PrintedApplySettings extends ApplyOutputSettings {
+  /** Those of the plan. A line about any other is not the engine's. */
+  readonly addresses: ReadonlySet<string>;
   /** The objects that the plan changes, with a replacement as two. */
   readonly steps: number;
   /** For `-concise`, under which the engine would print none of the lines that we need. */
@@ -17,6 +19,7 @@ export interface PrintedApplySettings extends ApplyOutputSettings {
 const SUMMARY = /Apply complete! Resources: .*?(\d+ destroyed)[\w ,]*\./;
 const ABANDONED = /^Two interrupts received/;
 const NOTICE = /^(Acquiring state lock|Releasing state lock|Interrupt received|Stopping operation|Action )/;
+const ACTION_EDGE = /^Action (started|complete|failed): /;
 const MAX_WARNING_LINES = 1000;
 
 /** An apply that prints for people. Its lines pass as the engine words them. */
@@ -28,24 +31,32 @@ export class PrintedApply implements ApplyOutput {
   private readonly open = new Map<string, Report>();
   private readonly provisioning = new Map<string, Report>();
   private isAbandoned = false;
+  private runningActions = 0;
   private done = 0;
 
   constructor(private readonly settings: PrintedApplySettings) {}
 
   readonly addLine = (line: string): void => {
-    // An output's value may look like anything.
-    if (this.isComplete) return this.print(line);
+    const { addresses, destroying } = this.settings;
+    // The outputs follow, whose values may look like anything. `destroy` prints none.
+    if (this.isComplete) return destroying ? undefined : this.print(line);
     const text = stripVTControlCharacters(line);
-    const progress = readProgressLine(text);
+    const found = readProgressLine(text);
+    const progress = found?.report && !addresses.has(found.report.address) ? {} : found;
     // A paragraph of a warning may begin as a line about an object does, but not as a report.
     if (progress && (progress.report || !this.warning)) return this.showProgress(line, progress);
+
+    const edge = ACTION_EDGE.exec(text)?.[1];
+    if (edge) this.runningActions = Math.max(0, this.runningActions + (edge === 'started' ? 1 : -1));
+    // The engine prints an action's output as it is.
+    if (this.runningActions > 0 && !edge && !ABANDONED.test(text)) return this.print(line);
 
     this.isComplete = text.startsWith('Apply') && SUMMARY.test(text);
     this.isAbandoned ||= ABANDONED.test(text);
     if (this.isComplete || NOTICE.test(text) || WARNING_START.test(text)) this.endWarning();
     if (WARNING_START.test(text)) this.warning = [];
     if (this.warning && this.warning.length < MAX_WARNING_LINES) this.warning.push(line);
-    else if (!this.isComplete || !this.settings.destroying) this.print(line);
+    else if (!this.isComplete || !destroying) this.print(line);
     else this.print(line.replace(SUMMARY, 'Destroy complete! Resources: $1.'));
     if (text === '╵' || this.warning?.length === MAX_WARNING_LINES) this.endWarning();
   };

@@ -1,9 +1,9 @@
+import { basename } from 'node:path';
 import { assignedStrings, ephemeralVariables } from '#terraform';
 import type { EngineArguments } from '../engine/arguments.js';
+import { LOADED_BY_DEFAULT } from '../engine/piped-inputs.js';
 import type { RunSettings } from '../settings.js';
 import { configurationFiles, filesIn, readEach, readEachInput } from './files.js';
-
-const LOADED_BY_DEFAULT = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
 
 /**
  * The values given to ephemeral variables. The tap sees those that reach a provider, but a diagnostic can
@@ -24,13 +24,10 @@ export async function ephemeralInputs(
       .values('var')
       .flatMap((text) => (text.startsWith(`${name}=`) ? [text.slice(name.length + 1)] : [])),
   ]);
+  const loaded = filesIn(directory, (name) => LOADED_BY_DEFAULT.test(name)).map((path) => basename(path));
   const assigned = (name: string, text: string): string[] => assignedStrings(name, text, names);
   return [
     ...typed.flatMap((text) => [text, ...assignedStrings('', `value = ${text}`, ['value'])]),
-    ...readEach(
-      filesIn(directory, (name) => LOADED_BY_DEFAULT.test(name)),
-      assigned,
-    ),
-    ...(await readEachInput(place, args.values('var-file'), assigned)),
+    ...(await readEachInput(place, [...loaded, ...args.values('var-file')], assigned)),
   ];
 }

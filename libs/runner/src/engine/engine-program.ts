@@ -1,0 +1,48 @@
+import { createReadStream } from 'node:fs';
+import { readFile, readdir, readlink } from 'node:fs/promises';
+
+const READ_BYTES = 4 * 1024 * 1024;
+
+/** Go writes the name of its main module into a program. */
+const ENGINE_MODULES = ['\nmod\tgithub.com/hashicorp/terraform\t', '\nmod\tgithub.com/opentofu/opentofu\t'];
+
+const verdicts = new Map<string, Promise<boolean>>();
+
+/** Whether the file holds one of the texts. A file that may only be run holds none. */
+export async function holdsAny(path: string, texts: readonly string[]): Promise<boolean> {
+  const overlap = Math.max(...texts.map(({ length }) => length));
+  let seam = Buffer.alloc(0);
+  try {
+    for await (const chunk of createReadStream(path, {
+      highWaterMark: READ_BYTES,
+    }) as AsyncIterable<Buffer>) {
+      const across = Buffer.concat([seam, chunk.subarray(0, overlap)]);
+      if (texts.some((text) => across.includes(text) || chunk.includes(text))) return true;
+      seam = Buffer.from(chunk.subarray(-overlap));
+    }
+  } catch {
+    // It is taken for an unknown wrapper.
+  }
+  return false;
+}
+
+/** Whether the program is Terraform or OpenTofu itself. */
+export function isEngineProgram(path: string): Promise<boolean> {
+  const verdict = verdicts.get(path) ?? holdsAny(path, ENGINE_MODULES);
+  verdicts.set(path, verdict);
+  return verdict;
+}
+
+/**
+ * The engine that a wrapper has started with this argument, which must be one that no other command has.
+ * Undefined before it starts, after it ends, and where there is no /proc.
+ */
+export async function engineProcessWith(argument: string): Promise<number | undefined> {
+  const names = await readdir('/proc').catch(() => []);
+  for (const pid of names.filter((name) => /^\d+$/.test(name))) {
+    const given = await readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+    if (!given.split('\0').includes(argument)) continue;
+    if (await readlink(`/proc/${pid}/exe`).then(isEngineProgram, () => false)) return Number(pid);
+  }
+  return undefined;
+}
