@@ -8,12 +8,12 @@ import {
   HTTP_BACKEND,
   stateOf,
 } from '../support/index.js';
+import { inTerminal } from '../support/terminal.js';
 import { runsOf } from '../support/recorded-runs.js';
 
 const USE = 'resource "terraform_data" "a" { triggers_replace = terraform.workspace }\n';
 const STOPPED = { code: 1, stderr: expect.stringContaining('TF_WORKSPACE=default') };
 const CONFIRMED = { env: { TF_WORKSPACE: 'default' } };
-const IN_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
 
 let ledger: Ledger;
 beforeAll(async () => {
@@ -70,6 +70,16 @@ describeEachEngine('a configuration that uses terraform.workspace', (engine) => 
     expect(await cli.attempt(['plan'])).toMatchObject(STOPPED);
   });
 
+  it('goes on, with a warning, once the plain engine has applied a migrated state here', async () => {
+    const local = await appliedLocally('default');
+    const env = ledger.backendEnv(`${engine}/applied-since`);
+    local.write({ 'backend.tf': HTTP_BACKEND, 'more.tf': 'resource "terraform_data" "more" {}' });
+    await local.run(['init', '-migrate-state', '-force-copy'], { env });
+    await local.run(['apply', '-auto-approve'], { env });
+    const { stderr } = await ledger.cliIn(local).run(['plan', '-detailed-exitcode'], { env });
+    expect(stderr).toContain('copied from elsewhere');
+  });
+
   it('goes on with a state that was always applied here, even without a lock', async () => {
     const workspace = ledger.workspace(engine, `${engine}/always`, { 'main.tf': USE });
     const cli = ledger.cliIn(workspace);
@@ -97,19 +107,15 @@ describeWithTools(['terraform', 'python3'], 'a state that was written without an
   it("is confirmed at a terminal by the workspace's name, and not by a yes", async () => {
     await ledger.writeState('asked', stateOf(7, {}));
     const workspace = ledger.workspace('terraform', 'asked', { 'main.tf': USE });
-    const atTerminal = new Program(['python3', '-c', IN_TERMINAL, process.execPath, CLI_PATH], {
-      cwd: workspace.dir,
-      env: ledger.cliIn(workspace).env,
-      input: null,
-    });
-    expect((await atTerminal.attempt(['plan', '-input=false'])).code).toBe(1);
+    const shell = new Program(['env'], { cwd: workspace.dir, env: ledger.cliIn(workspace).env });
+    const atTerminal = (...args: string[]) => inTerminal(shell, [process.execPath, CLI_PATH, ...args]);
+    expect((await atTerminal('plan', '-input=false').command.finished).code).toBe(1);
     for (const [answer, code] of [
       ['yes', 1],
       ['default', 0],
     ] as const) {
-      const command = atTerminal.spawn(['apply', '--yes']);
-      await command.waitForOutput(/workspace you mean: /);
-      command.child.stdin.write(`${answer}\n`);
+      const { command, type } = atTerminal('apply', '--yes');
+      await type(/workspace you mean: /, `${answer}\n`);
       expect(await command.finished).toMatchObject({ code });
     }
   });

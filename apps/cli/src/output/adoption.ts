@@ -103,7 +103,7 @@ export function showAdoption(row: AdoptionRow): string[] {
         `+ ${name}: found ${candidates.join()}`,
         ageNote(row),
         row.tainted &&
-          'Its provisioners never ran, so it is imported as tainted, and the next apply replaces it.',
+          'Its create failed or its provisioners never ran, so it is imported as tainted, and the next apply replaces it.',
         row.unconfigured &&
           `Its address is no longer configured, so the next apply destroys it. If it was renamed, add a moved block from ${name}.`,
         row.deposes && 'The object that it replaces is deposed, and the next apply destroys that.',

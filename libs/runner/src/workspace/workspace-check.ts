@@ -62,6 +62,14 @@ async function unconfirmedVersion(ledger: LedgerAddress): Promise<number | undef
   return copied && !(await wasAppliedSince(ledger, copied.version)) ? copied.version : undefined;
 }
 
+async function wasAppliedPlainlySince({ client, state }: LedgerAddress, version: number): Promise<boolean> {
+  for await (const { recorded, command, versions } of client.runs.list(state)) {
+    if (versions.some((written) => written <= version)) break;
+    if (!recorded && command === 'apply' && versions.length > 0) return true;
+  }
+  return false;
+}
+
 function canAsk({ env }: RunSettings, args: EngineArguments): boolean {
   return isatty(0) && args.isOn('input', !/^(0|f|false)$/i.test(env.TF_INPUT ?? '')) && !args.isOn('json');
 }
@@ -80,6 +88,8 @@ async function requireDefaultIsMeant(
   const danger =
     `${fact}, and version ${version} of ${ledger.state} was copied from elsewhere. ` +
     'If it belonged to another workspace, a plan may destroy or replace its objects.';
+  // That apply ran as `default`, but nobody knows how much of the configuration it covered.
+  if (await wasAppliedPlainlySince(ledger, version)) return notify(settings, danger);
   if (canAsk(settings, args)) {
     notify(settings, danger);
     const answer = await terminal.ask("\nType 'default' if that is the workspace you mean: ", stop);
