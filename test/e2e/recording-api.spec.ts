@@ -292,6 +292,11 @@ describe('the recording API', () => {
     expect(refused.status).toBe(423);
     expect(await refused.text()).toContain(`tfledger recover ${dying.id}`);
     await ledger.api(`/runs/${dying.id}/recovery`, { body: { force: true, dismiss: true } });
+
+    // Its plan was made before the dismissal raised the doubt, and may repeat that create.
+    expect(await (await lock()).text()).toContain('tfledger doubts');
+    const { items } = await ledger.api('/states/rivals/doubts');
+    await ledger.api('/states/rivals/doubts/settle', { body: { ids: [items[0].id], how: 'absent' } });
     expect((await lock()).status).toBe(200);
   });
 
