@@ -24,6 +24,8 @@ export default {
   setupFilesAfterEnv: ['<rootDir>/test/support/jest/clean-up.ts'],
   moduleNameMapper: {
     '^#server$': '<rootDir>/apps/server/src/index.ts',
+    '^#client$': '<rootDir>/libs/contract/src/client/index.ts',
+    '^#features/([a-z-]+)$': '<rootDir>/libs/features/$1/index.ts',
     '^#([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },

@@ -1,11 +1,17 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { PROJECT_ROOT } from '../support/index.js';
 import { objectOf, type Schema, type Surface } from './breaking-changes.js';
 
-/** Below `dist`, and below a release's `types`. */
-export const ENTRY_POINT = 'libs/client/src/index.d.ts';
-export const CURRENT_TYPES = join(PROJECT_ROOT, 'dist', ENTRY_POINT);
+const ENTRY_POINTS = ['libs/contract/src/client/index.d.ts', 'libs/client/src/index.d.ts'];
+
+/** The package's declarations below `dist`, or below a release's `types`. */
+export function entryPointIn(directory: string): string {
+  return ENTRY_POINTS.map((path) => join(directory, path)).find(existsSync)!;
+}
+
+export const CURRENT_TYPES = entryPointIn(join(PROJECT_ROOT, 'dist'));
 
 /** As a strict user of the package would. In these files `tfledger` is this checkout's build. */
 export function compile(files: string[]): ts.Program {

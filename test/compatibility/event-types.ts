@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import ts from 'typescript';
-import { openEventStore, scanLog } from '#event-store';
+import { openEventStore, scanLog } from '#store';
 import { PROJECT_ROOT } from '../support/index.js';
 import { compile, exportsOf } from './declarations.js';
 import type { Release } from './release.js';

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ledger, tempDir } from '../support/index.js';
 import { breakingChanges, type Schema } from './breaking-changes.js';
-import { compile, CURRENT_TYPES, ENTRY_POINT, errorsIn, surfaceOfTypes } from './declarations.js';
+import { compile, CURRENT_TYPES, entryPointIn, errorsIn, surfaceOfTypes } from './declarations.js';
 import { surfaceOfOpenApi } from './openapi.js';
 import { readReleased, releaseNames, RELEASES_DIR } from './release.js';
 import { currentRuntime, surfaceOfRuntime } from './runtime.js';
@@ -20,7 +20,7 @@ describe.each(releaseNames())('since release %s', (name) => {
   });
 
   it('the exported types have only grown, and its program compiles', () => {
-    const [released, user] = [join(directory, 'types', ENTRY_POINT), join(directory, 'user-program.ts')];
+    const [released, user] = [entryPointIn(join(directory, 'types')), join(directory, 'user-program.ts')];
     const program = compile([released, user, CURRENT_TYPES]);
     expect([...errorsIn(program, released), ...errorsIn(program, user)]).toEqual([]);
     expect(
@@ -105,8 +105,8 @@ describe('the checks', () => {
     edit('libs/client/src/audit.d.ts', 'verify(', 'verify(first: number, ');
     edit('libs/client/src/client.d.ts', 'readonly drift:', 'private readonly drift:');
     const [released, edited, user] = [
-      join(FIRST, 'types', ENTRY_POINT),
-      join(copy, ENTRY_POINT),
+      entryPointIn(join(FIRST, 'types')),
+      entryPointIn(copy),
       join(copy, 'user.ts'),
     ];
     writeFileSync(user, "import { neverExported } from 'tfledger';");

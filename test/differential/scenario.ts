@@ -1,8 +1,16 @@
 import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shlex';
-import { CLI_PATH, type Ledger, Program, tempDir } from '../support/index.js';
-import type { Env, EngineRelease, Finished, Workspace } from '../support/index.js';
+import {
+  CLI_PATH,
+  Program,
+  tempDir,
+  type EngineRelease,
+  type Env,
+  type Finished,
+  type Ledger,
+  type Workspace,
+} from '../support/index.js';
 import { inTerminal } from '../support/terminal.js';
 import { comparableOutput, comparableValue } from './differences.js';
 

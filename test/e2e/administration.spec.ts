@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import Database from 'better-sqlite3';
-import { REDACTED } from '#api';
+import { REDACTED } from '#contract';
 import {
   Cli,
   isolatedLedgerEnv,

@@ -25,7 +25,7 @@ let certificates: Env;
 
 /** In a process of its own, because jest cannot load the library. */
 async function selfSigned(...hosts: string[]): Promise<{ cert: string; key: string }[]> {
-  const script = `const { selfSigned } = await import('./dist/libs/tap/src/providers/self-signed.js');
+  const script = `const { selfSigned } = await import('./dist/libs/recorder/src/tap/providers/self-signed.js');
     console.log(JSON.stringify(await Promise.all(${JSON.stringify(hosts)}.map(selfSigned))));`;
   const node = new Program([process.execPath, '--input-type=module', '-e'], { cwd: PROJECT_ROOT });
   return JSON.parse((await node.run([script])).stdout);

@@ -1,7 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openEventStore, scanLog } from '#event-store';
-import { LedgerClient } from '#client';
+import { openEventStore, scanLog } from '#store';
 import {
   describeWithTools,
   Ledger,
@@ -12,6 +11,7 @@ import {
   waitFor,
   type RequestOptions,
 } from '../support/index.js';
+import { LedgerClient } from '#client';
 
 const CLIENTS = 50;
 const STATES = Array.from({ length: 10 }, (_, index) => `race/${index}`);

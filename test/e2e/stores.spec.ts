@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { keyIdOf } from '#domain';
-import { openEventStore } from '#event-store';
-import { Keyring } from '#payloads';
+import { Keyring, openEventStore } from '#store';
 import { onCleanup } from '../support/cleanup.js';
 import { Cli, describeWithTools, isolatedLedgerEnv, Ledger, stateOf, tempDir } from '../support/index.js';
 import { EMPTY_STORES } from '../support/stores.js';

@@ -1,5 +1,5 @@
 // Loaded before the simulator to give it something to find: a ledger that acknowledges a version without storing it.
-import { Journal } from '../../libs/ledger/src/journal.js';
+import { Journal } from '#ledger';
 
 const { commit } = Journal.prototype;
 

@@ -1,5 +1,5 @@
 import { zipSync } from 'fflate';
-import { ProtoMessage } from '#plugin';
+import { ProtoMessage } from '#terraform';
 import { stateOf } from './states.js';
 
 const PROVIDER = 'registry.terraform.io/hashicorp/test';

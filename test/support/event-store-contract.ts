@@ -4,16 +4,14 @@ import {
   ChainedLog,
   EMPTY_TIP,
   LOG_START,
-  MAX_APPEND_BYTES,
   NO_STREAM,
   openEventStore,
   scanLog,
   verifyChain,
   type EventStore,
-  type NewRecord,
   type StoredRecord,
-  type StreamRange,
-} from '#event-store';
+} from '#store';
+import { MAX_APPEND_BYTES, type NewRecord, type StreamRange } from '../../libs/store/src/log/port.js';
 import { onCleanup } from './cleanup.js';
 import { waitFor } from './wait.js';
 

@@ -1,9 +1,8 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Principal } from '#domain';
-import { openEventStore, type EventStore } from '#event-store';
+import type { Principal } from '#core';
 import { DEFAULT_LIMITS, Ledger, writeState } from '#ledger';
-import { hashed } from '#payloads';
 import { ReadModels } from '#projections';
+import { hashed, openEventStore, type EventStore } from '#store';
 import { onCleanup, tempDir } from './cleanup.js';
 
 export const ADMIN: Principal = { actor: 'admin', role: 'admin', scope: '*' };

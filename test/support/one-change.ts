@@ -1,5 +1,5 @@
 import { zipSync } from 'fflate';
-import { recoverState, type Recovery } from '#recovery';
+import { recoverState, type Recovery } from '#recording';
 
 // The plans are built by hand, since no offline provider has objects without an id.
 const SOURCE = 'registry.terraform.io/hashicorp/x';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
 import { hasCode } from '#core';
-import { ChainedLog, PAYLOAD_STREAM_PREFIX, openEventStore, scanLog } from '#event-store';
-import { Keyring, PackStore, Vaults } from '#payloads';
+import { ChainedLog, Keyring, openEventStore, PackStore, scanLog, Vaults } from '#store';
+import { PAYLOAD_STREAM_PREFIX } from '../../libs/store/src/log/port.js';
 import type { Ledger } from './ledger.js';
 
 const INLINE_PAYLOAD = /\{"key":"[^"]+","inline":"[^"]+"\}/g;

@@ -1,5 +1,4 @@
-import { hasCode } from '#core';
-import { retry, retryable } from '#retry';
+import { hasCode, retry, retryable } from '#core';
 
 /** The server waits a minute before each refusal, so this is half an hour. */
 const PATIENCE = { attempts: 30, backoffMs: 0, timeoutMs: 3_600_000 };

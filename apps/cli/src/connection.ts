@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Health } from '#api';
-import { LedgerClient } from '#client';
+import type { Health } from '#contract';
 import { LedgerError } from '#core';
 import {
   adminTokenPath,
@@ -15,6 +14,7 @@ import {
 import { GithubIdentity } from './github-identity.js';
 import type { CommonOptions } from './options.js';
 import { confirm } from './prompt.js';
+import { LedgerClient } from '#client';
 
 const PROBE_TIMEOUT_MS = 5000;
 

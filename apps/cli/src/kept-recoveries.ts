@@ -1,6 +1,6 @@
-import type { KeptRecovery } from '#api';
-import type { LedgerClient } from '#client';
+import type { KeptRecovery } from '#contract';
 import { hasCode } from '#core';
+import type { LedgerClient } from '#client';
 
 /** An older server keeps none. */
 export async function keptRecoveries({ runs }: LedgerClient, id: string): Promise<KeptRecovery[]> {

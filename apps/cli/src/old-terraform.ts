@@ -6,7 +6,7 @@ const OWN_FLAGS = /\s*'?-backend-config=username=tfledger\b.*?-backend-config=pa
 
 /** Whether the `terraform` that the user runs is older than 0.13.2, which first read TF_HTTP_ADDRESS. */
 export async function ignoresBackendVariables(env: Environment): Promise<boolean> {
-  const { findEngine } = await import('#runner');
+  const { findEngine } = await import('#recorder');
   // Whatever is wrong with the engine, it will say so itself.
   const engine = await findEngine({ cwd: process.cwd() }, env).catch(() => undefined);
   return /^0\.(\d\.|1[0-2]\.|13\.[01]\b)/.test(engine?.version ?? '');

@@ -32,7 +32,7 @@ export function ledgerCommand(name: string, description: string): Command {
 /** The engine's `-chdir`. Only commands that run the engine take it, so only they load the runner. */
 export async function chdirIn(words: readonly string[]): Promise<string | undefined> {
   if (!words.some((word) => /^--?chdir(=|$)/.test(word))) return undefined;
-  return (await import('#runner')).EngineArguments.parse(words).values('chdir').at(-1);
+  return (await import('#recorder')).EngineArguments.parse(words).values('chdir').at(-1);
 }
 
 /** A command about one state. */

@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import type { RunAttempt } from '#api';
-import { LedgerError, messageOf } from '#core';
-import { limitReached } from '#retry';
-import { classify, parseRules, type RetryRule } from '#rules';
+import type { RunAttempt } from '#contract';
+import { LedgerError, limitReached, messageOf } from '#core';
+import { classify, parseRules, type RetryRule } from '#recorder';
 
 /**
  * What other rules would have done after a failure. `retry`: another attempt follows in the recording.

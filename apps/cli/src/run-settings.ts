@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { LedgerError } from '#core';
-import type { Place, RunSettings, Terminal } from '#runner';
+import type { Place, RunSettings, Terminal } from '#recorder';
 import { withLedger, type Connection } from './connection.js';
 import { chdirIn, stateName, type CommonOptions, type StateOptions } from './options.js';
 import { remark } from './output/terminal.js';
@@ -22,7 +22,7 @@ const terminal: Terminal = {
   err: (text) => void process.stderr.write(text),
   async ask(question, signal, options) {
     const isHidden = options?.hidden && process.stdin.isTTY;
-    const restoreEcho = isHidden ? (await import('#tap')).changeTerminal('-echo') : undefined;
+    const restoreEcho = isHidden ? (await import('#recorder')).changeTerminal('-echo') : undefined;
     process.stdout.write(question);
     const line = await readLine(signal).finally(restoreEcho);
     if (isHidden) process.stdout.write('\n');
@@ -108,7 +108,7 @@ export async function withRunSettings<Result>(
 
 /** The words for the engine: those given, without `-chdir`, and the flags that stand for our own options. */
 export async function engineWords(given: readonly string[], { json, yes }: CommonOptions): Promise<string[]> {
-  const args = (await import('#runner')).EngineArguments.parse(given).without('chdir');
+  const args = (await import('#recorder')).EngineArguments.parse(given).without('chdir');
   return [
     ...args.words(),
     ...(json ? ['-json'] : []),

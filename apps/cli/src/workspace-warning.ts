@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { WorkingDirectory, fileUsingWorkspace } from '#runner';
+import { fileUsingWorkspace, WorkingDirectory } from '#recorder';
 import { remark } from './output/terminal.js';
 
 /** Where the local and S3 backends keep a workspace's state. */

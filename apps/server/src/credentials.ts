@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { LedgerError } from '#core';
 import { newToken } from '#ledger';
 import { adminTokenPath, createSecretFile, masterKeyPath, readSecretFile, type Environment } from '#local';
-import { KEY_BYTES, type MasterKeySource } from '#payloads';
+import { KEY_BYTES, type MasterKeySource } from '#store';
 import { badSetting } from './settings.js';
 
 const MIN_ADMIN_TOKEN_LENGTH = 16;

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { openEventStore } from '#event-store';
 import {
   adminAuthenticator,
   issuedTokenAuthenticator,
   Ledger,
+  Reactors,
   runTokenAuthenticator,
   type Authenticator,
-  Reactors,
 } from '#ledger';
 import { dataDirectory, type Environment } from '#local';
 import { driftReactor, ReadModels, secretsReactor } from '#projections';
+import { openEventStore } from '#store';
 import { isWeakToken, masterKeySource, readAdminToken, readNewMasterKey } from './credentials.js';
 import { Metrics } from './health/metrics.js';
 import { UploadBudget } from './http/upload-budget.js';

@@ -1,5 +1,4 @@
-import type { Aggregate, DomainEvent } from './events.js';
-import type { PayloadRef } from './references.js';
+import type { Aggregate, DomainEvent, PayloadRef } from '#core';
 import type { ObjectName } from './state/events.js';
 
 export interface EventName {

@@ -1,6 +1,5 @@
-import { LedgerError } from '#core';
-import type { DomainEvent, EventContext, Recorded } from '#domain';
-import type { StoredRecord } from '#event-store';
+import { LedgerError, type DomainEvent, type EventContext, type Recorded } from '#core';
+import type { StoredRecord } from '#store';
 
 const SCHEMA_VERSION = 1;
 

@@ -1,13 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import { KeyedMutex, type Clock, type IdSource } from '#core';
-import type { Aggregate, DomainEvent, Origin, Recorded } from '#domain';
 import {
-  EMPTY_TIP,
-  retryingConflicts,
-  type ChainedLog,
-  type StoredRecord,
-  type StreamTip,
-} from '#event-store';
+  KeyedMutex,
+  type Aggregate,
+  type Clock,
+  type DomainEvent,
+  type IdSource,
+  type Origin,
+  type Recorded,
+} from '#core';
+import { EMPTY_TIP, retryingConflicts, type ChainedLog, type StoredRecord, type StreamTip } from '#store';
 import { decodeEvent, encodeEvent, eventDamaged } from './envelope.js';
 
 const PAGE_SIZE = 500;

@@ -1,6 +1,5 @@
 import type { Clock, IdSource } from '#core';
-import { ChainedLog, type EventStore } from '#event-store';
-import { Keyring, PackStore, Vaults, type MasterKeySource } from '#payloads';
+import { ChainedLog, Keyring, PackStore, Vaults, type EventStore, type MasterKeySource } from '#store';
 import { Tokens } from './access/tokens.js';
 import { Journal } from './journal.js';
 import type { Limits } from './limits.js';

@@ -1,4 +1,4 @@
-import type { Page } from '#api';
+import type { Page } from '#contract';
 import { LedgerError } from '#core';
 
 export interface Paging {

@@ -1,22 +1,18 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Page } from '#api';
-import type { Principal } from '#domain';
+import type { Page } from '#contract';
+import type { Principal } from '#core';
 import { DEFAULT_LIMITS, deleteState, importState, lockState, startRun } from '#ledger';
 import { cleanUp, pendingCleanups, tempDir } from '../../../test/support/cleanup.js';
 import { ADMIN, InProcessLedger, READER } from '../../../test/support/in-process.js';
 import { stateText } from '../../../test/support/state-files.js';
-import {
-  blame,
-  diffVersions,
-  listEvents,
-  listLocks,
-  listResources,
-  listVersions,
-  search,
-  showObjects,
-  versionWithDigest,
-} from './index.js';
+import { listEvents } from './log/list-events.js';
+import { blame } from './objects/blame.js';
+import { diffVersions } from './objects/diff.js';
+import { listResources, showObjects } from './objects/resources.js';
+import { search } from './search/search.js';
+import { listLocks } from './states/list-locks.js';
+import { listVersions, versionWithDigest } from './states/versions.js';
 
 const request = { caller: READER, state: 'app' };
 const limit = 100;

@@ -1,7 +1,7 @@
 import { filter, type Observable } from 'rxjs';
-import type { RevealQuery } from '#api';
-import { hasCode } from '#core';
-import { requirePermission, type PayloadRef, type Principal, type RawRead } from '#domain';
+import type { RevealQuery } from '#contract';
+import { hasCode, requirePermission, type PayloadRef, type Principal } from '#core';
+import type { RawRead } from '#domain';
 import type { Ledger } from '#ledger';
 import { openDatabase, type Connections } from './engine/database.js';
 import { measureLag, type ProjectionLag } from './engine/lag.js';

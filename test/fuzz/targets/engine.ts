@@ -2,22 +2,22 @@
 import assert from 'node:assert/strict';
 import { encode } from '@msgpack/msgpack';
 import { zipSync } from 'fflate';
-import { ProtoMessage } from '#plugin';
-import { PlanFile } from '#recovery';
 import {
   Configuration,
   ephemeralVariables,
   meetsConstraint,
+  PlanFile,
+  ProtoMessage,
   providerRequirements,
   readPlan,
   withoutBackendSettings,
   withoutProvisioners,
 } from '#terraform';
 import { printedCollection } from '../../../libs/domain/src/drift/printed-collection.js';
-import { readMessage, reportOf } from '../../../libs/runner/src/engine/messages.js';
-import { PrintedDiagnostics } from '../../../libs/runner/src/engine/printed-diagnostics.js';
-import { readProgressLine } from '../../../libs/runner/src/engine/progress-lines.js';
-import { parseLockFile } from '../../../libs/tap/src/providers/installed.js';
+import { readMessage, reportOf } from '../../../libs/recorder/src/runner/engine/messages.js';
+import { PrintedDiagnostics } from '../../../libs/recorder/src/runner/engine/printed-diagnostics.js';
+import { readProgressLine } from '../../../libs/recorder/src/runner/engine/progress-lines.js';
+import { parseLockFile } from '../../../libs/recorder/src/tap/providers/installed.js';
 import { hex, mayRefuse, nested, type Target } from '../target.js';
 import { JSON_WORDS, MSGPACK_WORDS, PROTOBUF_WORDS, TEXT_WORDS } from '../words.js';
 

@@ -3,10 +3,16 @@ import assert from 'node:assert/strict';
 import { Duplex } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { LedgerError } from '#core';
-import { FLAG, FRAME, frameHead, ProtocolError, readFrames } from '../../../libs/tap/src/http2/frames.js';
-import { encodeHeaders, HeaderDecoder } from '../../../libs/tap/src/http2/hpack.js';
-import { Session } from '../../../libs/tap/src/http2/session.js';
-import type { Stream, StreamListener } from '../../../libs/tap/src/http2/stream.js';
+import {
+  FLAG,
+  FRAME,
+  frameHead,
+  ProtocolError,
+  readFrames,
+} from '../../../libs/recorder/src/tap/http2/frames.js';
+import { encodeHeaders, HeaderDecoder } from '../../../libs/recorder/src/tap/http2/hpack.js';
+import { Session } from '../../../libs/recorder/src/tap/http2/session.js';
+import type { Stream, StreamListener } from '../../../libs/recorder/src/tap/http2/stream.js';
 import { hex, type Target } from '../target.js';
 
 type Side = 'client' | 'server';

@@ -17,7 +17,7 @@ import {
   type PluginValue,
   type Protocol,
   type ValueType,
-} from '#plugin';
+} from '#terraform';
 import { hex, mayRefuse, mustSucceed, nested, type Target } from '../target.js';
 import { JSON_WORDS, MSGPACK_WORDS, PROTOBUF_WORDS } from '../words.js';
 

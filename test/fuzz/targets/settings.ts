@@ -2,12 +2,11 @@
 import assert from 'node:assert/strict';
 import { parseDurationMs, parseTime } from '#core';
 import { parseStateName } from '#domain';
-import { formatCheckpoint, parseCheckpoint } from '#event-store';
-import { parseRules } from '#rules';
+import { parseExpiry } from '#ledger';
+import { EngineArguments, parseRules } from '#recorder';
+import { formatCheckpoint, parseCheckpoint } from '#store';
 import { parseTrustFile } from '../../../apps/server/src/oidc/trust-file.js';
-import { parseEventStoreDbUrl } from '../../../libs/event-store/src/eventstoredb/url.js';
-import { parseExpiry } from '../../../libs/ledger/src/access/expiry.js';
-import { EngineArguments } from '../../../libs/runner/src/engine/arguments.js';
+import { parseEventStoreDbUrl } from '../../../libs/store/src/log/eventstoredb/url.js';
 import { mayRefuse, nested, type Target } from '../target.js';
 import { TEXT_WORDS, YAML_WORDS } from '../words.js';
 

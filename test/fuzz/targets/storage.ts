@@ -4,12 +4,11 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { encode } from '@msgpack/msgpack';
 import { parseJson, stringifyJson } from '#core';
-import { checkBackup } from '#event-store';
-import { readSpool, spoolLine } from '#recovery';
-import { decodeFrames, encodeFrames, type Frame } from '../../../libs/event-store/src/backup/format.js';
-import { RollingHash } from '../../../libs/event-store/src/checkpoint.js';
-import { readBatch } from '../../../libs/ledger/src/runs/read-batch.js';
-import { decodeManifest, encodeManifest } from '../../../libs/payloads/src/documents/manifest.js';
+import { readBatch, readSpool, spoolLine } from '#recording';
+import { checkBackup } from '#store';
+import { decodeFrames, encodeFrames, type Frame } from '../../../libs/store/src/log/backup/format.js';
+import { RollingHash } from '../../../libs/store/src/log/checkpoint.js';
+import { decodeManifest, encodeManifest } from '../../../libs/store/src/payloads/documents/manifest.js';
 import { hex, mustSucceed, nested, type Target } from '../target.js';
 import { JSON_WORDS, MSGPACK_WORDS, TEXT_WORDS } from '../words.js';
 

@@ -1,6 +1,6 @@
 import { encode } from '@msgpack/msgpack';
 import { zipSync } from 'fflate';
-import { ProtoMessage } from '#plugin';
+import { ProtoMessage } from '#terraform';
 import { CANARY, SECRET } from '../model/disclosure.js';
 import { printState, PROVIDER, THING, type Attributes, type StateFile } from '../model/state-file.js';
 import type { World } from '../world/world.js';

@@ -1,5 +1,5 @@
 import { deleteState, lockState, readState, unlockState, writeState } from '#ledger';
-import { hashed } from '#payloads';
+import { hashed } from '#store';
 import { CANARY } from '../model/disclosure.js';
 import { parseState } from '../model/state-file.js';
 import type { Moment } from '../model/state-model.js';

@@ -1,4 +1,4 @@
-import type { Principal } from '#domain';
+import type { Principal } from '#core';
 import type { RunModel } from '../model/run-model.js';
 import type { Change, Moment, StateModel } from '../model/state-model.js';
 import type { Services } from '../world/server.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EditOutcome, ImportOutcome, RollbackOutcome } from '#api';
+import type { EditOutcome, ImportOutcome, RollbackOutcome } from '#contract';
 import { importState, rollBack, setTaint } from '#ledger';
 import { findVersion, selectObjects, versionWithDigest } from '#projections';
 import { CANARY } from '../model/disclosure.js';

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Principal } from '#domain';
-import * as queries from '#projections';
+import type { Principal } from '#core';
 import { showsNoSecret } from '../model/disclosure.js';
 import type { RunModel } from '../model/run-model.js';
 import { THING } from '../model/state-file.js';
 import type { Services } from '../world/server.js';
 import type { Attempt, Command, Envelope } from './command.js';
+import * as queries from '#projections';
 
 const ALL = { limit: 500 };
 

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ArtifactKind, BatchReceipt, RecoverRun, RunSession } from '#api';
+import type { BatchReceipt, RecoverRun, RunSession } from '#contract';
 import { appendRecords, recoverRun, startRun, storeArtifact } from '#ledger';
 import { findRecordedRun, listUnrecoveredRuns, reportRecovery, runWithPlan } from '#projections';
+import type { ArtifactKind } from '#recording';
 import { CANARY, showsNoSecret } from '../model/disclosure.js';
 import type { Model } from '../model/model.js';
 import type { RunModel } from '../model/run-model.js';

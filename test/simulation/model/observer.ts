@@ -1,6 +1,8 @@
 import assert from 'node:assert';
-import { chainHash, EMPTY_TIP, LOG_START, PAYLOAD_STREAM_PREFIX, type StoredRecord } from '#event-store';
 import { decodeEvent, type Ledger } from '#ledger';
+import { EMPTY_TIP, LOG_START, type StoredRecord } from '#store';
+import { chainHash } from '../../../libs/store/src/log/chain.js';
+import { PAYLOAD_STREAM_PREFIX } from '../../../libs/store/src/log/port.js';
 import { openLedger } from '../world/server.js';
 import type { World } from '../world/world.js';
 import { CANARY } from './disclosure.js';

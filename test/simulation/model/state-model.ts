@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import type { DocumentRef } from '#domain';
+import type { DocumentRef } from '#core';
 import { parseState, type StateFile } from './state-file.js';
 
 export interface Version {

@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import type { Principal } from '#domain';
+import type { Principal } from '#core';
 import { requireWithinRun, runTokenAuthenticator } from '#ledger';
 import type { Command } from '../commands/command.js';
 import { isFault, type Services } from './server.js';

@@ -1,6 +1,7 @@
-import { PAYLOAD_STREAM_PREFIX, type EventStore } from '#event-store';
-import { storeUnavailable } from '../../../libs/event-store/src/errors.js';
-import { Subscriptions } from '../../../libs/event-store/src/subscriptions.js';
+import type { EventStore } from '#store';
+import { storeUnavailable } from '../../../libs/store/src/log/errors.js';
+import { PAYLOAD_STREAM_PREFIX } from '../../../libs/store/src/log/port.js';
+import { Subscriptions } from '../../../libs/store/src/log/subscriptions.js';
 import type { Owner } from './scheduler.js';
 import type { World } from './world.js';
 

@@ -1,4 +1,4 @@
-import type { EventStore } from '#event-store';
+import type { EventStore } from '#store';
 import { Model } from '../model/model.js';
 import { Disks } from './disks.js';
 import { Random } from './random.js';

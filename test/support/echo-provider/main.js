@@ -102,7 +102,7 @@ serve('/plugin.GRPCController/Shutdown', () => process.exit(0));
 /** As providers in other languages do: on a port of the engine's range, and with the engine's certificate. */
 async function serveOnPort({ PLUGIN_MIN_PORT, PLUGIN_MAX_PORT, PLUGIN_CLIENT_CERT, ECHO_TRANSPORT }) {
   if (!PLUGIN_CLIENT_CERT && ECHO_TRANSPORT === 'tcp-with-tls-only') process.exit(1);
-  const { selfSigned } = await import('../../../dist/libs/tap/src/providers/self-signed.js');
+  const { selfSigned } = await import('../../../dist/libs/recorder/src/tap/providers/self-signed.js');
   const { cert, key } = await selfSigned('localhost');
   const pair = { cert_chain: Buffer.from(cert), private_key: Buffer.from(key) };
   const credentials = PLUGIN_CLIENT_CERT

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import type { AdoptedObject, FoundObject } from '#api';
-import type { LedgerClient } from '#client';
+import type { AdoptedObject, FoundObject } from '#contract';
 import { hasCode, LedgerError } from '#core';
-import type { Finding } from '#runner';
+import type { Finding } from '#recorder';
 import { noTapOption, stateCommand } from '../options.js';
 import { adoptionRow, showAdoption, type AdoptionRow } from '../output/adoption.js';
 import { counted, print, printJson, remark } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../run-settings.js';
+import type { LedgerClient } from '#client';
 
 async function versionOf({ states }: LedgerClient, state: string): Promise<number> {
   try {
@@ -82,7 +82,7 @@ async function settle(
 }
 
 async function adopt(given: string[], own: RunOptions): Promise<void> {
-  const runner = await import('#runner');
+  const runner = await import('#recorder');
   const words = await engineWords(given, {});
   const args = runner.EngineArguments.parse(words);
   const options = { ...own, yes: own.yes || args.isOn('auto-approve'), json: own.json || args.isOn('json') };

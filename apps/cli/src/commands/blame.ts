@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BlameEntry, RevealQuery } from '#api';
+import type { BlameEntry, RevealQuery } from '#contract';
 import { withLedger } from '../connection.js';
 import { revealOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor, showChange, showObject } from '../output/changes.js';

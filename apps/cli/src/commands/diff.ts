@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DiffQuery, ObjectDiff } from '#api';
+import type { DiffQuery, ObjectDiff } from '#contract';
 import { withLedger } from '../connection.js';
 import { revealOption, stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
 import { showChange, showObject } from '../output/changes.js';

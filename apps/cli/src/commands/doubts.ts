@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Doubt } from '#api';
-import type { LedgerClient } from '#client';
+import type { Doubt } from '#contract';
 import { didYouMean, LedgerError } from '#core';
 import { withLedger } from '../connection.js';
 import { reasonOption, stateCommand, stateName, type StateOptions } from '../options.js';
@@ -8,6 +7,7 @@ import { doubtName, showDoubt, showDoubts } from '../output/doubts.js';
 import { counted, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 import { adoptCommand } from './adopt.js';
+import type { LedgerClient } from '#client';
 
 interface DismissOptions extends StateOptions {
   readonly reason: string;

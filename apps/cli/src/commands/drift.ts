@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import type { DriftFinding, DriftQuery } from '#api';
-import type { LedgerClient } from '#client';
+import type { DriftFinding, DriftQuery } from '#contract';
 import { LedgerError } from '#core';
 import { withLedger } from '../connection.js';
 import { noTapOption, stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
 import { renderDrift } from '../output/drift.js';
 import { printJson, printLines } from '../output/terminal.js';
 import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../run-settings.js';
+import type { LedgerClient } from '#client';
 
 const EXIT_DRIFT = 2;
 
@@ -40,7 +40,7 @@ async function requireChecked(client: LedgerClient, state: string, run: string):
 
 async function check(given: string[], _own: object, command: Command): Promise<void> {
   const options = command.optsWithGlobals<RunOptions & DriftQuery>();
-  const { checkDrift } = await import('#runner');
+  const { checkDrift } = await import('#recorder');
   const targets = (options.target ?? []).map((target) => `-target=${target}`);
   const words = await engineWords([...targets, ...given], {});
 

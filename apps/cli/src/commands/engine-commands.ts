@@ -6,7 +6,7 @@ type Name = 'plan' | 'apply' | 'destroy';
 
 async function run(name: Name, given: string[], options: RunOptions, command: Command): Promise<void> {
   if (given.includes('-help')) command.help();
-  const runner = await import('#runner');
+  const runner = await import('#recorder');
   const words = await engineWords(given, { json: options.json, yes: options.yes && name !== 'plan' });
   process.exitCode = await withRunSettings(options, given, (settings) =>
     name === 'plan' ? runner.planCommand(settings, words) : runner.applyCommand(settings, name, words),

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
-import type { DrawingFormat, GraphQuery, StateGraph } from '#api';
+import type { GraphQuery, StateGraph } from '#contract';
+import type { DrawingFormat } from '#terraform';
 import { withLedger } from '../connection.js';
 import { atOption, repeatable, stateCommand, stateName, wholeNumber, type StateOptions } from '../options.js';
 import { printJson, printLines, remark } from '../output/terminal.js';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { AtQuery, ImpactedObject, ImpactEffect } from '#api';
+import type { AtQuery } from '#contract';
+import type { ImpactedObject, ImpactEffect } from '#terraform';
 import { withLedger } from '../connection.js';
 import { atOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { showObject } from '../output/changes.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import type { ImportOutcome } from '#api';
+import type { ImportOutcome } from '#contract';
 import { whileCatchingUp } from '../catching-up.js';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';

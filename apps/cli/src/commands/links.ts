@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { StateLink } from '#api';
+import type { StateLink } from '#contract';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { counted, report } from '../output/terminal.js';

@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
-import { MANUAL_LOCK, type StateLock } from '#api';
+import { MANUAL_LOCK, type StateLock } from '#contract';
 import { withLedger } from '../connection.js';
-import { reasonOption, stateCommand, stateName, ledgerCommand, type StateOptions } from '../options.js';
+import { ledgerCommand, reasonOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';
 import { table } from '../output/table.js';
 import { report } from '../output/terminal.js';

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { LogEvent, LogQuery, ObjectIdentity } from '#api';
-import type { LedgerClient } from '#client';
+import type { LogEvent, LogQuery, ObjectIdentity } from '#contract';
 import { stringifyJson, type JsonValue } from '#core';
 import { withLedger } from '../connection.js';
 import { repeatable, stateCommand, type StateOptions } from '../options.js';
 import { showObject } from '../output/changes.js';
 import { print, printJson, showTime } from '../output/terminal.js';
+import type { LedgerClient } from '#client';
 
 interface LogOptions extends StateOptions, LogQuery {
   readonly all?: boolean;

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
-import type { Orphan, OrphanList, OrphanReason, OrphansQuery } from '#api';
-import type { LedgerClient } from '#client';
+import type { OrphanList, OrphansQuery } from '#contract';
+import type { Orphan, OrphanReason } from '#terraform';
 import { withLedger } from '../connection.js';
 import { reasonOption, stateCommand, stateName, targetOption } from '../options.js';
 import { table } from '../output/table.js';
 import { counted, printJson, printLines, remark, report, showTime } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../run-settings.js';
+import type { LedgerClient } from '#client';
 
 interface RemoveOptions extends RunOptions, OrphansQuery {
   readonly forget?: boolean;
@@ -68,7 +69,7 @@ async function remove(given: string[], _own: object, command: Command): Promise<
   const { dropped, managed } = await withLedger(options, ({ client }) => forget(client, options));
   if (managed.length === 0) return options.json ? printJson(dropped) : undefined;
 
-  const { destroyOrphans } = await import('#runner');
+  const { destroyOrphans } = await import('#recorder');
   const words = await engineWords(given, options);
   process.exitCode = await withRunSettings(options, given, (settings) =>
     destroyOrphans(options.json ? onStandardError(settings) : settings, managed, words),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AtQuery, OutputSummary, RevealQuery } from '#api';
+import type { AtQuery, OutputSummary, RevealQuery } from '#contract';
 import { withLedger } from '../connection.js';
 import { atOption, revealOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { table } from '../output/table.js';

@@ -1,8 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import type { RecoverRun, RecoveryReport, RunSummary } from '#api';
-import type { LedgerClient } from '#client';
+import type { RecoverRun, RecoveryReport, RunSummary } from '#contract';
 import { LedgerError, messageOf } from '#core';
 import { withLedger } from '../connection.js';
 import { keptRecoveries } from '../kept-recoveries.js';
@@ -11,6 +10,7 @@ import { showDoubts } from '../output/doubts.js';
 import { showKeptRecovery, showOutcome, showRecovery } from '../output/recovery.js';
 import { counted, printLines, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
+import type { LedgerClient } from '#client';
 
 export interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision'> {
   readonly spool?: string;
@@ -33,7 +33,7 @@ async function runToRecover({ runs, states }: LedgerClient, state: string): Prom
 }
 
 async function uploadSpool({ runs }: LedgerClient, id: string, given: string | undefined): Promise<void> {
-  const { spoolPath } = await import('#runner');
+  const { spoolPath } = await import('#recorder');
   const path = given ?? spoolPath(id, process.env);
   if (given === undefined && !existsSync(path)) return;
   const spool = await readFile(path).catch((error: unknown) => {

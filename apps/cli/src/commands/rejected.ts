@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RejectedWrite } from '#api';
+import type { RejectedWrite } from '#contract';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { table } from '../output/table.js';

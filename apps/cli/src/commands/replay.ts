@@ -1,8 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import type { RunStep, StepObject } from '#api';
-import type { LedgerClient } from '#client';
-import { LedgerError, didYouMean, hasCode } from '#core';
+import type { RunStep, StepObject } from '#contract';
+import { didYouMean, hasCode, LedgerError } from '#core';
 import { withLedger } from '../connection.js';
 import { repeatable, revealOption, stateCommand, type StateOptions } from '../options.js';
 import { showReclassified } from '../output/reclassified.js';
@@ -10,6 +9,7 @@ import { showReplay, showStep, type ShownStep } from '../output/replay.js';
 import { print, printJson, printLines, report } from '../output/terminal.js';
 import { ask } from '../prompt.js';
 import { workingDirectory } from '../run-settings.js';
+import type { LedgerClient } from '#client';
 
 interface ReplayOptions extends StateOptions {
   readonly dir?: string;
@@ -25,7 +25,7 @@ const WITHOUT_ENGINE = ['step', 'until', 'rules'];
 async function replayWithEngine(client: LedgerClient, id: string, options: ReplayOptions): Promise<void> {
   if (options.reveal)
     throw new LedgerError('invalid', 'bad_arguments', '--reveal goes with --step, --until or --rules.');
-  const { loadApply, replay } = await import('#runner');
+  const { loadApply, replay } = await import('#recorder');
   const result = await replay(
     {
       env: process.env,

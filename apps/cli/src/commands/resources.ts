@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ResourcesQuery, ResourceSummary } from '#api';
+import type { ResourcesQuery, ResourceSummary } from '#contract';
 import { withLedger } from '../connection.js';
 import { atOption, stateCommand, stateName, targetOption, type StateOptions } from '../options.js';
 import { table } from '../output/table.js';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import type { VerifyReport } from '#api';
+import type { VerifyReport } from '#contract';
 import { LedgerError } from '#core';
 import { ledgerCommand, type CommonOptions } from '../options.js';
 import { counted, report } from '../output/terminal.js';

@@ -1,9 +1,8 @@
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
-import type { RunDetail } from '#api';
-import type { LedgerClient } from '#client';
+import type { RunDetail } from '#contract';
 import { LedgerError } from '#core';
-import type { Place, ResumeOutcome } from '#runner';
+import type { Place, ResumeOutcome } from '#recorder';
 import { withLedger, type Connection } from '../connection.js';
 import { stateFor } from '../directory-state.js';
 import { keptRecoveries } from '../kept-recoveries.js';
@@ -13,6 +12,7 @@ import { printJson, remark } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 import { onStandardError, placeOf, runSettings, workingDirectory, type RunOptions } from '../run-settings.js';
 import { recoverRun, type RecoverOptions } from './recover.js';
+import type { LedgerClient } from '#client';
 
 type ResumeOptions = RunOptions & RecoverOptions;
 
@@ -33,7 +33,7 @@ async function latestOfChain({ runs }: LedgerClient, run: RunDetail): Promise<Ru
 
 /** The current directory if it has a configuration, and otherwise the run's own if it is on this machine. */
 async function placeFor(run: RunDetail, chdir: string | undefined, options: ResumeOptions): Promise<Place> {
-  const { configurationFiles } = await import('#runner');
+  const { configurationFiles } = await import('#recorder');
   const job = run.jobs.at(-1);
   const candidates =
     chdir === undefined
@@ -61,7 +61,7 @@ async function placeFor(run: RunDetail, chdir: string | undefined, options: Resu
 
 /** The engine's flags may come first, as `-chdir` does when it stands before the command. */
 async function takeRunId(given: readonly string[]): Promise<{ id: string; words: string[] }> {
-  const args = (await import('#runner')).EngineArguments.parse(given);
+  const args = (await import('#recorder')).EngineArguments.parse(given);
   const [id, ...others] = args.operands;
   if (id !== undefined) return { id, words: [...args.words(), '--', ...others] };
   throw new LedgerError('invalid', 'bad_arguments', 'No run is named.', {
@@ -75,7 +75,7 @@ async function resumeRun(
   options: ResumeOptions,
 ): Promise<ResumeOutcome> {
   const { client } = connection;
-  const runner = await import('#runner');
+  const runner = await import('#recorder');
   const { id, words } = await takeRunId(commandLine);
   const args = runner.resumeArguments(process, words);
   const given = await client.runs.get(id);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { EditTerms, RollbackChange, RollbackPreview } from '#api';
+import type { EditTerms, RollbackChange, RollbackPreview } from '#contract';
 import { withLedger } from '../connection.js';
 import { reasonOption, stateCommand, stateName, wholeNumber, type StateOptions } from '../options.js';
 import { showObject } from '../output/changes.js';

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
-import type { CallQuery, KeptRecovery, RunCall, RunChange, RunDetail } from '#api';
-import type { LedgerClient } from '#client';
+import type { CallQuery, KeptRecovery, RunCall, RunChange, RunDetail } from '#contract';
 import { stringifyJson } from '#core';
 import { withLedger } from '../connection.js';
 import { keptRecoveries } from '../kept-recoveries.js';
@@ -11,6 +10,7 @@ import { showCall, showCallLine, showCalls } from '../output/calls.js';
 import { showKeptRecovery } from '../output/recovery.js';
 import { showPlannedChanges, showRunFacts, showStatus } from '../output/runs.js';
 import { print, printLines, remark, report } from '../output/terminal.js';
+import type { LedgerClient } from '#client';
 
 const FOLLOW_INTERVAL_MS = 500;
 

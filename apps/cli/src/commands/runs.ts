@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RunSummary } from '#api';
+import type { RunSummary } from '#contract';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { shortId, showCommit, showCounts, showStatus } from '../output/runs.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RevealQuery, SearchHit } from '#api';
+import type { RevealQuery, SearchHit } from '#contract';
 import { withLedger } from '../connection.js';
 import { ledgerCommand, revealOption, type StateOptions } from '../options.js';
 import { showObject } from '../output/changes.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SecretsQuery, SecretSummary } from '#api';
+import type { SecretsQuery, SecretSummary } from '#contract';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AtQuery, ResourceDetail, RevealQuery } from '#api';
+import type { AtQuery, ResourceDetail, RevealQuery } from '#contract';
 import { stringifyJson } from '#core';
 import { withLedger } from '../connection.js';
 import { atOption, revealOption, stateCommand, stateName, type StateOptions } from '../options.js';

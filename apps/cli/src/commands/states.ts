@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { StateSummary } from '#api';
+import type { StateSummary } from '#contract';
 import { withLedger } from '../connection.js';
 import { ledgerCommand, type CommonOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { EditTerms } from '#api';
+import type { EditTerms } from '#contract';
 import { withLedger } from '../connection.js';
 import { reasonOption, stateCommand, stateName, type StateOptions } from '../options.js';
 import { report } from '../output/terminal.js';

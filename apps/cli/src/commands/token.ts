@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CreateToken, TokenSummary } from '#api';
+import type { CreateToken, TokenSummary } from '#contract';
 import { withLedger } from '../connection.js';
 import { baseCommand, ledgerCommand, type CommonOptions } from '../options.js';
 import { table } from '../output/table.js';

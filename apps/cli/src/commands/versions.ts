@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { VersionSummary } from '#api';
+import type { VersionSummary } from '#contract';
 import { withLedger } from '../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../options.js';
 import { showAuthor } from '../output/changes.js';

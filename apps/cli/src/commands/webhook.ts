@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { WebhookDelivery, WebhookSummary, WebhookTopic } from '#api';
+import type { WebhookDelivery, WebhookSummary, WebhookTopic } from '#contract';
 import { withLedger } from '../connection.js';
 import { baseCommand, ledgerCommand, repeatable, type CommonOptions } from '../options.js';
 import { table } from '../output/table.js';

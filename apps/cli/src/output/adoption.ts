@@ -1,5 +1,5 @@
-import type { AdoptedObject } from '#api';
-import type { Finding } from '#runner';
+import type { AdoptedObject } from '#contract';
+import type { Finding } from '#recorder';
 import { doubtName } from './doubts.js';
 import { showTime } from './terminal.js';
 

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '#api';
 import { isJsonObject, stringifyJson, type JsonValue } from '#core';
+import type { Diagnostic } from '#recording';
 
 export function indented(text: string, margin = '    '): string[] {
   return text.split(/\r?\n/).map((line) => margin + line);

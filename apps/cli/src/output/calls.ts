@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnostic, RunCall } from '#api';
+import type { RunCall } from '#contract';
+import type { Diagnostic } from '#recording';
 import { indented, showDiagnostic, showJson } from './blocks.js';
 import { showObject } from './changes.js';
 import { table } from './table.js';

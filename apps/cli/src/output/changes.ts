@@ -1,4 +1,4 @@
-import type { Authorship, FieldChange, ObjectIdentity } from '#api';
+import type { Authorship, FieldChange, ObjectIdentity } from '#contract';
 import { showValue } from './terminal.js';
 
 export function showObject({ address, deposed }: ObjectIdentity): string {

@@ -1,4 +1,4 @@
-import type { Doubt, DoubtCause } from '#api';
+import type { Doubt, DoubtCause } from '#contract';
 import type { JsonValue } from '#core';
 import { showTime, showValue } from './terminal.js';
 

@@ -1,4 +1,4 @@
-import type { DriftFinding, SecretPlace } from '#api';
+import type { DriftFinding, SecretPlace } from '#contract';
 import { showChange } from './changes.js';
 import { counted, showTime } from './terminal.js';
 

@@ -1,4 +1,4 @@
-import type { RecoveryReport } from '#api';
+import type { RecoveryReport } from '#contract';
 import { showRecovery } from './recovery.js';
 
 it('keeps the report of a large recovery short, with what the next apply destroys in sight', () => {

@@ -1,4 +1,4 @@
-import type { CallInDoubt, KeptRecovery, RecoveredObject, RecoveryConflict, RecoveryReport } from '#api';
+import type { CallInDoubt, KeptRecovery, RecoveredObject, RecoveryConflict, RecoveryReport } from '#contract';
 import { showJson } from './blocks.js';
 import { showObject } from './changes.js';
 import { doubtName, showIdentified } from './doubts.js';

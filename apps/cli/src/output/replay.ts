@@ -1,5 +1,6 @@
-import type { Diagnostic, RunStep, StepObject } from '#api';
-import type { ReplayReport } from '#runner';
+import type { RunStep, StepObject } from '#contract';
+import type { ReplayReport } from '#recorder';
+import type { Diagnostic } from '#recording';
 import { showDiagnostic, showJson } from './blocks.js';
 import { showCall } from './calls.js';
 import { showObject } from './changes.js';

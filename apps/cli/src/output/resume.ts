@@ -1,7 +1,7 @@
-import type { RunChange } from '#api';
-import type { LedgerClient } from '#client';
-import type { UnapprovedChange } from '#runner';
+import type { RunChange } from '#contract';
+import type { UnapprovedChange } from '#recorder';
 import { showChange, showObject } from './changes.js';
+import type { LedgerClient } from '#client';
 
 function showAction({ action, approvedAction }: UnapprovedChange): string {
   if (approvedAction === undefined || approvedAction === 'no-op')

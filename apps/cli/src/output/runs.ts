@@ -1,4 +1,4 @@
-import type { RunApproval, RunChange, RunDetail, RunSummary } from '#api';
+import type { RunApproval, RunChange, RunDetail, RunSummary } from '#contract';
 import { showObject } from './changes.js';
 import { table } from './table.js';
 import { showTime } from './terminal.js';

@@ -1,4 +1,4 @@
-import type { VerifyReport } from '#api';
+import type { VerifyReport } from '#contract';
 import { counted } from './terminal.js';
 
 export function showVerification({ ok, events, streams, faults, checkpointProblem }: VerifyReport): string[] {

@@ -1,7 +1,7 @@
 import { Body, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import type { CreatedToken, Identity, Page, TokenSummary } from '#api';
-import type { Principal } from '#domain';
+import type { CreatedToken, Identity, Page, TokenSummary } from '#contract';
+import type { Principal } from '#core';
 import { Caller, NeedsAnyToken, NeedsWholeStore } from '../http/access.guard.js';
 import { ApiController, Returns, ReturnsNothing, ReturnsPage } from '../http/openapi.js';
 import { PageDto } from '../http/validation.js';

@@ -1,7 +1,7 @@
 import { applyDecorators } from '@nestjs/common';
 import { IsNotEmpty, Matches } from 'class-validator';
-import type { CreateToken, Role } from '#api';
-import { ROLES } from '#domain';
+import type { CreateToken } from '#contract';
+import { ROLES, type Role } from '#core';
 import { OneOf, Text } from '../http/validation.js';
 
 export function Name(description: string): PropertyDecorator {

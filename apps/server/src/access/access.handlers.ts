@@ -1,5 +1,5 @@
-import type { CreatedToken, CreateToken, Page, TokenSummary } from '#api';
-import { EVERY_STATE, type Principal } from '#domain';
+import type { CreatedToken, CreateToken, Page, TokenSummary } from '#contract';
+import { EVERY_STATE, type Principal } from '#core';
 import { parseExpiry } from '#ledger';
 import { pageOfList, type Paging } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

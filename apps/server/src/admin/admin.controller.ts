@@ -1,8 +1,8 @@
 import { Get, HttpCode, Post, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { PurgeReport, RotationReport } from '#api';
-import type { Principal } from '#domain';
+import type { PurgeReport, RotationReport } from '#contract';
+import type { Principal } from '#core';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, NeedsWholeStore, OnState } from '../http/access.guard.js';
 import { ApiController, Returns, ReturnsFile } from '../http/openapi.js';

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
-import type { PurgeReport, RotationReport } from '#api';
-import type { Principal } from '#domain';
+import type { PurgeReport, RotationReport } from '#contract';
+import type { Principal } from '#core';
 import { backUp, purgeState, rotateMasterKey } from '#ledger';
 import type { StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

@@ -1,8 +1,7 @@
 import type { Readable } from 'node:stream';
-import type { VerifyReport } from '#api';
-import { checkBackup, openEventStore, restoreBackup } from '#event-store';
+import type { VerifyReport } from '#contract';
 import { dataDirectory, type Environment } from '#local';
-import { Keyring, MasterKeys } from '#payloads';
+import { checkBackup, Keyring, MasterKeys, openEventStore, restoreBackup } from '#store';
 import { verifyLog } from '../audit/verify-log.js';
 import { masterKeySource, readNewMasterKey } from '../credentials.js';
 

@@ -1,8 +1,8 @@
 import { Get, HttpCode, Post, Query, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { LogEvent, Page, RebuildReport, VerifyReport } from '#api';
-import type { Principal } from '#domain';
+import type { LogEvent, Page, RebuildReport, VerifyReport } from '#contract';
+import type { Principal } from '#core';
 import { Caller, Needs, NeedsWholeStore } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
 import { ApiController, Returns, ReturnsPage, ReturnsStream } from '../http/openapi.js';

@@ -1,4 +1,4 @@
-import type { LogQuery, VerifyQuery } from '#api';
+import type { LogQuery, VerifyQuery } from '#contract';
 import { Flag, PageDto, Text, TextList } from '../http/validation.js';
 
 export class EventsDto extends PageDto implements LogQuery {

@@ -1,8 +1,8 @@
-import type { LogEvent, LogQuery, Page, RebuildReport, VerifyQuery, VerifyReport } from '#api';
-import type { Principal } from '#domain';
-import { parseCheckpoint } from '#event-store';
+import type { LogEvent, LogQuery, Page, RebuildReport, VerifyQuery, VerifyReport } from '#contract';
+import type { Principal } from '#core';
 import { statesWithLostKeys } from '#ledger';
 import { listEvents, type LogPaging } from '#projections';
+import { parseCheckpoint } from '#store';
 import { defineCommand, defineQuery } from '../messages.js';
 import { verifyLog } from './verify-log.js';
 

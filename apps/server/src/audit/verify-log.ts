@@ -1,5 +1,5 @@
-import type { VerifyReport } from '#api';
-import { formatCheckpoint, verifyChain, type Checkpoint, type EventStore } from '#event-store';
+import type { VerifyReport } from '#contract';
+import { formatCheckpoint, verifyChain, type Checkpoint, type EventStore } from '#store';
 
 export async function verifyLog(
   store: EventStore,

@@ -1,4 +1,5 @@
-import { may, StateLockedError } from '#domain';
+import { may } from '#core';
+import { StateLockedError } from '#domain';
 import {
   deleteState,
   explainRunLock,
@@ -9,8 +10,8 @@ import {
   writeState,
   type Ledger,
 } from '#ledger';
-import { hashed, type HashedBytes } from '#payloads';
 import { outputsOnlyState, type StateRequest } from '#projections';
+import { hashed, type HashedBytes } from '#store';
 import { defineCommand, defineQuery } from '../messages.js';
 import { lockInfoOf, lockRequestOf, type LockInfoDto } from './lock-info.js';
 

@@ -1,6 +1,6 @@
 import { Body, Get, HttpCode, Post, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import type { DoubtEvidence, DoubtPage, DoubtsOutcome, Page } from '#api';
+import type { DoubtEvidence, DoubtPage, DoubtsOutcome, Page } from '#contract';
 import type { StateRequest } from '#projections';
 import { Needs, OnState } from '../http/access.guard.js';
 import { ApiController, Returns, ReturnsPage } from '../http/openapi.js';

@@ -1,4 +1,4 @@
-import type { RepeatDoubts, SettleDoubts } from '#api';
+import type { RepeatDoubts, SettleDoubts } from '#contract';
 import { OneOf, Text, TextList } from '../http/validation.js';
 
 export class RepeatDoubtsDto implements RepeatDoubts {

@@ -7,7 +7,7 @@ import type {
   Page,
   RepeatDoubts,
   SettleDoubts,
-} from '#api';
+} from '#contract';
 import { adoptObjects, evidenceOf, openDoubts, repeatDoubts, settleDoubts } from '#ledger';
 import { listDoubts, pageOfList, type Paging, type StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

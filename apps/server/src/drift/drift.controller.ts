@@ -1,7 +1,7 @@
 import { Get, Query, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { DriftFinding, Page } from '#api';
+import type { DriftFinding, Page } from '#contract';
 import { DRIFT_EVENT_TYPES } from '#domain';
 import type { StateRequest } from '#projections';
 import { ListEvents } from '../audit/audit.handlers.js';

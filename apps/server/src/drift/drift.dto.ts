@@ -1,4 +1,4 @@
-import type { DriftQuery } from '#api';
+import type { DriftQuery } from '#contract';
 import { Flag, PageDto, Text, TextList } from '../http/validation.js';
 
 export class DriftDto extends PageDto implements DriftQuery {

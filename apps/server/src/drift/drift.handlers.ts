@@ -1,4 +1,4 @@
-import type { DriftFinding, Page } from '#api';
+import type { DriftFinding, Page } from '#contract';
 import { DRIFT_REACTOR, listDrift, type StateRequest } from '#projections';
 import { defineQuery } from '../messages.js';
 import type { DriftDto } from './drift.dto.js';

@@ -1,4 +1,4 @@
-import type { EditTerms, RollbackRequest, TaintRequest } from '#api';
+import type { EditTerms, RollbackRequest, TaintRequest } from '#contract';
 import { Text, TextList, WholeNumber } from '../http/validation.js';
 
 const OldVersion = (): PropertyDecorator => WholeNumber('The version to go back to.');

@@ -1,4 +1,4 @@
-import type { EditOutcome, RollbackOutcome, RollbackPreview, RollbackRequest, TaintRequest } from '#api';
+import type { EditOutcome, RollbackOutcome, RollbackPreview, RollbackRequest, TaintRequest } from '#contract';
 import { rollBack, setTaint } from '#ledger';
 import { findVersion, previewRollback, requireState, selectObjects, type StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

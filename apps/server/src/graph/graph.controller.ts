@@ -1,7 +1,7 @@
 import { Get, Query, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { Impact, Page, StateGraph, StateLink } from '#api';
+import type { Impact, Page, StateGraph, StateLink } from '#contract';
 import type { StateRequest } from '#projections';
 import { drawGraph } from '#terraform';
 import { Needs, OnState } from '../http/access.guard.js';

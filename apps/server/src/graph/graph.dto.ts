@@ -1,4 +1,5 @@
-import type { DrawingFormat, GraphQuery, ImpactQuery, LinksQuery } from '#api';
+import type { GraphQuery, ImpactQuery, LinksQuery } from '#contract';
+import type { DrawingFormat } from '#terraform';
 import { At, Flag, OneOf, PageDto, Text, TextList, WholeNumber } from '../http/validation.js';
 
 export class GraphDto implements GraphQuery {

@@ -1,4 +1,4 @@
-import type { GraphQuery, Impact, ImpactQuery, Page, StateGraph, StateLink } from '#api';
+import type { GraphQuery, Impact, ImpactQuery, Page, StateGraph, StateLink } from '#contract';
 import { impact, listLinks, stateGraph, type StateRequest } from '#projections';
 import { defineQuery } from '../messages.js';
 import type { LinksDto } from './graph.dto.js';

@@ -1,7 +1,7 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import type { Health } from '#api';
+import type { Health } from '#contract';
 import { hasCode } from '#core';
 import { ACCESS_STREAM } from '#domain';
 import { Ledger } from '#ledger';

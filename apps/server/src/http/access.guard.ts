@@ -7,8 +7,8 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
-import { LedgerError } from '#core';
-import { parseStateName, requirePermission, requireScope, type Permission, type Principal } from '#domain';
+import { LedgerError, requirePermission, requireScope, type Permission, type Principal } from '#core';
+import { parseStateName } from '#domain';
 import { authenticate, Ledger, requireWithinRun, TokenExpiredError } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Runtime } from '../services.js';

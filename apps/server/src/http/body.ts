@@ -12,7 +12,7 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { finalize, type Observable } from 'rxjs';
 import { hasCode, isJsonObject, LedgerError } from '#core';
-import { breathing, fileBuffer, hashed, type HashedBytes } from '#payloads';
+import { breathing, fileBuffer, hashed, type HashedBytes } from '#store';
 import { SMALL_BODY_BYTES, UploadBudget, type UploadShare } from './upload-budget.js';
 
 const OWN_BODY = Symbol('reads own body');

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { firstValueFrom, fromEvent, merge, timer } from 'rxjs';
-import type { Page } from '#api';
+import type { Page } from '#contract';
 import { LedgerError, stringifyJson } from '#core';
 import { authenticate, requireWithinRun } from '#ledger';
 import { ReadModels, type Paging } from '#projections';

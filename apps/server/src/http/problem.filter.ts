@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import type { Problem } from '#api';
+import type { Problem } from '#contract';
 import { LedgerError, messageOf, type ErrorKind } from '#core';
 import { Logger } from '../logger.js';
 import { isAuthenticated } from './access.guard.js';

@@ -1,7 +1,7 @@
 import { Body, Get, HttpCode, Post, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import type { HeldState, Page, StateLock } from '#api';
-import type { Principal } from '#domain';
+import type { HeldState, Page, StateLock } from '#contract';
+import type { Principal } from '#core';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { ApiController, Returns, ReturnsNothing, ReturnsPage } from '../http/openapi.js';

@@ -1,4 +1,4 @@
-import type { HoldRequest, ReleaseRequest } from '#api';
+import type { HoldRequest, ReleaseRequest } from '#contract';
 import { Flag, Text } from '../http/validation.js';
 
 export class HoldDto implements HoldRequest {

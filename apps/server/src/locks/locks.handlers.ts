@@ -1,5 +1,5 @@
-import type { HeldState, HoldRequest, Page, ReleaseRequest, StateLock } from '#api';
-import type { Principal } from '#domain';
+import type { HeldState, HoldRequest, Page, ReleaseRequest, StateLock } from '#contract';
+import type { Principal } from '#core';
 import { holdState, releaseState } from '#ledger';
 import { listLocks, requireState, type Paging, type StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

@@ -1,6 +1,5 @@
 import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
-import { LedgerError, type Clock } from '#core';
-import { inScope, type Principal } from '#domain';
+import { inScope, LedgerError, type Clock, type Principal } from '#core';
 import { unlessExpired, type Authenticator } from '#ledger';
 import { issuerKeys } from './issuer-keys.js';
 import type { TrustedIssuer, TrustRule } from './trust-file.js';

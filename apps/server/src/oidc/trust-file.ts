@@ -1,7 +1,13 @@
 import { LineCounter, parseDocument } from 'yaml';
-import type { Role } from '#api';
-import { didYouMean, isJsonObject, type JsonObject, type JsonValue, type LedgerError } from '#core';
-import { ROLES } from '#domain';
+import {
+  didYouMean,
+  isJsonObject,
+  ROLES,
+  type JsonObject,
+  type JsonValue,
+  type LedgerError,
+  type Role,
+} from '#core';
 import type { Environment } from '#local';
 import { whereTooDeep } from '#rules-file';
 import { isLoopback } from '../network.js';

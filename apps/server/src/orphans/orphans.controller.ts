@@ -1,6 +1,6 @@
 import { Body, Get, HttpCode, Post, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import type { EditOutcome, OrphanList } from '#api';
+import type { EditOutcome, OrphanList } from '#contract';
 import type { StateRequest } from '#projections';
 import { Needs, OnState } from '../http/access.guard.js';
 import { ApiController, Returns } from '../http/openapi.js';

@@ -1,4 +1,5 @@
-import type { ForgetOrphans, Orphan, OrphansQuery } from '#api';
+import type { ForgetOrphans, OrphansQuery } from '#contract';
+import type { Orphan } from '#terraform';
 import { EditDto } from '../edits/edits.dto.js';
 import { OneOf, TextList } from '../http/validation.js';
 

@@ -1,4 +1,4 @@
-import type { EditOutcome, ForgetOrphans, OrphanList, OrphansQuery } from '#api';
+import type { EditOutcome, ForgetOrphans, OrphanList, OrphansQuery } from '#contract';
 import { forgetOrphans } from '#ledger';
 import { listOrphans, type StateRequest } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

@@ -9,8 +9,8 @@ import type {
   ResourceDetail,
   ResourceSummary,
   SearchHit,
-} from '#api';
-import type { Principal } from '#domain';
+} from '#contract';
+import type { Principal } from '#core';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { ApiController, ReturnsPage } from '../http/openapi.js';

@@ -5,7 +5,7 @@ import type {
   ResourcesQuery,
   SearchQuery,
   ShowQuery,
-} from '#api';
+} from '#contract';
 import { At, PageDto, RevealingPageDto, Text, TextList } from '../http/validation.js';
 
 const Address = (): PropertyDecorator =>

@@ -7,8 +7,8 @@ import type {
   ResourceDetail,
   ResourceSummary,
   SearchHit,
-} from '#api';
-import type { Principal } from '#domain';
+} from '#contract';
+import type { Principal } from '#core';
 import {
   attributeHistory,
   blame,

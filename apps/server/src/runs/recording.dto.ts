@@ -11,7 +11,8 @@ import {
   Matches,
   ValidateNested,
 } from 'class-validator';
-import type { ArtifactKind, RunCommand, RunContext, StartRun } from '#api';
+import type { StartRun } from '#contract';
+import type { ArtifactKind, RunCommand, RunContext } from '#recording';
 import { OneOf, Text } from '../http/validation.js';
 
 const MAX_PROVIDERS = 500;

@@ -1,7 +1,8 @@
-import type { ArtifactKind, BatchReceipt, RunSession, StartRun } from '#api';
-import type { Principal } from '#domain';
+import type { BatchReceipt, RunSession, StartRun } from '#contract';
+import type { Principal } from '#core';
 import { appendRecords, startRun, storeArtifact } from '#ledger';
 import { listUnrecoveredRuns, runWithPlan, type StateRequest } from '#projections';
+import type { ArtifactKind } from '#recording';
 import { defineCommand } from '../messages.js';
 
 export const OpenRun = defineCommand(

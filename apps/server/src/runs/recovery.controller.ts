@@ -1,8 +1,8 @@
 import { Body, Get, HttpCode, Param, Post, Query, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyRequest } from 'fastify';
-import type { BatchReceipt, KeptRecovery, Page, RecoveryReport, UnrecoveredRun } from '#api';
-import type { Principal } from '#domain';
+import type { BatchReceipt, KeptRecovery, Page, RecoveryReport, UnrecoveredRun } from '#contract';
+import type { Principal } from '#core';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';

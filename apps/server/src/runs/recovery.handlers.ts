@@ -1,5 +1,5 @@
-import type { BatchReceipt, KeptRecovery, Page, RecoverRun, RecoveryReport, UnrecoveredRun } from '#api';
-import type { Principal } from '#domain';
+import type { BatchReceipt, KeptRecovery, Page, RecoverRun, RecoveryReport, UnrecoveredRun } from '#contract';
+import type { Principal } from '#core';
 import { previewRecovery, recoverRun, uploadSpool } from '#ledger';
 import {
   findRecordedRun,

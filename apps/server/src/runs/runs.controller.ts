@@ -1,8 +1,8 @@
 import { Get, Param, Query, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { Page, RunCall, RunChange, RunDetail, RunSummary } from '#api';
-import type { Principal } from '#domain';
+import type { Page, RunCall, RunChange, RunDetail, RunSummary } from '#contract';
+import type { Principal } from '#core';
 import type { StateRequest } from '#projections';
 import { Caller, Needs, OnState } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';

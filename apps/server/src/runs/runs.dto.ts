@@ -1,4 +1,4 @@
-import type { CallQuery, RecoverRun } from '#api';
+import type { CallQuery, RecoverRun } from '#contract';
 import { Flag, PageDto, Reveal, Text, WholeNumber } from '../http/validation.js';
 
 export class ShowRunDto {

@@ -1,14 +1,5 @@
-import type {
-  ArtifactKind,
-  CallQuery,
-  Page,
-  RevealQuery,
-  RunCall,
-  RunChange,
-  RunDetail,
-  RunSummary,
-} from '#api';
-import type { Principal } from '#domain';
+import type { CallQuery, Page, RevealQuery, RunCall, RunChange, RunDetail, RunSummary } from '#contract';
+import type { Principal } from '#core';
 import { readArtifact } from '#ledger';
 import {
   findRecordedRun,
@@ -19,6 +10,7 @@ import {
   type Paging,
   type StateRequest,
 } from '#projections';
+import type { ArtifactKind } from '#recording';
 import { defineQuery } from '../messages.js';
 
 export const ListRuns = defineQuery(

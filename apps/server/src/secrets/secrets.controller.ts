@@ -1,8 +1,9 @@
 import { Get, Param, Query, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { Page, SecretPlace, SecretSummary } from '#api';
-import { SECRET_EVENT_TYPES, type Principal } from '#domain';
+import type { Page, SecretPlace, SecretSummary } from '#contract';
+import type { Principal } from '#core';
+import { SECRET_EVENT_TYPES } from '#domain';
 import type { StateRequest } from '#projections';
 import { ListEvents } from '../audit/audit.handlers.js';
 import { Caller, Needs, OnState } from '../http/access.guard.js';

@@ -1,4 +1,4 @@
-import type { SecretsQuery } from '#api';
+import type { SecretsQuery } from '#contract';
 import { Flag, PageDto, Text } from '../http/validation.js';
 
 export class SecretsDto extends PageDto implements SecretsQuery {

@@ -1,5 +1,5 @@
-import type { Page, SecretPlace, SecretSummary } from '#api';
-import type { Principal } from '#domain';
+import type { Page, SecretPlace, SecretSummary } from '#contract';
+import type { Principal } from '#core';
 import {
   findRecordedRun,
   listSecrets,

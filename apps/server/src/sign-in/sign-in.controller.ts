@@ -1,7 +1,7 @@
 import { Body, Post, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import type { SignIn, SignInCode } from '#api';
-import type { Principal } from '#domain';
+import type { SignIn, SignInCode } from '#contract';
+import type { Principal } from '#core';
 import { Ledger, offerSignIn, redeemSignIn } from '#ledger';
 import { Caller, Needs, Public, tokenOf } from '../http/access.guard.js';
 import { ApiController, Returns } from '../http/openapi.js';

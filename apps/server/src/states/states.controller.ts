@@ -1,8 +1,15 @@
 import { Delete, Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { ImportOutcome, Page, RejectedWrite, StateOverview, StateSummary, VersionSummary } from '#api';
-import type { Principal } from '#domain';
+import type {
+  ImportOutcome,
+  Page,
+  RejectedWrite,
+  StateOverview,
+  StateSummary,
+  VersionSummary,
+} from '#contract';
+import type { Principal } from '#core';
 import { Ledger } from '#ledger';
 import type { StateRequest } from '#projections';
 import { DeleteState } from '../backend/backend.handlers.js';

@@ -1,4 +1,4 @@
-import type { AtQuery, ImportQuery } from '#api';
+import type { AtQuery, ImportQuery } from '#contract';
 import { At, Flag, PageDto, Text, WholeNumber } from '../http/validation.js';
 
 export class ListStatesDto extends PageDto {

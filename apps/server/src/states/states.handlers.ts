@@ -1,6 +1,12 @@
-import type { ImportOutcome, Page, RejectedWrite, StateOverview, StateSummary, VersionSummary } from '#api';
-import { parseTime } from '#core';
-import type { Principal } from '#domain';
+import type {
+  ImportOutcome,
+  Page,
+  RejectedWrite,
+  StateOverview,
+  StateSummary,
+  VersionSummary,
+} from '#contract';
+import { parseTime, type Principal } from '#core';
 import { importState } from '#ledger';
 import {
   exportRejectedWrite,

@@ -1,9 +1,8 @@
 import { Get, Param, Query, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
-import type { Page, RunAttempt, RunStep, StepObject } from '#api';
-import { stringifyJson } from '#core';
-import type { Principal } from '#domain';
+import type { Page, RunAttempt, RunStep, StepObject } from '#contract';
+import { stringifyJson, type Principal } from '#core';
 import { Caller, Needs } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
 import { ApiController, ReturnsFile, ReturnsPage, ReturnsStream } from '../http/openapi.js';

@@ -1,5 +1,5 @@
-import type { Page, RawRecording, RunAttempt, RunStep, StepObject } from '#api';
-import type { Principal } from '#domain';
+import type { Page, RawRecording, RunAttempt, RunStep, StepObject } from '#contract';
+import type { Principal } from '#core';
 import { findRecordedRun, listAttempts, listStepObjects, listSteps } from '#projections';
 import type { RevealingPageDto } from '../http/validation.js';
 import { defineQuery } from '../messages.js';

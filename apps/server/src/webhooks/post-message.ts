@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import type { WebhookMessage } from '#api';
+import type { WebhookMessage } from '#contract';
 import { stringifyJson } from '#core';
 import { DELIVERY_TIMEOUT_MS } from '#domain';
 import type { Endpoint } from '#ledger';

@@ -1,7 +1,7 @@
 import { Body, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import type { CreatedWebhook, Page, WebhookDelivery, WebhookSummary } from '#api';
-import type { Principal } from '#domain';
+import type { CreatedWebhook, Page, WebhookDelivery, WebhookSummary } from '#contract';
+import type { Principal } from '#core';
 import { Caller, NeedsWholeStore } from '../http/access.guard.js';
 import { ApiController, Returns, ReturnsNothing, ReturnsPage } from '../http/openapi.js';
 import { PageDto } from '../http/validation.js';

@@ -1,5 +1,5 @@
 import { ArrayNotEmpty, IsIn } from 'class-validator';
-import type { CreateWebhook, WebhookTopic } from '#api';
+import type { CreateWebhook, WebhookTopic } from '#contract';
 import { WEBHOOK_TOPICS } from '#domain';
 import { Name, Scope } from '../access/access.dto.js';
 import { Text, TextList } from '../http/validation.js';

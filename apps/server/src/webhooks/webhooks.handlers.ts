@@ -1,5 +1,6 @@
-import type { CreatedWebhook, CreateWebhook, Page, WebhookDelivery, WebhookSummary } from '#api';
-import { webhookNamed, type Principal, type Webhook } from '#domain';
+import type { CreatedWebhook, CreateWebhook, Page, WebhookDelivery, WebhookSummary } from '#contract';
+import type { Principal } from '#core';
+import { webhookNamed, type Webhook } from '#domain';
 import { addWebhook, listWebhooks, queueDelivery, removeWebhook } from '#ledger';
 import { listDeliveries, pageOfList, type Paging } from '#projections';
 import { defineCommand, defineQuery } from '../messages.js';

@@ -1,4 +1,4 @@
-import type { DomainEvent } from '../events.js';
+import type { DomainEvent } from '#core';
 
 export const KEYS_STREAM = 'keys';
 

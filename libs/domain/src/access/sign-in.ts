@@ -1,5 +1,4 @@
-import { LedgerError } from '#core';
-import type { Aggregate, DomainEvent } from '../events.js';
+import { LedgerError, type Aggregate, type DomainEvent } from '#core';
 
 export type SignedIn = DomainEvent<'SignedIn'>;
 

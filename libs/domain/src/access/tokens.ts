@@ -1,6 +1,11 @@
-import type { Role } from '#api';
-import { didYouMean, LedgerError } from '#core';
-import type { Aggregate, DomainEvent, EventContext } from '../events.js';
+import {
+  didYouMean,
+  LedgerError,
+  type Aggregate,
+  type DomainEvent,
+  type EventContext,
+  type Role,
+} from '#core';
 
 export const ACCESS_STREAM = 'access';
 

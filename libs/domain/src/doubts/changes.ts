@@ -1,5 +1,5 @@
-import type { DoubtSettlement } from '#api';
-import type { PayloadRef } from '../references.js';
+import type { DoubtSettlement } from '#contract';
+import type { PayloadRef } from '#core';
 import type { DoubtEvent, OpenDoubt, OpenDoubts } from './events.js';
 
 const MAX_NAMED_DOUBTS = 20;

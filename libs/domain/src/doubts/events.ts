@@ -1,6 +1,5 @@
-import type { DoubtCause, DoubtSettlement } from '#api';
-import type { DomainEvent } from '../events.js';
-import type { PackedRef, PayloadRef } from '../references.js';
+import type { DoubtCause, DoubtSettlement } from '#contract';
+import type { DomainEvent, PackedRef, PayloadRef } from '#core';
 
 /** A doubt as it is stored, encrypted. What was sent stays in the run's records. */
 export interface OpenDoubt {

@@ -1,4 +1,4 @@
-import type { DriftEnding } from '#api';
+import type { DriftEnding } from '#contract';
 import { jsonEqual, type JsonValue } from '#core';
 import { diffValues, valueAt, type FieldPath } from '#terraform';
 import type { Observation } from './events.js';

@@ -1,6 +1,5 @@
-import { REDACTED } from '#api';
-import { ANY_KEY, printFieldPath, valueAt, type FieldPath } from '#terraform';
-import { isPlainPlaceholder } from '../secrets/placeholder.js';
+import { REDACTED } from '#contract';
+import { ANY_KEY, isPlainPlaceholder, printFieldPath, valueAt, type FieldPath } from '#terraform';
 import type { Observation } from './events.js';
 import { judgeDrift } from './judge.js';
 

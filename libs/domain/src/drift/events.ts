@@ -1,10 +1,7 @@
-import type { DriftEnding } from '#api';
-import type { JsonValue } from '#core';
-import type { FieldPath } from '#terraform';
+import type { DriftEnding } from '#contract';
+import { categoryOf, type DomainEvent, type JsonValue, type PayloadRef, type Recorded } from '#core';
+import type { FieldPath, Unreadables } from '#terraform';
 import type { Derived, DerivedList } from '../derived.js';
-import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
-import type { PayloadRef } from '../references.js';
-import type { Unreadables } from '../secrets/placeholder.js';
 
 /** How one object differed from what was expected of it. Its kind is judged on read, by `judgeDrift`. */
 export interface Observation {

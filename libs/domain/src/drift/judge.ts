@@ -1,7 +1,6 @@
-import type { DriftKind } from '#api';
+import type { DriftKind } from '#contract';
 import { isJsonObject, jsonEqual, ownValue, type JsonValue } from '#core';
-import { canonicalJson, embeddedJson, type FieldPath } from '#terraform';
-import { isPlaceholder, type Unreadables } from '../secrets/placeholder.js';
+import { canonicalJson, embeddedJson, isPlaceholder, type FieldPath, type Unreadables } from '#terraform';
 import type { Observation } from './events.js';
 import { printedCollection } from './printed-collection.js';
 

@@ -1,6 +1,5 @@
 import { isJsonObject, jsonEqual, ownValue, type JsonValue } from '#core';
-import { canonicalJson, valueAt, type Plan, type ResourceChange } from '#terraform';
-import type { Unreadables } from '../secrets/placeholder.js';
+import { canonicalJson, valueAt, type Plan, type ResourceChange, type Unreadables } from '#terraform';
 import type { Observation } from './events.js';
 import { essenceOf, isHarmless, isReal, judge, judgeDrift, overallKind } from './judge.js';
 

@@ -1,16 +1,22 @@
+import {
+  categoryOf,
+  type DocumentRef,
+  type DomainEvent,
+  type KeyId,
+  type PayloadRef,
+  type Recorded,
+  type Role,
+} from '#core';
 import type {
   ArtifactKind,
   CallOperation,
   ChangeCounts,
   PlanApproved,
   PlanRecorded,
-  Role,
   RunCommand,
   RunContext,
   RunFinished,
-} from '#api';
-import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
-import type { DocumentRef, KeyId, PayloadRef } from '../references.js';
+} from '#recording';
 
 export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encryptsState' | 'git' | 'ciUrl'> {
   readonly command: RunCommand;

@@ -1,6 +1,6 @@
-import type { ArtifactKind, RunStatus } from '#api';
-import type { Aggregate, EventContext } from '../events.js';
-import type { KeyId, PayloadRef } from '../references.js';
+import type { RunStatus } from '#contract';
+import type { Aggregate, EventContext, KeyId, PayloadRef } from '#core';
+import type { ArtifactKind } from '#recording';
 import type { ApplyBase, JobData, RunEnding, RunEvent, Settlement } from './events.js';
 
 /** Nobody recovers a run that died without a lock or a result, and its token must not last for ever. */

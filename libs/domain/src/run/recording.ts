@@ -1,6 +1,5 @@
-import { isMutation, isObjectChange, type PlanRecorded, type RecordBatch, type RunRecord } from '#api';
-import { LedgerError } from '#core';
-import type { PayloadRef } from '../references.js';
+import { LedgerError, type PayloadRef } from '#core';
+import { isMutation, isObjectChange, type PlanRecorded, type RecordBatch, type RunRecord } from '#recording';
 import type { ApplyBase, JobData, RecordedPlan, RunEvent } from './events.js';
 import type { RunHead } from './head.js';
 

@@ -1,5 +1,5 @@
+import { categoryOf, type DomainEvent, type Recorded } from '#core';
 import type { DerivedList } from '../derived.js';
-import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
 
 /** One secret in an event's list. */
 export interface SecretItem {

@@ -1,4 +1,4 @@
-import type { RollbackChange } from '#api';
+import type { RollbackChange } from '#contract';
 import { jsonEqual, LedgerError } from '#core';
 import {
   compareStates,

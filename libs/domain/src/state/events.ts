@@ -1,8 +1,6 @@
-import type { OrphanReason } from '#api';
-import type { OpaqueState } from '#terraform';
+import { categoryOf, type DocumentRef, type DomainEvent, type PayloadRef, type Recorded } from '#core';
+import type { OpaqueState, OrphanReason } from '#terraform';
 import type { DoubtEvent } from '../doubts/events.js';
-import { categoryOf, type DomainEvent, type Recorded } from '../events.js';
-import type { DocumentRef, PayloadRef } from '../references.js';
 
 /** A lock as its client describes it. Only `id` takes part in decisions; the rest is the client's word. */
 export interface LockClaim {

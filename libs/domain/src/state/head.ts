@@ -1,6 +1,5 @@
+import type { Aggregate, DocumentRef, EventContext } from '#core';
 import type { OpenDoubts } from '../doubts/events.js';
-import type { Aggregate, EventContext } from '../events.js';
-import type { DocumentRef } from '../references.js';
 import {
   makesVersion,
   type LockClaim,

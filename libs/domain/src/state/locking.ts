@@ -1,6 +1,5 @@
-import { MANUAL_LOCK } from '#api';
-import { LedgerError } from '#core';
-import type { PayloadRef } from '../references.js';
+import { MANUAL_LOCK } from '#contract';
+import { LedgerError, type PayloadRef } from '#core';
 import type { LockClaim, LockTrace, StateEvent } from './events.js';
 import type { HeldLock, StateHead } from './head.js';
 

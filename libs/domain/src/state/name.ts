@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { LedgerError } from '#core';
-import type { KeyId } from '../references.js';
+import { LedgerError, type KeyId } from '#core';
 
 function flawOf(name: string, maxLength: number): string | undefined {
   if (name.length > maxLength) return `is longer than ${maxLength} characters (TFLEDGER_MAX_NAME_LENGTH)`;

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { WebhookDelivery } from '#api';
-import type { Aggregate, DomainEvent, EventContext } from '../events.js';
-import type { PayloadRef } from '../references.js';
+import type { WebhookDelivery } from '#contract';
+import type { Aggregate, DomainEvent, EventContext, PayloadRef } from '#core';
 
 export const DELIVERY_TIMEOUT_MS = 10_000;
 

@@ -1,8 +1,13 @@
-import type { WebhookSummary, WebhookTopic } from '#api';
-import { didYouMean, LedgerError } from '#core';
-import { inScope } from '../access/roles.js';
-import type { Aggregate, DomainEvent, EventContext } from '../events.js';
-import type { InlineRef } from '../references.js';
+import type { WebhookSummary, WebhookTopic } from '#contract';
+import {
+  didYouMean,
+  inScope,
+  LedgerError,
+  type Aggregate,
+  type DomainEvent,
+  type EventContext,
+  type InlineRef,
+} from '#core';
 import type { Notice } from './deliveries.js';
 
 export const WEBHOOKS_STREAM = 'webhooks';

@@ -1,5 +1,5 @@
-import { LedgerError, type Clock } from '#core';
-import { ADMIN_ACTOR, EVERY_STATE, type Principal } from '#domain';
+import { EVERY_STATE, LedgerError, type Clock, type Principal } from '#core';
+import { ADMIN_ACTOR } from '#domain';
 import { unlessExpired } from './expiry.js';
 import type { Tokens } from './tokens.js';
 

@@ -1,5 +1,5 @@
-import { isDuration, LedgerError, parseDurationMs, parseTime } from '#core';
-import type { HeldLock, Principal } from '#domain';
+import { isDuration, LedgerError, parseDurationMs, parseTime, type Principal } from '#core';
+import type { HeldLock } from '#domain';
 
 /** How long after its token has expired a command may still finish. */
 const MAX_OVERRUN_MS = 24 * 3_600_000;

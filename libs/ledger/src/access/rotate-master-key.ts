@@ -1,4 +1,5 @@
-import { KEYS_STREAM, type MasterKeyRotated, type Principal } from '#domain';
+import type { Principal } from '#core';
+import { KEYS_STREAM, type MasterKeyRotated } from '#domain';
 import type { Ledger } from '../ledger.js';
 
 /** Returns how many keyring entries were rewrapped. No event or payload changes. */

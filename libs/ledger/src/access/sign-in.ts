@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
-import type { SignInCode } from '#api';
-import { badSignInCode, decideSignIn, signInAggregate, signInStream, type Principal } from '#domain';
-import { decrypt, encrypt } from '#payloads';
+import type { SignInCode } from '#contract';
+import type { Principal } from '#core';
+import { badSignInCode, decideSignIn, signInAggregate, signInStream } from '#domain';
+import { decrypt, encrypt } from '#store';
 import type { Ledger } from '../ledger.js';
 
 const PURPOSE = 'sign-in code';

@@ -1,11 +1,11 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import type { Principal } from '#core';
 import {
   ACCESS_STREAM,
   accessAggregate,
   decideIssue,
   decideRevoke,
   type ActiveTokens,
-  type Principal,
   type TokenGrant,
 } from '#domain';
 import type { Journal } from '../journal.js';

@@ -1,4 +1,4 @@
-import type { AdoptedObject, AdoptionOutcome, AdoptObjects, FoundObject } from '#api';
+import type { AdoptedObject, AdoptionOutcome, AdoptObjects, FoundObject } from '#contract';
 import { jsonNumber, LedgerError } from '#core';
 import {
   currentVersion,
@@ -10,8 +10,9 @@ import {
   type StateEvent,
   type StateHead,
 } from '#domain';
-import { hashed } from '#payloads';
-import { Adopter, PlanFile, StateDraft } from '#recovery';
+import { Adopter } from '#recording';
+import { hashed } from '#store';
+import { PlanFile, StateDraft } from '#terraform';
 import type { Ledger } from '../ledger.js';
 import type { Caller } from '../states/state-streams.js';
 import { doubtEvents, openDoubts } from './open-doubts.js';

@@ -1,6 +1,6 @@
-import type { RecoverRun } from '#api';
-import type { EventStore } from '#event-store';
+import type { RecoverRun } from '#contract';
 import { listDoubts, listRecoveries, listStates, noticeOfEvent } from '#projections';
+import type { EventStore } from '#store';
 import {
   APPLY,
   createAnswered,
@@ -12,7 +12,8 @@ import { ADMIN, InProcessLedger, READER } from '../../../../test/support/in-proc
 import { stateOf } from '../../../../test/support/states.js';
 import { appendRecords } from '../runs/append-records.js';
 import { storeArtifact } from '../runs/artifacts.js';
-import { previewRecovery, recoverRun } from '../runs/recover-run.js';
+import { previewRecovery } from '../runs/preview-recovery.js';
+import { recoverRun } from '../runs/recover-run.js';
 import { settle } from '../runs/settle-run.js';
 import { startRun } from '../runs/start-run.js';
 import { lockState, unlockState } from '../states/locks.js';

@@ -1,6 +1,6 @@
-import type { DoubtEvidence, DoubtFacts } from '#api';
+import type { DoubtEvidence, DoubtFacts } from '#contract';
 import type { OpenDoubt } from '#domain';
-import type { Mutation } from '#recovery';
+import type { Mutation } from '#recording';
 import type { Ledger } from '../ledger.js';
 import { mutationsByCall } from '../runs/findings.js';
 import type { Caller } from '../states/state-streams.js';

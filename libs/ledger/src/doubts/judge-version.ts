@@ -1,4 +1,4 @@
-import { LedgerError } from '#core';
+import { LedgerError, type DocumentRef } from '#core';
 import {
   arrivalsOf,
   IMPORT_OPERATION,
@@ -6,14 +6,13 @@ import {
   readableDocument,
   type Agreement,
   type Arrival,
-  type DocumentRef,
   type DoubtChange,
   type DoubtEvent,
   type OpenDoubt,
   type StateHead,
 } from '#domain';
-import { inSlices } from '#payloads';
-import { contradict } from '#recovery';
+import { contradict } from '#recording';
+import { inSlices } from '#store';
 import type { Ledger } from '../ledger.js';
 import type { Caller } from '../states/state-streams.js';
 import { callsOf } from './evidence.js';

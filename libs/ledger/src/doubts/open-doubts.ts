@@ -1,4 +1,4 @@
-import type { DoubtsOutcome, RepeatDoubts, SettleDoubts } from '#api';
+import type { DoubtsOutcome, RepeatDoubts, SettleDoubts } from '#contract';
 import { LedgerError } from '#core';
 import {
   doubtEvent,

@@ -1,8 +1,16 @@
 import { createHash } from 'node:crypto';
-import type { DoubtCause, RunRecord } from '#api';
+import type { DoubtCause } from '#contract';
 import type { OpenDoubt } from '#domain';
-import { endedWithAllSaved, idOf, mutationsIn, PlanFile, PlannedRun, type Mutation } from '#recovery';
-import { isAddress, parseAddress, printConfigAddress, type Address, type Plan } from '#terraform';
+import { endedWithAllSaved, mutationsIn, PlannedRun, type Mutation, type RunRecord } from '#recording';
+import {
+  idOf,
+  isAddress,
+  parseAddress,
+  PlanFile,
+  printConfigAddress,
+  type Address,
+  type Plan,
+} from '#terraform';
 import type { Ledger } from '../ledger.js';
 import type { RecoveryOutcome } from '../runs/preview-recovery.js';
 

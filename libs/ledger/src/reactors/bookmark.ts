@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { LOG_START, recordAt, type EventStore, type Position, type StoredRecord } from '#event-store';
+import { LOG_START, recordAt, type EventStore, type Position, type StoredRecord } from '#store';
 
 /** Names an event and not its position, so it cannot mislead after the store is replaced or restored. */
 type Bookmark = Pick<StoredRecord, 'stream' | 'revision' | 'id'>;

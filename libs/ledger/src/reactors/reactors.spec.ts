@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LedgerError } from '#core';
-import { ChainedLog, openEventStore } from '#event-store';
+import { ChainedLog, openEventStore } from '#store';
 import { onCleanup, tempDir } from '../../../../test/support/cleanup.js';
 import { waitFor } from '../../../../test/support/wait.js';
 import { Journal } from '../journal.js';

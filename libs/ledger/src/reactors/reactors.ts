@@ -1,4 +1,4 @@
-import type { EventStore } from '#event-store';
+import type { EventStore } from '#store';
 import { ReactorRunner, type Reactor } from './runner.js';
 
 /** The reactors of one server. Each has its own checkpoint, so one that fails holds up no other. */

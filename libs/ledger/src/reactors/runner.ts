@@ -17,9 +17,9 @@ import {
   timer,
   type Observable,
 } from 'rxjs';
-import { hasCode, LedgerError } from '#core';
-import { RUN_TRAFFIC, type Recorded } from '#domain';
-import { LOG_START, type EventStore, type Position, type StoredRecord } from '#event-store';
+import { hasCode, LedgerError, type Recorded } from '#core';
+import { RUN_TRAFFIC } from '#domain';
+import { LOG_START, type EventStore, type Position, type StoredRecord } from '#store';
 import { decodeEvent } from '../envelope.js';
 import { bookmarkedPosition, saveBookmark } from './bookmark.js';
 

@@ -1,5 +1,5 @@
-import type { BatchReceipt, PlanRecorded, RunRecord } from '#api';
-import { stringifyJson } from '#core';
+import type { BatchReceipt } from '#contract';
+import { stringifyJson, type Principal } from '#core';
 import {
   currentVersion,
   decideRecords,
@@ -10,14 +10,12 @@ import {
   stateStream,
   type ApplyBase,
   type BatchFacts,
-  type Principal,
   type RunEvent,
   type RunHead,
 } from '#domain';
-import { readSpool } from '#recovery';
+import { readBatch, readSpool, type PlanRecorded, type RunRecord } from '#recording';
 import type { Ledger } from '../ledger.js';
 import { planDigest, spoolKey } from './keys.js';
-import { readBatch } from './read-batch.js';
 import type { LoadedRun, NamedRun } from './run-streams.js';
 import { ownRun, refuseRunToken } from './run-tokens.js';
 import { settleIfSaved } from './settle-run.js';

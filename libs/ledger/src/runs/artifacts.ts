@@ -1,8 +1,7 @@
-import type { ArtifactKind, ChangeCounts } from '#api';
-import { LedgerError } from '#core';
-import type { PayloadRef, Principal, RunEvent } from '#domain';
-import { PlanFile } from '#recovery';
-import { readPlan, type Plan } from '#terraform';
+import { LedgerError, type PayloadRef, type Principal } from '#core';
+import type { RunEvent } from '#domain';
+import type { ArtifactKind, ChangeCounts } from '#recording';
+import { PlanFile, readPlan, type Plan } from '#terraform';
 import type { Ledger } from '../ledger.js';
 import type { LoadedRun } from './run-streams.js';
 import { ownRun } from './run-tokens.js';

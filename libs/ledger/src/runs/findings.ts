@@ -1,7 +1,7 @@
-import type { CallInDoubt, RecoveredObject, RecoveryNote, RunRecord } from '#api';
-import type { JsonObject } from '#core';
-import type { OpenDoubt, PayloadRef } from '#domain';
-import { mutationsIn, type Conflict, type Mutation } from '#recovery';
+import type { CallInDoubt, RecoveredObject, RecoveryNote } from '#contract';
+import type { JsonObject, PayloadRef } from '#core';
+import type { OpenDoubt } from '#domain';
+import { mutationsIn, type Conflict, type Mutation, type RunRecord } from '#recording';
 import type { Ledger } from '../ledger.js';
 import type { RecoveryOutcome } from './preview-recovery.js';
 

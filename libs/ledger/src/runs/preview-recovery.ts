@@ -1,7 +1,7 @@
-import { hasCode, LedgerError } from '#core';
-import { currentVersion, isUnsettled, type DocumentRef, type OpenDoubt, type StateHead } from '#domain';
-import { documentKey } from '#payloads';
-import { recoverState, type Recovery } from '#recovery';
+import { hasCode, LedgerError, type DocumentRef } from '#core';
+import { currentVersion, isUnsettled, type OpenDoubt, type StateHead } from '#domain';
+import { recoverState, type Recovery } from '#recording';
+import { documentKey } from '#store';
 import type { Ledger } from '../ledger.js';
 import type { LoadedRun } from './run-streams.js';
 import { NOTHING_SINCE, sinceApply, type SinceApply } from './since-apply.js';

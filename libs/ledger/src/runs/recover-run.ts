@@ -1,5 +1,5 @@
-import type { RecoverRun } from '#api';
-import { jsonNumber } from '#core';
+import type { RecoverRun } from '#contract';
+import { jsonNumber, type Principal } from '#core';
 import {
   decideSeal,
   isUnsettled,
@@ -12,12 +12,11 @@ import {
   traceOf,
   versionEvents,
   type Draft,
-  type Principal,
   type StateEvent,
   type StateHead,
 } from '#domain';
-import { hashed } from '#payloads';
-import type { StateDraft } from '#recovery';
+import { hashed } from '#store';
+import type { StateDraft } from '#terraform';
 import { judgeVersion } from '../doubts/judge-version.js';
 import { doubtEvents, openDoubts } from '../doubts/open-doubts.js';
 import { doubtsOfRecovery } from '../doubts/recovery-doubts.js';

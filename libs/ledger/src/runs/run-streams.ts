@@ -1,18 +1,10 @@
 import { promisify } from 'node:util';
 import { deflateRawSync, inflateRaw } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import type { RecordBatch, RunRecord } from '#api';
-import { LedgerError, parseJson } from '#core';
-import {
-  runAggregate,
-  runStream,
-  type PayloadRef,
-  type Recorded,
-  type RunEvent,
-  type RunHead,
-  type StoredRecords,
-} from '#domain';
-import type { Vault, Vaults } from '#payloads';
+import { LedgerError, parseJson, type PayloadRef, type Recorded } from '#core';
+import { runAggregate, runStream, type RunEvent, type RunHead, type StoredRecords } from '#domain';
+import type { RecordBatch, RunRecord } from '#recording';
+import type { Vault, Vaults } from '#store';
 import { readPlan, type Plan } from '#terraform';
 import type { Journal } from '../journal.js';
 

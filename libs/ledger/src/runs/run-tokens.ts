@@ -1,5 +1,5 @@
-import { LedgerError } from '#core';
-import { isFenced, runStatus, type Permission, type Principal } from '#domain';
+import { LedgerError, type Permission, type Principal } from '#core';
+import { isFenced, runStatus } from '#domain';
 import type { Authenticator } from '../access/authenticate.js';
 import { newToken } from '../access/tokens.js';
 import type { Ledger } from '../ledger.js';

@@ -1,5 +1,5 @@
 import { isUnsettled, type Settlement } from '#domain';
-import { endedWithAllSaved } from '#recovery';
+import { endedWithAllSaved } from '#recording';
 import { settleAnswered } from '../doubts/recovery-doubts.js';
 import { staysInDoubt } from '../doubts/run-doubts.js';
 import type { Ledger } from '../ledger.js';

@@ -1,8 +1,7 @@
+import type { DocumentRef, Recorded } from '#core';
 import {
   makesVersion,
   stateStream,
-  type DocumentRef,
-  type Recorded,
   type RecoveryReported,
   type StateEvent,
   type VersionEvent,

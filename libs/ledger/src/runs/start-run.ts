@@ -1,19 +1,16 @@
-import type { RunCommand, RunSession, StartRun, UnrecoveredRun } from '#api';
-import { LedgerError } from '#core';
+import { unrecoveredRun, type RunSession, type StartRun, type UnrecoveredRun } from '#contract';
+import { inScope, LedgerError, requirePermission, type Principal } from '#core';
 import {
   currentVersion,
   decideContinue,
-  inScope,
-  requirePermission,
   runAggregate,
   runStream,
   type JobData,
-  type Principal,
   type RunEvent,
   type StateHead,
 } from '#domain';
-import type { Vault } from '#payloads';
-import { unrecoveredRun } from '#recovery';
+import type { RunCommand } from '#recording';
+import type { Vault } from '#store';
 import type { Ledger } from '../ledger.js';
 import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
 import type { LoadedRun } from './run-streams.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { UnrecoveredRun } from '#api';
+import type { UnrecoveredRun } from '#contract';
 import { isUnsettled, runStatus, StateLockedError } from '#domain';
 import type { Ledger } from '../ledger.js';
 import type { LoadedRun } from './run-streams.js';

@@ -1,15 +1,14 @@
-import { hasCode } from '#core';
+import { hasCode, type DocumentRef } from '#core';
 import {
   consequencesOf,
   readableDocument,
-  type DocumentRef,
   type Draft,
   type ObjectList,
   type ObjectName,
   type StateContent,
   type StateHead,
 } from '#domain';
-import { inSlices, type HashedBytes, type Vault } from '#payloads';
+import { inSlices, type HashedBytes, type Vault } from '#store';
 import type { StateFile, StateFiles } from './state-files.js';
 
 const MAX_LISTED_CHARACTERS = 4096;

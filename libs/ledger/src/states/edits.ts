@@ -1,4 +1,4 @@
-import type { EditOutcome, EditTerms, Orphan, RollbackOutcome } from '#api';
+import type { EditOutcome, EditTerms, RollbackOutcome } from '#contract';
 import { LedgerError } from '#core';
 import {
   nextSerial,
@@ -8,8 +8,8 @@ import {
   versionEvents,
   type VersionFacts,
 } from '#domain';
-import { hashed } from '#payloads';
-import { editState, type ReadableState, type StateEntry } from '#terraform';
+import { hashed } from '#store';
+import { editState, type Orphan, type ReadableState, type StateEntry } from '#terraform';
 import type { Ledger } from '../ledger.js';
 import { withOrphans } from './orphan-removals.js';
 import type { Caller } from './state-streams.js';

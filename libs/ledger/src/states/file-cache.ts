@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { DocumentRef } from '#domain';
-import { documentKey, type Document } from '#payloads';
+import type { DocumentRef } from '#core';
+import { documentKey, type Document } from '#store';
 import type { ScannedState } from '#terraform';
 
 const CACHE_BYTES = 128 * 1024 * 1024;

@@ -1,6 +1,6 @@
-import type { ImportOutcome } from '#api';
+import type { ImportOutcome } from '#contract';
 import { currentVersion, requireImportable, versionEvents } from '#domain';
-import { hashed, inSlices } from '#payloads';
+import { hashed, inSlices } from '#store';
 import { readImportable } from '#terraform';
 import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';

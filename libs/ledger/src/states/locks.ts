@@ -1,4 +1,5 @@
-import { decideLock, decideUnlock, may, type LockClaim, type Principal } from '#domain';
+import { may, type Principal } from '#core';
+import { decideLock, decideUnlock, type LockClaim } from '#domain';
 import { requireNoUnseenDoubts } from '../doubts/unseen-doubts.js';
 import type { Ledger } from '../ledger.js';
 import { requireNoRivalLock } from '../runs/unrecovered.js';

@@ -1,7 +1,7 @@
-import type { VerifyFault } from '#api';
-import { hasCode } from '#core';
-import { categoryOf, keyIdOf } from '#domain';
-import { scanLog, type StoredRecord } from '#event-store';
+import type { VerifyFault } from '#contract';
+import { categoryOf, hasCode } from '#core';
+import { keyIdOf } from '#domain';
+import { scanLog, type StoredRecord } from '#store';
 import { decodeEvent } from '../envelope.js';
 import type { Ledger } from '../ledger.js';
 

@@ -1,6 +1,5 @@
-import { MANUAL_LOCK, type HoldRequest, type ReleaseRequest } from '#api';
-import { LedgerError } from '#core';
-import type { Principal } from '#domain';
+import { MANUAL_LOCK, type HoldRequest, type ReleaseRequest } from '#contract';
+import { LedgerError, type Principal } from '#core';
 import type { Ledger } from '../ledger.js';
 import { lockState, unlockState } from './locks.js';
 

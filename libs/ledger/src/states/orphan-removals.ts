@@ -1,8 +1,7 @@
-import type { Orphan } from '#api';
 import { LedgerError } from '#core';
 import type { Draft, ObjectList, ObjectName, StateHead } from '#domain';
-import type { HashedBytes, Vault } from '#payloads';
-import { OrphanFinder } from '#terraform';
+import type { HashedBytes, Vault } from '#store';
+import { OrphanFinder, type Orphan } from '#terraform';
 import type { Ledger } from '../ledger.js';
 import { listObjects } from './drafts.js';
 

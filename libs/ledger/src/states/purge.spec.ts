@@ -1,10 +1,11 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { keyIdOf } from '#domain';
-import { checkBackup } from '#event-store';
+import { checkBackup } from '#store';
 import { ADMIN, InProcessLedger } from '../../../../test/support/in-process.js';
 import { stateText } from '../../../../test/support/state-files.js';
-import { backUp, deleteState, purgeState } from '../index.js';
+import { backUp, purgeState } from './purge.js';
+import { deleteState } from './writes.js';
 
 it("leaves a purged state's key out of a backup that is taken before the key is destroyed", async () => {
   const site = await InProcessLedger.open();

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { hasCode, LedgerError } from '#core';
 import { decidePurge, isStateEvent, keyIdOf } from '#domain';
-import { createBackup, NO_STREAM, type StoredRecord } from '#event-store';
+import { createBackup, NO_STREAM, type StoredRecord } from '#store';
 import { decodeEvent } from '../envelope.js';
 import type { Ledger } from '../ledger.js';
 import type { Caller } from './state-streams.js';

@@ -1,5 +1,4 @@
-import { KeyedMutex } from '#core';
-import type { DocumentRef } from '#domain';
+import { KeyedMutex, type DocumentRef } from '#core';
 import {
   documentKey,
   inSlices,
@@ -10,7 +9,7 @@ import {
   type Match,
   type Vault,
   type Vaults,
-} from '#payloads';
+} from '#store';
 import { scanInSteps, type ScannedState } from '#terraform';
 import { FileCache, type CachedFile } from './file-cache.js';
 

@@ -1,17 +1,15 @@
+import type { Origin, PayloadRef, Recorded } from '#core';
 import {
   keyIdOf,
   readsStream,
   stateAggregate,
   stateStream,
   type Draft,
-  type Origin,
-  type PayloadRef,
   type RawRead,
-  type Recorded,
   type StateEvent,
   type StateHead,
 } from '#domain';
-import type { HashedBytes, Vault, Vaults } from '#payloads';
+import type { HashedBytes, Vault, Vaults } from '#store';
 import type { Committed, Decide, Journal } from '../journal.js';
 import { draftVersion } from './drafts.js';
 import type { StateFiles } from './state-files.js';

@@ -1,16 +1,15 @@
-import { LedgerError } from '#core';
+import { LedgerError, type Principal } from '#core';
 import {
   currentVersion,
   decideDelete,
   decideWrite,
   makesVersion,
   rejectWrite,
-  type Principal,
   type RejectionReason,
   type StateHead,
   type WriteRejected,
 } from '#domain';
-import type { Document, HashedBytes } from '#payloads';
+import type { Document, HashedBytes } from '#store';
 import { doubtEventsOfWrite } from '../doubts/judge-version.js';
 import type { Ledger } from '../ledger.js';
 import { digestOf } from './drafts.js';

@@ -1,4 +1,4 @@
-import type { WebhookDelivery } from '#api';
+import type { WebhookDelivery } from '#contract';
 import {
   decideAttempt,
   decideOutcome,

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import type { CreateWebhook } from '#api';
-import { LedgerError } from '#core';
+import type { CreateWebhook } from '#contract';
+import { EVERY_STATE, LedgerError, type Principal } from '#core';
 import {
   decideAddWebhook,
-  EVERY_STATE,
   WEBHOOK_TOPICS,
   webhookNamed,
   WEBHOOKS_STREAM,
   webhooksAggregate,
-  type Principal,
   type Webhook,
 } from '#domain';
 import type { Ledger } from '../ledger.js';

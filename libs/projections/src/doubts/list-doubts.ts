@@ -1,7 +1,7 @@
-import type { Doubt, DoubtPage } from '#api';
+import type { Doubt, DoubtPage } from '#contract';
 import type { OpenDoubt } from '#domain';
 import { factsOf, isEncrypted, mutationsByCall, openDoubts } from '#ledger';
-import type { Mutation } from '#recovery';
+import type { Mutation } from '#recording';
 import { mapPageInTurn, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { unsettledRuns } from '../runs/list-runs.js';

@@ -1,7 +1,7 @@
-import { REDACTED, type CallInDoubt } from '#api';
+import { REDACTED, type CallInDoubt } from '#contract';
 import type { JsonValue } from '#core';
-import { idOf, type Mutation } from '#recovery';
-import { pathStartsWith, printFieldPath, visitLeaves, type FieldPath } from '#terraform';
+import type { Mutation } from '#recording';
+import { idOf, pathStartsWith, printFieldPath, visitLeaves, type FieldPath } from '#terraform';
 import { UNKNOWN } from '../runs/recorded-values.js';
 import type { RunView } from '../runs/run-view.js';
 

@@ -1,5 +1,6 @@
-import type { DriftEnding, DriftKind } from '#api';
-import type { DetectedDrift, PayloadRef } from '#domain';
+import type { DriftEnding, DriftKind } from '#contract';
+import type { PayloadRef } from '#core';
+import type { DetectedDrift } from '#domain';
 import type { Ledger } from '#ledger';
 import type { Sql } from '../engine/sql.js';
 

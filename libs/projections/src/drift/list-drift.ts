@@ -1,4 +1,4 @@
-import type { DriftedAttribute, DriftFinding, DriftQuery, Page } from '#api';
+import type { DriftedAttribute, DriftFinding, DriftQuery, Page } from '#contract';
 import { cureFor, isReal, judgeDrift, type Observation } from '#domain';
 import type { Sql } from '../engine/sql.js';
 import { livesOf } from '../objects/lives.js';

@@ -1,4 +1,4 @@
-import { OUTSIDE_ACTOR, type BlameEntry } from '#api';
+import { OUTSIDE_ACTOR, type BlameEntry } from '#contract';
 import { absorbedPaths } from '#domain';
 import type { Ledger } from '#ledger';
 import { diffValues, pathStartsWith, printFieldPath } from '#terraform';

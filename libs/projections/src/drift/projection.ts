@@ -1,3 +1,4 @@
+import type { EventContext } from '#core';
 import {
   isDriftEvent,
   isReal,
@@ -7,7 +8,6 @@ import {
   type DetectedDrift,
   type DriftCheck,
   type EndedDrift,
-  type EventContext,
 } from '#domain';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';

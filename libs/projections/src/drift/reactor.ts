@@ -1,3 +1,4 @@
+import type { DomainEvent, PayloadRef } from '#core';
 import {
   endingOf,
   isHarmless,
@@ -9,12 +10,10 @@ import {
   signatureOf,
   type Derived,
   type DetectedDrift,
-  type DomainEvent,
   type DriftEvent,
   type EndedDrift,
   type LastApply,
   type Observation,
-  type PayloadRef,
   type RecordedPlan,
 } from '#domain';
 import type { LoadedRun, Reactor } from '#ledger';

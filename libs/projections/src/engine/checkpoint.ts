@@ -1,4 +1,4 @@
-import { LOG_START, recordAt, type EventStore, type Position, type StoredRecord } from '#event-store';
+import { LOG_START, recordAt, type EventStore, type Position, type StoredRecord } from '#store';
 import type { Projection } from './projection.js';
 import type { Sql } from './sql.js';
 

@@ -1,17 +1,14 @@
+import type { DomainEvent, KeyId, Recorded } from '#core';
 import {
   derivedAggregate,
   stateIdOf,
   type Derived,
   type DerivedList,
-  type DomainEvent,
   type EventName,
-  type KeyId,
   type ObjectName,
-  type Recorded,
 } from '#domain';
-import { recordAt } from '#event-store';
 import type { Ledger } from '#ledger';
-import type { Vault } from '#payloads';
+import { recordAt, type Vault } from '#store';
 import type { ReadModels } from '../read-models.js';
 import type { Sql } from './sql.js';
 

@@ -1,5 +1,5 @@
-import { LOG_START } from '#event-store';
 import { decodeEvent, type Ledger } from '#ledger';
+import { LOG_START } from '#store';
 import { readCheckpoint } from './checkpoint.js';
 import type { Sql } from './sql.js';
 

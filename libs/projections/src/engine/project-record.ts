@@ -1,7 +1,7 @@
-import { hasCode, LedgerError } from '#core';
-import { isStateEvent, makesVersion, type Recorded } from '#domain';
-import type { StoredRecord } from '#event-store';
+import { hasCode, LedgerError, type Recorded } from '#core';
+import { isStateEvent, makesVersion } from '#domain';
 import { decodeEvent } from '#ledger';
+import type { StoredRecord } from '#store';
 import { changesBetween } from '../objects/entries.js';
 import { lastProjectedDocument } from '../states/projection.js';
 import type { Projection, ProjectionContext, VersionStep } from './projection.js';

@@ -1,6 +1,7 @@
-import type { Recorded, VersionEvent } from '#domain';
+import type { Recorded } from '#core';
+import type { VersionEvent } from '#domain';
 import type { Ledger } from '#ledger';
-import type { Document } from '#payloads';
+import type { Document } from '#store';
 import type { ObjectChange, ReadableState } from '#terraform';
 import type { Sql } from './sql.js';
 

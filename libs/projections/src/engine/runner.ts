@@ -13,8 +13,8 @@ import {
   type Subscription,
 } from 'rxjs';
 import { LedgerError } from '#core';
-import { LOG_START, type LogPage, type Position } from '#event-store';
-import { breathing, type Ledger } from '#ledger';
+import type { Ledger } from '#ledger';
+import { breathing, LOG_START, type LogPage, type Position } from '#store';
 import { belongsTo, readCheckpoint, resetTables, saveCheckpoint } from './checkpoint.js';
 import { whenNotBusy } from './database.js';
 import { projectRecord } from './project-record.js';

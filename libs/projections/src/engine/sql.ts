@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
-import { inScope } from '#domain';
+import { inScope } from '#core';
 import { addressMatcher } from '../objects/selection.js';
 
 const MAX_STATEMENTS = 500;

@@ -1,4 +1,4 @@
-import type { Impact, ImpactQuery } from '#api';
+import type { Impact, ImpactQuery } from '#contract';
 import { impactOf } from '#terraform';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { loadVersion } from '../states/versions.js';

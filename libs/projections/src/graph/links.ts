@@ -1,4 +1,4 @@
-import type { StateLink } from '#api';
+import type { StateLink } from '#contract';
 import { parseAddress, readEntry, type ReadableState, type StateEntry } from '#terraform';
 import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';

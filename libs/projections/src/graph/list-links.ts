@@ -1,7 +1,6 @@
-import type { LinksQuery, Page, StateLink } from '#api';
+import type { LinksQuery, Page, StateLink } from '#contract';
 import { didYouMean, isJsonObject, LedgerError, type JsonValue } from '#core';
-import { reach, reversed } from '#graph';
-import { objectName, readEntry, visitLeaves } from '#terraform';
+import { objectName, reach, readEntry, reversed, visitLeaves } from '#terraform';
 import { mapPageInTurn, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { tablesFor } from '../states/list-states.js';

@@ -1,6 +1,6 @@
-import type { ImpactedObject, ImpactEffect } from '#api';
-import { isRunEvent, type PayloadRef } from '#domain';
-import type { ResourceChange } from '#terraform';
+import type { PayloadRef } from '#core';
+import { isRunEvent } from '#domain';
+import type { ImpactedObject, ImpactEffect, ResourceChange } from '#terraform';
 import type { Projection } from '../engine/projection.js';
 import type { ReadModels } from '../read-models.js';
 

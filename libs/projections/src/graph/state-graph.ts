@@ -1,6 +1,6 @@
-import type { GraphNode, GraphQuery, StateGraph } from '#api';
+import type { GraphQuery, StateGraph } from '#contract';
 import { LedgerError } from '#core';
-import { viewGraph } from '#terraform';
+import { viewGraph, type GraphNode } from '#terraform';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { loadVersion } from '../states/versions.js';
 import { linkRows } from './links.js';

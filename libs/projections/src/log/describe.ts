@@ -1,17 +1,15 @@
+import { categoryOf, jsonNumber, type Recorded } from '#core';
 import {
-  categoryOf,
   makesVersion,
   type AccessEvent,
+  type DeliveryEvent,
   type DriftEvent,
   type LockTrace,
-  type Recorded,
   type RunEvent,
   type SecretStreamEvent,
   type StateEvent,
   type WebhookEvent,
-  type DeliveryEvent,
 } from '#domain';
-import { jsonNumber } from '#core';
 import { describeRunEvent } from '../runs/describe.js';
 import { operationName } from '../states/list-states.js';
 import { describeWebhookEvent } from '../webhooks/describe.js';

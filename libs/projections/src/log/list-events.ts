@@ -1,6 +1,13 @@
-import type { LogEvent, LogQuery, Page } from '#api';
-import { parseJson, parseTime, type JsonObject } from '#core';
-import { EVERY_STATE, may, type PayloadRef, type Principal } from '#domain';
+import type { LogEvent, LogQuery, Page } from '#contract';
+import {
+  EVERY_STATE,
+  may,
+  parseJson,
+  parseTime,
+  type JsonObject,
+  type PayloadRef,
+  type Principal,
+} from '#core';
 import { parseTarget } from '#terraform';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';

@@ -1,7 +1,6 @@
-import type { AttributeHistoryQuery, AttributeValue, Page } from '#api';
-import { jsonEqual, parseJson, type JsonValue } from '#core';
-import { requirePermission } from '#domain';
-import type { Vaults } from '#payloads';
+import type { AttributeHistoryQuery, AttributeValue, Page } from '#contract';
+import { jsonEqual, parseJson, requirePermission, type JsonValue } from '#core';
+import type { Vaults } from '#store';
 import { childAt, parseAddress, printAddress } from '#terraform';
 import { cursorNumber, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';

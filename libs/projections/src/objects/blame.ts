@@ -1,4 +1,4 @@
-import type { BlameEntry, BlameQuery, Page } from '#api';
+import type { BlameEntry, BlameQuery, Page } from '#contract';
 import { parseFieldPath } from '#terraform';
 import { creditDrift } from '../drift/outside-changes.js';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';

@@ -1,4 +1,4 @@
-import type { DiffQuery, ObjectDiff, Page } from '#api';
+import type { DiffQuery, ObjectDiff, Page } from '#contract';
 import { mapPage, pageOfList, pinned, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { loadVersion } from '../states/versions.js';

@@ -1,5 +1,5 @@
 import { jsonEqual } from '#core';
-import { inSlices } from '#ledger';
+import { inSlices } from '#store';
 import {
   compareInSteps,
   parseAddress,

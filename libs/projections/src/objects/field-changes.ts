@@ -1,4 +1,4 @@
-import type { FieldChange } from '#api';
+import type { FieldChange } from '#contract';
 import { jsonEqual, type JsonValue } from '#core';
 import type { FieldPath } from '#terraform';
 import { diffThrough } from '../redaction/redacted-diff.js';

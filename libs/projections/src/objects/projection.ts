@@ -1,4 +1,4 @@
-import { encodePieces } from '#payloads';
+import { encodePieces } from '#store';
 import type { ObjectChange, StateEntry } from '#terraform';
 import type { Projection, VersionStep } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';

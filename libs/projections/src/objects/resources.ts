@@ -7,7 +7,7 @@ import type {
   ResourceSummary,
   RevealQuery,
   ShowQuery,
-} from '#api';
+} from '#contract';
 import { didYouMean, isJsonObject, LedgerError, type JsonObject } from '#core';
 import { matchesProvider, parseAddress, shortProviderName, type StateEntry } from '#terraform';
 import { mapPage, pageOfList, pinned, type Paging } from '../paging.js';

@@ -1,6 +1,6 @@
-import type { ObjectAction } from '#api';
-import type { KeyId } from '#domain';
-import { decodePieces, readPieces, type Vaults } from '#payloads';
+import type { ObjectAction } from '#contract';
+import type { KeyId } from '#core';
+import { decodePieces, readPieces, type Vaults } from '#store';
 import type { Sql } from '../engine/sql.js';
 import { readPlaced, type PlacedObject, type Placement } from './entries.js';
 

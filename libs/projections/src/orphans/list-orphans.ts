@@ -1,6 +1,7 @@
-import type { Orphan, OrphanList, OrphansQuery } from '#api';
+import type { OrphanList, OrphansQuery } from '#contract';
 import { didYouMean, LedgerError } from '#core';
-import { selector, selectObjects } from '../objects/selection.js';
+import type { Orphan } from '#terraform';
+import { selectObjects, selector } from '../objects/selection.js';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { loadVersion } from '../states/versions.js';
 

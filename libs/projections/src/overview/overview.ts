@@ -1,7 +1,6 @@
-import { OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS, type Page, type StateOverview } from '#api';
-import { parseTime } from '#core';
-import type { Principal } from '#domain';
-import { breathing } from '#ledger';
+import { OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS, type Page, type StateOverview } from '#contract';
+import { parseTime, type Principal } from '#core';
+import { breathing } from '#store';
 import { countRealDrift } from '../drift/list-drift.js';
 import { mapPageInTurn, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';

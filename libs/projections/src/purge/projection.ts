@@ -1,5 +1,5 @@
-import { hasCode } from '#core';
-import { isStateEvent, keyIdOf, type KeyId, type PayloadRef } from '#domain';
+import { hasCode, type KeyId, type PayloadRef } from '#core';
+import { isStateEvent, keyIdOf } from '#domain';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { subjectOf } from '../objects/entries.js';

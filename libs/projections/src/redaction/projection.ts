@@ -1,5 +1,4 @@
-import type { JsonValue } from '#core';
-import type { KeyId } from '#domain';
+import type { JsonValue, KeyId } from '#core';
 import { valueAt } from '#terraform';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
 import { readAt, subjectOf } from '../objects/entries.js';

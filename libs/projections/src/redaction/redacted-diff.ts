@@ -1,4 +1,4 @@
-import { REDACTED, type FieldChange } from '#api';
+import { REDACTED, type FieldChange } from '#contract';
 import { isJsonObject, jsonEqual, type JsonValue } from '#core';
 import { canonicalJson, diffValues, printFieldPath, valueAt, type FieldPath } from '#terraform';
 import type { Lens, Mask } from './redactor.js';

@@ -1,4 +1,4 @@
-import { REDACTED } from '#api';
+import { REDACTED } from '#contract';
 import type { JsonValue } from '#core';
 import { encodedSecretRanges } from './base64.js';
 import type { Range, SecretSet } from './secret-set.js';

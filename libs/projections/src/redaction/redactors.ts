@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { InlineRef } from '#domain';
-import { breathing, type Vaults } from '#payloads';
+import type { InlineRef } from '#core';
+import { breathing, type Vaults } from '#store';
 import { readCheckpoint } from '../engine/checkpoint.js';
 import { requireIntact } from '../engine/project-record.js';
 import type { Sql } from '../engine/sql.js';

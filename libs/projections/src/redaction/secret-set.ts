@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { ExactNumber, type JsonLeaf, type JsonValue } from '#core';
-import { isPlainPlaceholder } from '#domain';
-import { escapeAsEngine, visitLeaves, type FieldPath } from '#terraform';
+import { escapeAsEngine, isPlainPlaceholder, visitLeaves, type FieldPath } from '#terraform';
 import { markedParts, type Subject } from './subject.js';
 
 /** Shorter values are hidden only where they were marked: hunting for "1" or "yes" would hide everything. */

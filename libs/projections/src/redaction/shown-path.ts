@@ -1,4 +1,4 @@
-import { REDACTED } from '#api';
+import { REDACTED } from '#contract';
 import type { JsonValue } from '#core';
 import { valueAt, type FieldPath } from '#terraform';
 

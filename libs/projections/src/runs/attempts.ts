@@ -1,12 +1,6 @@
-import {
-  isMutation,
-  type AttemptFailed,
-  type Page,
-  type RevealQuery,
-  type RunAttempt,
-  type RunRecord,
-} from '#api';
-import type { Principal } from '#domain';
+import type { Page, RevealQuery, RunAttempt } from '#contract';
+import type { Principal } from '#core';
+import { isMutation, type AttemptFailed, type RunRecord } from '#recording';
 import { cursorNumber, mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import { callsOf, diagnosticsOf, type RecordedCall } from './calls.js';

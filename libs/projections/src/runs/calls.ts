@@ -1,16 +1,14 @@
+import type { CallQuery, CallStatus, Page, RunCall } from '#contract';
+import type { Principal } from '#core';
+import { runStatus } from '#domain';
 import {
   isMutation,
   type CallAnswer,
   type CallStarted,
-  type CallStatus,
   type Diagnostic,
-  type Page,
-  type CallQuery,
-  type RunCall,
   type RunPhase,
   type RunRecord,
-} from '#api';
-import { runStatus, type Principal } from '#domain';
+} from '#recording';
 import { printFieldPath } from '#terraform';
 import { cursorNumber, mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';

@@ -1,6 +1,5 @@
-import type { RunRecord } from '#api';
 import type { UnreadablesOf } from '#domain';
-import { curesOf } from '#rules';
+import { curesOf, type RunRecord } from '#recording';
 import { expandPattern, valueAt, type PathPattern } from '#terraform';
 
 type ObjectName = Parameters<UnreadablesOf>[0];

@@ -1,7 +1,5 @@
-import type { DeclaredRule } from '#api';
-import { LedgerError, type JsonValue } from '#core';
-import type { InlineRef, KeyId } from '#domain';
-import { curesOf } from '#rules';
+import { LedgerError, type InlineRef, type JsonValue, type KeyId } from '#core';
+import { curesOf, type DeclaredRule } from '#recording';
 import { expandPattern, parseAddress, valueAt } from '#terraform';
 import type { ProjectionContext } from '../engine/projection.js';
 import { isOutput } from '../objects/entries.js';

@@ -1,7 +1,8 @@
-import type { ChangeCounts, Page, RunStatus, RunSummary, UnrecoveredRun } from '#api';
-import { LedgerError } from '#core';
-import { isUnsettled, runStatus, type Principal, type RunHead } from '#domain';
+import type { Page, RunStatus, RunSummary, UnrecoveredRun } from '#contract';
+import { LedgerError, type Principal } from '#core';
+import { isUnsettled, runStatus, type RunHead } from '#domain';
 import { unknownRun, type LoadedRun } from '#ledger';
+import type { ChangeCounts } from '#recording';
 import type { Sql } from '../engine/sql.js';
 import { cursorNumber, mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';

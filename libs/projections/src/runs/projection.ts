@@ -1,12 +1,6 @@
 import { createHash } from 'node:crypto';
-import {
-  isRunEvent,
-  isStateEvent,
-  makesVersion,
-  type Recorded,
-  type RunEvent,
-  type StateEvent,
-} from '#domain';
+import type { Recorded } from '#core';
+import { isRunEvent, isStateEvent, makesVersion, type RunEvent, type StateEvent } from '#domain';
 import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { operationName } from '../states/list-states.js';

@@ -1,6 +1,6 @@
-import type { CallStarted, RecordedValue, ValuePath } from '#api';
 import { isJsonObject, stringifyJson, type JsonValue } from '#core';
-import { canonicalJson, readObject, type FieldPath, type Plan } from '#terraform';
+import type { CallStarted, RecordedValue } from '#recording';
+import { canonicalJson, readObject, type FieldPath, type Plan, type ValuePath } from '#terraform';
 import type { Subject } from '../redaction/subject.js';
 
 export const UNKNOWN = '(known after apply)';

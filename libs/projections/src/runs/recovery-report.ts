@@ -1,6 +1,13 @@
-import type { CallInDoubt, KeptRecovery, Page, RecoveryConflict, RecoveryNote, RecoveryReport } from '#api';
-import { stringifyJson } from '#core';
-import { runStatus, type Principal, type Recorded, type RecoveryReported } from '#domain';
+import type {
+  CallInDoubt,
+  KeptRecovery,
+  Page,
+  RecoveryConflict,
+  RecoveryNote,
+  RecoveryReport,
+} from '#contract';
+import { stringifyJson, type Principal, type Recorded } from '#core';
+import { runStatus, type RecoveryReported } from '#domain';
 import {
   findingsOf,
   mutationsByCall,
@@ -9,7 +16,7 @@ import {
   type LoadedRun,
   type RecoveryOutcome,
 } from '#ledger';
-import type { Mutation } from '#recovery';
+import type { Mutation } from '#recording';
 import { parseAddress, readObject } from '#terraform';
 import { identifyingValues, importCommand, shownCall } from '../doubts/shown-call.js';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '../paging.js';

@@ -1,16 +1,15 @@
 import {
   REDACTED,
-  type Diagnostic,
   type Page,
   type RevealQuery,
   type RunApproval,
   type RunChange,
-  type RunContext,
   type RunDetail,
   type RunJob,
   type RunPlan,
-} from '#api';
-import type { Principal } from '#domain';
+} from '#contract';
+import type { Principal } from '#core';
+import type { Diagnostic, RunContext } from '#recording';
 import { printFieldPath, reportedCycle, type ResourceChange } from '#terraform';
 import { mapPage, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';

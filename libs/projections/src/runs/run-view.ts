@@ -1,7 +1,8 @@
-import type { CallStarted, Diagnostic, RecordedValue, RevealQuery, RunRecord } from '#api';
-import type { JsonValue } from '#core';
-import type { Principal, Recorded, RunEvent } from '#domain';
+import type { RevealQuery } from '#contract';
+import type { JsonValue, Principal, Recorded } from '#core';
+import type { RunEvent } from '#domain';
 import type { LoadedRun } from '#ledger';
+import type { CallStarted, Diagnostic, RecordedValue, RunRecord } from '#recording';
 import type { Plan } from '#terraform';
 import type { ReadModels } from '../read-models.js';
 import type { Lens } from '../redaction/redactor.js';

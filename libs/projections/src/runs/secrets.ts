@@ -1,5 +1,6 @@
-import type { RecordedValue, RunRecord } from '#api';
-import { isRunEvent, type PayloadRef } from '#domain';
+import type { PayloadRef } from '#core';
+import { isRunEvent } from '#domain';
+import type { RecordedValue, RunRecord } from '#recording';
 import type { FieldPath, Plan } from '#terraform';
 import type { Projection, ProjectionContext } from '../engine/projection.js';
 import { isOutput, readAt } from '../objects/entries.js';

@@ -1,9 +1,16 @@
-import type { CallStatus, Page, RevealQuery, RunRecord, RunStep, StepObject } from '#api';
-import { LedgerError, stringifyJson } from '#core';
-import { runStatus, type Principal } from '#domain';
+import type { CallStatus, Page, RevealQuery, RunStep, StepObject } from '#contract';
+import { LedgerError, stringifyJson, type Principal } from '#core';
+import { runStatus } from '#domain';
 import type { LoadedRun } from '#ledger';
-import { foldRecording, mutationsIn, PlanFile, PlannedRun, type Mutation, type StateDraft } from '#recovery';
-import { canonicalJson, compareAddresses, parseAddress, readObject } from '#terraform';
+import { foldRecording, mutationsIn, PlannedRun, type Mutation, type RunRecord } from '#recording';
+import {
+  canonicalJson,
+  compareAddresses,
+  parseAddress,
+  PlanFile,
+  readObject,
+  type StateDraft,
+} from '#terraform';
 import { mapPage, pageOfList, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import { callsOf, callView, isNotable, statusOf, type RecordedCall } from './calls.js';

@@ -1,6 +1,6 @@
-import { REDACTED, type Page, type SearchHit, type SearchQuery } from '#api';
-import { requirePermission, type Principal } from '#domain';
-import { breathing } from '#ledger';
+import { REDACTED, type Page, type SearchHit, type SearchQuery } from '#contract';
+import { requirePermission, type Principal } from '#core';
+import { breathing } from '#store';
 import { printFieldPath, visitLeaves } from '#terraform';
 import type { Sql } from '../engine/sql.js';
 import { unlessDamaged } from '../engine/unless-damaged.js';

@@ -1,6 +1,5 @@
-import type { Page, SecretEvent, SecretsQuery, SecretSummary } from '#api';
-import { parseDurationMs } from '#core';
-import type { Principal } from '#domain';
+import type { Page, SecretEvent, SecretsQuery, SecretSummary } from '#contract';
+import { parseDurationMs, type Principal } from '#core';
 import type { Sql } from '../engine/sql.js';
 import { livesOf } from '../objects/lives.js';
 import { latestRevision } from '../objects/revisions.js';

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SecretSummary } from '#api';
-import { jsonEqual } from '#core';
-import type { Principal } from '#domain';
+import type { SecretSummary } from '#contract';
+import { jsonEqual, type Principal } from '#core';
 import { printFieldPath, valueAt, visitLeaves } from '#terraform';
-import { unlessDamaged } from '../engine/unless-damaged.js';
 import type { Sql } from '../engine/sql.js';
+import { unlessDamaged } from '../engine/unless-damaged.js';
 import { subjectOf } from '../objects/entries.js';
 import { latestRevision, readRevision, type Revision } from '../objects/revisions.js';
 import type { ReadModels } from '../read-models.js';

@@ -1,12 +1,7 @@
-import type { SecretEvent } from '#api';
-import {
-  isSecretEvent,
-  type Recorded,
-  type SecretEventType,
-  type SecretItem,
-  type SecretStreamEvent,
-} from '#domain';
-import type { Vault } from '#payloads';
+import type { SecretEvent } from '#contract';
+import type { Recorded } from '#core';
+import { isSecretEvent, type SecretEventType, type SecretItem, type SecretStreamEvent } from '#domain';
+import type { Vault } from '#store';
 import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { lifeAt } from '../objects/lives.js';

@@ -1,16 +1,17 @@
+import type { Recorded } from '#core';
 import {
   decideSighting,
   isRunEvent,
   isStateEvent,
   makesVersion,
   SECRET_EVENT_TYPES,
-  type Recorded,
   type RunEvent,
   type SecretEventType,
   type SecretItem,
   type SecretStreamEvent,
 } from '#domain';
-import { breathing, type LoadedRun, type Reactor } from '#ledger';
+import type { LoadedRun, Reactor } from '#ledger';
+import { breathing } from '#store';
 import { derive, listEvent, type Derivation } from '../engine/derive.js';
 import type { ReadModels } from '../read-models.js';
 import { writeOnlyRules, type WriteOnlyRules } from '../runs/declared-rules.js';

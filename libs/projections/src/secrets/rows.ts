@@ -1,5 +1,6 @@
-import type { InlineRef, KnownSecret } from '#domain';
-import type { Vault } from '#payloads';
+import type { InlineRef } from '#core';
+import type { KnownSecret } from '#domain';
+import type { Vault } from '#store';
 import type { Sql } from '../engine/sql.js';
 
 export interface SecretRow {

@@ -1,5 +1,5 @@
-import type { CallStarted, RunRecord } from '#api';
 import { writesAttribute } from '#domain';
+import type { CallStarted, RunRecord } from '#recording';
 import {
   expandPattern,
   printFieldPath,

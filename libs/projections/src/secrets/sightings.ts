@@ -1,7 +1,15 @@
 import { isJsonObject, jsonEqual, type JsonValue } from '#core';
-import { essenceOf, isPlaceholder, type Sighting, type Unreadables } from '#domain';
-import { breathing } from '#ledger';
-import { parseAddress, parseFieldPath, valueAt, visitLeaves, type FieldPath } from '#terraform';
+import { essenceOf, type Sighting } from '#domain';
+import { breathing } from '#store';
+import {
+  isPlaceholder,
+  parseAddress,
+  parseFieldPath,
+  valueAt,
+  visitLeaves,
+  type FieldPath,
+  type Unreadables,
+} from '#terraform';
 import type { Derivation } from '../engine/derive.js';
 import { isOutput, subjectOf } from '../objects/entries.js';
 import { placementOf, previousRevision, readRevision, type Revision } from '../objects/revisions.js';

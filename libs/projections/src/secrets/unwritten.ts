@@ -1,4 +1,4 @@
-import type { SecretPlace } from '#api';
+import type { SecretPlace } from '#contract';
 import { writesAttribute } from '#domain';
 import type { LoadedRun } from '#ledger';
 import { lifeAt } from '../objects/lives.js';

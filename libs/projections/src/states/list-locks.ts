@@ -1,5 +1,6 @@
-import type { Page, StateLock } from '#api';
-import type { HeldLock, Principal } from '#domain';
+import type { Page, StateLock } from '#contract';
+import type { Principal } from '#core';
+import type { HeldLock } from '#domain';
 import { mapPageInTurn, pageOf, type Paging } from '../paging.js';
 import type { ReadModels } from '../read-models.js';
 import { LOCK_COMMIT, lockSummary } from './list-states.js';

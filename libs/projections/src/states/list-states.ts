@@ -1,6 +1,6 @@
-import type { LockSummary, Page, StateSummary } from '#api';
-import { didYouMean, jsonNumber, LedgerError } from '#core';
-import { IMPORT_OPERATION, requireScope, type HeldLock, type Principal, type StateHead } from '#domain';
+import type { LockSummary, Page, StateSummary } from '#contract';
+import { didYouMean, jsonNumber, LedgerError, requireScope, type Principal } from '#core';
+import { IMPORT_OPERATION, type HeldLock, type StateHead } from '#domain';
 import type { Sql } from '../engine/sql.js';
 import { mapPage, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';

@@ -1,12 +1,6 @@
-import type { ObjectAction } from '#api';
-import {
-  isStateEvent,
-  makesVersion,
-  type DocumentRef,
-  type Recorded,
-  type VersionEvent,
-  type WriteRejected,
-} from '#domain';
+import type { ObjectAction } from '#contract';
+import type { DocumentRef, Recorded } from '#core';
+import { isStateEvent, makesVersion, type VersionEvent, type WriteRejected } from '#domain';
 import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { isOutput } from '../objects/entries.js';

@@ -1,6 +1,6 @@
-import type { Page, RejectedWrite } from '#api';
-import { jsonNumber, LedgerError } from '#core';
-import type { Recorded, WriteRejected } from '#domain';
+import type { Page, RejectedWrite } from '#contract';
+import { jsonNumber, LedgerError, type Recorded } from '#core';
+import type { WriteRejected } from '#domain';
 import { explainRejection } from '#ledger';
 import { cursorNumber, pageOf, type Paging } from '../paging.js';
 import type { ReadModels, StateRequest } from '../read-models.js';

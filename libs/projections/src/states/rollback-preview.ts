@@ -1,4 +1,4 @@
-import type { RollbackPreview } from '#api';
+import type { RollbackPreview } from '#contract';
 import { rollbackChanges } from '#domain';
 import type { ReadModels, StateRequest } from '../read-models.js';
 import { requireState } from './list-states.js';

@@ -1,6 +1,6 @@
-import type { Authorship, Page, VersionSummary } from '#api';
-import { jsonNumber, LedgerError, parseTime } from '#core';
-import type { Recorded, VersionEvent, VersionFacts } from '#domain';
+import type { Authorship, Page, VersionSummary } from '#contract';
+import { jsonNumber, LedgerError, parseTime, type Recorded } from '#core';
+import type { VersionEvent, VersionFacts } from '#domain';
 import type { StateFile } from '#ledger';
 import type { ReadableState } from '#terraform';
 import { requireIntact } from '../engine/project-record.js';

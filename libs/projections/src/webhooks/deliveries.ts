@@ -1,5 +1,6 @@
-import type { Page, WebhookDelivery } from '#api';
-import { categoryOf, deliveryStream, type DeliveryEvent, type Recorded, type Webhook } from '#domain';
+import type { Page, WebhookDelivery } from '#contract';
+import { categoryOf, type Recorded } from '#core';
+import { deliveryStream, type DeliveryEvent, type Webhook } from '#domain';
 import type { Projection } from '../engine/projection.js';
 import type { Sql } from '../engine/sql.js';
 import { cursorNumber, mapPage, pageOf, type Paging } from '../paging.js';

@@ -1,6 +1,6 @@
-import type { WebhookMessage, WebhookTopic } from '#api';
-import type { JsonObject } from '#core';
-import { isRunEvent, runStatus, type Notice, type PayloadRef, type Recorded, type RunHead } from '#domain';
+import type { WebhookMessage, WebhookTopic } from '#contract';
+import type { JsonObject, PayloadRef, Recorded } from '#core';
+import { isRunEvent, runStatus, type Notice, type RunHead } from '#domain';
 import type { Ledger } from '#ledger';
 import type { Sql } from '../engine/sql.js';
 import { describeEvent } from '../log/describe.js';

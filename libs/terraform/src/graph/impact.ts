@@ -1,6 +1,7 @@
-import type { ImpactEffect, ImpactedObject } from '#api';
 import { LedgerError } from '#core';
-import { dependencyOrder, reach, restrictedTo, reversed } from '#graph';
+import { dependencyOrder } from './algorithms/components.js';
+import { reach, restrictedTo, reversed } from './algorithms/edges.js';
+import type { ImpactedObject, ImpactEffect } from './model.js';
 import { printCycle, type ResourceGraph } from './resource-graph.js';
 
 /** What replacing the selected objects can touch, each after those it depends on. Fails on a cycle among them. */

@@ -1,8 +1,10 @@
-import type { DanglingEdge, GraphCycle } from '#api';
-import { expand, findCycles, type Cycle, type Edges } from '#graph';
 import { parseAddress, printConfigAddress, printModulePath, type Address } from '../addresses/address.js';
 import { readRelations, type Relations } from '../state/read-object.js';
 import { objectName, type ReadableState } from '../state/scanned-state.js';
+import { findCycles, type Cycle } from './algorithms/components.js';
+import type { Edges } from './algorithms/edges.js';
+import { expand } from './algorithms/expand.js';
+import type { DanglingEdge, GraphCycle } from './model.js';
 
 export interface GraphObject extends Relations {
   readonly address: string;

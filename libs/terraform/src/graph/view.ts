@@ -1,16 +1,8 @@
-import type { DrawingFormat, GraphEdge, GraphNode, GraphView } from '#api';
-import {
-  reach,
-  reduce,
-  reversed,
-  successors,
-  toDot,
-  toMermaid,
-  type Drawing,
-  type Edges,
-  type Shape,
-} from '#graph';
 import { shortProviderName } from '../addresses/provider.js';
+import { toDot, toMermaid, type Drawing, type Shape } from './algorithms/draw.js';
+import { reach, reversed, successors, type Edges } from './algorithms/edges.js';
+import { reduce } from './algorithms/reduce.js';
+import type { DrawingFormat, GraphEdge, GraphNode, GraphView } from './model.js';
 import type { ResourceGraph } from './resource-graph.js';
 
 export interface ViewOptions {

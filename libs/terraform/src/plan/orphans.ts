@@ -1,4 +1,3 @@
-import type { Orphan, OrphanReason } from '#api';
 import {
   isAddress,
   parseAddress,
@@ -7,6 +6,7 @@ import {
   printModulePath,
   type Address,
 } from '../addresses/address.js';
+import type { Orphan, OrphanReason } from '../graph/model.js';
 import type { Plan, ResourceChange } from './plan.js';
 
 const ENGINE_REASONS = new Map<string | undefined, OrphanReason>([

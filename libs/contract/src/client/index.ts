@@ -1,0 +1,21 @@
+export type * from '../public-types.js';
+export { REDACTED } from '../common.js';
+export { MANUAL_LOCK } from '../edits.js';
+export { OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS } from '../overview.js';
+export {
+  ExactNumber,
+  isJsonObject,
+  LedgerError,
+  stringifyJson,
+  type ErrorKind,
+  type JsonObject,
+  type JsonValue,
+} from '#core';
+export { nonRetryable, retry, retryable } from '#core';
+export type { FailedAttempt, RetryFailure, RetryOptions, RetryOutcome, RetryPolicy } from '#core';
+export { backendAddress, backendEnvironment } from './backend-settings.js';
+export { LedgerClient } from './client.js';
+export type { FollowOptions } from './event-stream.js';
+export type { Fetch, FetchRequest, FetchResponse } from './fetch.js';
+export type { List } from './list.js';
+export type { ClientOptions, RenewingClientOptions } from './transport.js';

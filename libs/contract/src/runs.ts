@@ -1,0 +1,176 @@
+import type { JsonValue } from '#core';
+import type {
+  CallOperation,
+  ChangeCounts,
+  Diagnostic,
+  PlanApproved,
+  RunContext,
+  RunPhase,
+  WaitedField,
+} from '../../recording/src/records.js';
+import type { FieldChange } from './resources.js';
+
+/**
+ * `interrupted`: silent for longer than its lease. `planned`: its saved plan has not been applied.
+ * `finished`: a plain engine command that released its lock, whose outcome the backend is not told.
+ */
+export type RunStatus =
+  | 'running'
+  | 'interrupted'
+  | 'planned'
+  | 'succeeded'
+  | 'failed'
+  | 'cancelled'
+  | 'recovered'
+  | 'dismissed'
+  | 'finished';
+
+/** `GET /api/v1/states/{name}/runs`, newest first. */
+export interface RunSummary {
+  readonly id: string;
+  readonly state: string;
+  readonly status: RunStatus;
+  readonly command: string;
+  /** False for a plain engine command, of which only the lock and the writes are known. */
+  readonly recorded: boolean;
+  readonly actor: string;
+  readonly startedAt: string;
+  readonly lastSeenAt: string;
+  readonly endedAt?: string;
+  /** Whether it has stopped, and still holds the lock or has results that no version holds. */
+  readonly needsRecovery: boolean;
+  readonly holdsLock: boolean;
+  /** The versions that it wrote or was recovered into. */
+  readonly versions: readonly number[];
+  readonly changes?: ChangeCounts;
+  readonly git?: RunContext['git'];
+  readonly ciUrl?: string;
+  readonly engine?: { readonly name?: string; readonly version: string };
+  readonly resumes?: string;
+}
+
+export interface RunJob extends RunContext {
+  readonly actor: string;
+  readonly startedAt: string;
+}
+
+export interface RunPlan {
+  readonly mode: string;
+  readonly refreshed: boolean;
+  readonly targets: readonly string[];
+  readonly excludes: readonly string[];
+  /** The version that it was made from; 0 for an empty state. */
+  readonly version: number;
+  readonly errored: boolean;
+}
+
+export interface RunApproval {
+  readonly actor: string;
+  readonly time: string;
+  readonly how: PlanApproved['how'];
+  /** For `resumed`: the approval that it rests on, at the start of the chain of resumed runs. */
+  readonly original?: {
+    readonly run: string;
+    readonly actor: string;
+    readonly time: string;
+    readonly how: PlanApproved['how'];
+  };
+}
+
+/** `GET /api/v1/runs/{id}`. */
+export interface RunDetail extends RunSummary {
+  readonly jobs: readonly RunJob[];
+  readonly plan?: RunPlan;
+  readonly approval?: RunApproval;
+  readonly diagnostics: readonly Diagnostic[];
+  /** The members of each dependency cycle that the engine reported, in its order. */
+  readonly cycles: readonly (readonly string[])[];
+  readonly callCount: number;
+  readonly exitCode?: number;
+}
+
+/** `GET /api/v1/runs/{id}/changes`: what the plan does, without the objects that it leaves alone. */
+export interface RunChange {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly action: string;
+  readonly reason?: string;
+  readonly createBeforeDestroy: boolean;
+  readonly replacePaths: readonly string[];
+  readonly movedFrom?: string;
+  readonly importing: boolean;
+  readonly before: JsonValue;
+  readonly after: JsonValue;
+  /** How `after` differs from `before`, changed secrets included, without the fields that are unknown. */
+  readonly fields: readonly FieldChange[];
+  /** The fields that are known only after apply. */
+  readonly unknown: readonly string[];
+}
+
+export type CallStatus = 'running' | 'waiting' | 'succeeded' | 'failed' | 'in-doubt' | 'not-sent';
+
+export interface CallAttempt {
+  readonly attempt: number;
+  /** The call's own, or `read` for a poll during its wait. */
+  readonly operation: CallOperation;
+  readonly endedAt: string;
+  readonly retryable: boolean;
+  readonly rule?: string;
+  readonly delayMs?: number;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface CallWait {
+  readonly startedAt: string;
+  readonly timeoutMs: number;
+  readonly polls: number;
+  readonly timedOut: boolean;
+  /** As last seen. */
+  readonly fields: readonly WaitedField[];
+}
+
+export interface CallQuery {
+  readonly address?: string;
+  readonly call?: number;
+  /** Only mutations, and calls that failed, were retried or were changed by a rule. */
+  readonly notable?: boolean;
+  /** In the order of their last change, so that a call comes again after each. */
+  readonly byChange?: boolean;
+  readonly reveal?: boolean;
+}
+
+/** `GET /api/v1/runs/{id}/calls`, in the order in which they began. Times are the runner's. */
+export interface RunCall {
+  /** Resumes the list or stream after this call. */
+  readonly cursor: string;
+  readonly call: number;
+  readonly phase: RunPhase;
+  readonly method: string;
+  readonly operation: CallOperation;
+  readonly provider: string;
+  readonly alias?: string;
+  readonly resourceType?: string;
+  readonly address?: string;
+  readonly deposed?: string;
+  readonly status: CallStatus;
+  readonly startedAt: string;
+  readonly durationMs?: number;
+  /** Until a run's plan says which values are secret, nothing that its providers sent or got is shown. */
+  readonly withheld: boolean;
+  readonly request?: {
+    readonly prior?: JsonValue;
+    readonly planned?: JsonValue;
+    readonly config?: JsonValue;
+    readonly importId?: string;
+    /** The write-only fields that had a value. */
+    readonly writeOnly?: readonly string[];
+  };
+  readonly response?: JsonValue;
+  readonly diagnostics: readonly Diagnostic[];
+  /** How often the call was tried, the last time included. */
+  readonly attemptCount: number;
+  /** The tries that failed. */
+  readonly attempts: readonly CallAttempt[];
+  readonly wait?: CallWait;
+  readonly rules: readonly { readonly rule: string; readonly path: string; readonly original?: JsonValue }[];
+}

@@ -1,0 +1,23 @@
+export { classify } from './rules/classify.js';
+export { parseRules } from './rules/file/parse-rules.js';
+export type { RetryRule } from './rules/rules.js';
+export { checkDrift } from './runner/check-drift.js';
+export { applyCommand, planCommand } from './runner/commands.js';
+export { findObjects } from './runner/doubts/adopt.js';
+export type { Finding } from './runner/doubts/findings.js';
+export { EngineArguments } from './runner/engine/arguments.js';
+export type { Place } from './runner/engine/engine.js';
+export { findEngine } from './runner/engine/find-engine.js';
+export { spoolPath } from './runner/paths.js';
+export { loadApply, requireApplied } from './runner/recorded-apply.js';
+export { destroyOrphans } from './runner/remove-orphans.js';
+export { replay, type ReplayReport } from './runner/replay/replay.js';
+export { Remainder } from './runner/resume/remainder.js';
+export { resume, resumeArguments, type ResumeOutcome } from './runner/resume/resume.js';
+export type { UnapprovedChange } from './runner/resume/unapproved.js';
+export type { RunSettings, Terminal } from './runner/settings.js';
+export { configurationFiles } from './runner/workspace/files.js';
+export { WorkingDirectory } from './runner/workspace/working-directory.js';
+export { fileUsingWorkspace } from './runner/workspace/workspace-check.js';
+
+export { changeTerminal } from './tap/terminal.js';

@@ -1,0 +1,78 @@
+import { didYouMean, LedgerError } from '#core';
+import { curesOf } from '#recording';
+import { quoted, ruleError, type Located } from '#rules-file';
+import {
+  parseAddress,
+  printConfigAddress,
+  printFieldPath,
+  printModulePath,
+  type Plan,
+  type Target,
+} from '#terraform';
+import { declareRules } from './declared.js';
+import type { Rules } from './rules.js';
+import { placeholdersIn } from './values/placeholders.js';
+
+function withoutKeys({ module, resource }: Target): string {
+  const steps = module.map(({ name }) => ({ name }));
+  return resource
+    ? printConfigAddress({ ...resource, module: steps, key: undefined })
+    : printModulePath(steps);
+}
+
+/** As in the engine, only a target's last step stands for all its keys. Such a rule would quietly do nothing. */
+function lacksModuleKey({ module, resource }: Target, address: string): boolean {
+  const actual = parseAddress(address).module;
+  const inner = resource ? module : module.slice(0, -1);
+  const isInside = module.every(({ name }, depth) => actual[depth]?.name === name);
+  return isInside && inner.some(({ key }, depth) => key === undefined && actual[depth]?.key !== undefined);
+}
+
+function checkTargets(targets: readonly Located<Target>[], plan: Plan): void {
+  if (targets.length === 0) return;
+  const existing = [...plan.changes, ...plan.prior]
+    .filter(({ mode }) => mode !== 'ephemeral')
+    .map(({ address }) => address);
+  const configured = [...plan.modules, ...plan.resources.map(({ address }) => address)];
+  const known = [
+    ...new Set([...configured, ...existing.map((address) => printConfigAddress(parseAddress(address)))]),
+  ];
+  for (const { value, text, place } of targets) {
+    const name = withoutKeys(value);
+    if (!known.some((address) => `${address}.`.startsWith(`${name}.`))) {
+      const remedy = didYouMean(name, configured, 'Remove it from the rule.');
+      throw ruleError(place, `${quoted(text)} is in neither the configuration nor the state.`, remedy);
+    }
+    if (value.module.length > 0 && existing.some((address) => lacksModuleKey(value, address))) {
+      throw ruleError(
+        place,
+        `${quoted(text)} is in a module that has keys.`,
+        'Write [*] or a key after the name of the module.',
+      );
+    }
+  }
+}
+
+/** It gets this far only when neither the configuration nor the history has the real value. */
+function checkPlaceholders(rules: Rules, plan: Plan): void {
+  const curesFor = curesOf(declareRules(rules.resources));
+  for (const change of plan.changes) {
+    if (!['create', 'update', 'replace'].includes(change.action)) continue;
+    const [path] = placeholdersIn(change.after, curesFor(change));
+    if (!path) continue;
+    const message = `The plan would write the placeholder to ${printFieldPath(path)} of ${change.address}.`;
+    throw new LedgerError('invalid', 'placeholder_planned', message, {
+      remedy:
+        'No earlier value of it is known. Set it in the configuration, and take it out of ignore_changes for one apply.',
+    });
+  }
+}
+
+/** Refuses a target that can select nothing, and a plan that would overwrite a secret with its placeholder. */
+export function checkAgainstPlan(rules: Rules, plan: Plan): void {
+  checkTargets(
+    [...rules.retry, ...rules.resources].flatMap(({ targets }) => targets),
+    plan,
+  );
+  checkPlaceholders(rules, plan);
+}

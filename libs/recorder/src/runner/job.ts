@@ -1,0 +1,85 @@
+import type { Environment } from '#local';
+import type { RunCommand, RunPhase } from '#recording';
+import type { Interceptor } from '../tap/call.js';
+import type { Janitor } from '../tap/janitor.js';
+import type { Provider } from '../tap/providers/provider.js';
+import type { Interception } from '../tap/proxy/connection.js';
+import type { Tap } from '../tap/proxy/tap.js';
+import type { Recorder } from '../tap/recording/recorder.js';
+import { withoutCliArguments } from './engine/arguments.js';
+import type { Engine, EngineCommand, EngineExit } from './engine/engine.js';
+import type { Recording } from './recording.js';
+import type { RunSettings } from './settings.js';
+import type { TypedAnswers } from './typed-answers.js';
+import { ownReattachments } from './workspace/open-tap.js';
+import { backendEnvironment } from '#client';
+
+/** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
+export interface Job {
+  /** As the user named it: `apply -destroy` is an apply here. */
+  readonly command: RunCommand;
+  readonly settings: RunSettings;
+  readonly engine: Engine;
+  readonly janitor: Janitor;
+  readonly recording: Recording;
+  /** Absent under `--no-tap`. */
+  readonly tap: Tap | undefined;
+  readonly providers: readonly Provider[];
+  /** Set when a plan must use a data directory other than the user's. An apply takes its backend from the plan. */
+  readonly dataDirectory: string | undefined;
+  readonly typed: TypedAnswers | undefined;
+}
+
+export interface JobCommand
+  extends Pick<EngineCommand, 'args' | 'onOutput'>, Partial<Pick<EngineCommand, 'env' | 'stop' | 'onError'>> {
+  /** Lets the engine ask for values, and shows the end of each question. */
+  readonly onPrompt?: (prompt: string) => void;
+}
+
+/** Runs the engine on the run's backend token, with its providers behind the tap. */
+export function runEngine(
+  job: Job,
+  command: JobCommand,
+  interception: Interception = { interceptors: [] },
+): Promise<EngineExit> {
+  const { settings, engine, janitor, recording, tap, typed } = job;
+  const { onOutput, onPrompt } = command;
+  const run = (tapEnv: Environment): Promise<EngineExit> =>
+    engine.run({
+      place: settings.place,
+      janitor,
+      stop: settings.stop,
+      onError: (line) => settings.terminal.err(`${line}\n`),
+      ...command,
+      onOutput: (line) => {
+        typed?.hear(line);
+        onOutput(line);
+      },
+      questions: onPrompt && { show: onPrompt, answer: typed?.answer },
+      env: {
+        ...withoutCliArguments(settings.env),
+        ...typed?.env,
+        ...backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token),
+        ...tapEnv,
+        ...command.env,
+      },
+    });
+  if (!tap || job.providers.length === 0) return run({});
+  return tap.during(interception, (reattach) =>
+    run({ TF_REATTACH_PROVIDERS: JSON.stringify({ ...ownReattachments(settings.env), ...reattach }) }),
+  );
+}
+
+/** The chain of one phase: the given interceptors, the recorder, and then those of the extensions. */
+export async function recordedChain(
+  job: Job,
+  phase: RunPhase,
+  recorder: Recorder,
+  first: readonly Interceptor[],
+): Promise<Interception> {
+  const interceptors = [...first, recorder.intercept];
+  for (const extension of job.settings.extensions ?? []) {
+    interceptors.push(...((await extension.interceptors?.(phase, recorder)) ?? []));
+  }
+  return { interceptors, opaque: recorder.opaque };
+}

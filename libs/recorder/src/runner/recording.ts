@@ -1,0 +1,135 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunSession, SecretPlace } from '#contract';
+import { parseDurationMs, type JsonValue } from '#core';
+import type { ArtifactKind, Diagnostic, RunRecord } from '#recording';
+import { Recorder, type RecorderOptions } from '../tap/recording/recorder.js';
+import { spoolFile } from '../tap/recording/spool-file.js';
+import { Withheld } from '../tap/recording/withheld.js';
+import { isTransient, WriteAheadLog } from '../tap/recording/write-ahead-log.js';
+import { RunRoutes } from './ledger.js';
+import { spoolPath } from './paths.js';
+import { notify, type RunSettings } from './settings.js';
+import type { LedgerClient } from '#client';
+
+type Untimed<T> = T extends unknown ? Omit<T, 'at'> : never;
+
+const HEARTBEATS_PER_LEASE = 4;
+const RETRY_PAUSE_MS = 1000;
+
+/** How long a run waits for a ledger that has gone away. */
+export function outageLimitMs({ env }: RunSettings): number {
+  return parseDurationMs(env.TFLEDGER_RETRY_FOR || '1m');
+}
+
+/** One job's part of a run in the ledger. */
+export class Recording {
+  readonly withheld = new Withheld();
+  private readonly routes: RunRoutes;
+  private readonly log: WriteAheadLog;
+  private nextCall: number;
+
+  constructor(
+    private readonly settings: RunSettings,
+    readonly session: RunSession,
+  ) {
+    this.routes = new RunRoutes(settings.ledger, session);
+    this.nextCall = session.nextCall;
+    this.withheld.add(session.token);
+    settings.ledger.tokens.watch((token) => this.withheld.add(token));
+    this.log = new WriteAheadLog({
+      send: (batch) => this.routes.append(batch),
+      spool: spoolFile(this.spoolPath, session.id, Buffer.from(session.spoolKey, 'base64')),
+      clock: settings.clock,
+      firstRecord: session.nextRecord,
+      heartbeatMs: session.leaseMs / HEARTBEATS_PER_LEASE,
+      retryForMs: outageLimitMs(settings),
+      warn: (text) => notify(settings, text),
+    });
+  }
+
+  get spoolPath(): string {
+    return spoolPath(this.session.id, this.settings.env);
+  }
+
+  get halted(): AbortSignal {
+    return this.log.halted;
+  }
+
+  recorder(replay?: RecorderOptions['replay']): Recorder {
+    return new Recorder({
+      log: this.log,
+      clock: this.settings.clock,
+      nextCallNumber: () => this.nextCall++,
+      withheld: this.withheld,
+      fingerprintKey: Buffer.from(this.session.fingerprintKey, 'base64'),
+      replay,
+    });
+  }
+
+  note(record: Untimed<RunRecord>): void {
+    this.log.note(this.timed(record));
+  }
+
+  save(record: Untimed<RunRecord>): Promise<void> {
+    return this.log.save(this.timed(record));
+  }
+
+  confirm(record: Untimed<RunRecord>): Promise<void> {
+    return this.log.confirm(this.timed(record), 0, this.settings.stop);
+  }
+
+  diagnose({ address, ...found }: Diagnostic): void {
+    this.note({ type: 'EngineDiagnosed', diagnostic: { ...this.withheld.scrubDiagnostic(found), address } });
+  }
+
+  upload(kind: ArtifactKind, bytes: Uint8Array): Promise<void> {
+    return this.persistently(() => this.routes.upload(kind, bytes));
+  }
+
+  readState(): Promise<Buffer | undefined> {
+    return this.persistently(() => this.routes.readState());
+  }
+
+  /** Newest first. Further pages are fetched only while the caller asks for more. */
+  async *attributeHistory(address: string, attribute: string): AsyncGenerator<JsonValue> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.persistently(() =>
+        this.routes.attributeHistory({ address, attribute }, cursor),
+      );
+      for (const { value } of page.items) yield value;
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor !== undefined);
+  }
+
+  /** As the run, and waiting out an outage. */
+  withDoubts<T>(use: (doubts: LedgerClient['doubts']) => Promise<T>): Promise<T> {
+    return this.persistently(() => use(this.routes.doubts));
+  }
+
+  unwrittenSecrets(): Promise<SecretPlace[]> {
+    return this.routes.unwrittenSecrets();
+  }
+
+  /** Resolves with whether the server has every record. */
+  close(): Promise<boolean> {
+    return this.log.close();
+  }
+
+  private timed(record: Untimed<RunRecord>): RunRecord {
+    return { ...record, at: this.settings.clock().getTime() };
+  }
+
+  private async persistently<T>(request: () => Promise<T>): Promise<T> {
+    const { clock, stop } = this.settings;
+    const deadline = clock().getTime() + outageLimitMs(this.settings);
+    for (;;) {
+      try {
+        return await request();
+      } catch (error) {
+        if (!isTransient(error) || clock().getTime() >= deadline) throw error;
+      }
+      await sleep(RETRY_PAUSE_MS, undefined, { signal: stop });
+    }
+  }
+}

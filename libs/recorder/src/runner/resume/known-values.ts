@@ -1,0 +1,55 @@
+import { isJsonObject, jsonEqual, type JsonValue } from '#core';
+import { childAt, childType, type FieldPath, type ValueType } from '#terraform';
+
+/** A planned value, with the places where it is not known yet. */
+export interface Planned {
+  readonly value: JsonValue | undefined;
+  readonly unknown: readonly FieldPath[];
+}
+
+export function partOf({ value, unknown }: Planned, step: string | number): Planned {
+  return {
+    value: childAt(value, step),
+    unknown: unknown.filter(([first]) => first === step).map((path) => path.slice(1)),
+  };
+}
+
+/** The keys or indexes, those of unknown parts included, which a plan leaves out of the value. */
+export function stepsOf(...planned: Planned[]): (string | number)[] {
+  const steps = planned.flatMap(({ value, unknown }) => [
+    ...(Array.isArray(value) ? value.keys() : isJsonObject(value) ? Object.keys(value) : []),
+    ...unknown.flatMap((path) => path.slice(0, 1)),
+  ]);
+  return [...new Set(steps)];
+}
+
+const isUnknown = ({ unknown }: Planned): boolean => unknown.some((path) => path.length === 0);
+
+/** Whether everything that was known of the approved value is known now, and is the same. */
+export function keepsKnownValues(approved: Planned, now: Planned, type?: ValueType): boolean {
+  if (isUnknown(approved)) return true;
+  if (approved.unknown.length === 0)
+    return now.unknown.length === 0 && jsonEqual(approved.value ?? null, now.value ?? null);
+  if (isUnknown(now) || now.value === null || Array.isArray(approved.value) !== Array.isArray(now.value))
+    return false;
+  if (type?.[0] === 'set') return keepsKnownItems(approved, now, childType(type, 0));
+  if (
+    stepsOf(approved, now).length !== stepsOf(approved).length ||
+    stepsOf(now).length !== stepsOf(approved).length
+  )
+    return false;
+  return stepsOf(approved).every((step) =>
+    keepsKnownValues(partOf(approved, step), partOf(now, step), type && childType(type, step)),
+  );
+}
+
+/** As its items become known they change places in a set, and two may turn out to be one. */
+function keepsKnownItems(approved: Planned, now: Planned, itemType: ValueType | undefined): boolean {
+  const itemsOf = (set: Planned): Planned[] => stepsOf(set).map((index) => partOf(set, index));
+  const [before, after] = [itemsOf(approved), itemsOf(now)];
+  return (
+    after.length <= before.length &&
+    before.every((item) => after.some((other) => keepsKnownValues(item, other, itemType))) &&
+    after.every((other) => before.some((item) => keepsKnownValues(item, other, itemType)))
+  );
+}

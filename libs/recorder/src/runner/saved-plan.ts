@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LedgerError, messageOf } from '#core';
+import {
+  objectName,
+  parseProviderAddress,
+  PlanFile,
+  withProviderArgument,
+  type Plan,
+  type ProviderArgument,
+  type ResourceChange,
+} from '#terraform';
+import type { ExpectedChange } from '../tap/attribution/apply-attribution.js';
+import type { Interceptor } from '../tap/call.js';
+import { trimSchemas } from '../tap/trim-schemas.js';
+import { hasOwnPassword } from './workspace/backend.js';
+
+/** An `ephemeral` block or variable setting. It also matches a few harmless things, which errs on the safe side. */
+const EPHEMERAL = /\bephemeral\b"?\s*["=:\w]/;
+
+/** A plan file. Of one that OpenTofu has encrypted, only the engine can tell us anything. */
+export class SavedPlan {
+  readonly sha256: string;
+  readonly contents: PlanFile | undefined;
+
+  private constructor(readonly bytes: Buffer) {
+    this.sha256 = createHash('sha256').update(bytes).digest('hex');
+    this.contents =
+      bytes.includes('"encrypted_data"') && !PlanFile.isReadable(bytes) ? undefined : PlanFile.open(bytes);
+  }
+
+  static async read(path: string): Promise<SavedPlan> {
+    const bytes = await readFile(path).catch((error: unknown) => {
+      throw new LedgerError('invalid', 'bad_plan', `The plan cannot be read: ${messageOf(error)}`, {
+        remedy:
+          'Give the file that "tfledger plan -out" wrote. To work in another directory, use -chdir=DIR.',
+      });
+    });
+    return new SavedPlan(bytes);
+  }
+
+  /** The bytes that were read, where nothing else can change them, and without a password of their own. */
+  async copyIn(privateDirectory: string, typed: readonly ProviderArgument[] = []): Promise<string> {
+    const path = join(privateDirectory, 'approved');
+    const root = typed.length > 0 ? this.contents?.modules.get('') : undefined;
+    const edited =
+      root && this.contents?.withModules(new Map([['', typed.reduce(withProviderArgument, root)]]));
+    const plan = edited ?? this.contents;
+    await writeFile(
+      path,
+      plan && hasOwnPassword(plan.backend) ? plan.withoutBackend() : (edited?.toBytes() ?? this.bytes),
+    );
+    return path;
+  }
+
+  get mayUseEphemeralValues(): boolean {
+    const modules = [...(this.contents?.modules.values() ?? [])];
+    return (
+      !this.contents || modules.some((files) => [...files.values()].some((text) => EPHEMERAL.test(text)))
+    );
+  }
+
+  /** For an engine command that works from this plan alone. */
+  get schemaTrimming(): Interceptor[] {
+    return this.contents ? [trimSchemas(this.contents.possibleTypes)] : [];
+  }
+
+  /** The changes that the apply will make, for the tap to recognise. */
+  expectedChanges(plan: Plan): ExpectedChange[] {
+    const providers = new Map(this.contents?.changes.map((change) => [objectName(change), change.provider]));
+    return plan.changes
+      .filter(({ action }) => action !== 'no-op')
+      .map((change) => {
+        const provider = parseProviderAddress(providers.get(objectName(change)) ?? '');
+        const { address, deposed, type, before, after } = change;
+        const alias = provider?.alias && provider.alias + provider.instance;
+        return {
+          address,
+          deposed,
+          type,
+          attributes: before,
+          planned: after,
+          actions: actionsOf(change),
+          alias,
+        };
+      });
+  }
+}
+
+export function actionsOf({ action, createBeforeDestroy }: ResourceChange): string[] {
+  if (action !== 'replace') return action.split('+');
+  return createBeforeDestroy ? ['create', 'delete'] : ['delete', 'create'];
+}

@@ -1,0 +1,68 @@
+import type { Clock } from '#core';
+import type { Environment, TokenSource } from '#local';
+import type { PlanApproved, RunPhase } from '#recording';
+import type { Plan } from '#terraform';
+import type { Interceptor } from '../tap/call.js';
+import type { Provider } from '../tap/providers/provider.js';
+import type { Recorder } from '../tap/recording/recorder.js';
+import type { Place } from './engine/engine.js';
+import type { LedgerClient } from '#client';
+
+/** One state in a ledger. */
+export interface LedgerAddress {
+  readonly url: string;
+  /** The user's own token, which starts the run and serves `init`. */
+  readonly tokens: TokenSource;
+  /** Acts as the user, not as a run. */
+  readonly client: LedgerClient;
+  readonly state: string;
+}
+
+export interface Terminal {
+  /** Standard output and standard error. The text is written as it is. */
+  out(text: string): void;
+  err(text: string): void;
+  /** Undefined when the input ends before the line does, or the signal aborts. `hidden` turns the echo off. */
+  ask(
+    question: string,
+    signal: AbortSignal,
+    options?: { readonly hidden: boolean },
+  ): Promise<string | undefined>;
+}
+
+/** Adds behaviour to a run, such as the rules of tfledger.yaml. A check refuses the run by throwing a LedgerError. */
+export interface RunExtension {
+  /** Before the engine starts. There are no providers without the tap. */
+  checkProviders?(providers: readonly Provider[]): void;
+  /** After a plan has been made or loaded, and before anything is changed. */
+  checkPlan?(plan: Plan, providers: readonly Provider[]): void | Promise<void>;
+  /** After the approval. False cancels the apply. */
+  beforeApply?(how: PlanApproved['how']): Promise<boolean>;
+  /** For one engine command. They come after attribution and the recorder, and the first is the outermost. */
+  interceptors?(
+    phase: RunPhase,
+    recorder: Recorder,
+  ): readonly Interceptor[] | Promise<readonly Interceptor[]>;
+}
+
+export interface RunSettings {
+  readonly ledger: LedgerAddress;
+  /** The root module's directory, as an absolute path. */
+  readonly directory: string;
+  /** How the user reached that directory. */
+  readonly place: Place;
+  readonly env: Environment;
+  readonly tapped: boolean;
+  /** `--yes`: answers tfledger's own questions. */
+  readonly yes?: boolean | undefined;
+  readonly terminal: Terminal;
+  /** Aborts when the user asks to stop. */
+  readonly stop: AbortSignal;
+  readonly clock: Clock;
+  readonly extensions?: readonly RunExtension[];
+}
+
+/** Tells the user something in our own voice, apart from the engine's output. */
+export function notify({ terminal }: Pick<RunSettings, 'terminal'>, text: string): void {
+  terminal.err(`tfledger: ${text}\n`);
+}

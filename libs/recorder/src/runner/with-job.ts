@@ -1,0 +1,177 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { RunSession } from '#contract';
+import { hasCode, LedgerError, messageOf } from '#core';
+import type { RunCommand, RunFinished } from '#recording';
+import type { Rules } from '../rules/rules.js';
+import { Janitor } from '../tap/janitor.js';
+import type { Tap } from '../tap/proxy/tap.js';
+import { doubtsExtension } from './doubts/doubts-extension.js';
+import type { EngineArguments } from './engine/arguments.js';
+import type { Engine } from './engine/engine.js';
+import { findEngine } from './engine/find-engine.js';
+import { withRereadableSettings } from './engine/piped-inputs.js';
+import type { Job } from './job.js';
+import { startRun } from './ledger.js';
+import { outageLimitMs, Recording } from './recording.js';
+import { loadRules, rulesExtension } from './rules/rules-extension.js';
+import type { SavedPlan } from './saved-plan.js';
+import { notify, type RunSettings } from './settings.js';
+import { TypedAnswers } from './typed-answers.js';
+import { unwrittenSecretsWarning } from './unwritten-secrets.js';
+import { hasOwnPassword } from './workspace/backend.js';
+import { encryptsState, usesEncryption } from './workspace/encryption.js';
+import { ephemeralInputs } from './workspace/ephemeral-inputs.js';
+import { gitContext } from './workspace/git-context.js';
+import { NeedsInit, prepareDirectory } from './workspace/init.js';
+import { ciUrl } from './workspace/job-context.js';
+import { openTap } from './workspace/open-tap.js';
+import { WorkingDirectory } from './workspace/working-directory.js';
+import { checkWorkspaceName } from './workspace/workspace-check.js';
+
+export interface JobRequest {
+  readonly command: RunCommand;
+  readonly args: EngineArguments;
+  /** The plan to apply, if it was made earlier. */
+  readonly savedPlan?: SavedPlan | undefined;
+  /** The run whose remaining changes this one finishes. */
+  readonly resumes?: string | undefined;
+}
+
+export type JobOutcome = Pick<RunFinished, 'outcome' | 'exitCode'>;
+
+interface Setup {
+  readonly settings: RunSettings;
+  readonly request: JobRequest;
+  readonly workspace: WorkingDirectory;
+  readonly engine: Engine;
+  readonly janitor: Janitor;
+  readonly rules: Rules;
+}
+
+const CANCELLED: JobOutcome = { outcome: 'cancelled', exitCode: 1 };
+
+/**
+ * Prepares the directory, starts a run, does the work and ends the run, whatever happens. If the engine
+ * finds that the directory needs `init`, that is run, and the work is done once more in a new run.
+ */
+export async function withJob(
+  settings: RunSettings,
+  request: JobRequest,
+  work: (job: Job) => Promise<JobOutcome>,
+): Promise<JobOutcome & { readonly runId?: string }> {
+  // A mistake in this setting must not wait until there is a run to leave unfinished.
+  outageLimitMs(settings);
+  const rules = await loadRules(settings);
+  const usesTofu = new WorkingDirectory(settings.directory, settings.env).lockedProviders.some(({ source }) =>
+    source.startsWith('registry.opentofu.org/'),
+  );
+  const attempt = async (forceInit: boolean): ReturnType<typeof withJob> => {
+    const janitor = new Janitor();
+    try {
+      const env = await withRereadableSettings(settings.place, settings.env, janitor.directory);
+      const engine = await findEngine(settings.place, env, usesTofu ? 'tofu' : 'terraform');
+      const workspace = new WorkingDirectory(settings.directory, env, engine.overriddenProviders);
+      const setup = { settings: { ...settings, env }, request, workspace, engine, rules, janitor };
+      const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
+      await checkWorkspaceName(setup, request.args);
+      const result = await runJob(setup, work).catch((error: unknown) => {
+        if (!(error instanceof NeedsInit || hasCode(error, 'provider_missing')) || initialised) throw error;
+      });
+      return result ?? (await attempt(true));
+    } finally {
+      await janitor.close();
+    }
+  };
+  try {
+    return await attempt(false);
+  } catch (error) {
+    if (settings.stop.aborted) return CANCELLED;
+    throw error;
+  }
+}
+
+async function startSession({ settings, request, workspace, engine }: Setup): Promise<RunSession> {
+  const { directory, env } = settings;
+  return startRun(settings.ledger, {
+    command: request.command === 'apply' && request.args.isOn('destroy') ? 'destroy' : request.command,
+    context: {
+      engine: { name: engine.name, version: engine.version },
+      providers: workspace.lockedProviders.map(({ source, version }) => ({ source, version })),
+      tapped: settings.tapped,
+      encryptsState: (engine.name === 'tofu' && encryptsState(workspace, env)) || undefined,
+      args: request.args.recordable(),
+      git: await gitContext(directory, env, (text) => notify(settings, text)),
+      ciUrl: ciUrl(env),
+      host: hostname(),
+      directory,
+    },
+    planFileSha256: request.savedPlan?.sha256,
+    resumes: request.resumes,
+  });
+}
+
+function warnIfEncrypted({ settings, workspace, engine }: Setup, session: RunSession): void {
+  if (session.recoverable && !(engine.name === 'tofu' && usesEncryption(workspace, settings.env))) return;
+  notify(
+    settings,
+    'OpenTofu encrypts this state, so the ledger cannot recover it if the run is killed. The run is recorded ' +
+      "all the same, values included, under the ledger's keys and not OpenTofu's.",
+  );
+}
+
+async function runJob(
+  setup: Setup,
+  work: (job: Job) => Promise<JobOutcome>,
+): Promise<JobOutcome & { runId: string }> {
+  const { workspace, engine, janitor } = setup;
+  const recording = new Recording(setup.settings, await startSession(setup));
+  const atTheTap = setup.settings.tapped
+    ? [
+        rulesExtension(setup.rules, setup.settings, recording),
+        unwrittenSecretsWarning(setup.settings, recording),
+      ]
+    : [];
+  const settings = { ...setup.settings, extensions: [...(setup.settings.extensions ?? []), ...atTheTap] };
+  let tap: Tap | undefined;
+  let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
+  try {
+    recording.withheld.add(await ephemeralInputs(settings, setup.request.args));
+    warnIfEncrypted(setup, recording.session);
+    if (settings.tapped) tap = await openTap(settings, workspace, janitor);
+    const providers = tap?.providers ?? [];
+    for (const extension of settings.extensions) extension.checkProviders?.(providers);
+
+    const dataDirectory = hasOwnPassword(workspace.backend) ? join(janitor.directory, 'data') : undefined;
+    if (dataDirectory) workspace.linkWithoutPassword(dataDirectory);
+    const typed = TypedAnswers.ifNeeded({
+      settings,
+      workspace,
+      engine,
+      providers,
+      withheld: recording.withheld,
+    });
+    const { command } = setup.request;
+    const job = { command, settings, engine, janitor, recording, tap, providers, dataDirectory, typed };
+    settings.extensions.push(doubtsExtension(job, setup.request));
+    result = await work(job);
+    return { ...result, runId: recording.session.id };
+  } catch (error) {
+    const detail = error instanceof LedgerError ? error.remedy : undefined;
+    if (!settings.stop.aborted) recording.diagnose({ severity: 'error', summary: messageOf(error), detail });
+    throw error;
+  } finally {
+    await tap?.close();
+    const stopped = settings.stop.aborted && result.outcome === 'failed';
+    recording.note({
+      type: 'RunFinished',
+      exitCode: result.exitCode,
+      outcome: stopped ? 'cancelled' : result.outcome,
+    });
+    if (!(await recording.close())) {
+      const { id } = recording.session;
+      const remedy = `When the ledger is back, run "tfledger recover ${id}" here, or elsewhere with --spool and that file.`;
+      notify(settings, `The end of run ${id} is only in ${recording.spoolPath}. ${remedy}`);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Environment } from '#local';
+import { meetsConstraint, moduleCalls, providerRequirements } from '#terraform';
+import { packageDirectory, parseLockFile, type LockedProvider } from '../../tap/providers/installed.js';
+import type { Backend } from './backend.js';
+import { configurationFiles, readEach } from './files.js';
+
+const BACKEND_FILE = 'terraform.tfstate';
+
+export interface InstalledModule {
+  /** The names of the calls that lead to it, joined by dots. Empty for the root module. */
+  readonly key: string;
+  readonly directory: string;
+}
+
+function readJson<T>(path: string): Partial<T> {
+  return readEach([path], (_name, text) => [JSON.parse(text) as Partial<T> | null])[0] ?? {};
+}
+
+/** A root module's directory, and what `init` has left in it. Nothing is cached, since `init` may run. */
+export class WorkingDirectory {
+  readonly dataDirectory: string;
+
+  constructor(
+    readonly path: string,
+    env: Environment,
+    /** The engine neither needs nor runs the installed packages of these providers. */
+    private readonly overridden: readonly string[] = [],
+  ) {
+    this.dataDirectory = resolve(path, env.TF_DATA_DIR || '.terraform');
+  }
+
+  get lockedProviders(): LockedProvider[] {
+    const file = join(this.path, '.terraform.lock.hcl');
+    const locked = existsSync(file) ? parseLockFile(readFileSync(file)) : [];
+    return locked.filter(({ source }) => !this.overridden.includes(source));
+  }
+
+  get installedProviders(): LockedProvider[] {
+    return this.lockedProviders.filter((locked) => existsSync(packageDirectory(this.dataDirectory, locked)));
+  }
+
+  get backend(): Backend | undefined {
+    const { type, config } =
+      readJson<{ backend: Partial<Backend> }>(join(this.dataDirectory, BACKEND_FILE)).backend ?? {};
+    return type ? { type, config: config ?? {} } : undefined;
+  }
+
+  /** The engine finds the other reasons for an `init` itself. It does not check the version of a tapped provider. */
+  get isInitialised(): boolean {
+    const locked = this.lockedProviders;
+    if (this.backend?.type !== 'http' || this.installedProviders.length < locked.length) return false;
+    return [...new Set(this.modules.map(({ directory }) => directory))]
+      .flatMap((directory) => readEach(configurationFiles(directory), providerRequirements))
+      .every(({ provider, constraint }) =>
+        locked.every(
+          ({ source, version }) => !source.endsWith(`/${provider}`) || meetsConstraint(version, constraint),
+        ),
+      );
+  }
+
+  get hasConfiguration(): boolean {
+    return configurationFiles(this.path).length > 0;
+  }
+
+  /** Whether a file of the root module matches. */
+  mentions(pattern: RegExp): boolean {
+    return readEach(configurationFiles(this.path), (_name, text) => [pattern.test(text)]).includes(true);
+  }
+
+  /** Makes a data directory that is ours in all but the backend's password, which then comes from the environment. */
+  linkWithoutPassword(directory: string): void {
+    mkdirSync(directory);
+    for (const name of readdirSync(this.dataDirectory)) {
+      if (name !== BACKEND_FILE) symlinkSync(join(this.dataDirectory, name), join(directory, name));
+    }
+    // The hash of the configuration has 64 bits, so the file is edited as text.
+    const text = readFileSync(join(this.dataDirectory, BACKEND_FILE), 'utf8');
+    writeFileSync(
+      join(directory, BACKEND_FILE),
+      text.replace(/"password":\s*"(?:[^"\\]|\\.)*"/, '"password": null'),
+    );
+  }
+
+  /** The root module first. `init` leaves modules in its list that are no longer called. */
+  get modules(): InstalledModule[] {
+    const { Modules = [] } = readJson<{ Modules: { Key: string; Dir: string }[] }>(
+      join(this.dataDirectory, 'modules', 'modules.json'),
+    );
+    const children = Modules.filter(({ Key }) => Key).map(({ Key, Dir }) => ({
+      key: Key,
+      directory: resolve(this.path, Dir),
+    }));
+    return [{ key: '', directory: this.path }, ...children];
+  }
+
+  /** Whether the configuration still leads to an installed module. */
+  calls({ key }: InstalledModule): boolean {
+    if (key === '') return true;
+    const names = key.split('.');
+    const name = names.pop() ?? '';
+    const parent = this.modules.find((module) => module.key === names.join('.'));
+    return (
+      !!parent &&
+      readEach(configurationFiles(parent.directory), moduleCalls).includes(name) &&
+      this.calls(parent)
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import { parseJson } from '#core';
+import {
+  decodeValue,
+  importedStates,
+  rawStateJson,
+  toStateJson,
+  valueFields,
+  type PluginValue,
+  type ProtoMessage,
+} from '#terraform';
+import type { Call, Interceptor } from '../call.js';
+import { contentKey, KnownObjects, type KnownObject } from './known-objects.js';
+
+const keyOf = (call: Call, value: PluginValue): string | undefined =>
+  value === null ? undefined : contentKey(call.type ?? '', toStateJson(value));
+
+/** The content of the existing object that a call is about. */
+function priorKey(call: Call): string | undefined {
+  if (call.method !== 'UpgradeResourceState') {
+    return keyOf(call, call.requestValue(call.method === 'ReadResource' ? 'currentState' : 'priorState'));
+  }
+  const json = rawStateJson(call.request);
+  return json?.length ? contentKey(call.type ?? '', parseJson(json.toString())) : undefined;
+}
+
+/** The contents under which the call's object may come back in a later call. */
+function laterValues(call: Call, response: ProtoMessage): PluginValue[] {
+  const { method, schema } = call;
+  if (method === 'ImportResourceState' && schema) {
+    return importedStates(response, call.type).map((state) => decodeValue(state, schema.type));
+  }
+  if (method !== 'UpgradeResourceState' && method !== 'ReadResource' && method !== 'MoveResourceState')
+    return [];
+  return valueFields(method, 'response').map((field) => call.responseValue(response, field));
+}
+
+/** Recognises existing objects by the content that the engine sends along with a call. */
+export class ContentMatcher {
+  private readonly objects: KnownObjects;
+  private readonly matches = new WeakMap<object, KnownObject[]>();
+
+  constructor(objects: Iterable<KnownObject>) {
+    this.objects = new KnownObjects(objects);
+  }
+
+  /** The objects that the call may be about. */
+  candidates(call: Call): KnownObject[] {
+    const found = this.matches.get(call.identity) ?? this.search(call);
+    this.matches.set(call.identity, found);
+    return found;
+  }
+
+  /** Names the calls that only one object fits. */
+  readonly intercept: Interceptor = async (call, next) => {
+    const candidates = this.candidates(call);
+    const [only] = candidates.length === 1 ? candidates : [];
+    const response = await next(
+      only ? call.withTarget({ address: only.address, deposed: only.deposed }) : call,
+    );
+    try {
+      for (const key of laterValues(call, response).map((value) => keyOf(call, value))) {
+        if (key) this.objects.add(key, candidates);
+      }
+    } catch {
+      // The engine refuses a value that cannot be read, so it will not come back.
+    }
+    return response;
+  };
+
+  private search(call: Call): KnownObject[] {
+    const key = priorKey(call);
+    return key === undefined ? [] : this.objects.withContent(key);
+  }
+}

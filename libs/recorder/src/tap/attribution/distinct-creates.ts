@@ -1,0 +1,56 @@
+import { isJsonObject, type JsonValue } from '#core';
+import { pluginValueAt, untyped, type PluginValue } from '#terraform';
+
+export interface PlannedCreate {
+  readonly address: string;
+  readonly type: string;
+  /** The attributes that the plan knows. */
+  readonly planned?: JsonValue;
+}
+
+interface Kind {
+  /** The attributes that the plan knows as text in every create of the type. */
+  readonly names: readonly string[];
+  /** Null where several creates have the same texts. */
+  readonly addresses: Map<string, string | null>;
+}
+
+function textNames(planned: JsonValue | undefined): string[] {
+  return isJsonObject(planned)
+    ? Object.keys(planned).filter((name) => typeof planned[name] === 'string')
+    : [];
+}
+
+function keyOf(names: readonly string[], planned: PluginValue): string | undefined {
+  const texts = names.map((name) => untyped(pluginValueAt(planned, [name]) ?? null));
+  return texts.every((text) => typeof text === 'string') ? JSON.stringify(texts) : undefined;
+}
+
+/**
+ * Knows a create by texts that the plan gives to no other of its type. The engine refuses to apply a value
+ * that differs from a known one of the plan, whatever the provider's SDK.
+ */
+export class DistinctCreates {
+  private readonly kinds = new Map<string, Kind>();
+
+  constructor(creates: readonly PlannedCreate[]) {
+    const namesOf = new Map<string, string[]>();
+    for (const { type, planned } of creates) {
+      const own = textNames(planned);
+      namesOf.set(type, namesOf.get(type)?.filter((name) => own.includes(name)) ?? own);
+    }
+    for (const [type, names] of namesOf) {
+      if (names.length > 0) this.kinds.set(type, { names, addresses: new Map() });
+    }
+    for (const { type, address, planned = null } of creates) {
+      const kind = this.kinds.get(type);
+      const key = kind && keyOf(kind.names, planned);
+      if (key) kind.addresses.set(key, kind.addresses.has(key) ? null : address);
+    }
+  }
+
+  addressOf(type: string | undefined, planned: PluginValue): string | undefined {
+    const kind = this.kinds.get(type ?? '');
+    return kind?.addresses.get(keyOf(kind.names, planned) ?? '') ?? undefined;
+  }
+}

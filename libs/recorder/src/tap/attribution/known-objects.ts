@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { isJsonObject, type JsonValue } from '#core';
+
+/** An object that exists before the engine starts. */
+export interface KnownObject {
+  readonly address: string;
+  readonly deposed?: string | undefined;
+  readonly type: string;
+  /** As a state file or a plan's JSON holds them. */
+  readonly attributes: JsonValue;
+}
+
+function collectFacts(value: JsonValue | undefined, path: string, facts: string[]): void {
+  if (Array.isArray(value)) {
+    for (const item of value) collectFacts(item, path, facts);
+  } else if (isJsonObject(value)) {
+    const keys = Object.keys(value);
+    if (keys.length === 2 && 'type' in value && 'value' in value) collectFacts(value.value, path, facts);
+    else for (const key of keys) collectFacts(value[key], `${path}.${key}`, facts);
+  } else if (value !== null && value !== undefined) {
+    facts.push(`${path}=${String(value)}`);
+  }
+}
+
+/**
+ * Equal for two copies of an object, whatever the engine does to it between calls: it reorders sets, turns
+ * null into empty and wraps dynamic values. Objects that differ only in such ways count as look-alikes.
+ */
+export function contentKey(type: string, attributes: JsonValue): string {
+  const facts: string[] = [];
+  collectFacts(attributes, '', facts);
+  return createHash('sha256')
+    .update(`${type}\n${facts.sort().join('\n').normalize()}`)
+    .digest('base64');
+}
+
+/** Finds objects by their content, and follows them as providers upgrade and refresh them. */
+export class KnownObjects {
+  /** `undefined` stands for an object without a known address, such as one being imported. */
+  private readonly byContent = new Map<string, Set<KnownObject | undefined>>();
+
+  constructor(objects: Iterable<KnownObject>) {
+    for (const object of objects) this.add(contentKey(object.type, object.attributes), [object]);
+  }
+
+  /** Every object that has this content; none if it could also be a stranger. */
+  withContent(key: string): KnownObject[] {
+    const owners = [...(this.byContent.get(key) ?? [])];
+    return owners.every((owner) => owner !== undefined) ? owners : [];
+  }
+
+  /** Notes that one of these objects, or a stranger if there are none, now has this content. */
+  add(key: string, owners: readonly KnownObject[]): void {
+    const all = this.byContent.get(key) ?? new Set();
+    for (const owner of owners.length > 0 ? owners : [undefined]) all.add(owner);
+    this.byContent.set(key, all);
+  }
+}

@@ -1,0 +1,107 @@
+import { ExactNumber } from '#core';
+import {
+  childType,
+  embeddedJson,
+  isPluginObject,
+  mapChildren,
+  pluginValueAt,
+  Unknown,
+  untyped,
+  type PluginObject,
+  type PluginValue,
+  type ValueType,
+} from '#terraform';
+
+/**
+ * How a value that was found compares with the one that was sent, from best to worst. A create often takes
+ * several requests, so one that was cut short leaves switches unset and rules out (`unfinished`), and sometimes
+ * texts and tags too (`lacking`). It leaves nothing that was not sent (`extra`), and no other value (`different`).
+ */
+const LIKENESSES = ['same', 'unfinished', 'lacking', 'extra', 'different'] as const;
+export type Likeness = (typeof LIKENESSES)[number];
+
+function worstOf(likenesses: readonly Likeness[]): Likeness {
+  return LIKENESSES.findLast((likeness) => likenesses.includes(likeness)) ?? 'same';
+}
+
+/** Providers give the zero value and null for each other. */
+export function isBlank(value: PluginValue | undefined): boolean {
+  const plain = untyped(value ?? null);
+  if (Array.isArray(plain)) return plain.length === 0;
+  return isPluginObject(plain) ? Object.values(plain).every(isBlank) : !plain;
+}
+
+/** `type` is undefined inside a JSON document, to which an API may add members of its own. */
+export function likenessOf(sentValue: PluginValue, foundValue: PluginValue, type?: ValueType): Likeness {
+  const [sent, found] = [untyped(sentValue), untyped(foundValue)];
+  if (sent instanceof Unknown || (isBlank(sent) && isBlank(found))) return 'same';
+  if (typeof sent === 'boolean' || typeof found === 'boolean') {
+    if (sent === found) return 'same';
+    return type === 'bool' ? 'unfinished' : 'different';
+  }
+  if (isPluginObject(sent) && isPluginObject(found)) return likenessOfMembers(sent, found, type);
+  if (isBlank(found)) return Array.isArray(sent) ? 'unfinished' : 'lacking';
+  if (isBlank(sent)) return 'extra';
+  if (Array.isArray(sent) && Array.isArray(found)) return likenessOfItems(sent, found, type);
+  if (typeof sent === 'string' && typeof found === 'string' && sent !== found) {
+    const [sentDocument, foundDocument] = [embeddedJson(sent), embeddedJson(found)];
+    return sentDocument && foundDocument ? likenessOf(sentDocument, foundDocument) : 'different';
+  }
+  return isScalar(sent) && isScalar(found) && String(sent) === String(found) ? 'same' : 'different';
+}
+
+function isScalar(value: PluginValue): value is string | number | ExactNumber {
+  return typeof value !== 'object' || value instanceof ExactNumber;
+}
+
+function likenessOfMembers(sent: PluginObject, found: PluginObject, type?: ValueType): Likeness {
+  const names = new Set([...Object.keys(sent), ...(type ? Object.keys(found) : [])]);
+  return worstOf(
+    [...names].map((name) =>
+      likenessOf(
+        pluginValueAt(sent, [name]) ?? null,
+        pluginValueAt(found, [name]) ?? null,
+        type && childType(type, name),
+      ),
+    ),
+  );
+}
+
+/** Order is left out, since APIs do not keep it: the items that are most alike are paired first. */
+function likenessOfItems(sent: PluginValue[], found: PluginValue[], type?: ValueType): Likeness {
+  const [sentLeft, foundLeft] = [new Set(sent.keys()), new Set(found.keys())];
+  let worst: Likeness = 'same';
+  for (const likeness of LIKENESSES) {
+    for (const foundAt of foundLeft) {
+      for (const sentAt of sentLeft) {
+        if (likenessOf(sent[sentAt] ?? null, found[foundAt] ?? null, type && childType(type, 0)) !== likeness)
+          continue;
+        sentLeft.delete(sentAt);
+        foundLeft.delete(foundAt);
+        worst = likeness;
+        break;
+      }
+    }
+  }
+  return worstOf([worst, foundLeft.size > 0 ? 'extra' : 'same', sentLeft.size > 0 ? 'unfinished' : 'same']);
+}
+
+export function hasUnknown(value: PluginValue): boolean {
+  const plain = untyped(value);
+  if (Array.isArray(plain)) return plain.some(hasUnknown);
+  return isPluginObject(plain) ? Object.values(plain).some(hasUnknown) : plain instanceof Unknown;
+}
+
+/** What was sent, with the found object's values for those that the provider was to choose. */
+export function completedBy(
+  sent: PluginValue,
+  found: PluginValue | undefined,
+  type?: ValueType,
+): PluginValue {
+  if (!hasUnknown(sent)) return sent;
+  // The items of a set cannot be paired.
+  if (sent instanceof Unknown || type?.[0] === 'set' || type === 'dynamic') return found ?? null;
+  return mapChildren(sent, (child, key) =>
+    completedBy(child, pluginValueAt(found ?? null, [key]), type && childType(type, key)),
+  );
+}

@@ -1,0 +1,88 @@
+import { isJsonObject } from '#core';
+import type { RecordedObject, RecordedValue } from '#recording';
+import {
+  childType,
+  decodeIdentity,
+  fieldNumber,
+  isPluginObject,
+  markedPaths,
+  pluginValueAt,
+  splitWriteOnly,
+  toStateJson,
+  Typed,
+  Unknown,
+  untyped,
+  type Block,
+  type FieldPath,
+  type PluginValue,
+  type ProtoMessage,
+  type ValueField,
+  type ValuePath,
+  type ValueStep,
+  type ValueType,
+} from '#terraform';
+import type { Call } from '../call.js';
+
+/** Where each method's response has its object. */
+const OBJECT_FIELDS: Readonly<Partial<Record<Call['method'], ValueField>>> = {
+  ApplyResourceChange: 'newState',
+  ReadResource: 'newState',
+  PlanResourceChange: 'plannedState',
+  ReadDataSource: 'state',
+  UpgradeResourceState: 'upgradedState',
+  MoveResourceState: 'targetState',
+};
+
+/** Tells attributes from map keys, which a state file does, and ends the path at a set. */
+export function recordedPath(block: Block, root: PluginValue, path: FieldPath): ValuePath {
+  const steps: ValueStep[] = [];
+  let [value, type]: [PluginValue | undefined, ValueType | undefined] = [root, block.type];
+  for (const step of path) {
+    if (value instanceof Typed) type = value.type;
+    if (type === undefined || type[0] === 'set') break;
+    steps.push(type[0] === 'object' ? String(step) : { key: step });
+    [value, type] = [pluginValueAt(value ?? null, [step]), childType(type, step)];
+  }
+  return steps;
+}
+
+function unknownPaths(value: PluginValue, path: FieldPath = [], found: FieldPath[] = []): FieldPath[] {
+  const visit = (item: PluginValue | undefined, step: string | number): void => {
+    if (typeof item === 'object' && item !== null) unknownPaths(item, [...path, step], found);
+  };
+  const plain = untyped(value);
+  if (plain instanceof Unknown) found.push(path);
+  else if (Array.isArray(plain)) plain.forEach(visit);
+  else if (isPluginObject(plain)) for (const key in plain) visit(plain[key], key);
+  return found;
+}
+
+/** A value as the ledger keeps it: without its write-only parts. */
+export function recordedValue(block: Block, whole: PluginValue): RecordedValue {
+  const { rest } = splitWriteOnly(block, whole);
+  const json = toStateJson(rest);
+  const locate = (paths: FieldPath[]): ValuePath[] | undefined =>
+    paths.length > 0 ? paths.map((path) => recordedPath(block, rest, path)) : undefined;
+  return {
+    value: isJsonObject(json) ? json : null,
+    unknown: locate(unknownPaths(rest)),
+    sensitive: locate(markedPaths(block, rest, 'sensitive')),
+  };
+}
+
+/** The object in a response, with all that a state keeps of it. */
+export function recordedObject(call: Call, response: ProtoMessage): RecordedObject | undefined {
+  const { method, schema } = call;
+  const field = OBJECT_FIELDS[method];
+  if (!field || !schema) return undefined;
+  const part = (name: string): number => fieldNumber(method, 'response', name) ?? 0;
+  const identitySchema = call.origin.providerSchema.find('identity', call.type ?? '');
+  const identity =
+    identitySchema && toStateJson(decodeIdentity(response.message(part('newIdentity')), identitySchema));
+  return {
+    ...recordedValue(schema, call.responseValue(response, field)),
+    schemaVersion: schema.version,
+    private: response.bytes(part('private'))?.toString('base64'),
+    ...(isJsonObject(identity) && { identity, identitySchemaVersion: identitySchema?.version }),
+  };
+}

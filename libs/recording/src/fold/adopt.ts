@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import type { AdoptedObject } from '#contract';
+import {
+  deposedKey,
+  isSameObject,
+  withDeposedKey,
+  withTaint,
+  type DraftObject,
+  type PlanFile,
+  type StateDraft,
+} from '#terraform';
+import type { RecordedObject } from '../records.js';
+import { makePendingMoves } from './moves.js';
+import { PlannedRun } from './planned-run.js';
+
+export interface Adoptee {
+  readonly address: string;
+  readonly object: RecordedObject;
+  readonly tainted: boolean;
+}
+
+type Placement = Pick<AdoptedObject, 'deposes' | 'refused'>;
+
+/** Gives objects the place in a state that they would have had if the creates of one plan had been answered. */
+export class Adopter {
+  private readonly plan: PlannedRun;
+
+  constructor(file: PlanFile) {
+    this.plan = new PlannedRun(file);
+  }
+
+  /** For a state that has no version. The plan's prior state already has the outputs that it was going to write. */
+  emptyState(): StateDraft {
+    const state = this.plan.prior.copy({ outputs: {}, check_results: null });
+    for (const address of state.addresses()) state.set(address, []);
+    return state;
+  }
+
+  /** Changes `state`. If the object is refused, that gains only the plan's moves. */
+  place(state: StateDraft, { address, object, tainted }: Adoptee): Placement {
+    const change = this.plan.change(address);
+    if (!change) return { deposes: false, refused: `the plan of its run does not create ${address}` };
+    const { movedFrom } = change;
+    const placeNow = (): string => (state.at(address).length === 0 ? (movedFrom ?? address) : address);
+    const stored = placeNow();
+    // A run that was dismissed has not made its moves.
+    makePendingMoves(state, this.plan);
+    const from = placeNow();
+    const occupant = state.find(from);
+    const old = this.plan.prior.find(address);
+    const isOld = occupant !== undefined && isSameObject(occupant, old);
+    if (occupant && !isOld && !(old === undefined && this.wasPlannedFrom(occupant, [from, movedFrom]))) {
+      const refused = `${stored} holds another object now, so this one is a duplicate. Delete it, or import it elsewhere`;
+      return { deposes: false, refused };
+    }
+
+    // Unless it is created first, the old object is gone, and destroying that again might hit the new one.
+    const adopted = this.plan.objectOf(address, object);
+    const deposes = isOld && change.createsFirst && !isSameObject(occupant, adopted);
+    const kept = state.at(from).filter((held) => held !== occupant);
+    state.set(from, []);
+    state.set(address, kept);
+    if (deposes) {
+      const key = createHash('sha256').update(`${address} ${kept.map(deposedKey).join()}`);
+      state.put(address, withDeposedKey(occupant, key.digest('hex').slice(0, 8)));
+    }
+    state.put(address, tainted ? withTaint(adopted) : adopted);
+    return { deposes };
+  }
+
+  /** Of an object that the plan's prior state lacks, this means that the refresh found it gone. */
+  private wasPlannedFrom(object: DraftObject, addresses: readonly (string | undefined)[]): boolean {
+    const { previous } = this.plan;
+    return addresses.some((address) => address !== undefined && isSameObject(object, previous.find(address)));
+  }
+}

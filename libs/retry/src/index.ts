@@ -1,3 +1,0 @@
-export * from './failure.js';
-export * from './policy.js';
-export * from './retry.js';

@@ -1,0 +1,80 @@
+import { LRUCache } from 'lru-cache';
+import { KeyedMutex, type IdSource, type KeyId } from '#core';
+import type { ChainedLog } from '../log/chained-log.js';
+import { retryingConflicts } from '../log/conflicts.js';
+import { MAX_APPEND_BYTES, PAYLOAD_STREAM_PREFIX } from '../log/port.js';
+import { recordAt } from '../log/scan.js';
+import { decrypt, encrypt } from './cipher.js';
+import { compress, decompress } from './compression.js';
+import { payloadDamaged } from './errors.js';
+
+const CACHE_BYTES = 4 * 1024 * 1024;
+const MAX_APPEND_ATTEMPTS = 100;
+
+/** How many packs are compressed or fetched at once. */
+export const PACKS_IN_FLIGHT = 8;
+
+/** Compressed, encrypted packs, in one stream for each key. A pack's number is its revision there. */
+export class PackStore {
+  private readonly writers = new KeyedMutex();
+  private readonly cache = new LRUCache<string, Buffer>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (pack) => pack.buffer.byteLength + 1,
+  });
+
+  constructor(
+    private readonly log: ChainedLog,
+    private readonly newId: IdSource,
+  ) {}
+
+  /** Returns the packs' numbers. They mean nothing until an event refers to them. */
+  async write(id: KeyId, key: Buffer, packs: Iterable<Buffer>): Promise<number[]> {
+    const numbers: number[] = [];
+    let group: Buffer[] = [];
+    let groupBytes = 0;
+    for await (const compressed of compressAhead(packs)) {
+      const sealed = encrypt(key, id, compressed);
+      if (groupBytes + sealed.length > MAX_APPEND_BYTES) {
+        numbers.push(...(await this.append(id, group)));
+        [group, groupBytes] = [[], 0];
+      }
+      group.push(sealed);
+      groupBytes += sealed.length;
+    }
+    return group.length === 0 ? numbers : numbers.concat(await this.append(id, group));
+  }
+
+  async read(id: KeyId, key: Buffer, number: number): Promise<Buffer> {
+    const cacheKey = `${id}/${number}`;
+    const cached = this.cache.get(cacheKey);
+    if (cached) return cached;
+    const record = await recordAt(this.log.store, PAYLOAD_STREAM_PREFIX + id, number);
+    const compressed = record && decrypt(key, id, record.data);
+    if (!compressed) throw payloadDamaged(id, `Pack ${number}`);
+    const pack = await decompress(compressed);
+    this.cache.set(cacheKey, pack);
+    return pack;
+  }
+
+  private append(id: KeyId, packs: readonly Buffer[]): Promise<number[]> {
+    const stream = PAYLOAD_STREAM_PREFIX + id;
+    const records = packs.map((data) => ({ id: this.newId(), type: 'Pack', data }));
+    return this.writers.run(stream, () =>
+      retryingConflicts(stream, MAX_APPEND_ATTEMPTS, async () => {
+        const tip = await this.log.tip(stream);
+        await this.log.append(stream, tip, records);
+        return records.map((_record, index) => tip.revision + 1 + index);
+      }),
+    );
+  }
+}
+
+async function* compressAhead(packs: Iterable<Buffer>): AsyncGenerator<Buffer> {
+  let pending: Promise<Buffer>[] = [];
+  for (const pack of packs) {
+    if (pending.push(compress(pack)) < PACKS_IN_FLIGHT) continue;
+    yield* await Promise.all(pending);
+    pending = [];
+  }
+  yield* await Promise.all(pending);
+}

@@ -1,0 +1,214 @@
+import { decode, encode } from '@msgpack/msgpack';
+import { unzipSync, zipSync, type Unzipped } from 'fflate';
+import { isJsonObject, isWholeMsgpack, LedgerError } from '#core';
+import { withoutBackendSettings } from '../config/backend-settings.js';
+import type { ModuleSources } from '../config/configuration.js';
+import { isConfigurationFile } from '../config/outline.js';
+import { ProtoMessage } from '../plugin/protobuf.js';
+import type { ValuePath, ValueStep } from '../values/value-path.js';
+
+const MAX_UNPACKED_BYTES = 1536 * 1024 * 1024;
+const MODULE_FILE = /^tfconfig\/m-([^/]*)\/(.+)$/;
+
+// The fields of `tfplan` that are read here, as both engines write them.
+const PLAN = { changes: 3, targets: 5, excludes: 6, backend: 13, mode: 17 } as const;
+const MODES = ['normal', 'destroy', 'refresh-only'] as const;
+const BACKEND_TYPE = 1;
+const BACKEND_CONFIG = 2;
+const RESOURCE_CHANGE = {
+  deposed: 7,
+  provider: 8,
+  change: 9,
+  private: 10,
+  address: 13,
+  previousAddress: 14,
+} as const;
+const CHANGE = { action: 1, values: 2, afterSensitive: 4 } as const;
+const PATH_STEP = { attribute: 1, key: 2 } as const;
+const MSGPACK = 1;
+const ACTION = { delete: 5, deleteThenCreate: 6, createThenDelete: 7 } as const;
+
+/** What the plan file knows of one object and its JSON form does not: exact types, marks and provider. */
+export interface SavedChange {
+  readonly address: string;
+  readonly deposed?: string;
+  readonly movedFrom?: string;
+  /** As a state names it. */
+  readonly provider: string;
+  readonly deletes: boolean;
+  readonly replaces: boolean;
+  readonly createsFirst: boolean;
+  /** The planned value, in msgpack. */
+  readonly after?: Uint8Array;
+  readonly afterSensitive: readonly ValuePath[];
+  readonly private?: Uint8Array;
+}
+
+/** A saved plan, which is a zip. */
+export class PlanFile {
+  private constructor(private readonly files: Readonly<Record<string, Uint8Array>>) {}
+
+  /** An encrypted plan is not a zip. */
+  static isReadable(bytes: Uint8Array): boolean {
+    return bytes[0] === 0x50 && bytes[1] === 0x4b;
+  }
+
+  static open(bytes: Uint8Array): PlanFile {
+    let unpackedBytes = 0;
+    let files: Unzipped = {};
+    try {
+      files = unzipSync(bytes, {
+        filter: (file) => (unpackedBytes += file.originalSize) <= MAX_UNPACKED_BYTES,
+      });
+    } catch {
+      // Reported below, like a zip of something else.
+    }
+    if (unpackedBytes > MAX_UNPACKED_BYTES) {
+      throw new LedgerError('too-large', 'plan_too_large', 'The plan file unpacks to more than 1.5 GiB.');
+    }
+    if (files.tfplan && files.tfstate) return new PlanFile(files);
+    throw new LedgerError('invalid', 'bad_plan', 'This is not a saved plan, or it is encrypted.', {
+      remedy: 'Give the file that "plan -out" wrote.',
+    });
+  }
+
+  /** The refreshed state that the apply starts from, with the plan's moves and imports already made. */
+  get priorState(): Buffer {
+    return this.file('tfstate');
+  }
+
+  /** The state that was planned from, before the refresh. */
+  get previousState(): Buffer {
+    return this.file('tfstate-prev');
+  }
+
+  get modules(): ModuleSources {
+    const modules = new Map<string, Map<string, string>>();
+    for (const { path, module, name } of this.configurationFiles()) {
+      const files = modules.get(module) ?? new Map<string, string>();
+      modules.set(module, files.set(name, this.file(path).toString()));
+    }
+    return modules;
+  }
+
+  get lockFile(): Buffer {
+    return this.file('.terraform.lock.hcl');
+  }
+
+  /** The plan with these configuration files added or replaced. */
+  withModules(modules: ModuleSources): PlanFile {
+    const files = { ...this.files };
+    for (const [module, sources] of modules) {
+      for (const [name, source] of sources) files[`tfconfig/m-${module}/${name}`] = Buffer.from(source);
+    }
+    return new PlanFile(files);
+  }
+
+  get changes(): SavedChange[] {
+    return ProtoMessage.parse(this.file('tfplan')).messages(PLAN.changes).map(savedChange);
+  }
+
+  /** Every resource type in the plan's states, and every word of its configuration, which names the rest. */
+  get possibleTypes(): Set<string> {
+    const found = (paths: string[], pattern: RegExp): string[] =>
+      paths.flatMap((path) => this.file(path).toString().match(pattern) ?? []);
+    const configuration = this.configurationFiles().map(({ path }) => path);
+    return new Set([
+      ...found(['tfstate', 'tfstate-prev'], /(?<="type": ?")[^"]+/g),
+      ...found(configuration, /[\p{ID_Continue}-]+/gu),
+    ]);
+  }
+
+  /** What the plan was asked to cover. It does not say whether the state was refreshed. */
+  get scope(): PlanScope {
+    const plan = ProtoMessage.parse(this.file('tfplan'));
+    const addresses = (field: number): string[] => plan.repeatedBytes(field).map(String);
+    const mode = MODES[plan.integer(PLAN.mode)] ?? 'normal';
+    return { mode, targets: addresses(PLAN.targets), excludes: addresses(PLAN.excludes) };
+  }
+
+  /** The backend that the plan was made for, with the settings that did not come from the environment. */
+  get backend(): { type: string; config: Record<string, unknown> } {
+    const backend = ProtoMessage.parse(this.file('tfplan')).message(PLAN.backend);
+    const settings = backend.message(BACKEND_CONFIG).bytes(MSGPACK);
+    const config = (settings && unpack(settings)) ?? {};
+    if (!isJsonObject(config) || config instanceof Uint8Array) throw damaged();
+    return { type: backend.string(BACKEND_TYPE), config };
+  }
+
+  /** The plan as if its backend block had been empty, so that only `TF_HTTP_*` can say where it applies. */
+  withoutBackend(): Buffer {
+    const plan = ProtoMessage.parse(this.file('tfplan'));
+    const backend = plan.message(PLAN.backend);
+    const unset = Object.fromEntries(Object.keys(this.backend.config).map((name) => [name, null]));
+    const emptied = backend.with(BACKEND_CONFIG, ProtoMessage.of({ [MSGPACK]: encode(unset) }));
+    const files: Record<string, Uint8Array> = {
+      ...this.files,
+      tfplan: plan.with(PLAN.backend, emptied).encode(),
+    };
+    for (const { path, name } of this.configurationFiles()) {
+      files[path] = Buffer.from(withoutBackendSettings(name, this.file(path).toString()));
+    }
+    return new PlanFile(files).toBytes();
+  }
+
+  /** Left uncompressed, because the payload that holds it is compressed. */
+  toBytes(): Buffer {
+    return Buffer.from(zipSync(this.files, { level: 0 }));
+  }
+
+  private configurationFiles(): { path: string; module: string; name: string }[] {
+    return Object.keys(this.files).flatMap((path) => {
+      const [, module, name] = MODULE_FILE.exec(path) ?? [];
+      return module !== undefined && name && isConfigurationFile(name) ? [{ path, module, name }] : [];
+    });
+  }
+
+  private file(path: string): Buffer {
+    const bytes = this.files[path] ?? new Uint8Array();
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+}
+
+function savedChange(resource: ProtoMessage): SavedChange {
+  const change = resource.message(RESOURCE_CHANGE.change);
+  const action = change.integer(CHANGE.action);
+  return {
+    address: resource.string(RESOURCE_CHANGE.address),
+    deposed: resource.string(RESOURCE_CHANGE.deposed) || undefined,
+    movedFrom: resource.string(RESOURCE_CHANGE.previousAddress) || undefined,
+    provider: resource.string(RESOURCE_CHANGE.provider),
+    private: resource.bytes(RESOURCE_CHANGE.private),
+    deletes: Object.values<number>(ACTION).includes(action),
+    replaces: action === ACTION.deleteThenCreate || action === ACTION.createThenDelete,
+    createsFirst: action === ACTION.createThenDelete,
+    after: change.messages(CHANGE.values).at(-1)?.bytes(MSGPACK),
+    afterSensitive: change.messages(CHANGE.afterSensitive).map((path) => path.messages(1).map(pathStep)),
+  };
+}
+
+function pathStep(step: ProtoMessage): ValueStep {
+  const key = step.message(PATH_STEP.key).bytes(MSGPACK);
+  return key ? { key: unpack(key) as string | number } : step.string(PATH_STEP.attribute);
+}
+
+function unpack(bytes: Uint8Array): unknown {
+  if (!isWholeMsgpack(bytes)) throw damaged();
+  try {
+    return decode(bytes);
+  } catch {
+    throw damaged();
+  }
+}
+
+function damaged(): LedgerError {
+  return new LedgerError('invalid', 'bad_plan', 'The saved plan is damaged.', {
+    remedy: 'Copy it again in binary mode, or plan again.',
+  });
+}
+
+export interface PlanScope {
+  readonly mode: 'normal' | 'destroy' | 'refresh-only';
+  readonly targets: readonly string[];
+  readonly excludes?: readonly string[];
+}

@@ -1,0 +1,4 @@
+/** A string is an object's attribute; `key` is an element of a list or map. A path into a set ends at the set. */
+export type ValueStep = string | { readonly key: string | number };
+
+export type ValuePath = readonly ValueStep[];
