@@ -12,7 +12,7 @@ import {
   encodeValue,
   grpcPath,
   withDiagnostic,
-} from '#plugin';
+} from '#terraform';
 
 const { of, empty } = ProtoMessage;
 const [OPTIONAL, COMPUTED, WRITE_ONLY] = [{ 5: true }, { 6: true }, { 5: true, 11: true }];
