@@ -1,5 +1,4 @@
 import { ENGINE_TARGETS } from './engine.js';
-import { HTTP2_TARGETS } from './http2.js';
 import { JSON_TARGETS } from './json.js';
 import { PLUGIN_TARGETS } from './plugin.js';
 import { SETTING_TARGETS } from './settings.js';
@@ -12,7 +11,6 @@ export const TARGETS = [
   ...STATE_TARGETS,
   ...TRAVERSAL_TARGETS,
   ...PLUGIN_TARGETS,
-  ...HTTP2_TARGETS,
   ...ENGINE_TARGETS,
   ...STORAGE_TARGETS,
   ...SETTING_TARGETS,

@@ -193,13 +193,17 @@ export class ProviderReader {
     const { instance, recorder, type, stop } = this.options;
     stop.throwIfAborted();
     return recorder.lookup({ origin: instance.origin, method, type }, async () => {
-      const stream = await instance.open(grpcPath(instance.origin.providerSchema.protocol, method));
+      const giveUp = new AbortController();
+      const stream = await instance.open(
+        grpcPath(instance.origin.providerSchema.protocol, method),
+        giveUp.signal,
+      );
       const messages: Buffer[] = [];
       const ended = streamingCall(stream, request.encode(), (message) => {
         if (messages.length < MAX_LISTED_OBJECTS) messages.push(message);
       });
       if (!(await within(ended, CALL_TIMEOUT_MS, stop))) {
-        stream.cancel('the lookup gave up');
+        giveUp.abort();
         throw lookupFailure(`the provider did not answer within ${CALL_TIMEOUT_MS / 1000} seconds`);
       }
       await ended;

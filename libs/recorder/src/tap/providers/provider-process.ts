@@ -1,12 +1,12 @@
+import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
 import { basename } from 'node:path';
 import { LedgerError } from '#core';
 import type { Environment } from '#local';
 import { ProtoMessage, type Protocol } from '#terraform';
-import { Session } from '../http2/session.js';
-import type { Stream } from '../http2/stream.js';
 import type { Child, Janitor } from '../janitor.js';
 import { onLines } from '../lines.js';
 import { GRPC_STATUS, GrpcError, openCall, streamingCall, unaryCall } from '../proxy/grpc.js';
+import { grpcClient } from '../proxy/sessions.js';
 import { within } from '../waits.js';
 import { connectTo, HANDSHAKE_ENV, isPlainUnixSocket, parseHandshake } from './handshake.js';
 import type { InstalledProvider } from './installed.js';
@@ -53,7 +53,7 @@ export class ProviderProcess implements ProviderInstance {
   private constructor(
     readonly protocol: Protocol,
     private readonly child: Child,
-    private readonly session: Session,
+    private readonly session: ClientHttp2Session,
     private readonly ended: Promise<unknown>,
   ) {}
 
@@ -100,7 +100,7 @@ export class ProviderProcess implements ProviderInstance {
       });
     }
 
-    const session = new Session(connectTo(handshake, client));
+    const session = grpcClient(connectTo(handshake, client));
     // A provider that prints blocks for ever unless this stream is read.
     streamingCall(openCall(session, '/plugin.GRPCStdio/StreamStdio'), NO_MESSAGE, (message) =>
       log(ProtoMessage.parse(message).string(STDIO_DATA).trimEnd()),
@@ -109,12 +109,12 @@ export class ProviderProcess implements ProviderInstance {
   }
 
   get isAlive(): boolean {
-    return this.session.takesRequests;
+    return !this.session.closed && !this.session.destroyed;
   }
 
-  open(path: string): Stream {
+  open(path: string, cancel?: AbortSignal): ClientHttp2Stream {
     if (!this.isAlive) throw new GrpcError(GRPC_STATUS.unavailable, 'the provider has exited');
-    return openCall(this.session, path);
+    return openCall(this.session, path, cancel);
   }
 
   async close(): Promise<void> {

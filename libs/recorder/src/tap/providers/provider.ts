@@ -1,11 +1,11 @@
+import type { ClientHttp2Stream } from 'node:http2';
 import type { ProviderSchema } from '#terraform';
-import type { Stream } from '../http2/stream.js';
 import type { ListErrors } from './list-errors.js';
 
 /** What stands behind one of the engine's connections. */
 export interface ProviderInstance {
   /** Starts a gRPC call. */
-  open(path: string): Stream;
+  open(path: string, cancel?: AbortSignal): ClientHttp2Stream;
   close(): Promise<void>;
 }
 

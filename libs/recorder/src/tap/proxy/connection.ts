@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { ClientHttp2Stream, ServerHttp2Stream } from 'node:http2';
 import { LedgerError, messageOf } from '#core';
 import { actionFailed, grpcPath, methodAt, ProtoMessage, type Method } from '#terraform';
 import {
@@ -9,18 +10,9 @@ import {
   type Next,
   type OpaqueInterceptor,
 } from '../call.js';
-import type { Stream } from '../http2/stream.js';
 import type { Provider, ProviderInstance } from '../providers/provider.js';
-import {
-  endResponse,
-  GRPC_STATUS,
-  GrpcError,
-  messageReader,
-  respond,
-  startResponse,
-  unaryCall,
-} from './grpc.js';
-import { relay } from './relay.js';
+import { GRPC_STATUS, GrpcError, onMessages, respond, startResponse, unaryCall } from './grpc.js';
+import { cancellationOf, relay } from './relay.js';
 
 /** What the calls of one engine command pass through. */
 export interface Interception {
@@ -34,7 +26,7 @@ export interface Interception {
 export interface ConfiguredInstance {
   readonly provider: Provider;
   readonly origin: CallOrigin;
-  open(path: string): Promise<Stream>;
+  open(path: string, cancel?: AbortSignal): Promise<ClientHttp2Stream>;
 }
 
 const unimplemented = (): GrpcError => new GrpcError(GRPC_STATUS.unimplemented, 'not implemented');
@@ -71,18 +63,17 @@ export class Connection implements ConfiguredInstance {
   }
 
   /** A caller that has gone is not answered, but its call runs to the end and is recorded. */
-  accept(stream: Stream, path: string): void {
+  accept(stream: ServerHttp2Stream, path: string): void {
+    stream.on('error', () => undefined);
     const method = methodAt(path);
-    if (method) {
-      const answer = (request: Buffer): void => this.track(this.answer(stream, method, request));
-      stream.listener = { data: messageReader(stream, answer) };
-    } else if (path.startsWith('/tfplugin')) this.track(this.passThrough(stream, path));
+    if (method) onMessages(stream, (request) => this.track(this.answer(stream, method, request)));
+    else if (path.startsWith('/tfplugin')) this.track(this.passThrough(stream, path));
     // The plugin system's own services: the tap reads the provider's output and ends its process.
     else respond(stream, unimplemented());
   }
 
-  async open(path: string): Promise<Stream> {
-    return (await this.started()).open(path);
+  async open(path: string, cancel?: AbortSignal): Promise<ClientHttp2Stream> {
+    return (await this.started()).open(path, cancel);
   }
 
   /** Gives up the process if it is idle and has only validated or called functions. A later call gets another. */
@@ -112,7 +103,7 @@ export class Connection implements ConfiguredInstance {
     void call.then(() => this.inFlight.delete(call));
   }
 
-  private async answer(caller: Stream, method: Method, request: Buffer): Promise<void> {
+  private async answer(caller: ServerHttp2Stream, method: Method, request: Buffer): Promise<void> {
     if (method === 'StopProvider') this.stopping.abort();
     this.isConfigured ||= method === 'ConfigureProvider';
     this.isBound = this.isConfigured || method === 'ValidateProviderConfig';
@@ -137,20 +128,20 @@ export class Connection implements ConfiguredInstance {
     return ProtoMessage.parse(await unaryCall(stream, request.encode()));
   }
 
-  private async passThrough(caller: Stream, path: string): Promise<void> {
+  private async passThrough(caller: ServerHttp2Stream, path: string): Promise<void> {
     const method = path.slice(path.lastIndexOf('/') + 1);
-    const relayTo = relay(caller);
+    const cancel = cancellationOf(caller);
     const forward = async (): Promise<{ failed: boolean }> => {
       let failed = false;
       const watch = (event: Buffer): boolean => (failed ||= actionFailed(event));
-      await relayTo(await this.open(path), method === 'InvokeAction' ? watch : undefined);
+      await relay(caller, await this.open(path, cancel), method === 'InvokeAction' ? watch : undefined);
       return { failed };
     };
     startResponse(caller);
     // The trailers wait until the call is recorded.
     await (this.interception.opaque?.({ method, origin: this.origin }, forward) ?? forward()).then(
-      () => endResponse(caller),
-      (error: unknown) => endResponse(caller, asGrpcError(error)),
+      () => respond(caller),
+      (error: unknown) => respond(caller, asGrpcError(error)),
     );
   }
 

@@ -1,19 +1,18 @@
-import { LRUCache } from 'lru-cache';
-import { encodeHeaders, type Headers } from '../http2/hpack.js';
-import type { Session } from '../http2/session.js';
-import type { Stream, StreamListener } from '../http2/stream.js';
+import type {
+  ClientHttp2Session,
+  ClientHttp2Stream,
+  IncomingHttpHeaders,
+  ServerHttp2Stream,
+} from 'node:http2';
+import type { Readable } from 'node:stream';
 
 export const GRPC_STATUS = { ok: 0, unimplemented: 12, internal: 13, unavailable: 14 } as const;
 
 /** The plugin SDKs accept no more than this. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const PREFIX_BYTES = 5;
-const MAX_KNOWN_PATHS = 100;
 const CONTENT_TYPE = { 'content-type': 'application/grpc' } as const;
-const REQUEST_START = encodeHeaders({ ':method': 'POST', ':scheme': 'http', ':authority': 'localhost' });
-const REQUEST_END = encodeHeaders({ te: 'trailers', ...CONTENT_TYPE });
-const RESPONSE_HEADERS = encodeHeaders({ ':status': '200', ...CONTENT_TYPE });
-const OK_TRAILERS = encodeHeaders({ 'grpc-status': String(GRPC_STATUS.ok) });
+const RESPONSE_HEADERS = { ':status': 200, ...CONTENT_TYPE } as const;
 
 /** A call that ended without a response message: the provider died, or does not have the method. */
 export class GrpcError extends Error {
@@ -35,27 +34,26 @@ function prefixed(message: Uint8Array): Buffer {
   return bytes;
 }
 
-/** Takes a stream's chunks, and hands over each message as it completes. A stream that breaks the rules is cancelled. */
-export function messageReader(stream: Stream, receive: (message: Buffer) => void): StreamListener['data'] {
+/** Hands over each message of a stream as it completes. A stream that breaks the rules is reset. */
+export function onMessages(stream: Readable, receive: (message: Buffer) => void): void {
   let chunks: Buffer[] = [];
   let buffered = 0;
   let needed = PREFIX_BYTES;
-  return (chunk, release) => {
-    release();
+  stream.on('data', (chunk: Buffer) => {
     chunks.push(chunk);
     buffered += chunk.length;
     while (buffered >= needed) {
       const bytes = chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
       const end = PREFIX_BYTES + bytes.readUInt32BE(1);
       if (bytes[0] !== 0 || end > MAX_MESSAGE_BYTES)
-        return stream.cancel('the message is compressed or over 256 MiB');
+        return void stream.destroy(new Error('the message is compressed or over 256 MiB'));
       const complete = bytes.length >= end;
       chunks = complete ? [bytes.subarray(end)] : [bytes];
       buffered = complete ? bytes.length - end : bytes.length;
       needed = complete ? PREFIX_BYTES : end;
       if (complete) receive(bytes.subarray(PREFIX_BYTES, end));
     }
-  };
+  });
 }
 
 function decodeStatusMessage(text: string): string {
@@ -66,62 +64,68 @@ function decodeStatusMessage(text: string): string {
   }
 }
 
-const requestHeaders = new LRUCache<string, Buffer>({
-  max: MAX_KNOWN_PATHS,
-  memoMethod: (path) => Buffer.concat([REQUEST_START, encodeHeaders({ ':path': path }), REQUEST_END]),
-});
-
-export function openCall(session: Session, path: string): Stream {
-  return session.request(requestHeaders.memo(path));
+export function openCall(session: ClientHttp2Session, path: string, cancel?: AbortSignal): ClientHttp2Stream {
+  return session.request(
+    { ':method': 'POST', ':path': path, te: 'trailers', ...CONTENT_TYPE },
+    { signal: cancel },
+  );
 }
 
-/** Hands over the response's bytes. Settles when the call has ended, and rejects unless its status is OK. */
-export function readResponse(stream: Stream, data: StreamListener['data']): Promise<void> {
+/** Settles when the response has been read, and rejects unless its status is OK. */
+export function callEnded(stream: ClientHttp2Stream): Promise<void> {
   return new Promise((resolve, reject) => {
-    let last: Headers | undefined;
-    const end = (cause = 'the provider gave no status'): void => {
-      const code = Number(last?.get('grpc-status') ?? GRPC_STATUS.unavailable);
-      if (code === GRPC_STATUS.ok) resolve();
-      else reject(new GrpcError(code, decodeStatusMessage(last?.get('grpc-message') ?? cause)));
-    };
-    stream.listener = { headers: (headers) => (last = headers), data, end, abort: end };
+    let last: IncomingHttpHeaders = {};
+    const fail = (cause = 'the connection was closed'): void =>
+      reject(new GrpcError(GRPC_STATUS.unavailable, cause));
+    const keep = (headers: IncomingHttpHeaders): unknown => (last = headers);
+    stream.on('response', keep).on('trailers', keep);
+    stream.on('error', (error: Error) => fail(error.message));
+    stream.on('close', () => stream.readableEnded || fail());
+    stream.on('end', () => {
+      const { 'grpc-status': status, 'grpc-message': message = 'the provider gave no reason' } = last;
+      if (status === undefined) fail();
+      else if (Number(status) === GRPC_STATUS.ok) resolve();
+      else reject(new GrpcError(Number(status), decodeStatusMessage(String(message))));
+      // A call is over when its response is, whatever is left of the request.
+      if (!stream.writableEnded || stream.writableLength > 0) stream.destroy();
+    });
   });
 }
 
 /** Sends one request message, and hands over each message of the response. */
 export function streamingCall(
-  stream: Stream,
+  stream: ClientHttp2Stream,
   request: Uint8Array,
   receive: (message: Buffer) => void,
 ): Promise<void> {
-  stream.send({ kind: 'data', bytes: prefixed(request), ends: true });
-  return readResponse(stream, messageReader(stream, receive));
+  onMessages(stream, receive);
+  return callEnded(stream.end(prefixed(request)));
 }
 
-export async function unaryCall(stream: Stream, request: Uint8Array): Promise<Buffer> {
+export async function unaryCall(stream: ClientHttp2Stream, request: Uint8Array): Promise<Buffer> {
   let response: Buffer | undefined;
   await streamingCall(stream, request, (message) => (response = message));
   if (!response) throw new GrpcError(GRPC_STATUS.internal, 'the provider answered without a message');
   return response;
 }
 
-export function startResponse(stream: Stream): void {
-  stream.send({ kind: 'headers', bytes: RESPONSE_HEADERS, ends: false });
+/** Returns false if the caller has gone, or has had its answer. */
+export function startResponse(stream: ServerHttp2Stream): boolean {
+  if (stream.destroyed || stream.closed || stream.writableEnded) return false;
+  if (!stream.headersSent) stream.respond(RESPONSE_HEADERS, { waitForTrailers: true });
+  return true;
 }
 
-export function endResponse(stream: Stream, error?: GrpcError): void {
-  const bytes = error
-    ? encodeHeaders({
-        'grpc-status': String(error.status),
-        'grpc-message': encodeURIComponent(Buffer.from(error.message).toString()),
-      })
-    : OK_TRAILERS;
-  stream.send({ kind: 'headers', bytes, ends: true });
-}
-
-export function respond(stream: Stream, result: Uint8Array | GrpcError): void {
-  startResponse(stream);
-  if (result instanceof GrpcError) return endResponse(stream, result);
-  stream.send({ kind: 'data', bytes: prefixed(result), ends: false });
-  endResponse(stream);
+/** Ends a call: with a last message, with an error, or with neither. What is left of the request is dropped. */
+export function respond(stream: ServerHttp2Stream, result?: Uint8Array | GrpcError): void {
+  if (!startResponse(stream.resume())) return;
+  const failed = result instanceof GrpcError;
+  const trailers = failed
+    ? {
+        'grpc-status': result.status,
+        'grpc-message': encodeURIComponent(Buffer.from(result.message).toString()),
+      }
+    : { 'grpc-status': GRPC_STATUS.ok };
+  stream.once('wantTrailers', () => stream.sendTrailers(trailers));
+  stream.end(failed ? undefined : result && prefixed(result));
 }

@@ -1,33 +1,21 @@
-import type { Outgoing, Stream } from '../http2/stream.js';
-import { messageReader, readResponse } from './grpc.js';
+import type { ClientHttp2Stream, ServerHttp2Stream } from 'node:http2';
+import { callEnded, onMessages } from './grpc.js';
 
-const nothing = (): void => undefined;
+/** Aborts when the caller cancels or goes away. */
+export function cancellationOf(caller: ServerHttp2Stream): AbortSignal {
+  const cancelled = new AbortController();
+  // Node also ends a reset stream's data, so waiting for 'close' would pass on half a request as a whole one.
+  caller.once('aborted', () => cancelled.abort());
+  return cancelled.signal;
+}
 
-/**
- * Holds what the caller sends, up to its window, until the returned function is given the stream to pass it
- * to. That function sends the response's bytes back and settles as the call does; the trailers are not sent.
- */
-export function relay(caller: Stream): (callee: Stream, watch?: (message: Buffer) => void) => Promise<void> {
-  const held: Outgoing[] = [];
-  let gone: string | undefined;
-  let onward: Pick<Stream, 'send' | 'cancel'> = {
-    send: (part) => held.push(part),
-    cancel: (reason) => (gone = reason),
-  };
-  caller.listener = {
-    data: (bytes, onSent) => onward.send({ kind: 'data', bytes, ends: false, onSent }),
-    end: () => onward.send({ kind: 'data', bytes: Buffer.alloc(0), ends: true }),
-    abort: (reason) => onward.cancel(reason),
-  };
-  return (callee, watch) => {
-    const read = watch && messageReader(callee, watch);
-    const ended = readResponse(callee, (bytes, onSent) => {
-      read?.(bytes, nothing);
-      caller.send({ kind: 'data', bytes, ends: false, onSent });
-    });
-    onward = callee;
-    for (const part of held.splice(0)) callee.send(part);
-    if (gone !== undefined) callee.cancel(gone);
-    return ended;
-  };
+/** Passes the bytes of a call both ways, each at its reader's pace, and settles as the call does. It sends no status. */
+export function relay(
+  caller: ServerHttp2Stream,
+  callee: ClientHttp2Stream,
+  watch?: (message: Buffer) => void,
+): Promise<void> {
+  if (watch) onMessages(callee, watch);
+  caller.pipe(callee).pipe(caller, { end: false });
+  return callEnded(callee);
 }

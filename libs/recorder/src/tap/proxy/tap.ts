@@ -1,18 +1,18 @@
 import { once } from 'node:events';
-import { createServer, type Server, type Socket } from 'node:net';
+import type { Http2Server, ServerHttp2Session } from 'node:http2';
 import { join } from 'node:path';
-import { Session } from '../http2/session.js';
 import type { Provider, ProviderInstance } from '../providers/provider.js';
 import { within } from '../waits.js';
 import { Connection, type Interception } from './connection.js';
+import { grpcServer } from './sessions.js';
 
 /** How long calls may go on after the engine has died. Their results are worth having: they name real objects. */
 const ORPHANED_CALL_MS = 20_000;
 
 /** Stands in for each provider on a socket of its own, and passes the engine's calls through interceptors. */
 export class Tap {
-  private readonly servers: Server[] = [];
-  private readonly connections = new Map<Session, Connection>();
+  private readonly servers: Http2Server[] = [];
+  private readonly connections = new Map<ServerHttp2Session, Connection>();
   private readonly endings = new Map<Connection, Promise<void>>();
   private readonly reattach: Record<string, unknown> = {};
   private interception: Interception | undefined;
@@ -61,7 +61,7 @@ export class Tap {
   }
 
   private async serve(provider: Provider, socket: string): Promise<void> {
-    const server = createServer((engine) => this.connect(provider, engine));
+    const server = grpcServer((session) => this.connect(provider, session));
     this.servers.push(server);
     await once(server.listen(socket), 'listening');
     this.reattach[provider.source] = {
@@ -73,17 +73,15 @@ export class Tap {
     };
   }
 
-  private connect(provider: Provider, engine: Socket): void {
+  private connect(provider: Provider, session: ServerHttp2Session): void {
     const { interception } = this;
-    if (!interception) return void engine.destroy();
+    if (!interception) return session.destroy();
     const connection = new Connection(provider, ++this.connectionCount, interception, () =>
       this.processFor(provider),
     );
-    const session = new Session(engine, (stream, headers) =>
-      connection.accept(stream, headers.get(':path') ?? ''),
-    );
     this.connections.set(session, connection);
-    engine.on('close', () => {
+    session.on('stream', (stream, headers) => connection.accept(stream, headers[':path'] ?? ''));
+    session.on('close', () => {
       void (interception.afterwards ? connection.drain() : this.disconnect(session, connection));
     });
   }
@@ -100,7 +98,7 @@ export class Tap {
     return provider.start();
   }
 
-  private disconnect(session: Session, connection: Connection): Promise<void> {
+  private disconnect(session: ServerHttp2Session, connection: Connection): Promise<void> {
     const end = async (): Promise<void> => {
       session.destroy();
       await within(connection.drain(), ORPHANED_CALL_MS);
