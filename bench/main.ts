@@ -1,8 +1,8 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Argument, Command, InvalidArgumentError } from 'commander';
-import { cleanUp, describeMissing, installTools } from '../test/support/index.js';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { cleanUp, describeMissing, ENGINES, installTools } from '../test/support/index.js';
 import type { Benchmark, BenchOptions, Comparison, Workload } from './support/benchmark.js';
 import { Histories } from './support/histories.js';
 
@@ -16,6 +16,7 @@ interface Flags {
   versions: number;
   rounds: number;
   histories?: string;
+  only?: string[];
 }
 
 // `memory` goes first: it has to write the histories, which the others then copy.
@@ -35,13 +36,14 @@ function temporaryHistories(): string {
   return directory;
 }
 
-function optionsFrom({ sizes, versions, rounds, histories = temporaryHistories() }: Flags): BenchOptions {
+function optionsFrom(flags: Flags): BenchOptions {
+  const { sizes, versions, rounds, histories = temporaryHistories(), only = [] } = flags;
   const workloadOf = (size: number): Workload =>
     size < GROWTH.size
       ? { size, versions, rounds }
       : { size, versions: Math.min(versions, GROWTH.versions), rounds: Math.min(rounds, GROWTH.rounds) };
   const workloads = sizes.toSorted((a, b) => a - b).map(workloadOf) as BenchOptions['workloads'];
-  return { workloads, histories: new Histories(histories), rounds };
+  return { workloads, histories: new Histories(histories), rounds, only };
 }
 
 function formatRow({ what, unit, ours, peerName, peer, target }: Comparison): string {
@@ -78,6 +80,14 @@ const program = new Command('npm run bench --')
   .option('--versions <count>', 'versions in a history', positiveInteger, 100)
   .option('--rounds <count>', 'repeats of each measurement', positiveInteger, 7)
   .option('--histories <directory>', 'keep the written histories here, and reuse those that are there')
+  .addOption(
+    new Option('--only <words...>', "of the recorder's rows, those that fit every word").choices([
+      'api',
+      'aws',
+      'local',
+      ...ENGINES,
+    ]),
+  )
   .parse();
 
 const selected = program.args.length > 0 ? program.args : available;
