@@ -1,6 +1,6 @@
 export * from './declared-rules.js';
 export * from './fold/adopt.js';
-export * from './fold/contradiction.js';
+export { contradict } from './fold/compare-objects.js';
 export * from './fold/fold.js';
 export * from './fold/merge.js';
 export * from './fold/planned-run.js';

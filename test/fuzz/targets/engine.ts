@@ -6,6 +6,7 @@ import {
   Configuration,
   ephemeralVariables,
   meetsConstraint,
+  parseLockFile,
   PlanFile,
   ProtoMessage,
   providerRequirements,
@@ -17,7 +18,6 @@ import { printedCollection } from '../../../libs/domain/src/drift/printed-collec
 import { readMessage, reportOf } from '../../../libs/recorder/src/runner/engine/messages.js';
 import { PrintedDiagnostics } from '../../../libs/recorder/src/runner/engine/printed-diagnostics.js';
 import { readProgressLine } from '../../../libs/recorder/src/runner/engine/progress-lines.js';
-import { parseLockFile } from '../../../libs/recorder/src/tap/providers/installed.js';
 import { hex, mayRefuse, nested, type Target } from '../target.js';
 import { JSON_WORDS, MSGPACK_WORDS, PROTOBUF_WORDS, TEXT_WORDS } from '../words.js';
 
@@ -169,7 +169,7 @@ export const ENGINE_TARGETS: Target[] = [
     ],
     extremes: ['\n'.repeat(1_000_000)],
     words: HCL_WORDS,
-    check: parseLockFile,
+    check: (input) => parseLockFile(input.toString()),
   },
   {
     name: 'engine message',

@@ -1,4 +1,5 @@
 import type { RunChange } from '#contract';
+import type { JsonValue } from '#core';
 import type { UnapprovedChange } from '#recorder';
 import { showChange, showObject } from './changes.js';
 import type { LedgerClient } from '#client';
@@ -23,7 +24,7 @@ export async function showUnapproved(
     runs.changes(ids.refused).all(),
   ]);
   const showAttribute = (change: UnapprovedChange, name: string): string[] => {
-    const valueIn = (plan: RunChange[]): ReturnType<typeof childAt> =>
+    const valueIn = (plan: RunChange[]): JsonValue | undefined =>
       childAt(plan.find((other) => showObject(other) === showObject(change))?.after, name);
     const lines = diffValues(valueIn(approved), valueIn(refused)).map(({ path, before, after }) =>
       showChange({ path: printFieldPath([name, ...path]), before, after }),

@@ -2,10 +2,12 @@ import { didYouMean, LedgerError } from '#core';
 import { curesOf } from '#recording';
 import { quoted, ruleError, type Located } from '#rules-file';
 import {
+  enclosingTargets,
   parseAddress,
   printConfigAddress,
   printFieldPath,
   printModulePath,
+  withoutKeys,
   type Plan,
   type Target,
 } from '#terraform';
@@ -13,7 +15,7 @@ import { declareRules } from './declared.js';
 import type { Rules } from './rules.js';
 import { placeholdersIn } from './values/placeholders.js';
 
-function withoutKeys({ module, resource }: Target): string {
+function blockOf({ module, resource }: Target): string {
   const steps = module.map(({ name }) => ({ name }));
   return resource
     ? printConfigAddress({ ...resource, module: steps, key: undefined })
@@ -34,12 +36,13 @@ function checkTargets(targets: readonly Located<Target>[], plan: Plan): void {
     .filter(({ mode }) => mode !== 'ephemeral')
     .map(({ address }) => address);
   const configured = [...plan.modules, ...plan.resources.map(({ address }) => address)];
-  const known = [
-    ...new Set([...configured, ...existing.map((address) => printConfigAddress(parseAddress(address)))]),
-  ];
+  const known = new Set([
+    ...configured,
+    ...[...new Set(existing.map(withoutKeys))].flatMap(enclosingTargets),
+  ]);
   for (const { value, text, place } of targets) {
-    const name = withoutKeys(value);
-    if (!known.some((address) => `${address}.`.startsWith(`${name}.`))) {
+    const name = blockOf(value);
+    if (!known.has(name)) {
       const remedy = didYouMean(name, configured, 'Remove it from the rule.');
       throw ruleError(place, `${quoted(text)} is in neither the configuration nor the state.`, remedy);
     }

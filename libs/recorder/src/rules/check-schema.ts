@@ -1,6 +1,7 @@
 import { didYouMean, LedgerError, nearest } from '#core';
 import { quoted, ruleError, type Located } from '#rules-file';
 import {
+  ANY_KEY,
   childType,
   printFieldPath,
   type PathPattern,
@@ -42,7 +43,7 @@ function misstep(type: ValueType, path: PathPattern, position: number): [string,
 function stepInto(type: ValueType, step: PathPattern[number]): ValueType | undefined {
   // What is inside JSON text or a dynamic value is known only once there is one.
   if (type === 'string' || type === 'dynamic') return 'dynamic';
-  if (typeof step !== 'symbol') return type[0] === 'set' ? undefined : childType(type, step);
+  if (step !== ANY_KEY) return type[0] === 'set' ? undefined : childType(type, step);
   if (typeof type === 'string' || type[0] === 'object') return undefined;
   return type[0] === 'tuple' ? 'dynamic' : type[1];
 }

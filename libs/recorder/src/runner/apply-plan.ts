@@ -1,7 +1,7 @@
 import { messageOf, stringifyJson } from '#core';
 import type { Environment } from '#local';
 import { isObjectChange, type PlanApproved } from '#recording';
-import { Configuration, parseAddress, type Plan } from '#terraform';
+import { Configuration, parseAddress, resourceTypeOf, type Plan } from '#terraform';
 import { ApplyAttribution } from '../tap/attribution/apply-attribution.js';
 import { refuseNestedEngines } from '../tap/nested-engine.js';
 import { Progress, refuseChangesAfter, stopWhenIdle } from './apply-progress.js';
@@ -32,7 +32,7 @@ function typesIn({ resources, changes, prior }: Plan, file: SavedPlan): string[]
       ? new Configuration(file.contents.modules).resources.values()
       : [];
   return [
-    ...[...resources, ...inSource].map(({ address }) => address.split('.').at(-2) ?? ''),
+    ...[...resources, ...inSource].map(({ address }) => resourceTypeOf(address)),
     ...changes.map(({ type }) => type),
     ...prior.map(({ address }) => parseAddress(address).type),
   ];

@@ -3,6 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LedgerError, messageOf } from '#core';
 import {
+  declaresEphemeralValues,
   objectName,
   parseProviderAddress,
   PlanFile,
@@ -16,13 +17,11 @@ import type { Interceptor } from '../tap/call.js';
 import { trimSchemas } from '../tap/trim-schemas.js';
 import { hasOwnPassword } from './workspace/backend.js';
 
-/** An `ephemeral` block or variable setting. It also matches a few harmless things, which errs on the safe side. */
-const EPHEMERAL = /\bephemeral\b"?\s*["=:\w]/;
-
 /** A plan file. Of one that OpenTofu has encrypted, only the engine can tell us anything. */
 export class SavedPlan {
   readonly sha256: string;
   readonly contents: PlanFile | undefined;
+  private usesEphemeralValues: boolean | undefined;
 
   private constructor(readonly bytes: Buffer) {
     this.sha256 = createHash('sha256').update(bytes).digest('hex');
@@ -55,10 +54,9 @@ export class SavedPlan {
   }
 
   get mayUseEphemeralValues(): boolean {
-    const modules = [...(this.contents?.modules.values() ?? [])];
-    return (
-      !this.contents || modules.some((files) => [...files.values()].some((text) => EPHEMERAL.test(text)))
-    );
+    const files = [...(this.contents?.modules.values() ?? [])].flatMap((module) => [...module]);
+    return (this.usesEphemeralValues ??=
+      !this.contents || files.some(([name, text]) => declaresEphemeralValues(name, text)));
   }
 
   /** For an engine command that works from this plan alone. */

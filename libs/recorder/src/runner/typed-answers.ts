@@ -6,7 +6,6 @@ import type { Withheld } from '../tap/recording/withheld.js';
 import type { Engine } from './engine/engine.js';
 import type { RunSettings } from './settings.js';
 import { usesEncryption } from './workspace/encryption.js';
-import { configurationFiles, readEach } from './workspace/files.js';
 import type { WorkingDirectory } from './workspace/working-directory.js';
 
 /** The first line of a question names what it asks for. Those beneath it are indented. */
@@ -44,9 +43,7 @@ export class TypedAnswers {
   /** Undefined where no answer is needed twice, so that the engine can read them for itself. */
   static ifNeeded(asking: Asking): TypedAnswers | undefined {
     const { settings, workspace, engine, providers } = asking;
-    const ephemeral = workspace.mentions(/ephemeral/)
-      ? readEach(configurationFiles(workspace.path), ephemeralVariables)
-      : [];
+    const ephemeral = workspace.find(ephemeralVariables);
     const isEncrypted = engine.name === 'tofu' && usesEncryption(workspace, settings.env);
     const isNeeded =
       ephemeral.length > 0 ||
@@ -85,7 +82,7 @@ export class TypedAnswers {
     const { settings, workspace, withheld } = asking;
     const [, variable = ''] = VARIABLE.exec(question) ?? [];
     const isEphemeral = this.ephemeral.includes(variable);
-    const sensitive = readEach(configurationFiles(workspace.path), sensitiveVariables);
+    const sensitive = workspace.find(sensitiveVariables);
     const hidden =
       variable === '' ? !PROVIDER_ARGUMENT.test(question) : isEphemeral || sensitive.includes(variable);
     const value = (await settings.terminal.ask(prompt, settings.stop, { hidden }))?.trimEnd();

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { RunSession } from '#contract';
 import { hasCode, LedgerError, messageOf } from '#core';
 import type { RunCommand, RunFinished } from '#recording';
+import { parseProviderSource } from '#terraform';
 import type { Rules } from '../rules/rules.js';
 import { Janitor } from '../tap/janitor.js';
 import type { Tap } from '../tap/proxy/tap.js';
@@ -63,8 +64,8 @@ export async function withJob(
   // A mistake in this setting must not wait until there is a run to leave unfinished.
   outageLimitMs(settings);
   const rules = await loadRules(settings);
-  const usesTofu = new WorkingDirectory(settings.directory, settings.env).lockedProviders.some(({ source }) =>
-    source.startsWith('registry.opentofu.org/'),
+  const usesTofu = new WorkingDirectory(settings.directory, settings.env).lockedProviders.some(
+    ({ source }) => parseProviderSource(source).host === 'registry.opentofu.org',
   );
   const attempt = async (forceInit: boolean): ReturnType<typeof withJob> => {
     const janitor = new Janitor();

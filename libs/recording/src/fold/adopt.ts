@@ -1,15 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { AdoptedObject } from '#contract';
-import {
-  deposedKey,
-  isSameObject,
-  withDeposedKey,
-  withTaint,
-  type DraftObject,
-  type PlanFile,
-  type StateDraft,
-} from '#terraform';
+import { withDeposedKey, withTaint, type DraftObject, type PlanFile, type StateDraft } from '#terraform';
 import type { RecordedObject } from '../records.js';
+import { isSameObject } from './compare-objects.js';
+import { derivedDeposedKey } from './deposed-key.js';
 import { makePendingMoves } from './moves.js';
 import { PlannedRun } from './planned-run.js';
 
@@ -60,10 +53,7 @@ export class Adopter {
     const kept = state.at(from).filter((held) => held !== occupant);
     state.set(from, []);
     state.set(address, kept);
-    if (deposes) {
-      const key = createHash('sha256').update(`${address} ${kept.map(deposedKey).join()}`);
-      state.put(address, withDeposedKey(occupant, key.digest('hex').slice(0, 8)));
-    }
+    if (deposes) state.put(address, withDeposedKey(occupant, derivedDeposedKey(address, kept)));
     state.put(address, tainted ? withTaint(adopted) : adopted);
     return { deposes };
   }

@@ -1,4 +1,4 @@
-import { sameAttributes, type StateDraft } from '#terraform';
+import { equalIgnoringOrder, type StateDraft } from '#terraform';
 import { mutationsOf, seenByTap, type Mutation } from '../mutations.js';
 import type { RunRecord } from '../records.js';
 import { InstanceFold, type DoubtCause, type NoteKind } from './instance-fold.js';
@@ -88,5 +88,5 @@ function hasResult({ answer }: Mutation): boolean {
 function leftATrace({ outcome, call, answer }: Mutation, isSavedAsDeposed: boolean): boolean {
   if (outcome !== 'failed') return outcome !== 'pending';
   const left = answer?.object?.value;
-  return isSavedAsDeposed || (!!left && !sameAttributes(left, call?.request?.prior?.value));
+  return isSavedAsDeposed || (!!left && !equalIgnoringOrder(left, call?.request?.prior?.value));
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
-import { deposedKey, sameAttributes, withDeposedKey, withTaint, type DraftObject } from '#terraform';
+import { deposedKey, equalIgnoringOrder, withDeposedKey, withTaint, type DraftObject } from '#terraform';
 import type { Mutation } from '../mutations.js';
 import type { RecordedObject } from '../records.js';
+import { derivedDeposedKey } from './deposed-key.js';
 import type { PlannedRun } from './planned-run.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -90,7 +90,7 @@ export class InstanceFold {
     if (!recorded.value) return undefined;
     // The engine's own entry is the better one, and the engine may know of a failure that was not recorded.
     const saved = snapshot.written(address);
-    if (saved && sameAttributes(saved.instance.attributes, recorded.value)) return saved;
+    if (saved && equalIgnoringOrder(saved.instance.attributes, recorded.value)) return saved;
     return plan.objectOf(address, recorded);
   }
 
@@ -126,11 +126,8 @@ export class InstanceFold {
     return {};
   }
 
-  /** Where the engine saved none it is derived, so that folding twice gives the same state. */
   private newDeposedKey(): string {
     const saved = this.snapshot.deposed(this.address);
-    const taken = this.plan.prior.at(this.address).map(deposedKey);
-    const derived = createHash('sha256').update(`${this.address} ${taken.join()}`).digest('hex').slice(0, 8);
-    return (saved && deposedKey(saved)) ?? derived;
+    return (saved && deposedKey(saved)) ?? derivedDeposedKey(this.address, this.plan.prior.at(this.address));
   }
 }

@@ -1,15 +1,11 @@
+import { parseAddress, withTaint, type Address, type DraftObject, type StateDraft } from '#terraform';
 import {
-  deposedKey,
-  identifyingId,
-  idOf,
-  isTainted,
-  parseAddress,
-  sameAttributes,
-  withTaint,
-  type DraftObject,
-  type StateDraft,
-} from '#terraform';
-import { contradict } from './contradiction.js';
+  allHaveSameContent,
+  contradict,
+  distinctIdOf,
+  haveSameContent,
+  haveSameId,
+} from './compare-objects.js';
 import type { Folded } from './fold.js';
 import { makePendingMoves } from './moves.js';
 import type { PlannedRun } from './planned-run.js';
@@ -41,24 +37,6 @@ export interface MergeSides {
   readonly reported: number;
 }
 
-function sameObject(a: DraftObject, b: DraftObject): boolean {
-  return (
-    (deposedKey(a) === undefined) === (deposedKey(b) === undefined) &&
-    isTainted(a) === isTainted(b) &&
-    sameAttributes(a.instance.attributes, b.instance.attributes)
-  );
-}
-
-/** Deposed keys are random, so they are not compared. */
-export function sameObjects(a: readonly DraftObject[], b: readonly DraftObject[]): boolean {
-  return a.length === b.length && a.every((object) => b.some((other) => sameObject(object, other)));
-}
-
-function sameIdentity(a: DraftObject, b: DraftObject): boolean {
-  const id = identifyingId(idOf(a.instance.attributes));
-  return id !== undefined && id === idOf(b.instance.attributes);
-}
-
 /**
  * Puts a run's results onto a version that someone else has written since. Only results are carried over,
  * and the moves with them: what the run merely refreshed or imported, the next plan does again. In a conflict
@@ -69,7 +47,10 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
   const state = current.copy();
   const conflicts: Conflict[] = [];
   let hasPlaced = false;
-  const arrivals = current.addresses().filter((address) => (base?.at(address).length ?? 0) === 0);
+  const added = current
+    .addresses()
+    .filter((address) => (base?.at(address).length ?? 0) === 0)
+    .map((address) => ({ ...parseAddress(address), objects: current.at(address) }));
 
   for (const [address, lastRecord] of folded.touched) {
     if (lastRecord < reported) continue;
@@ -82,15 +63,15 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
     const recovered = lastRecord >= since ? earlier?.state.at(address) : undefined;
     const before = (earlier?.touched.has(address) && recovered) || (base?.at(placeIn(base)) ?? []);
     if (isLeftBehind(sides, address, movedFrom)) state.set(movedFrom, []);
-    if (sameObjects(ours, theirs) || sameObjects(ours, before)) continue;
+    if (allHaveSameContent(ours, theirs) || allHaveSameContent(ours, before)) continue;
 
-    const namesakes = theirs.length === 0 ? namesakesAt(arrivals, current, address, ours) : [];
-    if (namesakes.length > 0) {
-      const unsure = mayBeAnother(sides, address, namesakes);
+    const copies = theirs.length === 0 ? copiesAmong(added, address, ours) : [];
+    if (copies.length > 0) {
+      const unsure = mayBeAnother(sides, address, copies);
       conflicts.push({ address, cause: 'held-elsewhere', unmerged: ours, unsure });
     } else if (
-      sameObjects(theirs, before) ||
-      (recovered && sameObjects(theirs, recovered)) ||
+      allHaveSameContent(theirs, before) ||
+      (recovered && allHaveSameContent(theirs, recovered)) ||
       onlyChangedWhatIsGone(sides, address, theirs, before)
     ) {
       // It was merged once, so the later write has undone it on purpose.
@@ -99,7 +80,7 @@ export function mergeOnto(sides: MergeSides): { state: StateDraft; conflicts: Co
       state.set(address, ours);
       hasPlaced ||= ours.length > 0;
     } else {
-      const unmerged = ours.filter((object) => !theirs.some((other) => sameObject(object, other)));
+      const unmerged = ours.filter((object) => !theirs.some((other) => haveSameContent(object, other)));
       conflicts.push({ address, cause: 'both-changed', unmerged });
     }
   }
@@ -113,7 +94,7 @@ function isLeftBehind({ plan, base, current }: MergeSides, address: string, move
     movedFrom !== address &&
     plan.prior.at(movedFrom).length === 0 &&
     [base, current].every((state) => state?.at(address).length) &&
-    sameObjects(current.at(movedFrom), base?.at(movedFrom) ?? [])
+    allHaveSameContent(current.at(movedFrom), base?.at(movedFrom) ?? [])
   );
 }
 
@@ -126,45 +107,38 @@ function onlyChangedWhatIsGone(
 ): boolean {
   const ours = folded.state.find(address);
   const isGone = plan.doomedAt(address).length > 0 || plan.prior.at(address).length === 0;
-  if (!isGone || (ours && before.some((old) => sameIdentity(old, ours)))) return false;
+  if (!isGone || (ours && before.some((old) => haveSameId(old, ours)))) return false;
   // Where the run stopped between the halves of a replacement, the same id may be that of the second half.
   const trustsId = ours !== undefined || !plan.change(address)?.replaces;
   const isOld = (object: DraftObject, old: DraftObject): boolean =>
-    sameObject(object, withTaint(old)) || (trustsId && sameIdentity(old, object));
+    haveSameContent(object, withTaint(old)) || (trustsId && haveSameId(old, object));
   return theirs.every((object) => before.some((old) => isOld(object, old)));
 }
 
-/** Two addresses for one real object would let the engine destroy it through the one that it finds orphaned. */
-function namesakesAt(
-  addresses: readonly string[],
-  state: StateDraft,
+/** With two addresses for one real object, the engine would destroy it through the one that is orphaned. */
+function copiesAmong(
+  added: readonly (Address & { readonly objects: readonly DraftObject[] })[],
   address: string,
   ours: readonly DraftObject[],
 ): DraftObject[] {
   const { type } = parseAddress(address);
   const isOurs = (held: DraftObject): boolean =>
-    ours.some((object) =>
-      identifyingId(idOf(object.instance.attributes)) === undefined
-        ? sameObject(object, held)
-        : sameIdentity(object, held),
-    );
-  return addresses.flatMap((other) => {
-    if (!other.includes(`${type}.`)) return [];
-    const held = parseAddress(other);
-    return held.mode === 'managed' && held.type === type ? state.at(other).filter(isOurs) : [];
-  });
+    ours.some((object) => (distinctIdOf(object) === undefined ? haveSameContent : haveSameId)(object, held));
+  return added.flatMap((other) =>
+    other.mode === 'managed' && other.type === type ? other.objects.filter(isOurs) : [],
+  );
 }
 
 /** Other values mean another object, or the same one updated since. Only a person or a lookup can tell which. */
 function mayBeAnother(
   { plan, folded }: MergeSides,
   address: string,
-  namesakes: readonly DraftObject[],
+  copies: readonly DraftObject[],
 ): boolean {
   const isNew = plan.prior.find(address) === undefined || plan.change(address)?.replaces === true;
   const created = isNew ? folded.state.find(address) : undefined;
   return (
     created !== undefined &&
-    namesakes.every((held) => contradict(created.instance.attributes, held.instance.attributes))
+    copies.every((held) => contradict(created.instance.attributes, held.instance.attributes))
   );
 }

@@ -1,10 +1,5 @@
-import {
-  isSameObject,
-  parseAddress,
-  parseProviderAddress,
-  type DraftObject,
-  type StateDraft,
-} from '#terraform';
+import { parseAddress, parseProviderAddress, type DraftObject, type StateDraft } from '#terraform';
+import { isSameObject } from './compare-objects.js';
 import type { PlannedRun } from './planned-run.js';
 
 /**

@@ -1,23 +1,22 @@
-import { isJsonObject, type JsonObject, type JsonValue } from '#core';
+import { isJsonObject, type JsonObject } from '#core';
 import {
   BUILT_IN_PROVIDER,
-  canonicalJson,
+  childAt,
   Configuration,
   decodeMsgpack,
   deposedKey,
-  leavesOf,
+  hasUnknown,
   objectName,
   parseAddress,
   parseProviderAddress,
-  pluginValueAt,
-  printAddress,
+  printKey,
   StateDraft,
   toStateJson,
-  Unknown,
+  withoutKeys,
+  writeSensitivePaths,
   type DraftObject,
   type PlanFile,
   type SavedChange,
-  type ValuePath,
   type ValueType,
 } from '#terraform';
 import type { RecordedObject } from '../records.js';
@@ -48,7 +47,7 @@ export class PlannedRun {
     for (const change of this.changes.values()) {
       const { module = '', source = '', alias } = parseProviderAddress(change.provider) ?? {};
       const modulePrefix = module && `${module}.`;
-      this.configuration.useProvider(blockAddress(change.address), { modulePrefix, source, alias });
+      this.configuration.useProvider(withoutKeys(change.address), { modulePrefix, source, alias });
     }
     this.createdFirst = this.configuration.createdBeforeDestroyed();
   }
@@ -81,7 +80,7 @@ export class PlannedRun {
   }
 
   isProvisioned(address: string): boolean {
-    return this.configuration.resources.get(blockAddress(address))?.provisioned ?? false;
+    return this.configuration.resources.get(withoutKeys(address))?.provisioned ?? false;
   }
 
   /** A `terraform_data` is its inputs and an id. Undefined when the plan did not know the inputs. */
@@ -89,8 +88,8 @@ export class PlannedRun {
     const after = this.change(address)?.after;
     if (!after || id === undefined) return undefined;
     const planned = decodeMsgpack(after, TERRAFORM_DATA);
-    const inputs = ['input', 'triggers_replace'].map((name) => pluginValueAt(planned, [name]) ?? null);
-    if (inputs.flatMap(leavesOf).some((leaf) => leaf instanceof Unknown)) return undefined;
+    const inputs = ['input', 'triggers_replace'].map((name) => childAt(planned, name) ?? null);
+    if (hasUnknown(inputs)) return undefined;
     const value = toStateJson(planned);
     return isJsonObject(value)
       ? { value: { ...value, id, output: value.input ?? null }, schemaVersion: 0 }
@@ -100,13 +99,16 @@ export class PlannedRun {
   /** The state's entry for an object that the run created or updated. */
   objectOf(address: string, object: RecordedObject): DraftObject {
     const change = this.change(address);
-    const block = blockAddress(address);
+    const block = withoutKeys(address);
     const dependencies = this.dependencies.get(block) ?? this.configuration.dependenciesOf(block);
     this.dependencies.set(block, dependencies);
     const instance: JsonObject = {
       schema_version: object.schemaVersion,
       attributes: object.value,
-      sensitive_attributes: storedPaths([...(change?.afterSensitive ?? []), ...(object.sensitive ?? [])]),
+      sensitive_attributes: writeSensitivePaths([
+        ...(change?.afterSensitive ?? []),
+        ...(object.sensitive ?? []),
+      ]),
       ...(object.identity && {
         identity_schema_version: object.identitySchemaVersion ?? 0,
         identity: object.identity,
@@ -121,26 +123,11 @@ export class PlannedRun {
   /** A plan leaves out the key of a provider with `for_each`. Where it stays unknown, the next plan adds it. */
   private providerOf(address: string): string {
     const planned = this.change(address)?.provider ?? '';
-    const stored = this.prior.find(address)?.provider;
-    if (stored?.startsWith(`${planned}[`)) return stored;
-    const key = this.configuration.resources.get(blockAddress(address))?.providerKey;
+    const stored = this.prior.find(address)?.provider ?? '';
+    const storedKey = parseProviderAddress(stored)?.instance;
+    if (storedKey && stored === planned + storedKey) return stored;
+    const key = this.configuration.resources.get(withoutKeys(address))?.providerKey;
     if (key !== 'each.key') return key ? `${planned}["${key.literal}"]` : planned;
-    return planned + address.slice(printAddress({ ...parseAddress(address), key: undefined }).length);
+    return planned + printKey(parseAddress(address).key);
   }
-}
-
-/** Also of an ephemeral resource, which OpenTofu lists among the changes and which no state can hold. */
-function blockAddress(address: string): string {
-  return address.replace(/\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/gs, '');
-}
-
-function storedPaths(paths: readonly ValuePath[]): JsonValue[] {
-  const stored = paths.map((path): JsonValue =>
-    path.map((step) =>
-      typeof step === 'string'
-        ? { type: 'get_attr', value: step }
-        : { type: 'index', value: { value: step.key, type: typeof step.key } },
-    ),
-  );
-  return [...new Map(stored.map((path) => [canonicalJson(path), path])).values()];
 }

@@ -1,16 +1,17 @@
 import {
   compareAddresses,
   deposedKey,
+  equalIgnoringOrder,
   isTainted,
   objectName,
   parseAddress,
   PlanFile,
-  sameAttributes,
   StateDraft,
 } from '#terraform';
 import { endedWithAllSaved } from '../saved.js';
+import { allHaveSameContent } from './compare-objects.js';
 import { foldRecording, type Folded, type Recording } from './fold.js';
-import { mergeOnto, sameObjects, type Conflict } from './merge.js';
+import { mergeOnto, type Conflict } from './merge.js';
 import { makePendingMoves } from './moves.js';
 import { PlannedRun } from './planned-run.js';
 
@@ -75,7 +76,7 @@ export function recoverState(input: RecoveryInput): Recovery {
   const moved = awaitsImport ? plan.moves.map(({ to }) => to) : [];
   const hasResults = [...folded.touched.keys(), ...vacated, ...moved]
     .flatMap((address) => [address, plan.change(address)?.movedFrom ?? address])
-    .some((address) => !sameObjects(state.at(address), current?.at(address) ?? []));
+    .some((address) => !allHaveSameContent(state.at(address), current?.at(address) ?? []));
   return {
     state: hasResults ? state : undefined,
     changes: hasResults ? changesBetween(current, state, plan) : [],
@@ -111,7 +112,7 @@ function changesBetween(
       if (!old) note({ address, deposed, change: 'added', tainted, movedFrom });
       else if (
         isTainted(old) !== tainted ||
-        !sameAttributes(old.instance.attributes, object.instance.attributes)
+        !equalIgnoringOrder(old.instance.attributes, object.instance.attributes)
       ) {
         note({ address, deposed, change: 'updated', tainted });
       }

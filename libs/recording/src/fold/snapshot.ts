@@ -1,5 +1,5 @@
 import type { JsonValue } from '#core';
-import { deposedKey, isTainted, sameAttributes, type DraftObject, type StateDraft } from '#terraform';
+import { deposedKey, isTainted, equalIgnoringOrder, type DraftObject, type StateDraft } from '#terraform';
 
 /** The last version that the engine saved during an apply. */
 export interface SavedVersion {
@@ -48,7 +48,7 @@ export class Snapshot {
     // An object of an older format has flat attributes until it is upgraded.
     if (object?.instance.attributes === undefined) return undefined;
     const copies = [this.prior.find(address), this.saved?.stored?.find(address)];
-    return copies.some((old) => old && sameAttributes(contentOf(old), contentOf(object)))
+    return copies.some((old) => old && equalIgnoringOrder(contentOf(old), contentOf(object)))
       ? undefined
       : object;
   }

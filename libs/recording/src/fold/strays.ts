@@ -1,5 +1,13 @@
-import { deposedKey, identifyingId, idOf, parseAddress, sameAttributes, type DraftObject } from '#terraform';
+import {
+  deposedKey,
+  equalIgnoringOrder,
+  identifyingId,
+  idOf,
+  parseAddress,
+  type DraftObject,
+} from '#terraform';
 import type { Mutation } from '../mutations.js';
+import { distinctIdOf } from './compare-objects.js';
 import type { PlannedRun } from './planned-run.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -57,10 +65,10 @@ function isEffectOf(
   { address, object, isGone }: SavedEffect,
 ): boolean {
   const { attributes } = object.instance;
-  if (operation !== 'delete') return !isGone && sameAttributes(attributes, answer?.object?.value);
+  if (operation !== 'delete') return !isGone && equalIgnoringOrder(attributes, answer?.object?.value);
   return (
     isGone &&
     parseAddress(address).type === call?.resourceType &&
-    identifyingId(idOf(attributes)) === identifyingId(idOf(call.request?.prior?.value))
+    distinctIdOf(object) === identifyingId(idOf(call.request?.prior?.value))
   );
 }

@@ -1,5 +1,5 @@
 import { hasCode } from '#core';
-import { ANY_KEY, printKey, type Syntax } from '../traversal.js';
+import { ANY_KEY, parseTraversal, printKey, type Syntax } from '../traversal.js';
 import { SegmentReader, type ResourceMode, type Segment } from './segments.js';
 
 export type InstanceKey = number | string;
@@ -71,6 +71,20 @@ export function printAddress({ module, mode, type, name, key }: Address): string
 /** The address without module or instance keys, which is how state names a dependency. */
 export function printConfigAddress({ module, mode, type, name }: Address): string {
   return printAddress({ module: module.map((step) => ({ name: step.name })), mode, type, name });
+}
+
+function namesIn(text: string): string[] {
+  return parseTraversal(text, ADDRESS).flatMap((step) => ('name' in step ? [step.name] : []));
+}
+
+/** The address of an instance's block. Unlike `parseAddress`, it takes an ephemeral resource, which plans list. */
+export function withoutKeys(text: string): string {
+  return namesIn(text).join('.');
+}
+
+/** It also takes an ephemeral resource. */
+export function resourceTypeOf(text: string): string {
+  return namesIn(text).at(-2) ?? '';
 }
 
 /** The order of `terraform state list`: outer modules first, data sources before resources. */

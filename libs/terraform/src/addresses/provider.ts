@@ -15,12 +15,30 @@ export interface ProviderAddress {
 const PROVIDER =
   /^(?<module>(?:module\.[^.[]+\.){0,100})(?:provider\["(?<source>[^"]+)"\]|(?:provider\.)?(?<type>[^.[]+))(?:\.(?<alias>[^.[]+))?(?<instance>\[.+\])?$/su;
 
+export interface ProviderSource {
+  readonly host?: string;
+  readonly namespace: string;
+  readonly type: string;
+}
+
+/** Reads `registry.terraform.io/hashicorp/aws`, `hashicorp/aws` or `aws`. */
+export function parseProviderSource(source: string): ProviderSource {
+  const [type = '', namespace = 'hashicorp', host] = source.split('/').reverse();
+  return { host, namespace, type };
+}
+
+/** Such as `hashicorp/aws`. Each engine has its own default host, and case does not count. */
+export function withoutHost(source: string): string {
+  const { namespace, type } = parseProviderSource(source.toLowerCase());
+  return `${namespace}/${type}`;
+}
+
 /** Reads the text that state holds, modern or legacy. Undefined when it is neither. */
 export function parseProviderAddress(text: string): ProviderAddress | undefined {
   const parts: Partial<Record<string, string>> | undefined = PROVIDER.exec(text)?.groups;
   if (!parts) return undefined;
   const { module = '', source = '', alias, instance = '' } = parts;
-  const type = parts.type ?? source.slice(source.lastIndexOf('/') + 1);
+  const type = parts.type ?? parseProviderSource(source).type;
   return { module: module.slice(0, -1), source: source || undefined, type, alias, instance };
 }
 

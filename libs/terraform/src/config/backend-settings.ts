@@ -1,49 +1,34 @@
-import { parseJson } from '#core';
-import { outlineOf, type OutlineBlock } from './outline.js';
+import { blanked, blocksAt, isWellFormed, outlineIfItHas, outlineOf } from './outline.js';
 
-/** The blocks inside `terraform {}` that may hold a password or a passphrase, and how many labels each has. */
-const SETTINGS = new Map([
-  ['backend', 1],
-  ['cloud', 0],
-  ['encryption', 0],
-]);
-
-const JSON_STRING_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g;
-
-type Body = OutlineBlock['body'];
+/** The blocks inside `terraform {}` that may hold a password or a passphrase. */
+const SETTINGS = new Set(['backend', 'cloud', 'encryption']);
 
 /** The file with those blocks emptied. Every other line keeps its number. */
 export function withoutBackendSettings(fileName: string, source: string): string {
-  const bodies = fileName.endsWith('.json') ? jsonBodies(source) : nativeBodies(fileName, source);
-  return bodies.reduceRight(
-    (text, { start, end }) =>
-      text.slice(0, start) + text.slice(start, end).replace(/[^\n]/g, '') + text.slice(end),
-    source,
+  const bodies = blocksAt(outlineOf(fileName, source), 'terraform')
+    .flatMap(({ blocks }) => blocks)
+    .flatMap(({ type, body }) => (SETTINGS.has(type) ? [body] : []));
+  return blanked(source, bodies);
+}
+
+/** A file with a syntax error gets the benefit of the doubt, so that the engine comes to report that error. */
+export function mayDeclareHttpBackend(fileName: string, source: string): boolean {
+  if (!source.includes('backend') || !source.includes('http')) return false;
+  return (
+    !isWellFormed(fileName, source) ||
+    blocksAt(outlineOf(fileName, source), 'terraform', 'backend').some(({ labels }) => labels[0] === 'http')
   );
 }
 
-function nativeBodies(fileName: string, source: string): Body[] {
-  return outlineOf(fileName, source)
-    .blocks.flatMap((block) => (block.type === 'terraform' ? block.blocks : []))
-    .flatMap(({ type, body }) => (SETTINGS.has(type) ? [body] : []));
+/** The types of the blocks in OpenTofu's `encryption` block, such as `key_provider` and `state`. */
+export function encryptionBlocks(fileName: string, source: string): string[] {
+  const settings = blocksAt(outlineIfItHas('encryption', fileName, source), 'terraform', 'encryption');
+  return settings.flatMap(({ blocks }) => blocks.map(({ type }) => type));
 }
 
-/** Found in the text, because the engine reads every repeat of a key and a parsed value has only the last. */
-function jsonBodies(source: string): Body[] {
-  // Refuses what is not JSON, on which the scan below means nothing.
-  parseJson(source);
-  const bodies: Body[] = [];
-  const open: { start: number; key: string }[] = [];
-  for (const { 0: token, 1: quoted = '', 2: colon, index } of source.matchAll(JSON_STRING_OR_BRACE)) {
-    const innermost = open.at(-1);
-    if (token === '{') open.push({ start: index + 1, key: '' });
-    else if (innermost && colon) innermost.key = JSON.parse(quoted) as string;
-    else if (innermost && token === '}') {
-      open.pop();
-      const [file, terraform] = open;
-      if (file?.key === 'terraform' && SETTINGS.get(terraform?.key ?? '') === open.length - 2)
-        bodies.push({ start: innermost.start, end: index });
-    }
-  }
-  return bodies;
+/** The same for TF_ENCRYPTION, which holds that block's body in either syntax. */
+export function encryptionBlocksInVariable(text: string): string[] {
+  const fileName = text.trimStart().startsWith('{') ? '.json' : '';
+  if (!isWellFormed(fileName, text)) return [];
+  return outlineOf(fileName, text, 'encryption').blocks.map(({ type }) => type);
 }

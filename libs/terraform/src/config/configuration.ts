@@ -1,5 +1,6 @@
+import { parseProviderSource, withoutHost } from '../addresses/provider.js';
 import type { HclToken } from './hcl-tokens.js';
-import { outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
+import { blocksAt, outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
 
 /** The files of each module, by its path of call names joined with dots; the root's is empty. */
 export type ModuleSources = ReadonlyMap<string, ReadonlyMap<string, string>>;
@@ -23,9 +24,6 @@ const MODULE_META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on']);
 
 const textOf = (tokens: readonly HclToken[] | undefined): string =>
   (tokens ?? []).map((token) => token.text).join('');
-
-const nested = (block: OutlineBlock, type: string): OutlineBlock[] =>
-  block.blocks.filter((inner) => inner.type === type);
 
 function providerKeyOf(tokens: readonly HclToken[]): ResourceBlock['providerKey'] {
   if (textOf(tokens).endsWith('[each.key]')) return 'each.key';
@@ -62,8 +60,8 @@ export class Configuration {
 
   /** Makes a resource depend on what its provider's configuration refers to. The plan tells which that is. */
   useProvider(resource: string, provider: { modulePrefix: string; source: string; alias?: string }): void {
-    const [, namespace, type] = provider.source.toLowerCase().split('/');
-    const name = this.providerNames.get(`${provider.modulePrefix}${namespace}/${type}`) ?? type;
+    const source = withoutHost(provider.source);
+    const name = this.providerNames.get(provider.modulePrefix + source) ?? parseProviderSource(source).type;
     this.link(resource, `${provider.modulePrefix}provider.${name}.${provider.alias ?? ''}`);
   }
 
@@ -127,9 +125,9 @@ export class Configuration {
       textOf(lifecycle.attributes.get('create_before_destroy')) === 'true';
     this.resources.set(address, {
       address,
-      provisioned: earlier?.provisioned === true || nested(block, 'provisioner').some(onCreate),
+      provisioned: earlier?.provisioned === true || blocksAt(block, 'provisioner').some(onCreate),
       createBeforeDestroy:
-        earlier?.createBeforeDestroy === true || nested(block, 'lifecycle').some(createsFirst),
+        earlier?.createBeforeDestroy === true || blocksAt(block, 'lifecycle').some(createsFirst),
       providerKey: providerKeyOf(block.attributes.get('provider') ?? []) ?? earlier?.providerKey,
     });
   }
@@ -156,12 +154,11 @@ export class Configuration {
   }
 
   private addProviderNames(prefix: string, block: OutlineBlock): void {
-    for (const [name, tokens] of nested(block, 'required_providers').flatMap((list) => [
+    for (const [name, tokens] of blocksAt(block, 'required_providers').flatMap((list) => [
       ...list.attributes,
     ])) {
       const source = tokens.find((token) => token.kind === 'string' && token.text.includes('/'));
-      if (source)
-        this.providerNames.set(prefix + source.text.toLowerCase().split('/').slice(-2).join('/'), name);
+      if (source) this.providerNames.set(prefix + withoutHost(source.text), name);
     }
   }
 

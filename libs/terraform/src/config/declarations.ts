@@ -1,7 +1,9 @@
 import { parseJson } from '#core';
-import { childAt, parseFieldPath, visitLeaves } from '../values/field-path.js';
+import { withoutHost } from '../addresses/provider.js';
+import { parseFieldPath } from '../values/field-path.js';
+import { childAt, visitLeaves } from '../values/walk.js';
 import type { HclToken } from './hcl-tokens.js';
-import { outlineOf } from './outline.js';
+import { blocksAt, outlineIfItHas, outlineOf, type OutlineBlock } from './outline.js';
 
 export interface ProviderRequirement {
   /** The last two parts of its source, such as `hashicorp/aws`, in lower case. */
@@ -19,13 +21,12 @@ function member(tokens: readonly HclToken[], name: string): string | undefined {
 
 /** The version constraints in a file's `required_providers`. */
 export function providerRequirements(fileName: string, source: string): ProviderRequirement[] {
-  return outlineOf(fileName, source)
-    .blocks.flatMap((block) => (block.type === 'terraform' ? block.blocks : []))
-    .flatMap((block) => (block.type === 'required_providers' ? [...block.attributes] : []))
+  return blocksAt(outlineOf(fileName, source), 'terraform', 'required_providers')
+    .flatMap(({ attributes }) => [...attributes])
     .flatMap(([name, tokens]) => {
       const constraint = tokens.length === 1 ? stringsIn(tokens)[0] : member(tokens, 'version');
-      const parts = ['hashicorp', ...(member(tokens, 'source') ?? name).toLowerCase().split('/')];
-      return constraint === undefined ? [] : [{ provider: parts.slice(-2).join('/'), constraint }];
+      const provider = withoutHost(member(tokens, 'source') ?? name);
+      return constraint === undefined ? [] : [{ provider, constraint }];
     });
 }
 
@@ -46,23 +47,46 @@ export function meetsConstraint(version: string, constraint: string): boolean {
   return terms.every((term) => meets(version.split('.').map(Number), term));
 }
 
-/** The names of the variables that a file declares as ephemeral. */
-export function ephemeralVariables(fileName: string, source: string): string[] {
-  return outlineOf(fileName, source)
-    .blocks.filter(
-      ({ type, attributes }) => type === 'variable' && attributes.get('ephemeral')?.[0]?.text === 'true',
-    )
-    .flatMap(({ labels }) => labels);
+/** Nothing is evaluated, so any value but a plain `false` counts. */
+function maySet({ attributes }: OutlineBlock, flag: 'ephemeral' | 'sensitive'): boolean {
+  return (attributes.get(flag)?.[0]?.text ?? 'false') !== 'false';
 }
 
-/** The names of the variables that a file may declare as sensitive. */
-export function sensitiveVariables(fileName: string, source: string): string[] {
-  return outlineOf(fileName, source)
-    .blocks.filter(
-      ({ type, attributes }) =>
-        type === 'variable' && (attributes.get('sensitive')?.[0]?.text ?? 'false') !== 'false',
-    )
-    .flatMap(({ labels }) => labels);
+function variablesWith(flag: 'ephemeral' | 'sensitive'): (fileName: string, source: string) => string[] {
+  return (fileName, source) =>
+    blocksAt(outlineIfItHas(flag, fileName, source), 'variable').flatMap((block) =>
+      maySet(block, flag) ? block.labels : [],
+    );
+}
+
+/** The names of the variables that a file declares as ephemeral. */
+export const ephemeralVariables = variablesWith('ephemeral');
+
+/** The names of the variables that a file declares as sensitive. */
+export const sensitiveVariables = variablesWith('sensitive');
+
+/** Whether a file has an ephemeral resource, variable or output. */
+export function declaresEphemeralValues(fileName: string, source: string): boolean {
+  return outlineIfItHas('ephemeral', fileName, source).blocks.some(
+    (block) =>
+      block.type === 'ephemeral' ||
+      (['variable', 'output'].includes(block.type) && maySet(block, 'ephemeral')),
+  );
+}
+
+/** An entry of `.terraform.lock.hcl`. */
+export interface LockedProvider {
+  readonly source: string;
+  readonly version: string;
+  readonly hashes: readonly string[];
+}
+
+export function parseLockFile(text: string): LockedProvider[] {
+  return blocksAt(outlineOf('', text), 'provider').map(({ labels: [source = ''], attributes }) => ({
+    source,
+    version: stringsIn(attributes.get('version') ?? [])[0] ?? '',
+    hashes: stringsIn(attributes.get('hashes') ?? []),
+  }));
 }
 
 /** The strings in the values that a variables file gives to these variables, as the engine reads them. */

@@ -13,7 +13,8 @@ type Nesting = { readonly kind: 'braces' | 'quotes' } | { readonly kind: 'heredo
 const CODE =
   /[^\S\n]+|(?:#|\/\/)[^\n]*|\/\*[^]*?(?:\*\/|$)|<<-?(?<marker>[\p{ID_Continue}-]+)\r?\n|(?<name>[\p{ID_Start}_][\p{ID_Continue}-]*)|(?<number>\d+)|(?<other>[^])/uy;
 const IN_QUOTES = /\\[^]|\$\$\{|%%\{|[$%]\{|"/g;
-const IN_HEREDOC = /\$\$\{|%%\{|[$%]\{|(?<=\n)[^\S\n]*(?<word>[\p{ID_Continue}-]+)[^\S\n]*(?=\n|$)/gu;
+/** The engine trims a closing marker of Unicode's white space, which is not quite JavaScript's `\s`. */
+const IN_HEREDOC = /\$\$\{|%%\{|[$%]\{|(?<=\n)[^\P{White_Space}\n]*(?<word>[\p{ID_Continue}-]+)[^\P{White_Space}\n]*(?=\n|$)/gu;
 
 /** Splits the engine's native syntax. It never fails: the engine has already accepted the text. */
 export function hclTokens(source: string): HclToken[] {

@@ -28,8 +28,8 @@ describe('withoutProvisioners', () => {
     const source = `{"resource": [{"a": {"provisioner": [{"n": 1, "provision\\u0065r": {"file": {}}}]}}],
       "removed": {"from": "a.b", "provisioner": {"file": {}}}}`;
     expect(JSON.parse(withoutProvisioners('main.tf.json', source))).toEqual({
-      resource: [{ a: { provisioner: [{ n: 1 }] } }],
-      removed: { from: 'a.b' },
+      resource: [{ a: { provisioner: [{ n: 1, '//': null }] } }],
+      removed: { from: 'a.b', '//': null },
     });
   });
 });

@@ -1,4 +1,4 @@
-import { outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
+import { blocksAt, outlineIfItHas, outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
 
 function refersToWorkspace({ type, attributes, blocks }: OutlineBlock): boolean {
   // In JSON these look like templates, but the engine takes them as they stand.
@@ -14,10 +14,10 @@ function refersToWorkspace({ type, attributes, blocks }: OutlineBlock): boolean 
 
 /** Whether an expression in the file reads `terraform.workspace` or `tofu.workspace`. */
 export function usesWorkspaceName(fileName: string, source: string): boolean {
-  return source.includes('workspace') && refersToWorkspace(outlineOf(fileName, source));
+  return refersToWorkspace(outlineIfItHas('workspace', fileName, source));
 }
 
 /** The names of a file's `module` blocks. */
 export function moduleCalls(fileName: string, source: string): string[] {
-  return outlineOf(fileName, source).blocks.flatMap(({ type, labels }) => (type === 'module' ? labels : []));
+  return blocksAt(outlineOf(fileName, source), 'module').flatMap(({ labels }) => labels);
 }

@@ -1,12 +1,13 @@
 import { isJsonObject, LedgerError, ownValue, parseJson, type JsonObject, type JsonValue } from '#core';
-import { childAt, type FieldPath } from '../values/field-path.js';
+import type { FieldPath } from '../values/field-path.js';
+import { valueAt } from '../values/walk.js';
 import type {
   ConfiguredResource,
   Plan,
+  PlannedValues,
   PlanVariable,
   PriorObject,
   ResourceChange,
-  PlannedValues,
 } from './plan.js';
 
 type Field = JsonValue | undefined;
@@ -137,19 +138,17 @@ function moduleCalls(module: JsonObject, prefix: string): string[] {
   ]);
 }
 
-function valuesAt(value: JsonValue, paths: readonly FieldPath[]): JsonValue[] {
-  return paths.map((steps) => steps.reduce<Field>(childAt, value) ?? null);
-}
-
 function markedValues(
   plan: Pick<Plan, 'changes' | 'drift' | 'outputs' | 'variables' | 'prior'>,
 ): JsonValue[] {
+  const at = (value: JsonValue, paths: readonly FieldPath[]): JsonValue[] =>
+    paths.map((steps) => valueAt(value, steps) ?? null);
   return [
     ...[...plan.changes, ...plan.drift, ...plan.outputs].flatMap((change) => [
-      ...valuesAt(change.before, change.beforeSensitive),
-      ...valuesAt(change.after, change.afterSensitive),
+      ...at(change.before, change.beforeSensitive),
+      ...at(change.after, change.afterSensitive),
     ]),
-    ...plan.prior.flatMap((prior) => valuesAt(prior.values, prior.sensitive)),
+    ...plan.prior.flatMap((prior) => at(prior.values, prior.sensitive)),
     ...plan.variables.filter((variable) => variable.sensitive).map((variable) => variable.value),
   ];
 }

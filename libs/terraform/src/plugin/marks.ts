@@ -1,6 +1,7 @@
 import type { FieldPath } from '../values/field-path.js';
+import { childAt, valueAt, withValueAt } from '../values/walk.js';
 import type { Attribute, Block, Nesting } from './schema.js';
-import { isPluginObject, pluginValueAt, untyped, withValueAt, type PluginValue } from './value.js';
+import { isPluginObject, untyped, type PluginValue } from './value.js';
 
 export type Mark = 'sensitive' | 'writeOnly';
 
@@ -44,8 +45,8 @@ export function markedPaths(block: Block, value: PluginValue, mark: Mark): Field
     if (attribute[mark]) return [[name]];
     if (!attribute.nested) return [];
     const { nesting, block: inner } = attribute.nested;
-    const paths = nestedObjects(nesting, untyped(pluginValueAt(value, [name]) ?? null)).flatMap(
-      ([steps, item]) => markedPaths(inner, item, mark).map((path) => [name, ...steps, ...path]),
+    const paths = nestedObjects(nesting, untyped(childAt(value, name) ?? null)).flatMap(([steps, item]) =>
+      markedPaths(inner, item, mark).map((path) => [name, ...steps, ...path]),
     );
     return nesting === 'set' && paths.length > 0 ? [[name]] : paths;
   });
@@ -62,7 +63,7 @@ export function splitWriteOnly(
   value: PluginValue,
 ): { rest: PluginValue; writeOnly: ValueAtPath[] } {
   const writeOnly = markedPaths(block, value, 'writeOnly')
-    .map((path) => ({ path, value: pluginValueAt(value, path) ?? null }))
+    .map((path) => ({ path, value: valueAt(value, path) ?? null }))
     .filter((found) => found.value !== null);
   return { rest: writeOnly.reduce((rest, { path }) => withValueAt(rest, path, null), value), writeOnly };
 }

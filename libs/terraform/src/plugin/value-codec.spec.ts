@@ -1,17 +1,9 @@
 import fc from 'fast-check';
 import { ExactNumber, hasCode, parseJson, stringifyJson } from '#core';
+import { childAt, valueAt, withValueAt } from '../values/walk.js';
 import { ProtoMessage } from './protobuf.js';
 import { decodeMsgpack, decodeValue, encodeMsgpack, encodeValue, isNullValue } from './value-codec.js';
-import {
-  pluginValueAt,
-  toPlainJson,
-  toStateJson,
-  Typed,
-  Unknown,
-  withValueAt,
-  type PluginValue,
-  type ValueType,
-} from './value.js';
+import { toPlainJson, toStateJson, Typed, Unknown, type PluginValue, type ValueType } from './value.js';
 
 const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex');
 const stateText = (value: PluginValue) => stringifyJson(toStateJson(value));
@@ -49,9 +41,9 @@ describe('plugin values', () => {
     ]);
     const decoded = decodeValue(encodeValue(value), type);
     expect(encodeMsgpack(decoded)).toEqual(encodeMsgpack(value));
-    expect(pluginValueAt(decoded, ['__proto__'])).toEqual(pluginValueAt(value, ['__proto__']));
-    expect(pluginValueAt(decoded, ['list', 0])).toBe(2 ** 40);
-    expect(pluginValueAt(decoded, ['plain'])).toBeInstanceOf(Unknown);
+    expect(childAt(decoded, '__proto__')).toEqual(childAt(value, '__proto__'));
+    expect(valueAt(decoded, ['list', 0])).toBe(2 ** 40);
+    expect(childAt(decoded, 'plain')).toBeInstanceOf(Unknown);
   });
 
   it('reads a JSON DynamicValue and writes it back as a state file would', () => {

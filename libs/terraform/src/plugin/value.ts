@@ -8,7 +8,6 @@ import {
   type JsonLeaf,
   type JsonValue,
 } from '#core';
-import type { FieldPath } from '../values/field-path.js';
 
 /** A type as the engine writes it in JSON. */
 export type ValueType =
@@ -54,25 +53,6 @@ export function isPluginObject(value: unknown): value is PluginObject {
 /** The value itself, without the type that a dynamic attribute wraps around it. */
 export function untyped(value: PluginValue): Exclude<PluginValue, Typed> {
   return value instanceof Typed ? untyped(value.value) : value;
-}
-
-/** Undefined when the path leads nowhere. Like the engine's own paths, it skips the wrappers of dynamic values. */
-export function pluginValueAt(value: PluginValue, path: FieldPath): PluginValue | undefined {
-  let found: PluginValue | undefined = value;
-  for (const step of path) {
-    const parent: PluginValue = untyped(found ?? null);
-    if (typeof step === 'number') found = Array.isArray(parent) ? parent[step] : undefined;
-    else found = isPluginObject(parent) && Object.hasOwn(parent, step) ? parent[step] : undefined;
-  }
-  return found;
-}
-
-/** A copy with `replacement` at the path, which must exist. */
-export function withValueAt(value: PluginValue, path: FieldPath, replacement: PluginValue): PluginValue {
-  const [step, ...rest] = path;
-  if (step === undefined) return replacement;
-  if (value instanceof Typed) return new Typed(value.type, withValueAt(value.value, path, replacement));
-  return mapChildren(value, (child, key) => (key === step ? withValueAt(child, rest, replacement) : child));
 }
 
 /** Maps the items of a list or the members of an object; anything else is returned as it is. */
@@ -145,4 +125,10 @@ export function childType(type: ValueType, key: string | number): ValueType | un
     default:
       return (typeof key === 'string') === (type[0] === 'map') ? type[1] : undefined;
   }
+}
+
+export function hasUnknown(value: PluginValue): boolean {
+  const plain = untyped(value);
+  if (Array.isArray(plain)) return plain.some(hasUnknown);
+  return isPluginObject(plain) ? Object.values(plain).some(hasUnknown) : plain instanceof Unknown;
 }

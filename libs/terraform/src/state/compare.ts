@@ -1,7 +1,8 @@
 import { finish, jsonEqual, type Steps } from '#core';
 import { parseAddress } from '../addresses/address.js';
 import { printFieldPath } from '../values/field-path.js';
-import { findMoves, identifyingId } from './find-moves.js';
+import { findMoves } from './find-moves.js';
+import { identifyingId } from './object-id.js';
 import { readEntry, type StateObject } from './read-object.js';
 import { objectName, sameBytes, type ReadableState, type StateEntry } from './scanned-state.js';
 

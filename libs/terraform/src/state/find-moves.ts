@@ -1,6 +1,7 @@
 import type { Steps } from '#core';
 import { parseAddress } from '../addresses/address.js';
 import { canonicalJson } from '../values/canonical.js';
+import { identifyingId } from './object-id.js';
 import { readEntry } from './read-object.js';
 import { objectName, type ReadableState, type StateEntry } from './scanned-state.js';
 
@@ -12,24 +13,6 @@ export interface MoveSide {
 
 type Groups = Map<string, StateEntry[]>;
 type KeyOf = (state: ReadableState, entry: StateEntry) => string | undefined;
-
-const PLACEHOLDER_IDS = new Set([
-  '',
-  '-',
-  '0',
-  'none',
-  'static',
-  'null',
-  'id',
-  'placeholder',
-  'id-attribute-not-set',
-]);
-
-/** Undefined when the id is one that providers give to every object of a type. */
-export function identifyingId(id: unknown): string | undefined {
-  const text = typeof id === 'string' || typeof id === 'number' ? String(id) : '';
-  return PLACEHOLDER_IDS.has(text) ? undefined : text;
-}
 
 /** For each object that moved, its entry before, by its entry after. */
 export function* findMoves(before: MoveSide, after: MoveSide): Steps<Map<StateEntry, StateEntry>> {

@@ -1,7 +1,8 @@
 import { isJsonObject, parseJson, type JsonObject, type JsonValue } from '#core';
 import { parseAddress } from '../addresses/address.js';
 import { JsonCursor } from '../json-cursor.js';
-import { childAt, valueAt, type FieldPath } from '../values/field-path.js';
+import type { FieldPath } from '../values/field-path.js';
+import { childAt, valueAt } from '../values/walk.js';
 import { expandFlatAttributes } from './flat-attributes.js';
 import { legacyObjects } from './scan-v3.js';
 import type { ReadableState, StateEntry } from './scanned-state.js';

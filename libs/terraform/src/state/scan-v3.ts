@@ -1,6 +1,6 @@
 import { isJsonObject, parseJson, type JsonObject, type JsonValue } from '#core';
 import { printKey } from '../traversal.js';
-import { childAt } from '../values/field-path.js';
+import { childAt } from '../values/walk.js';
 import type { OutputEntry, Span, StateEntry } from './scanned-state.js';
 import { ShapeFault, type StateCursor } from './state-cursor.js';
 

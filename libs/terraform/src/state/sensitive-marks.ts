@@ -1,5 +1,8 @@
 import { isJsonObject, type JsonObject, type JsonValue } from '#core';
-import { childAt, type FieldPath } from '../values/field-path.js';
+import { canonicalJson } from '../values/canonical.js';
+import type { FieldPath, PathStep } from '../values/field-path.js';
+import type { ValuePath } from '../values/value-path.js';
+import { childAt } from '../values/walk.js';
 
 /** Reads `sensitive_attributes`. A path is cut where it cannot be followed, so that its parent is hidden. */
 export function readSensitivePaths(marks: JsonValue | undefined, attributes: JsonObject): FieldPath[] {
@@ -9,12 +12,12 @@ export function readSensitivePaths(marks: JsonValue | undefined, attributes: Jso
 }
 
 function followMark(steps: JsonValue[], attributes: JsonObject): FieldPath {
-  const path: (string | number)[] = [];
+  const path: PathStep[] = [];
   let parent: JsonValue | undefined = attributes;
   for (const step of steps) {
     const key = keyOf(step);
     if (key === undefined) break;
-    const child = childAt(parent, key);
+    const child: JsonValue | undefined = childAt(parent, key);
     if (child === undefined && parent !== undefined && !isMerelyAbsent(parent, key)) break;
     path.push(key);
     parent = child;
@@ -34,4 +37,16 @@ function keyOf(step: JsonValue): string | number | undefined {
 function isMerelyAbsent(parent: JsonValue, key: string | number): boolean {
   if (!isJsonObject(parent) || typeof key !== 'string') return false;
   return !(Object.keys(parent).length === 2 && 'value' in parent && 'type' in parent);
+}
+
+/** Makes `sensitive_attributes`. */
+export function writeSensitivePaths(paths: readonly ValuePath[]): JsonValue[] {
+  const stored = paths.map((path): JsonValue =>
+    path.map((step) =>
+      typeof step === 'string'
+        ? { type: 'get_attr', value: step }
+        : { type: 'index', value: { value: step.key, type: typeof step.key } },
+    ),
+  );
+  return [...new Map(stored.map((path) => [canonicalJson(path), path])).values()];
 }

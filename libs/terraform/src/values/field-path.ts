@@ -1,4 +1,3 @@
-import { isJsonObject, ownValue, type JsonLeaf, type JsonValue } from '#core';
 import {
   ANY_KEY,
   dottedIndexRemedy,
@@ -9,9 +8,11 @@ import {
   type Syntax,
   type TraversalKey,
 } from '../traversal.js';
-import { embeddedJson } from './embedded-json.js';
 
-export type FieldPath = readonly (string | number)[];
+/** The name of an attribute, the key of a map or the index of a list. */
+export type PathStep = string | number;
+
+export type FieldPath = readonly PathStep[];
 /** A field path in which `[*]` stands for every item of a list or map. */
 export type PathPattern = readonly TraversalKey[];
 
@@ -51,59 +52,4 @@ export function printFieldPath(path: PathPattern): string {
 
 export function pathStartsWith(path: FieldPath, prefix: FieldPath): boolean {
   return prefix.length <= path.length && prefix.every((step, position) => step === path[position]);
-}
-
-function decoded(value: JsonValue | undefined, depth: number): JsonValue | undefined {
-  return typeof value === 'string' ? embeddedJson(value, depth) : value;
-}
-
-/** One step down, without looking inside strings. */
-export function childAt(parent: JsonValue | undefined, step: string | number): JsonValue | undefined {
-  if (typeof step === 'number') return Array.isArray(parent) ? parent[step] : undefined;
-  return isJsonObject(parent) ? ownValue(parent, step) : undefined;
-}
-
-/** Steps into JSON-encoded strings on the way. */
-export function valueAt(value: JsonValue | undefined, path: FieldPath): JsonValue | undefined {
-  return path.reduce((parent, step, depth) => childAt(decoded(parent, depth), step), value);
-}
-
-function stepsOf(parent: JsonValue | undefined): FieldPath {
-  if (Array.isArray(parent)) return [...parent.keys()];
-  return isJsonObject(parent) ? Object.keys(parent) : [];
-}
-
-/** The paths that match the pattern and exist in the value. */
-export function expandPattern(value: JsonValue | undefined, pattern: PathPattern): FieldPath[] {
-  let found: { path: FieldPath; value?: JsonValue }[] = [{ path: [], value }];
-  for (const wanted of pattern) {
-    found = found.flatMap(({ path, value: encoded }) => {
-      const parent = decoded(encoded, path.length);
-      const steps = wanted === ANY_KEY ? stepsOf(parent) : [wanted];
-      return steps.map((step) => ({ path: [...path, step], value: childAt(parent, step) }));
-    });
-  }
-  return found.filter((match) => match.value !== undefined).map(({ path }) => path);
-}
-
-/** Visits a JSON-encoded string and then the leaves inside it. The path is reused: copy it to keep it. */
-export function visitLeaves(value: JsonValue, visit: (leaf: JsonLeaf, path: FieldPath) => void): void {
-  const path: (string | number)[] = [];
-  const descend = (step: string | number, child: JsonValue): void => {
-    path.push(step);
-    walk(child);
-    path.pop();
-  };
-  const walk = (node: JsonValue): void => {
-    if (Array.isArray(node)) {
-      node.forEach((item, index) => descend(index, item));
-    } else if (isJsonObject(node)) {
-      for (const key of Object.keys(node)) descend(key, node[key] ?? null);
-    } else {
-      visit(node, path);
-      const inner = typeof node === 'string' ? embeddedJson(node, path.length) : undefined;
-      if (inner !== undefined) walk(inner);
-    }
-  };
-  walk(value);
 }

@@ -2,14 +2,8 @@ import fc from 'fast-check';
 import { ExactNumber, jsonEqual, parseJson } from '#core';
 import { diffValues } from './diff.js';
 import { embeddedJson } from './embedded-json.js';
-import {
-  expandPattern,
-  parseFieldPath,
-  parsePathPattern,
-  printFieldPath,
-  valueAt,
-  visitLeaves,
-} from './field-path.js';
+import { parseFieldPath, parsePathPattern, printFieldPath } from './field-path.js';
+import { expandPattern, valueAt, visitLeaves } from './walk.js';
 
 const policy = (...actions: string[]) => JSON.stringify({ Statement: actions.map((Action) => ({ Action })) });
 

@@ -4,15 +4,12 @@ import {
   embeddedJson,
   isPluginObject,
   Typed,
-  untyped,
-  type FieldPath,
-  type PathPattern,
+  type PathStep,
   type PluginValue,
   type ValueType,
 } from '#terraform';
 
-export type Key = string | number;
-export type Children = ReadonlyMap<Key, PluginValue>;
+export type Children = ReadonlyMap<PathStep, PluginValue>;
 
 /** A list, map or object, whether it is typed by the schema, brings its own type, or is encoded in a string. */
 export interface Container {
@@ -38,7 +35,7 @@ function openPlain(value: PluginValue): Container | undefined {
   return { isList: false, form: 'plain', children, rebuild: (members) => Object.fromEntries(members) };
 }
 
-function typeOfChildren(original: ValueType, isList: boolean, types: [Key, ValueType][]): ValueType {
+function typeOfChildren(original: ValueType, isList: boolean, types: [PathStep, ValueType][]): ValueType {
   const isCollection = original[0] !== 'tuple' && original[0] !== 'object';
   if (isCollection && types.every(([, type]) => jsonEqual(type as JsonValue, original[1] as JsonValue)))
     return original;
@@ -55,7 +52,7 @@ function openTyped({ type, value }: Typed): Container | undefined {
     ([key, child]) => [key, new Typed(childType(type, key) ?? 'dynamic', child)] as const,
   );
   const rebuild = (changed: Children): Typed => {
-    const parts = [...changed] as [Key, Typed][];
+    const parts = [...changed] as [PathStep, Typed][];
     return new Typed(
       typeOfChildren(
         type,
@@ -82,25 +79,4 @@ export function open(value: PluginValue | undefined): Container | undefined {
 export function openAlike(container: Container, other: PluginValue | undefined): Container | undefined {
   const found = open(other);
   return found?.form === container.form && found.isList === container.isList ? found : undefined;
-}
-
-export interface Found {
-  readonly path: FieldPath;
-  /** Undefined when the path leads nowhere; it then ends where the value does. */
-  readonly value: Exclude<PluginValue, Typed> | undefined;
-}
-
-/** What a pattern leads to, with one result for each item that a `[*]` stands for. */
-export function valuesAt(
-  value: PluginValue | undefined,
-  pattern: PathPattern,
-  path: FieldPath = [],
-): Found[] {
-  const [step, ...rest] = pattern;
-  if (value === undefined || step === undefined)
-    return [{ path, value: value === undefined ? value : untyped(value) }];
-  const children = open(value)?.children;
-  const keys = typeof step === 'symbol' ? [...(children?.keys() ?? [])] : [step];
-  if (keys.length === 0) return [{ path, value: undefined }];
-  return keys.flatMap((key) => valuesAt(children?.get(key), rest, [...path, key]));
 }

@@ -1,17 +1,19 @@
 import { jsonEqual } from '#core';
 import type { Cure } from '#recording';
 import {
+  ANY_KEY,
   canonicalJson,
   embeddedJson,
-  leavesOf,
+  hasUnknown,
   toPlainJson,
-  Unknown,
   untyped,
+  valuesAt,
   type FieldPath,
   type PathPattern,
+  type PathStep,
   type PluginValue,
 } from '#terraform';
-import { open, openAlike, valuesAt, type Children, type Container, type Key } from './container.js';
+import { open, openAlike, type Children, type Container } from './container.js';
 import { existingOrder, pairItems, type Identify } from './pairing.js';
 import { isPlaceholder } from './placeholders.js';
 
@@ -28,9 +30,9 @@ interface Walk {
   readonly uses: CureUse[];
 }
 
-function curesBelow(cures: readonly Cure[], key: Key): Cure[] {
+function curesBelow(cures: readonly Cure[], key: PathStep): Cure[] {
   return cures
-    .filter(({ path: [step] }) => step === key || typeof step === 'symbol')
+    .filter(({ path: [step] }) => step === key || step === ANY_KEY)
     .map((cure) => ({ ...cure, path: cure.path.slice(1) }));
 }
 
@@ -96,7 +98,7 @@ function cureMembers(known: Container, answer: Container, walk: Walk): Children 
   return members;
 }
 
-function below({ cures, path, uses }: Walk, key: Key): Walk {
+function below({ cures, path, uses }: Walk, key: PathStep): Walk {
   return { cures: curesBelow(cures, key), path: [...path, key], uses };
 }
 
@@ -105,7 +107,7 @@ function keepsKnown(known: Maybe, answer: Maybe, cures: readonly Cure[]): boolea
   if (!rules.some(({ placeholder }) => placeholder === undefined || isPlaceholder(answer, placeholder)))
     return false;
   if (known === undefined) return answer !== undefined;
-  if (leavesOf(known).some((leaf) => leaf instanceof Unknown)) return false;
+  if (hasUnknown(known)) return false;
   return answer === undefined || !jsonEqual(toPlainJson(known), toPlainJson(answer));
 }
 

@@ -1,7 +1,6 @@
 import { ExactNumber } from '#core';
 import type { Cure } from '#recording';
-import { untyped, type FieldPath, type PluginValue } from '#terraform';
-import { valuesAt } from './container.js';
+import { untyped, valuesAt, type FieldPath, type PluginValue } from '#terraform';
 
 /** Compares as text, since the file cannot tell `-1` from `"-1"`. */
 export function isPlaceholder(value: PluginValue | undefined, placeholder: string): boolean {

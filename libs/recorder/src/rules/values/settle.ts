@@ -1,4 +1,4 @@
-import { childType, leavesOf, Typed, Unknown, untyped, type PluginValue, type ValueType } from '#terraform';
+import { childType, hasUnknown, Typed, Unknown, untyped, type PluginValue, type ValueType } from '#terraform';
 import { open, openAlike } from './container.js';
 
 /**
@@ -14,7 +14,7 @@ export function settle(
   if (untyped(planned) instanceof Unknown) return read;
   const ownType = applied instanceof Typed ? applied.type : type;
   // The items of a set have no positions to pair them by.
-  if (ownType[0] === 'set' || !leavesOf(planned).some((leaf) => leaf instanceof Unknown)) return applied;
+  if (ownType[0] === 'set' || !hasUnknown(planned)) return applied;
   const container = open(applied);
   const [expected, seen] = [open(planned), container && openAlike(container, read)];
   if (!container || !expected || !seen) return applied;

@@ -1,8 +1,7 @@
 import { ExactNumber } from '#core';
 import { selection, type RuleSubject } from '#recording';
-import { isPluginObject, type FieldPath, type PluginValue } from '#terraform';
+import { isPluginObject, valuesAt, type FieldPath, type PatternMatch, type PluginValue } from '#terraform';
 import type { ResourceRule, WaitField, WaitRule } from '../rules.js';
-import { valuesAt, type Found } from './container.js';
 
 export interface Observation {
   readonly field: WaitField;
@@ -15,7 +14,7 @@ export interface Observation {
 }
 
 /** As kubernetes_manifest spells numbers for its patterns: whole ones in full, fractions with six decimals. */
-function textOf(value: Found['value']): string | undefined {
+function textOf(value: PatternMatch['value']): string | undefined {
   if (typeof value === 'number' || value instanceof ExactNumber) {
     return /^-?\d+(\.0+)?$/.test(String(value))
       ? String(value).replace(/\.0+$/, '')
@@ -24,7 +23,7 @@ function textOf(value: Found['value']): string | undefined {
   return typeof value === 'string' || typeof value === 'boolean' ? String(value) : undefined;
 }
 
-function look(field: WaitField, { path: at, value }: Found): Observation {
+function look(field: WaitField, { path: at, value }: PatternMatch): Observation {
   if (Array.isArray(value) || isPluginObject(value)) return { field, at, status: 'collection' };
   const seen = textOf(value);
   return {

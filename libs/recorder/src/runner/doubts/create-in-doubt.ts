@@ -2,22 +2,23 @@ import type { DoubtEvidence } from '#contract';
 import { isJsonObject } from '#core';
 import type { RecordedObject, RecordedValue } from '#recording';
 import {
+  childAt,
   embeddedJson,
+  fieldPathOf,
   fromStateJson,
+  hasUnknown,
   leavesOf,
   mapChildren,
   markedPaths,
-  pluginValueAt,
   splitWriteOnly,
   toStateJson,
   Unknown,
+  valueAt,
   withValueAt,
-  type FieldPath,
   type PluginValue,
-  type ValuePath,
 } from '#terraform';
 import type { Candidate } from '../../tap/lookup/check-candidate.js';
-import { hasUnknown, isBlank } from '../../tap/lookup/likeness.js';
+import { isBlank } from '../../tap/lookup/likeness.js';
 import { lookupFailure, type ProviderObject, type ProviderReader } from '../../tap/lookup/provider-reader.js';
 import { blankOf } from '../../tap/lookup/questions.js';
 import type { Wanted } from '../../tap/lookup/search.js';
@@ -33,8 +34,6 @@ const TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:?\d\d)$/;
 /** APIs give whole seconds. */
 const CLOCK_GRAIN_MS = 1000;
 
-const stepsOf = (path: ValuePath): FieldPath =>
-  path.map((step) => (typeof step === 'string' ? step : step.key));
 const textsOf = (value: PluginValue): string[] => leavesOf(value).filter((leaf) => typeof leaf === 'string');
 
 /** What one create was sent, and what may be said and kept of an object that fits it. */
@@ -71,11 +70,11 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
 
     const marked = [
       ...markedPaths(schema, this.planned, 'sensitive'),
-      ...(isOwn ? change.afterSensitive.map(stepsOf) : []),
+      ...(isOwn ? change.afterSensitive.map(fieldPathOf) : []),
     ];
     this.secrets = [
       ...this.writeOnly,
-      ...marked.flatMap((path) => textsOf(pluginValueAt(this.planned, path) ?? null)),
+      ...marked.flatMap((path) => textsOf(valueAt(this.planned, path) ?? null)),
     ].filter(Boolean);
   }
 
@@ -103,8 +102,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
     const isNewer =
       createdAt !== undefined && Date.parse(createdAt) + CLOCK_GRAIN_MS > Date.parse(this.doubt.startedAt);
     const isLost = (name: string): boolean =>
-      hasUnknown(pluginValueAt(this.planned, [name]) ?? null) &&
-      isBlank(pluginValueAt(candidate.object.value, [name]));
+      hasUnknown(childAt(this.planned, name) ?? null) && isBlank(childAt(candidate.object.value, name));
     return {
       object: this.recorded(candidate.object),
       name: this.nameOf(candidate),
@@ -120,7 +118,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
 
   private creationTime(value: PluginValue): string | undefined {
     const times = [...this.reader.schema.attributes].flatMap(([name, { computed, sensitive, nested }]) => {
-      const found = pluginValueAt(value, [name]);
+      const found = childAt(value, name);
       const isTime =
         computed && !sensitive && !nested && CREATION_TIME.test(name) && typeof found === 'string';
       return isTime && TIMESTAMP.test(found) && !Number.isNaN(Date.parse(found))
@@ -134,9 +132,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
     const { schema, identitySchema } = this.reader;
     // A read may fetch into an ordinary attribute what was sent as write-only.
     const kept = mapChildren(value, (found, name) =>
-      typeof found === 'string' &&
-      this.writeOnly.includes(found) &&
-      pluginValueAt(this.planned, [name]) !== found
+      typeof found === 'string' && this.writeOnly.includes(found) && childAt(this.planned, name) !== found
         ? null
         : found,
     );
@@ -153,8 +149,8 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
   private decode({ value, unknown = [] }: RecordedValue): PluginValue {
     const { schema } = this.reader;
     const whole = fromStateJson({ ...(toStateJson(blankOf(schema)) as object), ...value }, schema.type);
-    return unknown.map(stepsOf).reduce((rest, path) => {
-      const known = pluginValueAt(rest, path) ?? null;
+    return unknown.map(fieldPathOf).reduce((rest, path) => {
+      const known = valueAt(rest, path) ?? null;
       return withValueAt(rest, path, known === null ? new Unknown() : known);
     }, whole);
   }

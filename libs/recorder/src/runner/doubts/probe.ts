@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DoubtFacts } from '#contract';
-import { parseProviderAddress, type PlanFile, type SavedChange } from '#terraform';
+import { parseProviderAddress, withoutKeys, type PlanFile, type SavedChange } from '#terraform';
 import { PlanTags, type PlanExchange } from '../../tap/lookup/plan-tags.js';
 import type { ConfiguredInstance } from '../../tap/proxy/connection.js';
 import type { EngineArguments } from '../engine/arguments.js';
@@ -86,7 +86,8 @@ export function changeFor(doubt: DoubtFacts, { changes }: Probe, isWhole: boolea
     const { source, alias } = parseProviderAddress(change.provider) ?? {};
     // Without the call, the alias is not known.
     return (
-      source === doubt.provider && (doubt.call === undefined || alias === doubt.alias?.replace(/\[.*/s, ''))
+      source === doubt.provider &&
+      (doubt.call === undefined || alias === (doubt.alias && withoutKeys(doubt.alias)))
     );
   });
   const own = ofProvider.find(

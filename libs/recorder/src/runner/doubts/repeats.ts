@@ -1,6 +1,6 @@
 import type { DoubtEvidence } from '#contract';
 import { isJsonObject, jsonEqual } from '#core';
-import { parseAddress, printConfigAddress, type Plan, type ResourceChange } from '#terraform';
+import { withoutKeys, type Plan, type ResourceChange } from '#terraform';
 
 /** Whether the change plans every text and number that was sent and that it knows. */
 function sendsTheSame({ planned }: DoubtEvidence, { after }: ResourceChange): boolean {
@@ -22,7 +22,7 @@ export function repeatsIn(
   const planned = new Set(plan.changes.map(({ address }) => address));
   const blocks = new Set(plan.resources.map(({ address }) => address));
   const isGone = (address: string): boolean =>
-    !planned.has(address) && !(isNarrowed && blocks.has(printConfigAddress(parseAddress(address))));
+    !planned.has(address) && !(isNarrowed && blocks.has(withoutKeys(address)));
   return doubts.filter((doubt) => {
     const { operation, address, resourceType } = doubt;
     if (operation !== 'create') return false;

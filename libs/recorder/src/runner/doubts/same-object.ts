@@ -1,6 +1,6 @@
 import { REDACTED } from '#contract';
 import { jsonEqual, type JsonObject, type JsonValue } from '#core';
-import { childAt, identifyingId, sameAttributes, type Schema } from '#terraform';
+import { childAt, identifyingId, equalIgnoringOrder, type Schema } from '#terraform';
 import { likenessOf } from '../../tap/lookup/likeness.js';
 
 /** An API may give a shorter id, such as a row's number, to an object in each account. */
@@ -56,7 +56,7 @@ export function sameObject(a: Described, b: Described, comparison: Comparison): 
     return 'no';
 
   const [id] = keys.map(([, value]) => value);
-  if (id === undefined && sameAttributes(a.attributes, b.attributes)) return 'yes';
+  if (id === undefined && equalIgnoringOrder(a.attributes, b.attributes)) return 'yes';
   if (id !== undefined && (isSameProvider || (!isNamed && id.length >= MIN_UNIQUE_ID_LENGTH))) {
     // An API may count its ids in each collection, which one of the required arguments then names.
     return [...schema.attributes].some(([name, { required }]) => required && differsIn(name))

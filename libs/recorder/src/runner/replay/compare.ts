@@ -1,5 +1,13 @@
 import { isJsonObject, type JsonObject, type JsonValue } from '#core';
-import { canonicalJson, childAt, parseAddress, sameAttributes, type StateDraft } from '#terraform';
+import {
+  BUILT_IN_PROVIDER,
+  canonicalJson,
+  childAt,
+  equalIgnoringOrder,
+  parseAddress,
+  parseProviderAddress,
+  type StateDraft,
+} from '#terraform';
 
 /** How the replay's final state differs from the run's. It holds no values. */
 export interface StateDifference {
@@ -58,7 +66,11 @@ function viewOf(state: StateDraft, { generated, dependencies, onlyObjects }: Len
         deposed: generated ? null : (deposed ?? null),
       };
       const name = deposed ? `${address} (deposed object ${++deposedCount})` : address;
-      add(name, { attributes, status, ...(!onlyObjects && details) }, provider.includes('/builtin/'));
+      add(
+        name,
+        { attributes, status, ...(!onlyObjects && details) },
+        parseProviderAddress(provider)?.source === BUILT_IN_PROVIDER,
+      );
     }
   }
   const { outputs } = state.top;
@@ -76,7 +88,9 @@ export function compareStates(
   const differing = (a: JsonValue | undefined, b: JsonValue | undefined): string[] =>
     [...new Set([a, b].flatMap((side) => (isJsonObject(side) ? Object.keys(side) : [])))].filter((name) => {
       const [one, other] = [childAt(a, name), childAt(b, name)];
-      return leniency.onlyObjects ? !sameAttributes(one, other) : canonicalJson(one) !== canonicalJson(other);
+      return leniency.onlyObjects
+        ? !equalIgnoringOrder(one, other)
+        : canonicalJson(one) !== canonicalJson(other);
     });
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((address): StateDifference[] => {
     const [old, now] = [before.get(address), after.get(address)];

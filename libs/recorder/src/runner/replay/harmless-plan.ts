@@ -1,6 +1,6 @@
 import { LedgerError } from '#core';
 import type { RunRecord } from '#recording';
-import { parseAddress, printConfigAddress, withoutProvisioners, type Plan, type PlanFile } from '#terraform';
+import { parseAddress, withoutKeys, withoutProvisioners, type Plan, type PlanFile } from '#terraform';
 import type { RecordedApply } from '../recorded-apply.js';
 
 /** Is quoted by the error that stands in for a provisioner's failure. */
@@ -19,8 +19,6 @@ export function cannotReplay(reason: string): LedgerError {
   });
 }
 
-const blockOf = (address: string): string => printConfigAddress(parseAddress(address));
-
 export function provisionerFailures(records: readonly RunRecord[]): ProvisionerFailure[] {
   const errored = new Set<string>();
   const completed = new Set<string>();
@@ -33,11 +31,11 @@ export function provisionerFailures(records: readonly RunRecord[]): ProvisionerF
     if (event !== 'apply_complete') continue;
     // With `on_failure = continue` the change completes all the same.
     errored.delete(address);
-    if (action !== 'read') completed.add(`${action} ${blockOf(address)}`);
+    if (action !== 'read') completed.add(`${action} ${withoutKeys(address)}`);
   }
   return [...errored].map((address) => {
     const action = actions.get(address) ?? 'delete';
-    return { address, action, isReenacted: !completed.has(`${action} ${blockOf(address)}`) };
+    return { address, action, isReenacted: !completed.has(`${action} ${withoutKeys(address)}`) };
   });
 }
 
@@ -76,7 +74,7 @@ export function harmlessPlan(
   );
   const configured = new Set(apply.plan.resources.map(({ address }) => address));
   for (const { address, action, isReenacted } of failures) {
-    if (!isReenacted || !configured.has(blockOf(address))) continue;
+    if (!isReenacted || !configured.has(withoutKeys(address))) continue;
     const { module, type, name } = parseAddress(address);
     modules
       .get(module.map((step) => step.name).join('.'))
@@ -88,7 +86,7 @@ export function harmlessPlan(
 /** Takes the engine's own reading of the harmless plan, so that a fault in ours cannot let a provisioner run. */
 export function requireNoProvisioners({ resources }: Plan, failures: readonly ProvisionerFailure[]): void {
   const overridden = new Set(
-    failures.filter(({ isReenacted }) => isReenacted).map(({ address }) => blockOf(address)),
+    failures.filter(({ isReenacted }) => isReenacted).map(({ address }) => withoutKeys(address)),
   );
   const left = resources.find(
     ({ address, provisioners }) => provisioners.length > Number(overridden.has(address)),

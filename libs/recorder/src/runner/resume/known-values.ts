@@ -1,5 +1,5 @@
-import { isJsonObject, jsonEqual, type JsonValue } from '#core';
-import { childAt, childType, type FieldPath, type ValueType } from '#terraform';
+import { jsonEqual, type JsonValue } from '#core';
+import { childAt, childSteps, childType, type FieldPath, type PathStep, type ValueType } from '#terraform';
 
 /** A planned value, with the places where it is not known yet. */
 export interface Planned {
@@ -7,7 +7,7 @@ export interface Planned {
   readonly unknown: readonly FieldPath[];
 }
 
-export function partOf({ value, unknown }: Planned, step: string | number): Planned {
+export function partOf({ value, unknown }: Planned, step: PathStep): Planned {
   return {
     value: childAt(value, step),
     unknown: unknown.filter(([first]) => first === step).map((path) => path.slice(1)),
@@ -15,9 +15,9 @@ export function partOf({ value, unknown }: Planned, step: string | number): Plan
 }
 
 /** The keys or indexes, those of unknown parts included, which a plan leaves out of the value. */
-export function stepsOf(...planned: Planned[]): (string | number)[] {
+export function plannedSteps(...planned: Planned[]): PathStep[] {
   const steps = planned.flatMap(({ value, unknown }) => [
-    ...(Array.isArray(value) ? value.keys() : isJsonObject(value) ? Object.keys(value) : []),
+    ...childSteps(value),
     ...unknown.flatMap((path) => path.slice(0, 1)),
   ]);
   return [...new Set(steps)];
@@ -34,18 +34,18 @@ export function keepsKnownValues(approved: Planned, now: Planned, type?: ValueTy
     return false;
   if (type?.[0] === 'set') return keepsKnownItems(approved, now, childType(type, 0));
   if (
-    stepsOf(approved, now).length !== stepsOf(approved).length ||
-    stepsOf(now).length !== stepsOf(approved).length
+    plannedSteps(approved, now).length !== plannedSteps(approved).length ||
+    plannedSteps(now).length !== plannedSteps(approved).length
   )
     return false;
-  return stepsOf(approved).every((step) =>
+  return plannedSteps(approved).every((step) =>
     keepsKnownValues(partOf(approved, step), partOf(now, step), type && childType(type, step)),
   );
 }
 
 /** As its items become known they change places in a set, and two may turn out to be one. */
 function keepsKnownItems(approved: Planned, now: Planned, itemType: ValueType | undefined): boolean {
-  const itemsOf = (set: Planned): Planned[] => stepsOf(set).map((index) => partOf(set, index));
+  const itemsOf = (set: Planned): Planned[] => plannedSteps(set).map((index) => partOf(set, index));
   const [before, after] = [itemsOf(approved), itemsOf(now)];
   return (
     after.length <= before.length &&

@@ -1,12 +1,5 @@
 import { mutationsIn, type Mutation } from '#recording';
-import {
-  BUILT_IN_PROVIDER,
-  idOf,
-  objectName,
-  parseAddress,
-  printConfigAddress,
-  type ResourceChange,
-} from '#terraform';
+import { BUILT_IN_PROVIDER, idOf, objectName, withoutKeys, type ResourceChange } from '#terraform';
 import type { RecordedApply } from '../recorded-apply.js';
 import { actionsOf } from '../saved-plan.js';
 
@@ -107,8 +100,7 @@ export class Remainder {
 
   private isFinished({ operation, address = '', outcome, report }: Mutation): boolean {
     if (report) return report.event === 'apply_complete';
-    const awaitsProvisioner =
-      operation === 'create' && this.provisioned.has(printConfigAddress(parseAddress(address)));
+    const awaitsProvisioner = operation === 'create' && this.provisioned.has(withoutKeys(address));
     return outcome === 'succeeded' && !awaitsProvisioner;
   }
 

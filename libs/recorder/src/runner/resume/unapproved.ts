@@ -4,15 +4,14 @@ import {
   childAt,
   childType,
   Configuration,
-  parseAddress,
-  printConfigAddress,
+  withoutKeys,
   type Plan,
   type PlanFile,
   type PlannedValues,
   type ResourceChange,
 } from '#terraform';
 import type { Provider } from '../../tap/providers/provider.js';
-import { keepsKnownValues, partOf, stepsOf, type Planned } from './known-values.js';
+import { keepsKnownValues, partOf, plannedSteps, type Planned } from './known-values.js';
 import type { Remainder } from './remainder.js';
 
 /** A change of the new plan that nobody approved. It holds no values. */
@@ -44,7 +43,7 @@ function definitions({ plan, file }: PlanAndFile): (address: string, attribute: 
   const configuration = new Configuration(file?.modules ?? new Map());
   const variables = new Map(plan.variables.map(({ name, value }) => [`var.${name}`, canonicalJson(value)]));
   return (address, attribute) =>
-    [...configuration.definitionOf(printConfigAddress(parseAddress(address)), attribute)]
+    [...configuration.definitionOf(withoutKeys(address), attribute)]
       .map(([name, text]) => `${name} ${variables.get(name) ?? text}`)
       .join('\n');
 }
@@ -75,7 +74,7 @@ export function unapprovedChanges(
     const schema = providers
       .find(({ source }) => source === change.provider)
       ?.schema.find('resource', change.type);
-    const names = stepsOf(was, now).map(String);
+    const names = plannedSteps(was, now).map(String);
     const attributes = names.filter(
       (name) =>
         !keepsKnownValues(partOf(was, name), partOf(now, name), schema && childType(schema.type, name)) &&

@@ -1,7 +1,14 @@
 import type { JsonValue } from '#core';
 import type { Cure, RuleSubject } from '#recording';
-import { markedPaths, pathStartsWith, pluginValueAt, toPlainJson, visitLeaves, type Plan } from '#terraform';
-import { valuesAt } from '../../rules/values/container.js';
+import {
+  markedPaths,
+  pathStartsWith,
+  toPlainJson,
+  valueAt,
+  valuesAt,
+  visitLeaves,
+  type Plan,
+} from '#terraform';
 import { Withheld } from '../../tap/recording/withheld.js';
 import { subjectOfCall } from '../../tap/rules/context.js';
 import type { IsSecret } from '../../tap/rules/waiting.js';
@@ -25,7 +32,7 @@ export function secretFields(plan: Plan, curesFor: (subject: RuleSubject) => Cur
     const marked = [
       ...(call.schema ? markedPaths(call.schema, object, 'sensitive') : []),
       ...(planMarks.get(call.target.address ?? '') ?? []),
-    ].map((path) => ({ path, value: pluginValueAt(object, path) }));
+    ].map((path) => ({ path, value: valueAt(object, path) }));
     const found = [...writeOnly, ...marked];
     remember(found.map(({ value }) => toPlainJson(value ?? null)));
     return (

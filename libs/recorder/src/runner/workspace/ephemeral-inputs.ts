@@ -13,9 +13,7 @@ export async function ephemeralInputs(
   { directory, place, env }: RunSettings,
   args: EngineArguments,
 ): Promise<string[]> {
-  const names = readEach(configurationFiles(directory), (name, text) =>
-    text.includes('ephemeral') ? ephemeralVariables(name, text) : [],
-  );
+  const names = readEach(configurationFiles(directory), ephemeralVariables);
   if (names.length === 0) return [];
 
   const typed = names.flatMap((name) => [

@@ -1,5 +1,6 @@
 import { LedgerError } from '#core';
 import type { Diagnostic } from '#recording';
+import { mayDeclareHttpBackend } from '#terraform';
 import type { Janitor } from '../../tap/janitor.js';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { Engine } from '../engine/engine.js';
@@ -17,8 +18,6 @@ export interface Preparation {
   readonly args: EngineArguments;
   readonly savedPlan?: SavedPlan | undefined;
 }
-
-const HTTP_BACKEND = /\bbackend\b[\s":[{]*http\b/;
 
 /** The directory's modules, providers or backend no longer fit its configuration. */
 export class NeedsInit extends LedgerError {
@@ -79,7 +78,8 @@ export async function prepareDirectory(preparation: Preparation, forceInit: bool
     );
   }
   // `init` is not run against somebody else's backend.
-  if (!workspace.mentions(HTTP_BACKEND)) checkBackend('This directory', undefined, address);
+  if (!workspace.find((name, text) => [mayDeclareHttpBackend(name, text)]).includes(true))
+    checkBackend('This directory', undefined, address);
   const initialises = forceInit || !workspace.isInitialised;
   if (initialises) await init(preparation);
   checkBackend('This directory', workspace.backend, address);

@@ -1,8 +1,18 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { isJsonObject, parseJson, stringifyJson } from '#core';
 import type { Environment } from '#local';
-import { meetsConstraint, moduleCalls, providerRequirements } from '#terraform';
-import { packageDirectory, parseLockFile, type LockedProvider } from '../../tap/providers/installed.js';
+import {
+  meetsConstraint,
+  moduleCalls,
+  parseLockFile,
+  providerRequirements,
+  valueAt,
+  withoutHost,
+  type LockedProvider,
+} from '#terraform';
+import { packageDirectory } from '../../tap/providers/installed.js';
 import type { Backend } from './backend.js';
 import { configurationFiles, readEach } from './files.js';
 
@@ -33,7 +43,7 @@ export class WorkingDirectory {
 
   get lockedProviders(): LockedProvider[] {
     const file = join(this.path, '.terraform.lock.hcl');
-    const locked = existsSync(file) ? parseLockFile(readFileSync(file)) : [];
+    const locked = existsSync(file) ? parseLockFile(legacyHookDecode(readFileSync(file))) : [];
     return locked.filter(({ source }) => !this.overridden.includes(source));
   }
 
@@ -55,7 +65,7 @@ export class WorkingDirectory {
       .flatMap((directory) => readEach(configurationFiles(directory), providerRequirements))
       .every(({ provider, constraint }) =>
         locked.every(
-          ({ source, version }) => !source.endsWith(`/${provider}`) || meetsConstraint(version, constraint),
+          ({ source, version }) => withoutHost(source) !== provider || meetsConstraint(version, constraint),
         ),
       );
   }
@@ -64,9 +74,9 @@ export class WorkingDirectory {
     return configurationFiles(this.path).length > 0;
   }
 
-  /** Whether a file of the root module matches. */
-  mentions(pattern: RegExp): boolean {
-    return readEach(configurationFiles(this.path), (_name, text) => [pattern.test(text)]).includes(true);
+  /** What `read` finds in the files of the root module. */
+  find<T>(read: (name: string, text: string) => T[]): T[] {
+    return readEach(configurationFiles(this.path), read);
   }
 
   /** Makes a data directory that is ours in all but the backend's password, which then comes from the environment. */
@@ -75,12 +85,11 @@ export class WorkingDirectory {
     for (const name of readdirSync(this.dataDirectory)) {
       if (name !== BACKEND_FILE) symlinkSync(join(this.dataDirectory, name), join(directory, name));
     }
-    // The hash of the configuration has 64 bits, so the file is edited as text.
-    const text = readFileSync(join(this.dataDirectory, BACKEND_FILE), 'utf8');
-    writeFileSync(
-      join(directory, BACKEND_FILE),
-      text.replace(/"password":\s*"(?:[^"\\]|\\.)*"/, '"password": null'),
-    );
+    // The hash of the configuration has 64 bits, which JSON.parse would round.
+    const file = parseJson(readFileSync(join(this.dataDirectory, BACKEND_FILE), 'utf8'));
+    const config = valueAt(file, ['backend', 'config']);
+    if (isJsonObject(config)) config.password = null;
+    writeFileSync(join(directory, BACKEND_FILE), stringifyJson(file));
   }
 
   /** The root module first. `init` leaves modules in its list that are no longer called. */

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonValue } from '#core';
-import { pluginValueAt, untyped, type PluginValue } from '#terraform';
+import { childAt, untyped, type PluginValue } from '#terraform';
 
 export interface PlannedCreate {
   readonly address: string;
@@ -22,7 +22,7 @@ function textNames(planned: JsonValue | undefined): string[] {
 }
 
 function keyOf(names: readonly string[], planned: PluginValue): string | undefined {
-  const texts = names.map((name) => untyped(pluginValueAt(planned, [name]) ?? null));
+  const texts = names.map((name) => untyped(childAt(planned, name) ?? null));
   return texts.every((text) => typeof text === 'string') ? JSON.stringify(texts) : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { embeddedJson, leavesOf, pluginValueAt, type PluginValue } from '#terraform';
+import { childAt, embeddedJson, leavesOf, type PluginValue } from '#terraform';
 import { completedBy, isBlank, likenessOf, type Likeness } from './likeness.js';
 import type { ProviderObject, ProviderReader } from './provider-reader.js';
 
@@ -44,8 +44,8 @@ async function differencesOf(
     .map(([name, attribute]) => ({
       name,
       likeness: likenessOf(
-        pluginValueAt(planned, [name]) ?? null,
-        pluginValueAt(object.value, [name]) ?? null,
+        childAt(planned, name) ?? null,
+        childAt(object.value, name) ?? null,
         attribute.type,
       ),
       replaces: replaces.some(([first]) => first === name),
@@ -57,8 +57,8 @@ export function bearsSentName({ config }: Sent, { value }: ProviderObject): bool
   const texts = leavesOf(config)
     .flatMap((leaf) => (typeof leaf === 'string' ? [leaf, ...leavesOf(embeddedJson(leaf) ?? null)] : []))
     .map(String);
-  const [id, name] = [pluginValueAt(value, ['id']), pluginValueAt(config, ['name'])];
-  if (typeof name === 'string' && name !== '' && name === pluginValueAt(value, ['name'])) return true;
+  const [id, name] = [childAt(value, 'id'), childAt(config, 'name')];
+  if (typeof name === 'string' && name !== '' && name === childAt(value, 'name')) return true;
   return (
     typeof id === 'string' && (texts.includes(id) || id.split(/[/:,]/).every((part) => texts.includes(part)))
   );
@@ -92,17 +92,15 @@ export async function checkCandidate(
   const isTagged = [...reader.schema.attributes].some(
     ([name, { type }]) =>
       type[0] === 'map' &&
-      !isBlank(pluginValueAt(sent.config, [name])) &&
-      !isBlank(pluginValueAt(imported.value, [name])) &&
+      !isBlank(childAt(sent.config, name)) &&
+      !isBlank(childAt(imported.value, name)) &&
       !differences.some((difference) => difference.name === name),
   );
   const isUnfinished = ({ likeness, replaces }: Difference): boolean =>
     !replaces && (likeness === 'unfinished' || (likeness === 'lacking' && (isNamed || isTagged)));
   // A read may keep a text that it was given. A number, though, is often just the importer's default.
   const contradicted = contradictions.filter(
-    ({ name }) =>
-      typeof pluginValueAt(imported.value, [name]) !== 'number' &&
-      !isBlank(pluginValueAt(sent.config, [name])),
+    ({ name }) => typeof childAt(imported.value, name) !== 'number' && !isBlank(childAt(sent.config, name)),
   );
   const differing = [...contradicted, ...differences.filter((difference) => !isUnfinished(difference))];
   return {

@@ -1,10 +1,11 @@
 import { ExactNumber } from '#core';
 import {
+  childAt,
   childType,
   embeddedJson,
+  hasUnknown,
   isPluginObject,
   mapChildren,
-  pluginValueAt,
   Unknown,
   untyped,
   type PluginObject,
@@ -58,11 +59,7 @@ function likenessOfMembers(sent: PluginObject, found: PluginObject, type?: Value
   const names = new Set([...Object.keys(sent), ...(type ? Object.keys(found) : [])]);
   return worstOf(
     [...names].map((name) =>
-      likenessOf(
-        pluginValueAt(sent, [name]) ?? null,
-        pluginValueAt(found, [name]) ?? null,
-        type && childType(type, name),
-      ),
+      likenessOf(childAt(sent, name) ?? null, childAt(found, name) ?? null, type && childType(type, name)),
     ),
   );
 }
@@ -86,12 +83,6 @@ function likenessOfItems(sent: PluginValue[], found: PluginValue[], type?: Value
   return worstOf([worst, foundLeft.size > 0 ? 'extra' : 'same', sentLeft.size > 0 ? 'unfinished' : 'same']);
 }
 
-export function hasUnknown(value: PluginValue): boolean {
-  const plain = untyped(value);
-  if (Array.isArray(plain)) return plain.some(hasUnknown);
-  return isPluginObject(plain) ? Object.values(plain).some(hasUnknown) : plain instanceof Unknown;
-}
-
 /** What was sent, with the found object's values for those that the provider was to choose. */
 export function completedBy(
   sent: PluginValue,
@@ -102,6 +93,6 @@ export function completedBy(
   // The items of a set cannot be paired.
   if (sent instanceof Unknown || type?.[0] === 'set' || type === 'dynamic') return found ?? null;
   return mapChildren(sent, (child, key) =>
-    completedBy(child, pluginValueAt(found ?? null, [key]), type && childType(type, key)),
+    completedBy(child, childAt(found, key), type && childType(type, key)),
   );
 }

@@ -1,6 +1,5 @@
-import { FIELDS, ProtoMessage } from '#terraform';
+import { FIELDS, hasUnknown, ProtoMessage } from '#terraform';
 import type { Call, CallOrigin, Interceptor } from '../call.js';
-import { hasUnknown } from './likeness.js';
 
 const TAG = /^tfledger-lookup:(\d+):/;
 

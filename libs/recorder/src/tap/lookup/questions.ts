@@ -1,8 +1,8 @@
 import { ExactNumber, isJsonObject } from '#core';
 import {
+  childAt,
   embeddedJson,
   isPluginObject,
-  pluginValueAt,
   type Attribute,
   type Block,
   type PluginObject,
@@ -26,7 +26,7 @@ function blankAttribute({ isBlock, nested, type }: Attribute): PluginValue {
 }
 
 function textAt(value: PluginValue, name: string): string | undefined {
-  const found = pluginValueAt(value, [name]);
+  const found = childAt(value, name);
   return typeof found === 'string' && found !== '' ? found : undefined;
 }
 
@@ -43,7 +43,7 @@ function onlyBlock(value: PluginValue | undefined): PluginObject | undefined {
 export function argumentsFrom(block: Block, sent: PluginValue): PluginObject | undefined {
   const given = blankOf(block);
   for (const [name, { type, required, optional, nested }] of block.attributes) {
-    const inner = nested && nested.nesting !== 'map' ? onlyBlock(pluginValueAt(sent, [name])) : undefined;
+    const inner = nested && nested.nesting !== 'map' ? onlyBlock(childAt(sent, name)) : undefined;
     if (nested && inner) {
       const filled = argumentsFrom(nested.block, inner);
       if (filled) given[name] = nested.nesting === 'single' ? filled : [filled];
@@ -58,7 +58,7 @@ export function argumentsFrom(block: Block, sent: PluginValue): PluginObject | u
 /** The texts that may be part of an import id, those called a name or an id first. */
 function namingTexts(block: Block, value: PluginValue, isSecret: (text: string) => boolean): string[] {
   const texts = [...block.attributes].flatMap(([name, { nested }]): [string, string][] => {
-    const inner = nested && name !== 'timeouts' ? onlyBlock(pluginValueAt(value, [name])) : undefined;
+    const inner = nested && name !== 'timeouts' ? onlyBlock(childAt(value, name)) : undefined;
     if (nested && inner) return namingTexts(nested.block, inner, isSecret).map((text) => ['', text]);
     const text = textAt(value, name);
     const document = text === undefined ? undefined : embeddedJson(text);

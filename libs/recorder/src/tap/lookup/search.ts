@@ -1,5 +1,5 @@
 import { messageOf } from '#core';
-import { embeddedJson, mapChildren, pluginValueAt, type PluginValue } from '#terraform';
+import { childAt, embeddedJson, mapChildren, type PluginValue } from '#terraform';
 import { bearsSentName, checkCandidate, type Candidate, type Sent } from './check-candidate.js';
 import { completedBy, isBlank } from './likeness.js';
 import { lookupFailure, type ProviderObject, type ProviderReader } from './provider-reader.js';
@@ -83,7 +83,7 @@ export class Search {
     if (id === undefined || (await this.echoes())) return undefined;
     const imported = await this.reader.import({ id });
     // An id is not always what an import takes, so finding nothing shows nothing.
-    if (!imported || pluginValueAt(imported.value, ['id']) !== id) return undefined;
+    if (!imported || childAt(imported.value, 'id') !== id) return undefined;
     const value = completedBy(planned, imported.value, this.reader.schema.type);
     return this.known(await this.reader.read({ ...imported, value }));
   }
@@ -155,7 +155,7 @@ export class Search {
     const config = reader.dataSchema && argumentsFrom(reader.dataSchema, wanted.planned);
     if (!config || (await this.echoes())) return undefined;
     const data = await reader.readData(config);
-    const id = pluginValueAt(data, ['id']);
+    const id = childAt(data, 'id');
     const imported = typeof id === 'string' ? await reader.import({ id }).catch(() => undefined) : undefined;
     const candidate = await checkCandidate(reader, wanted, imported ?? this.objectFrom(data));
     return candidate && { candidates: [candidate], isComplete: false };
@@ -165,7 +165,7 @@ export class Search {
   private objectFrom(data: PluginValue): ProviderObject {
     const { type, attributes } = this.reader.schema;
     const value = mapChildren(this.wanted.planned, (sent, name) => {
-      const found = pluginValueAt(data, [name]);
+      const found = childAt(data, name);
       const isGiven = typeof found === 'string' && attributes.get(String(name))?.type === 'string';
       return isGiven && !isBlank(sent) ? found : sent;
     });
@@ -187,7 +187,7 @@ export class Search {
       return attribute?.required && typeof sent === 'string' && !embeddedJson(sent) ? sent + MADE_UP : sent;
     });
     return (this.echo ??= this.reader.read({ value: madeUp, identity: null }).then(
-      (read) => read !== undefined && pluginValueAt(read.value, ['id']) === pluginValueAt(madeUp, ['id']),
+      (read) => read !== undefined && childAt(read.value, 'id') === childAt(madeUp, 'id'),
       () => false,
     ));
   }
@@ -201,7 +201,7 @@ export class Search {
       name === 'id' ? (sent ?? MADE_UP) : sent,
     );
     const read = await reader.read({ value, identity: null }).catch(() => undefined);
-    const id = read && pluginValueAt(read.value, ['id']);
+    const id = read && childAt(read.value, 'id');
     if (!read || id === MADE_UP || (id !== undefined && isBlank(id))) return undefined;
     const knownBy = [...attributes].flatMap(([name, { required }]) => (required ? [name] : []));
     const candidate = await checkCandidate(reader, wanted, id === undefined ? { ...read, knownBy } : read);

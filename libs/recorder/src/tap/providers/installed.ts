@@ -3,15 +3,8 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { LedgerError } from '#core';
-
-/** An entry of `.terraform.lock.hcl`. */
-export interface LockedProvider {
-  readonly source: string;
-  readonly version: string;
-  readonly hashes: readonly string[];
-}
+import { parseProviderSource, type LockedProvider } from '#terraform';
 
 export interface InstalledProvider extends LockedProvider {
   readonly executable: string;
@@ -21,18 +14,6 @@ export interface InstalledProvider extends LockedProvider {
 
 const GO_NAMES: Readonly<Record<string, string>> = { win32: 'windows', x64: 'amd64', ia32: '386' };
 const READ_BYTES = 4 * 1024 * 1024;
-
-/** The engine writes this file and checks it before it calls a provider, so its layout can be relied on. */
-export function parseLockFile(bytes: Uint8Array): LockedProvider[] {
-  const text = legacyHookDecode(bytes).replace(/^[ \t]*(#|\/\/).*$/gm, '');
-  return [...text.matchAll(/^[ \t]*provider\s+"([^"]+)"\s*\{([^{}]*)\}/gm)].map(
-    ([, source = '', body = '']) => ({
-      source,
-      version: /\bversion\s*=\s*"([^"]+)"/.exec(body)?.[1] ?? '',
-      hashes: [...body.matchAll(/"(\w+:[^"]+)"/g)].map(([, hash = '']) => hash),
-    }),
-  );
-}
 
 /** Where `init` puts the provider's package. */
 export function packageDirectory(dataDirectory: string, { source, version }: LockedProvider): string {
@@ -72,7 +53,7 @@ export async function verifyInstalled(
     const message = `The installed ${locked.source} ${locked.version} matches no checksum in the dependency lock file.`;
     throw new LedgerError('invalid', 'provider_checksum', message, { remedy });
   }
-  const prefix = `terraform-provider-${locked.source.split('/').at(-1)}`;
+  const prefix = `terraform-provider-${parseProviderSource(locked.source).type}`;
   const name = files.find(
     (file) => file.startsWith(prefix) && /^([_.][^/]*)?$/.test(file.slice(prefix.length)),
   );

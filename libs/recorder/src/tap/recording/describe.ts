@@ -6,19 +6,19 @@ import {
   fieldNumber,
   FIELDS,
   hasMark,
+  hasUnknown,
   importedStates,
-  leavesOf,
   ProtoMessage,
   splitWriteOnly,
   subjectOf,
   toPlainJson,
-  Unknown,
   valueFields,
+  valuePathOf,
   type PluginValue,
   type ValueField,
 } from '#terraform';
 import type { Call } from '../call.js';
-import { recordedObject, recordedPath, recordedValue } from './recorded-value.js';
+import { recordedObject, recordedValue } from './recorded-value.js';
 
 /** Provider configuration and ephemeral resources: only the fact of the call and its diagnostics are kept. */
 function isNeverStored(call: Call): boolean {
@@ -101,9 +101,9 @@ export function fingerprintWriteOnly(call: Call, key: Uint8Array): CallStarted['
   if (!schema || call.operation === 'other' || !hasMark(schema, 'writeOnly')) return undefined;
   const config = call.requestValue('config');
   return splitWriteOnly(schema, config)
-    .writeOnly.filter(({ value }) => !leavesOf(value).some((leaf) => leaf instanceof Unknown))
+    .writeOnly.filter(({ value }) => !hasUnknown(value))
     .map(({ path, value }) => ({
-      path: recordedPath(schema, config, path),
+      path: valuePathOf(schema, config, path),
       fingerprint: createHmac('sha256', key)
         .update(stringifyJson(toPlainJson(value)))
         .digest('base64url'),

@@ -1,25 +1,21 @@
 import { isJsonObject } from '#core';
 import type { RecordedObject, RecordedValue } from '#recording';
 import {
-  childType,
   decodeIdentity,
   fieldNumber,
   isPluginObject,
   markedPaths,
-  pluginValueAt,
   splitWriteOnly,
   toStateJson,
-  Typed,
   Unknown,
   untyped,
+  valuePathOf,
   type Block,
   type FieldPath,
   type PluginValue,
   type ProtoMessage,
   type ValueField,
   type ValuePath,
-  type ValueStep,
-  type ValueType,
 } from '#terraform';
 import type { Call } from '../call.js';
 
@@ -32,19 +28,6 @@ const OBJECT_FIELDS: Readonly<Partial<Record<Call['method'], ValueField>>> = {
   UpgradeResourceState: 'upgradedState',
   MoveResourceState: 'targetState',
 };
-
-/** Tells attributes from map keys, which a state file does, and ends the path at a set. */
-export function recordedPath(block: Block, root: PluginValue, path: FieldPath): ValuePath {
-  const steps: ValueStep[] = [];
-  let [value, type]: [PluginValue | undefined, ValueType | undefined] = [root, block.type];
-  for (const step of path) {
-    if (value instanceof Typed) type = value.type;
-    if (type === undefined || type[0] === 'set') break;
-    steps.push(type[0] === 'object' ? String(step) : { key: step });
-    [value, type] = [pluginValueAt(value ?? null, [step]), childType(type, step)];
-  }
-  return steps;
-}
 
 function unknownPaths(value: PluginValue, path: FieldPath = [], found: FieldPath[] = []): FieldPath[] {
   const visit = (item: PluginValue | undefined, step: string | number): void => {
@@ -62,7 +45,7 @@ export function recordedValue(block: Block, whole: PluginValue): RecordedValue {
   const { rest } = splitWriteOnly(block, whole);
   const json = toStateJson(rest);
   const locate = (paths: FieldPath[]): ValuePath[] | undefined =>
-    paths.length > 0 ? paths.map((path) => recordedPath(block, rest, path)) : undefined;
+    paths.length > 0 ? paths.map((path) => valuePathOf(block, rest, path)) : undefined;
   return {
     value: isJsonObject(json) ? json : null,
     unknown: locate(unknownPaths(rest)),

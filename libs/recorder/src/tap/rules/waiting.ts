@@ -1,6 +1,7 @@
 import { messageOf, pause } from '#core';
 import type { WaitedField } from '#recording';
 import {
+  ANY_KEY,
   FIELDS,
   hasErrors,
   printFieldPath,
@@ -152,7 +153,7 @@ class Wait {
         const where = `(${observation.field.path.place})`;
         if (observation.status === 'collection')
           return `${path} is a list, map or object, which no pattern can match ${where}.`;
-        const at = observation.field.path.value.some((step) => typeof step === 'symbol')
+        const at = observation.field.path.value.some((step) => step === ANY_KEY)
           ? ` at ${printFieldPath(observation.at)}`
           : '';
         const value = this.isSecret(observation) ? SENSITIVE : JSON.stringify(seen);

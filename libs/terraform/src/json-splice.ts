@@ -1,4 +1,4 @@
-import { JsonCursor, OPEN_OBJECT } from '../json-cursor.js';
+import { JsonCursor, OPEN_ARRAY, OPEN_OBJECT } from './json-cursor.js';
 
 /** Replaces the bytes from `start` to `end`. */
 export interface Splice {
@@ -9,6 +9,7 @@ export interface Splice {
 
 /** A member of an object, from its key on, or an item of a list. */
 export interface Child {
+  readonly position: number;
   readonly key?: string;
   readonly start: number;
   readonly valueStart: number;
@@ -16,9 +17,11 @@ export interface Child {
 }
 
 /** An object or a list in JSON that is known to be valid, and the smallest splices that change it. */
-export class Container {
+export class JsonContainer {
   readonly children: Child[] = [];
-  private readonly start: number;
+  readonly isObject: boolean;
+  readonly start: number;
+  readonly end: number;
 
   constructor(
     private readonly bytes: Buffer,
@@ -28,18 +31,19 @@ export class Container {
     const add = (key?: string, start = cursor.offset): void => {
       const valueStart = cursor.offset;
       cursor.skipValue();
-      this.children.push({ key, start, valueStart, end: cursor.offset });
+      this.children.push({ position: this.children.length, key, start, valueStart, end: cursor.offset });
     };
-    const isObject = cursor.peek() === OPEN_OBJECT;
+    this.isObject = cursor.peek() === OPEN_OBJECT;
     this.start = cursor.offset;
-    if (isObject) cursor.readMembers(add);
-    else if (bytes.toString('latin1', this.start, this.start + 1) === '[') cursor.readItems(add);
+    if (this.isObject) cursor.readMembers(add);
+    else if (cursor.peek() === OPEN_ARRAY) cursor.readItems(add);
+    this.end = cursor.offset;
   }
 
   /** The member that a parser would use: of repeated keys, the last. */
-  member(key: string): Container | undefined {
+  member(key: string): JsonContainer | undefined {
     const child = this.children.findLast((candidate) => candidate.key === key);
-    return child && new Container(this.bytes, child.valueStart);
+    return child && new JsonContainer(this.bytes, child.valueStart);
   }
 
   /** A new member goes before the first one not named in `after`, spaced as that one is. */
@@ -54,15 +58,29 @@ export class Container {
     return [{ start: next.start, end: next.start, text: `"${key}":${gap}${json},${margin}` }];
   }
 
-  /** Each child goes with the comma after it or, at the end, with the comma before it. */
-  remove(isUnwanted: (child: Child) => boolean): Splice[] {
-    const lastKept = this.children.findLastIndex((child) => !isUnwanted(child));
-    return this.children.flatMap((child, position) => {
-      if (!isUnwanted(child)) return [];
-      if (position < lastKept)
-        return [{ start: child.start, end: this.children[position + 1]?.start ?? 0, text: '' }];
-      return [{ start: this.children[position - 1]?.end ?? this.start + 1, end: child.end, text: '' }];
-    });
+  /** Makes these the children: some of its own, in their order, and the texts of new ones. */
+  replaceChildren(next: readonly (Child | string)[]): Splice[] {
+    const { children } = this;
+    const margin = this.spaceBefore(children[0]?.start ?? this.start + 1);
+    const splices: Splice[] = [];
+    let last: Child | undefined;
+ let added: string[] = [];
+    for (const child of [...next, undefined]) {
+      if (typeof child === 'string') {
+        added.push(margin + child);
+        continue;
+      }
+      if (added.length > 0 || child !== children[(last?.position ?? -1) + 1]) {
+        splices.push({
+          start: last?.end ?? this.start + 1,
+          end: child?.start ?? children.at(-1)?.end ?? this.start + 1,
+          text: [...(last ? [''] : []), ...added, ...(child ? [this.spaceBefore(child.start)] : [])].join(),
+        });
+      }
+      last = child;
+ added = [];
+    }
+    return splices;
   }
 
   private spaceBefore(offset: number): string {
