@@ -18,18 +18,22 @@ const ABSENT = [
 export default defineConfig({
   ssr: { noExternal: true },
   build: {
-    ssr: '../../dist/apps/cli/src/main.js',
+    ssr: true,
     outDir: '../../dist/bundle',
     emptyOutDir: true,
     target: 'node20',
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
-      checks: { ineffectiveChunkOptimization: false },
+      // `program` is for the scripts and tests that read the list of commands.
+      input: { tfledger: '../../dist/apps/cli/src/main.js', program: '../../dist/apps/cli/src/program.js' },
+      checks: { ineffectiveChunkOptimization: false, ineffectiveDynamicImport: false },
       external: new RegExp(`^(${[...INSTALLED, ...ABSENT].join('|')})(/|$)`),
       // The OpenAPI document and the errors are named after their classes.
       output: {
-        entryFileNames: 'tfledger.js',
+        entryFileNames: '[name].js',
         chunkFileNames: '[name].js',
+        // Every command needs these, and each further file slows its start.
+        codeSplitting: { groups: [{ name: 'start', test: /cli\/src\/(program|output\/terminal)\.js$/ }] },
         keepNames: true,
         comments: false,
       },

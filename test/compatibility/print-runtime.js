@@ -1,6 +1,6 @@
 // Prints the built package's exports and commands. A process of its own, as jest cannot import the build.
 import * as client from '../../dist/libs/contract/src/client/index.js';
-import { createProgram } from '../../dist/apps/cli/src/program.js';
+import { createProgram } from '../../dist/bundle/program.js';
 
 const input = (name, takes, required, choices) => ({ name, takes, required, choices });
 

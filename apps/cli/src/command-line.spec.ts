@@ -2,11 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { serveOnLoopback, tempDir } from '../../../test/support/index.js';
-import { backupCommand } from './commands/backup.js';
-import { orphansCommand } from './commands/orphans.js';
-import { resumeCommand } from './commands/resume.js';
-import { tokenCommand } from './commands/token.js';
-import { versionsCommand } from './commands/versions.js';
+import { backupCommand } from './commands/admin/backup.js';
+import { tokenCommand } from './commands/admin/token.js';
+import { orphansCommand } from './commands/edit/orphans.js';
+import { versionsCommand } from './commands/history/versions.js';
+import { resumeCommand } from './commands/runs/resume.js';
 
 let requests: string[];
 let stderr: string;

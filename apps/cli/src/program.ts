@@ -1,74 +1,47 @@
+/// <reference types="vite/types/importMeta.d.ts" />
 import { readFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { Command } from 'commander';
 import { packageFile } from '#local';
 
 const UNKNOWN_COMMAND_HINT = `List the commands with tfledger --help. For the engine's own, such as init or state, run eval "$(tfledger env)" and then the engine.`;
 
-/** Help loads every command's file, so each imports anything heavy only when it runs. */
-const GROUPS: Readonly<Record<string, Record<string, () => Promise<Command>>>> = {
-  'Getting started:': {
-    serve: async () => (await import('./commands/serve.js')).serveCommand(),
-    ui: async () => (await import('./commands/ui.js')).uiCommand(),
-    env: async () => (await import('./commands/env.js')).envCommand(),
-    import: async () => (await import('./commands/import.js')).importCommand(),
-    export: async () => (await import('./commands/export.js')).exportCommand(),
-  },
-  'Running the engine:': {
-    plan: async () => (await import('./commands/engine-commands.js')).planCommand(),
-    apply: async () => (await import('./commands/engine-commands.js')).applyCommand(),
-    destroy: async () => (await import('./commands/engine-commands.js')).destroyCommand(),
-  },
-  'Runs:': {
-    runs: async () => (await import('./commands/runs.js')).runsCommand(),
-    run: async () => (await import('./commands/run.js')).runCommand(),
-    recover: async () => (await import('./commands/recover.js')).recoverCommand(),
-    doubts: async () => (await import('./commands/doubts.js')).doubtsCommand(),
-    replay: async () => (await import('./commands/replay.js')).replayCommand(),
-    resume: async () => (await import('./commands/resume.js')).resumeCommand(),
-  },
-  'History:': {
-    states: async () => (await import('./commands/states.js')).statesCommand(),
-    versions: async () => (await import('./commands/versions.js')).versionsCommand(),
-    resources: async () => (await import('./commands/resources.js')).resourcesCommand(),
-    show: async () => (await import('./commands/show.js')).showCommand(),
-    outputs: async () => (await import('./commands/outputs.js')).outputsCommand(),
-    diff: async () => (await import('./commands/diff.js')).diffCommand(),
-    blame: async () => (await import('./commands/blame.js')).blameCommand(),
-    search: async () => (await import('./commands/search.js')).searchCommand(),
-    log: async () => (await import('./commands/log.js')).logCommand(),
-    rejected: async () => (await import('./commands/rejected.js')).rejectedCommand(),
-  },
-  'The graph:': {
-    graph: async () => (await import('./commands/graph.js')).graphCommand(),
-    impact: async () => (await import('./commands/impact.js')).impactCommand(),
-    links: async () => (await import('./commands/links.js')).linksCommand(),
-  },
-  'Changing a state:': {
-    taint: async () => (await import('./commands/taint.js')).taintCommand(),
-    untaint: async () => (await import('./commands/taint.js')).untaintCommand(),
-    orphans: async () => (await import('./commands/orphans.js')).orphansCommand(),
-    rollback: async () => (await import('./commands/rollback.js')).rollbackCommand(),
-    locks: async () => (await import('./commands/locks.js')).locksCommand(),
-    lock: async () => (await import('./commands/locks.js')).lockCommand(),
-    unlock: async () => (await import('./commands/locks.js')).unlockCommand(),
-  },
-  'Drift and secrets:': {
-    drift: async () => (await import('./commands/drift.js')).driftCommand(),
-    secrets: async () => (await import('./commands/secrets.js')).secretsCommand(),
-  },
-  'Administration:': {
-    token: async () => (await import('./commands/token.js')).tokenCommand(),
-    webhook: async () => (await import('./commands/webhook.js')).webhookCommand(),
-    verify: async () => (await import('./commands/verify.js')).verifyCommand(),
-    checkpoint: async () => (await import('./commands/checkpoint.js')).checkpointCommand(),
-    backup: async () => (await import('./commands/backup.js')).backupCommand(),
-    restore: async () => (await import('./commands/restore.js')).restoreCommand(),
-    'rotate-key': async () => (await import('./commands/rotate-key.js')).rotateKeyCommand(),
-    delete: async () => (await import('./commands/delete.js')).deleteCommand(),
-    purge: async () => (await import('./commands/purge.js')).purgeCommand(),
-    rebuild: async () => (await import('./commands/rebuild.js')).rebuildCommand(),
-  },
+/**
+ * A command is the file `commands/GROUP/NAME.ts`, which exports `nameCommand()`. The bundler lists these files.
+ * Help loads them all, so each imports anything heavy only when it runs.
+ */
+const COMMAND_FILES = import.meta.glob<Record<string, (() => Command) | undefined>>('./commands/*/*.js');
+
+/** Each folder's heading in the help, and the commands that come first under it. The others follow by name. */
+const GROUPS: Readonly<Record<string, readonly [heading: string, ...first: string[]]>> = {
+  start: ['Getting started:', 'serve', 'ui', 'env', 'import', 'export'],
+  engine: ['Running the engine:', 'plan'],
+  runs: ['Runs:', 'runs', 'run', 'recover'],
+  history: ['History:', 'states', 'versions', 'resources', 'show', 'outputs', 'diff', 'blame', 'search'],
+  graph: ['The graph:'],
+  edit: ['Changing a state:', 'taint', 'untaint', 'orphans', 'rollback', 'locks'],
+  findings: ['Drift and secrets:'],
+  admin: ['Administration:', 'token', 'webhook', 'verify', 'checkpoint', 'backup', 'restore', 'rotate-key'],
 };
+
+const nameOf = (file: string): string => basename(file, '.js');
+const groupOf = (file: string): string => basename(dirname(file));
+
+function inHelpOrder(files: string[]): string[] {
+  const first = (group: string): string[] =>
+    (GROUPS[group] ?? []).slice(1).map((name) => `./commands/${group}/${name}.js`);
+  const groups = new Set([...Object.keys(GROUPS), ...files.map(groupOf)]);
+  return [...groups].flatMap((group) => [
+    ...new Set([...first(group), ...files.filter((file) => groupOf(file) === group).sort()]),
+  ]);
+}
+
+async function loadCommand(file: string): Promise<Command> {
+  const exported = `${nameOf(file).replace(/-(.)/g, (_dash, letter: string) => letter.toUpperCase())}Command`;
+  const create = (await COMMAND_FILES[file]?.())?.[exported];
+  if (!create) throw new Error(`${file} must export ${exported}(). Code that is no command goes elsewhere.`);
+  return create().helpGroup(GROUPS[groupOf(file)]?.[0] ?? `${groupOf(file)}:`);
+}
 
 /** Loading files is most of what a short command costs, so a known `commandName` loads only its own. */
 export async function createProgram(commandName = ''): Promise<Command> {
@@ -81,11 +54,8 @@ export async function createProgram(commandName = ''): Promise<Command> {
     .version(version ?? '')
     .showHelpAfterError(UNKNOWN_COMMAND_HINT)
     .enablePositionalOptions();
-  const all = Object.entries(GROUPS).flatMap(([heading, commands]) =>
-    Object.entries(commands).map(([name, load]) => ({ heading, name, load })),
-  );
-  const named = all.find(({ name }) => name === commandName);
-  for (const { heading, load } of named ? [named] : all)
-    program.addCommand((await load()).helpGroup(heading));
+  const files = Object.keys(COMMAND_FILES);
+  const named = files.find((file) => nameOf(file) === commandName);
+  for (const file of named ? [named] : inHelpOrder(files)) program.addCommand(await loadCommand(file));
   return program;
 }

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { withLedger } from '../../connection.js';
+import { stateCommand, stateName, type StateOptions } from '../../options.js';
+import { report } from '../../output/terminal.js';
+import { requireConfirmation } from '../../prompt.js';
+
+export function deleteCommand(): Command {
+  return stateCommand('delete', 'hide a state from the engine; its history stays').action(
+    async (options: StateOptions) => {
+      const state = stateName(options);
+      await withLedger(options, async ({ client }) => {
+        await client.states.get(state);
+        await requireConfirmation(
+          `Delete ${state}? The engine would then create all its objects again.`,
+          options,
+        );
+        await client.states.delete(state);
+      });
+      report(options, { state, deleted: true }, () => [
+        `Deleted ${state}. Its versions can still be exported.`,
+      ]);
+    },
+  );
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import type { DriftFinding, DriftQuery } from '#contract';
+import { LedgerError } from '#core';
+import { withLedger } from '../../connection.js';
+import { noTapOption, stateCommand, stateName, targetOption, type StateOptions } from '../../options.js';
+import { renderDrift } from '../../output/drift.js';
+import { printJson, printLines } from '../../output/terminal.js';
+import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../../run-settings.js';
+import type { LedgerClient } from '#client';
+
+const EXIT_DRIFT = 2;
+
+async function printFindings(
+  client: LedgerClient,
+  state: string,
+  query: DriftQuery,
+  { json }: StateOptions,
+): Promise<DriftFinding[]> {
+  const findings = await client.drift.list(state, query).all();
+  if (json) printJson(findings);
+  else {
+    const undetectable = await client.secrets.list(state, { undetectable: true }).all();
+    const none = query.run
+      ? 'No drift in what can be read.'
+      : 'No open drift is known. To look now, run: tfledger drift check';
+    printLines(renderDrift(findings, undetectable, none));
+  }
+  return findings;
+}
+
+/** A plan that says nothing about the current state must not pass for a clean one. */
+async function requireChecked(client: LedgerClient, state: string, run: string): Promise<void> {
+  // Asking for findings waits until the server has dealt with the plan.
+  await client.drift.list(state, { run }).page({ limit: 1 });
+  if ((await client.audit.log({ run, type: ['DriftChecked'] }).all()).length > 0) return;
+  throw new LedgerError('conflict', 'nothing_checked', 'The plan looked at no object of the current state.', {
+    remedy: 'Check the targets or, if the state was written meanwhile, run the check again.',
+  });
+}
+
+async function check(given: string[], _own: object, command: Command): Promise<void> {
+  const options = command.optsWithGlobals<RunOptions & DriftQuery>();
+  const { checkDrift } = await import('#recorder');
+  const targets = (options.target ?? []).map((target) => `-target=${target}`);
+  const words = await engineWords([...targets, ...given], {});
+
+  process.exitCode = await withRunSettings(options, given, async (settings, { client }) => {
+    const run = await checkDrift(onStandardError(settings), words);
+    if (run === undefined) return 1;
+    await requireChecked(client, settings.ledger.state, run);
+    const findings = await printFindings(client, settings.ledger.state, { run }, options);
+    return findings.some(({ real }) => real) ? EXIT_DRIFT : 0;
+  });
+}
+
+export function driftCommand(): Command {
+  const checkCommand = stateCommand('check', 'refresh without writing state, and exit 2 on real drift')
+    .argument('[arguments...]', "those of the engine's plan, such as -var-file or -target, and -chdir=DIR")
+    .addOption(noTapOption())
+    .allowUnknownOption()
+    .action(check);
+  return stateCommand('drift', 'list the changes made outside the engine that recorded plans have found')
+    .option('--all', 'also findings that have ended')
+    .addOption(targetOption())
+    .enablePositionalOptions()
+    .addCommand(checkCommand)
+    .action(async (options: StateOptions & DriftQuery) => {
+      const query = { all: options.all, target: options.target };
+      const state = stateName(options);
+      await withLedger(options, ({ client }) => printFindings(client, state, query, options));
+    });
+}

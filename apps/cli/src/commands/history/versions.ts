@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import type { VersionSummary } from '#contract';
+import { withLedger } from '../../connection.js';
+import { stateCommand, stateName, type StateOptions } from '../../options.js';
+import { showAuthor } from '../../output/changes.js';
+import { shortId } from '../../output/runs.js';
+import { table } from '../../output/table.js';
+import { report, showTime } from '../../output/terminal.js';
+
+function showChanges({ changes, opaque }: VersionSummary): string {
+  if (!changes) return `opaque (${opaque ?? 'unreadable'})`;
+  const counts = Object.entries(changes).filter(([, count]) => count > 0);
+  return counts.map(([action, count]) => `${count} ${action}`).join(', ') || 'none';
+}
+
+function render(versions: VersionSummary[]): string[] {
+  return table(versions, 'No versions yet.', {
+    VERSION: (version) => version.version,
+    SERIAL: (version) => version.serial?.toString(),
+    TIME: (version) => showTime(version.time),
+    BY: showAuthor,
+    OPERATION: (version) => version.operation ?? version.event.replace(/^State/, '').toLowerCase(),
+    CHANGES: showChanges,
+    RUN: (version) => shortId(version.runId),
+    COMMIT: (version) => shortId(version.commit),
+    NOTE: (version) => version.note,
+  });
+}
+
+export function versionsCommand(): Command {
+  return stateCommand('versions', "list a state's versions, oldest first").action(
+    async (options: StateOptions) => {
+      const state = stateName(options);
+      report(options, await withLedger(options, ({ client }) => client.states.versions(state).all()), render);
+    },
+  );
+}

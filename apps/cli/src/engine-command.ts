@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { noTapOption, stateCommand } from './options.js';
+import { engineWords, withRunSettings, type RunOptions } from './run-settings.js';
+
+type Name = 'plan' | 'apply' | 'destroy';
+
+async function run(name: Name, given: string[], options: RunOptions, command: Command): Promise<void> {
+  if (given.includes('-help')) command.help();
+  const runner = await import('#recorder');
+  const words = await engineWords(given, { json: options.json, yes: options.yes && name !== 'plan' });
+  process.exitCode = await withRunSettings(options, given, (settings) =>
+    name === 'plan' ? runner.planCommand(settings, words) : runner.applyCommand(settings, name, words),
+  );
+}
+
+export function engineCommand(name: Name, description: string): Command {
+  return stateCommand(name, description)
+    .argument('[arguments...]', `those of the engine's own ${name}, such as -var or -target, and -chdir=DIR`)
+    .addOption(noTapOption())
+    .allowUnknownOption()
+    .action((given: string[], options: RunOptions, command: Command) => run(name, given, options, command));
+}
