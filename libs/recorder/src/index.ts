@@ -3,6 +3,9 @@ export { parseRules } from './rules/file/parse-rules.js';
 export type { RetryRule } from './rules/rules.js';
 export { checkDrift } from './runner/check-drift.js';
 export { applyCommand, planCommand } from './runner/commands.js';
+export { configurationFiles } from './runner/directory/files.js';
+export { WorkingDirectory } from './runner/directory/working-directory.js';
+export { fileUsingWorkspace } from './runner/directory/workspace-check.js';
 export { findObjects } from './runner/doubts/adopt.js';
 export type { Finding } from './runner/doubts/findings.js';
 export { EngineArguments } from './runner/engine/arguments.js';
@@ -16,8 +19,4 @@ export { Remainder } from './runner/resume/remainder.js';
 export { resume, resumeArguments, type ResumeOutcome } from './runner/resume/resume.js';
 export type { UnapprovedChange } from './runner/resume/unapproved.js';
 export type { RunSettings, Terminal } from './runner/settings.js';
-export { configurationFiles } from './runner/workspace/files.js';
-export { WorkingDirectory } from './runner/workspace/working-directory.js';
-export { fileUsingWorkspace } from './runner/workspace/workspace-check.js';
-
 export { changeTerminal } from './tap/terminal.js';

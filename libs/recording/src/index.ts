@@ -1,4 +1,4 @@
-export * from './declared-rules.js';
+export * from './field-rules.js';
 export * from './fold/adopt.js';
 export { contradict } from './fold/compare-objects.js';
 export * from './fold/fold.js';

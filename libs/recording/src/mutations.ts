@@ -106,7 +106,7 @@ export function mutationsOf(
   return mutations.filter((mutation) => mutation.outcome !== 'not-sent');
 }
 
-/** The same, told by the plan's JSON which objects have no provider behind the tap. */
+/** `mutationsOf`, with each object's provider taken from the plan's JSON. */
 export function mutationsIn(
   records: readonly RunRecord[],
   plan: Plan | undefined,

@@ -47,7 +47,7 @@ export function adoptionRow(finding: Finding, placed: AdoptedObject | undefined)
       return {
         ...row,
         candidates: finding.matches.map(({ name }) => name),
-        rivals: finding.rivals.map((rival) => ({ id: rival.id, address: rival.address })),
+        rivals: finding.otherDoubts.map(({ id, address }) => ({ id, address })),
       };
     case 'found': {
       const { name, createdAt, mayBeOlder, unfinished, lost, unconfigured } = finding.match;

@@ -22,7 +22,7 @@ function blockOf({ module, resource }: Target): string {
     : printModulePath(steps);
 }
 
-/** As in the engine, only a target's last step stands for all its keys. Such a rule would quietly do nothing. */
+/** As in the engine, only a target's last step stands for all its keys. A rule that omits another key would select nothing. */
 function lacksModuleKey({ module, resource }: Target, address: string): boolean {
   const actual = parseAddress(address).module;
   const inner = resource ? module : module.slice(0, -1);
@@ -56,12 +56,12 @@ function checkTargets(targets: readonly Located<Target>[], plan: Plan): void {
   }
 }
 
-/** It gets this far only when neither the configuration nor the history has the real value. */
+/** A placeholder reaches a plan only when neither the configuration nor the history has the real value. */
 function checkPlaceholders(rules: Rules, plan: Plan): void {
-  const curesFor = curesOf(declareRules(rules.resources));
+  const fieldRulesFor = curesOf(declareRules(rules.resources));
   for (const change of plan.changes) {
     if (!['create', 'update', 'replace'].includes(change.action)) continue;
-    const [path] = placeholdersIn(change.after, curesFor(change));
+    const [path] = placeholdersIn(change.after, fieldRulesFor(change));
     if (!path) continue;
     const message = `The plan would write the placeholder to ${printFieldPath(path)} of ${change.address}.`;
     throw new LedgerError('invalid', 'placeholder_planned', message, {

@@ -17,7 +17,7 @@ const kindOf = (type: ValueType): string => (typeof type === 'string' ? type : t
 const described = (type: ValueType): string => (type[0] === 'object' ? 'an object' : `a ${kindOf(type)}`);
 
 /** Why a step cannot be taken from a value of this type, and what to write. */
-function misstep(type: ValueType, path: PathPattern, position: number): [string, string] {
+function explainBadStep(type: ValueType, path: PathPattern, position: number): [string, string] {
   const [before, step, after] = [path.slice(0, position), path[position], path.slice(position + 1)];
   const [parent, rest] = [printFieldPath(before), printFieldPath(path.slice(position))];
   if (typeof type === 'string') return [`${parent} is ${described(type)}`, `Write ${parent}.`];
@@ -56,7 +56,7 @@ function typeAt(
   return path.reduce((type: ValueType, step, position) => {
     const child = stepInto(type, step);
     if (child) return child;
-    const [cause, remedy] = misstep(type, path, position);
+    const [cause, remedy] = explainBadStep(type, path, position);
     throw ruleError(place, `${quoted(text)} is not a path of ${owner}: ${cause}.`, remedy);
   }, root);
 }

@@ -22,9 +22,9 @@ export type Classification =
 function applies(rule: RetryRule, failure: CallFailure): boolean {
   if (!rule.operations.includes(failure.operation)) return false;
   const selected = selection(rule, failure);
-  // In doubt a read is repeated and a mutation is not.
-  const inDoubt = rule.retryable !== isMutation(failure.operation);
-  if (selected === 'no' || (selected === 'maybe' && !inDoubt)) return false;
+  // Where the address is unknown, take the safe side: a read is retried and a mutation is not.
+  const isSafeSide = rule.retryable !== isMutation(failure.operation);
+  if (selected === 'no' || (selected === 'maybe' && !isSafeSide)) return false;
   return failure.diagnostics.some(
     ({ severity, summary, detail }) =>
       severity === 'error' && rule.match.matcher(detail ? `${summary}: ${detail}` : summary).find(),

@@ -20,7 +20,7 @@ import type { JobOutcome } from './with-job.js';
 
 export type Approval = PlanApproved['how'];
 
-/** These have done their work once there is a plan. Every other flag is the apply's as well. */
+/** These apply only to planning. Every other flag is passed to the apply as well. */
 const PLANNING_FLAGS =
   'destroy refresh refresh-only replace invoke target target-file exclude exclude-file'.split(' ');
 
@@ -57,7 +57,7 @@ function flagsFor({ engine }: Job, args: EngineArguments, how: Approval): string
   return args.without(...unwanted).words();
 }
 
-/** An older OpenTofu can be told in no other way the variables that decrypt its plan. */
+/** An older OpenTofu takes the variables that decrypt its plan only from the environment. */
 function decryptingVariables({ engine }: Job, { file, plan }: ReadyPlan): Environment {
   const variables = file.contents || takesVariables(engine) ? [] : plan.variables;
   return Object.fromEntries(
@@ -143,7 +143,7 @@ export async function applyPlan(
   });
 
   for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
-  // A run that succeeds is taken to have saved everything, which a wrapper's word does not prove.
+  // A run that succeeds is taken to have saved everything, so a wrapper's exit code alone is not trusted.
   const code = exit.code === 0 && engine.isWrapped && !output.isComplete ? 1 : exit.code;
   if (code !== 0 && recording.halted.aborted) notify(settings, messageOf(recording.halted.reason));
   if (exit.killed)

@@ -8,8 +8,8 @@ import type { Job } from './job.js';
 /** Passes the engine's messages about objects to attribution and the recording. */
 export class Progress {
   private readonly provisioning = new Set<string>();
-  /** The objects whose outcome a provider call tells. For the rest the engine's word is all there is. */
-  private readonly toldByCalls: Set<string>;
+  /** The objects whose outcome is recorded with a provider call. For the rest there are only the engine's messages. */
+  private readonly recordedByCalls: Set<string>;
 
   constructor(
     private readonly job: Job,
@@ -17,7 +17,7 @@ export class Progress {
     plan: Plan,
   ) {
     const tapped = new Set(job.providers.map(({ source }) => source));
-    this.toldByCalls = new Set(
+    this.recordedByCalls = new Set(
       plan.changes.filter(({ provider }) => tapped.has(provider)).map(({ address }) => address),
     );
   }
@@ -30,10 +30,10 @@ export class Progress {
     if (event === 'apply_start') this.attribution.announce({ address, action });
     if (event === 'provision_start') {
       this.provisioning.add(address);
-      this.toldByCalls.delete(address);
+      this.recordedByCalls.delete(address);
     } else this.provisioning.delete(address);
 
-    if (this.toldByCalls.has(address)) recording.note(report);
+    if (this.recordedByCalls.has(address)) recording.note(report);
     else void recording.save(report);
   }
 }

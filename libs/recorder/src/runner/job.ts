@@ -6,12 +6,12 @@ import type { Provider } from '../tap/providers/provider.js';
 import type { Interception } from '../tap/proxy/connection.js';
 import type { Tap } from '../tap/proxy/tap.js';
 import type { Recorder } from '../tap/recording/recorder.js';
+import { ownReattachments } from './directory/open-tap.js';
 import { withoutCliArguments } from './engine/arguments.js';
 import type { Engine, EngineCommand, EngineExit } from './engine/engine.js';
 import type { Recording } from './recording.js';
 import type { RunSettings } from './settings.js';
 import type { TypedAnswers } from './typed-answers.js';
-import { ownReattachments } from './workspace/open-tap.js';
 import { backendEnvironment } from '#client';
 
 /** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
@@ -52,7 +52,7 @@ export function runEngine(
       onError: (line) => settings.terminal.err(`${line}\n`),
       ...command,
       onOutput: (line) => {
-        typed?.hear(line);
+        typed?.addLine(line);
         onOutput(line);
       },
       questions: onPrompt && { show: onPrompt, answer: typed?.answer },

@@ -14,6 +14,8 @@ import {
 import { ContentMatcher } from '../tap/attribution/by-content.js';
 import type { KnownObject } from '../tap/attribution/known-objects.js';
 import { modeOf } from './approval.js';
+import { readEachInput } from './directory/files.js';
+import { asksForInit, NeedsInit } from './directory/init.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { BatchedOutput } from './engine/batched-output.js';
 import { NO_STEP_OUTPUT } from './engine/find-engine.js';
@@ -22,8 +24,6 @@ import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
 import { recordedChain, runEngine, type Job } from './job.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
-import { readEachInput } from './workspace/files.js';
-import { asksForInit, NeedsInit } from './workspace/init.js';
 
 /** A plan that is in the ledger and has passed the extensions' checks. */
 export interface ReadyPlan {
@@ -185,7 +185,7 @@ export async function makePlan(
   if (file && json) await recordPlan(job, file, json, scope);
   else recording.note({ type: 'PlanRecorded', ...scope });
 
-  // A wrapper may give any exit code, so the plan itself has the last word.
+  // A wrapper may give any exit code, so the plan itself decides whether it failed.
   const plan = json && mayBeWhole ? readPlan(json) : undefined;
   if (file && plan && !plan.errored) {
     await checkPlan(job, plan);

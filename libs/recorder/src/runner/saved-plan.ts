@@ -15,7 +15,7 @@ import {
 import type { ExpectedChange } from '../tap/attribution/apply-attribution.js';
 import type { Interceptor } from '../tap/call.js';
 import { trimSchemas } from '../tap/trim-schemas.js';
-import { hasOwnPassword } from './workspace/backend.js';
+import { hasOwnPassword } from './directory/backend.js';
 
 /** A plan file. Of one that OpenTofu has encrypted, only the engine can tell us anything. */
 export class SavedPlan {

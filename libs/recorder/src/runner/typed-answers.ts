@@ -3,10 +3,10 @@ import type { Environment } from '#local';
 import { assignedStrings, ephemeralVariables, sensitiveVariables, type ProviderArgument } from '#terraform';
 import type { Provider } from '../tap/providers/provider.js';
 import type { Withheld } from '../tap/recording/withheld.js';
+import { usesEncryption } from './directory/encryption.js';
+import type { WorkingDirectory } from './directory/working-directory.js';
 import type { Engine } from './engine/engine.js';
 import type { RunSettings } from './settings.js';
-import { usesEncryption } from './workspace/encryption.js';
-import type { WorkingDirectory } from './workspace/working-directory.js';
 
 /** The first line of a question names what it asks for. Those beneath it are indented. */
 const VARIABLE = /^var\.(\S+)/;
@@ -14,7 +14,7 @@ const PROVIDER_ARGUMENT = /^provider\.([^\s.]+)\.(?:([^\s.]+)\.)?([^\s.]+)$/;
 
 export interface Asking {
   readonly settings: RunSettings;
-  readonly workspace: WorkingDirectory;
+  readonly workingDirectory: WorkingDirectory;
   readonly engine: Engine;
   readonly providers: readonly Provider[];
   readonly withheld: Withheld;
@@ -42,9 +42,9 @@ export class TypedAnswers {
 
   /** Undefined where no answer is needed twice, so that the engine can read them for itself. */
   static ifNeeded(asking: Asking): TypedAnswers | undefined {
-    const { settings, workspace, engine, providers } = asking;
-    const ephemeral = workspace.find(ephemeralVariables);
-    const isEncrypted = engine.name === 'tofu' && usesEncryption(workspace, settings.env);
+    const { settings, workingDirectory, engine, providers } = asking;
+    const ephemeral = workingDirectory.find(ephemeralVariables);
+    const isEncrypted = engine.name === 'tofu' && usesEncryption(workingDirectory, settings.env);
     const isNeeded =
       ephemeral.length > 0 ||
       isEncrypted ||
@@ -72,17 +72,17 @@ export class TypedAnswers {
   }
 
   /** Takes each line of the engine's output. */
-  hear(line: string): void {
+  addLine(line: string): void {
     const text = stripVTControlCharacters(line);
     if (/^\S/.test(text)) this.question = text;
   }
 
   readonly answer = async (prompt: string): Promise<string | undefined> => {
     const { question, asking } = this;
-    const { settings, workspace, withheld } = asking;
+    const { settings, workingDirectory, withheld } = asking;
     const [, variable = ''] = VARIABLE.exec(question) ?? [];
     const isEphemeral = this.ephemeral.includes(variable);
-    const sensitive = workspace.find(sensitiveVariables);
+    const sensitive = workingDirectory.find(sensitiveVariables);
     const hidden =
       variable === '' ? !PROVIDER_ARGUMENT.test(question) : isEphemeral || sensitive.includes(variable);
     const value = (await settings.terminal.ask(prompt, settings.stop, { hidden }))?.trimEnd();

@@ -7,6 +7,15 @@ import { parseProviderSource } from '#terraform';
 import type { Rules } from '../rules/rules.js';
 import { Janitor } from '../tap/janitor.js';
 import type { Tap } from '../tap/proxy/tap.js';
+import { hasOwnPassword } from './directory/backend.js';
+import { encryptsState, usesEncryption } from './directory/encryption.js';
+import { ephemeralInputs } from './directory/ephemeral-inputs.js';
+import { gitContext } from './directory/git-context.js';
+import { NeedsInit, prepareDirectory } from './directory/init.js';
+import { ciUrl } from './directory/job-context.js';
+import { openTap } from './directory/open-tap.js';
+import { WorkingDirectory } from './directory/working-directory.js';
+import { checkWorkspaceName } from './directory/workspace-check.js';
 import { doubtsExtension } from './doubts/doubts-extension.js';
 import type { EngineArguments } from './engine/arguments.js';
 import type { Engine } from './engine/engine.js';
@@ -20,15 +29,6 @@ import type { SavedPlan } from './saved-plan.js';
 import { notify, type RunSettings } from './settings.js';
 import { TypedAnswers } from './typed-answers.js';
 import { unwrittenSecretsWarning } from './unwritten-secrets.js';
-import { hasOwnPassword } from './workspace/backend.js';
-import { encryptsState, usesEncryption } from './workspace/encryption.js';
-import { ephemeralInputs } from './workspace/ephemeral-inputs.js';
-import { gitContext } from './workspace/git-context.js';
-import { NeedsInit, prepareDirectory } from './workspace/init.js';
-import { ciUrl } from './workspace/job-context.js';
-import { openTap } from './workspace/open-tap.js';
-import { WorkingDirectory } from './workspace/working-directory.js';
-import { checkWorkspaceName } from './workspace/workspace-check.js';
 
 export interface JobRequest {
   readonly command: RunCommand;
@@ -44,7 +44,7 @@ export type JobOutcome = Pick<RunFinished, 'outcome' | 'exitCode'>;
 interface Setup {
   readonly settings: RunSettings;
   readonly request: JobRequest;
-  readonly workspace: WorkingDirectory;
+  readonly workingDirectory: WorkingDirectory;
   readonly engine: Engine;
   readonly janitor: Janitor;
   readonly rules: Rules;
@@ -72,8 +72,8 @@ export async function withJob(
     try {
       const env = await withRereadableSettings(settings.place, settings.env, janitor.directory);
       const engine = await findEngine(settings.place, env, usesTofu ? 'tofu' : 'terraform');
-      const workspace = new WorkingDirectory(settings.directory, env, engine.overriddenProviders);
-      const setup = { settings: { ...settings, env }, request, workspace, engine, rules, janitor };
+      const workingDirectory = new WorkingDirectory(settings.directory, env, engine.overriddenProviders);
+      const setup = { settings: { ...settings, env }, request, workingDirectory, engine, rules, janitor };
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
       await checkWorkspaceName(setup, request.args);
       const result = await runJob(setup, work).catch((error: unknown) => {
@@ -92,15 +92,15 @@ export async function withJob(
   }
 }
 
-async function startSession({ settings, request, workspace, engine }: Setup): Promise<RunSession> {
+async function startSession({ settings, request, workingDirectory, engine }: Setup): Promise<RunSession> {
   const { directory, env } = settings;
   return startRun(settings.ledger, {
     command: request.command === 'apply' && request.args.isOn('destroy') ? 'destroy' : request.command,
     context: {
       engine: { name: engine.name, version: engine.version },
-      providers: workspace.lockedProviders.map(({ source, version }) => ({ source, version })),
+      providers: workingDirectory.lockedProviders.map(({ source, version }) => ({ source, version })),
       tapped: settings.tapped,
-      encryptsState: (engine.name === 'tofu' && encryptsState(workspace, env)) || undefined,
+      encryptsState: (engine.name === 'tofu' && encryptsState(workingDirectory, env)) || undefined,
       args: request.args.recordable(),
       git: await gitContext(directory, env, (text) => notify(settings, text)),
       ciUrl: ciUrl(env),
@@ -112,8 +112,9 @@ async function startSession({ settings, request, workspace, engine }: Setup): Pr
   });
 }
 
-function warnIfEncrypted({ settings, workspace, engine }: Setup, session: RunSession): void {
-  if (session.recoverable && !(engine.name === 'tofu' && usesEncryption(workspace, settings.env))) return;
+function warnIfEncrypted({ settings, workingDirectory, engine }: Setup, session: RunSession): void {
+  if (session.recoverable && !(engine.name === 'tofu' && usesEncryption(workingDirectory, settings.env)))
+    return;
   notify(
     settings,
     'OpenTofu encrypts this state, so the ledger cannot recover it if the run is killed. The run is recorded ' +
@@ -125,7 +126,7 @@ async function runJob(
   setup: Setup,
   work: (job: Job) => Promise<JobOutcome>,
 ): Promise<JobOutcome & { runId: string }> {
-  const { workspace, engine, janitor } = setup;
+  const { workingDirectory, engine, janitor } = setup;
   const recording = new Recording(setup.settings, await startSession(setup));
   const atTheTap = setup.settings.tapped
     ? [
@@ -139,15 +140,17 @@ async function runJob(
   try {
     recording.withheld.add(await ephemeralInputs(settings, setup.request.args));
     warnIfEncrypted(setup, recording.session);
-    if (settings.tapped) tap = await openTap(settings, workspace, janitor);
+    if (settings.tapped) tap = await openTap(settings, workingDirectory, janitor);
     const providers = tap?.providers ?? [];
     for (const extension of settings.extensions) extension.checkProviders?.(providers);
 
-    const dataDirectory = hasOwnPassword(workspace.backend) ? join(janitor.directory, 'data') : undefined;
-    if (dataDirectory) workspace.linkWithoutPassword(dataDirectory);
+    const dataDirectory = hasOwnPassword(workingDirectory.backend)
+      ? join(janitor.directory, 'data')
+      : undefined;
+    if (dataDirectory) workingDirectory.linkWithoutPassword(dataDirectory);
     const typed = TypedAnswers.ifNeeded({
       settings,
-      workspace,
+      workingDirectory,
       engine,
       providers,
       withheld: recording.withheld,

@@ -9,7 +9,7 @@ const REMEDY =
 /**
  * Turns away an engine that a provisioner started. Every engine begins by asking for schemas, and from
  * version 1.6 asks only once, so a request that comes while a provisioner runs is from another engine.
- * It goes first in the chain, which keeps the stranger out of attribution and the recording.
+ * It goes first in the chain, which keeps that engine's calls out of attribution and the recording.
  */
 export function refuseNestedEngines(isProvisioning: () => boolean): Interceptor {
   return async (call, next) => {

@@ -6,7 +6,7 @@ import { derivedDeposedKey } from './deposed-key.js';
 import { makePendingMoves } from './moves.js';
 import { PlannedRun } from './planned-run.js';
 
-export interface Adoptee {
+export interface ObjectToAdopt {
   readonly address: string;
   readonly object: RecordedObject;
   readonly tainted: boolean;
@@ -14,7 +14,7 @@ export interface Adoptee {
 
 type Placement = Pick<AdoptedObject, 'deposes' | 'refused'>;
 
-/** Gives objects the place in a state that they would have had if the creates of one plan had been answered. */
+/** Puts found objects into a state as the engine would have, had their creates been answered. */
 export class Adopter {
   private readonly plan: PlannedRun;
 
@@ -29,8 +29,8 @@ export class Adopter {
     return state;
   }
 
-  /** Changes `state`. If the object is refused, that gains only the plan's moves. */
-  place(state: StateDraft, { address, object, tainted }: Adoptee): Placement {
+  /** Changes `state`. If the object is refused, only the plan's moves are made. */
+  place(state: StateDraft, { address, object, tainted }: ObjectToAdopt): Placement {
     const change = this.plan.change(address);
     if (!change) return { deposes: false, refused: `the plan of its run does not create ${address}` };
     const { movedFrom } = change;
@@ -47,7 +47,7 @@ export class Adopter {
       return { deposes: false, refused };
     }
 
-    // Unless it is created first, the old object is gone, and destroying that again might hit the new one.
+    // Without create_before_destroy the old object is already destroyed, and a second destroy might hit the new one.
     const adopted = this.plan.objectOf(address, object);
     const deposes = isOld && change.createsFirst && !isSameObject(occupant, adopted);
     const kept = state.at(from).filter((held) => held !== occupant);
@@ -58,7 +58,7 @@ export class Adopter {
     return { deposes };
   }
 
-  /** Of an object that the plan's prior state lacks, this means that the refresh found it gone. */
+  /** An object that is in the state before the refresh, and not in the prior state, was found to be gone. */
   private wasPlannedFrom(object: DraftObject, addresses: readonly (string | undefined)[]): boolean {
     const { previous } = this.plan;
     return addresses.some((address) => address !== undefined && isSameObject(object, previous.find(address)));

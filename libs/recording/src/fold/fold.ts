@@ -4,11 +4,11 @@ import type { RunRecord } from '../records.js';
 import { InstanceFold, type DoubtCause, type NoteKind } from './instance-fold.js';
 import type { PlannedRun } from './planned-run.js';
 import { Snapshot, type SavedVersion } from './snapshot.js';
-import { unsavedStrays } from './strays.js';
+import { unsavedUnattributed } from './unattributed.js';
 
 export type { DoubtCause, NoteKind };
 
-export interface Recording {
+export interface FoldInput {
   readonly plan: PlannedRun;
   readonly tapped: boolean;
   /** From the run's first. Give fewer to see the state at an earlier moment. */
@@ -28,12 +28,12 @@ export interface Folded {
 /**
  * The state that the engine held in memory after these records: the plan's prior state with each result
  * applied. The engine sees no result of a call before it is recorded, so what the engine saved adds something
- * only where the tap is blind, or where records did not reach the server.
+ * only where the tap sees no calls, or where records did not reach the server.
  */
-export function foldRecording({ plan, saved, records, tapped }: Recording): Folded {
+export function foldRecording({ plan, saved, records, tapped }: FoldInput): Folded {
   const tapSees = seenByTap(records, tapped, (address) => plan.providerSource(address));
   const mutations = mutationsOf(records, tapSees);
-  const { byAddress, strays } = sortByAddress(mutations, plan);
+  const { byAddress, unattributed } = sortByAddress(mutations, plan);
   const snapshot = new Snapshot(plan.prior, saved);
   const folded: Folded = { state: plan.prior.copy(), touched: new Map(), doubts: [], notes: [] };
   const causes = new Map<Mutation, DoubtCause | undefined>();
@@ -42,21 +42,22 @@ export function foldRecording({ plan, saved, records, tapped }: Recording): Fold
   for (const address of new Set([...byAddress.keys(), ...others])) {
     const own = byAddress.get(address) ?? [];
     const fold = new InstanceFold(address, own, plan, snapshot);
-    if (own.length === 0 || strays.length > 0 || !own.every(hasResult)) fold.startFromSnapshot();
+    if (own.length === 0 || unattributed.length > 0 || !own.every(hasResult)) fold.startFromSnapshot();
     const movedFrom = plan.change(address)?.movedFrom ?? address;
     if (movedFrom !== address && snapshot.misplaces(address, movedFrom)) folded.touched.set(address, 0);
     for (const mutation of own) {
       const { doubt, notes = [] } = fold.apply(mutation);
       causes.set(mutation, doubt);
       folded.notes.push(...notes.map((kind) => ({ address, kind })));
-      if (notes.length > 0 || leftATrace(mutation, snapshot.deposed(address) !== undefined))
+      if (notes.length > 0 || changedTheState(mutation, snapshot.deposed(address) !== undefined))
         folded.touched.set(address, Math.max(mutation.lastRecord, folded.touched.get(address) ?? 0));
     }
     folded.state.set(address, []);
     for (const object of fold.objects) folded.state.put(address, object);
   }
 
-  for (const stray of unsavedStrays(strays, byAddress, plan, snapshot)) causes.set(stray, 'unattributed');
+  for (const mutation of unsavedUnattributed(unattributed, byAddress, plan, snapshot))
+    causes.set(mutation, 'unattributed');
   for (const mutation of mutations) {
     const isOpen = mutation.outcome === 'pending' && !causes.has(mutation);
     const cause = isOpen ? 'unanswered' : causes.get(mutation);
@@ -65,27 +66,27 @@ export function foldRecording({ plan, saved, records, tapped }: Recording): Fold
   return folded;
 }
 
-/** A stray is a change that belongs to no address of the plan. */
+/** A change is unattributed if it belongs to no address of the plan. */
 function sortByAddress(
   mutations: readonly Mutation[],
   plan: PlannedRun,
-): { byAddress: Map<string, Mutation[]>; strays: Mutation[] } {
+): { byAddress: Map<string, Mutation[]>; unattributed: Mutation[] } {
   const byAddress = new Map<string, Mutation[]>();
-  const strays: Mutation[] = [];
+  const unattributed: Mutation[] = [];
   for (const mutation of mutations.filter(({ operation }) => operation !== 'invoke')) {
     const { address } = mutation;
-    if (address === undefined || !plan.covers(address)) strays.push(mutation);
+    if (address === undefined || !plan.covers(address)) unattributed.push(mutation);
     else byAddress.set(address, [...(byAddress.get(address) ?? []), mutation]);
   }
-  return { byAddress, strays };
+  return { byAddress, unattributed };
 }
 
 function hasResult({ answer }: Mutation): boolean {
   return answer?.object !== undefined;
 }
 
-/** A refused change leaves none, unless it makes an object that was saved as deposed current again. */
-function leftATrace({ outcome, call, answer }: Mutation, isSavedAsDeposed: boolean): boolean {
+/** A failed change counts only if it returned other values, or makes an object that was saved as deposed current again. */
+function changedTheState({ outcome, call, answer }: Mutation, isSavedAsDeposed: boolean): boolean {
   if (outcome !== 'failed') return outcome !== 'pending';
   const left = answer?.object?.value;
   return isSavedAsDeposed || (!!left && !equalIgnoringOrder(left, call?.request?.prior?.value));

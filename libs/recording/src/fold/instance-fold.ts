@@ -21,7 +21,7 @@ const tookEffect = ({ outcome }: Mutation): boolean => outcome === 'succeeded' |
  * wrote. They are told apart by where they came from, never by what they hold.
  */
 export class InstanceFold {
-  /** Each object of the prior state that is not gone, and its entry now. */
+  /** Each object of the prior state that has not been deleted, and what it holds now. */
   private readonly left: Map<DraftObject, DraftObject>;
   private written: DraftObject | undefined;
   private isDeposed: boolean;
@@ -88,7 +88,7 @@ export class InstanceFold {
         this.written ?? (snapshot.isFinal && tookEffect(mutation) ? snapshot.current(address) : undefined)
       );
     if (!recorded.value) return undefined;
-    // The engine's own entry is the better one, and the engine may know of a failure that was not recorded.
+    // The entry that the engine saved wins, since the engine may know of a failure that was not recorded.
     const saved = snapshot.written(address);
     if (saved && equalIgnoringOrder(saved.instance.attributes, recorded.value)) return saved;
     return plan.objectOf(address, recorded);
@@ -112,7 +112,7 @@ export class InstanceFold {
     // A call names its object. The engine's messages name only the address, so they have to be counted.
     const targets = call
       ? this.plan.prior.at(this.address).filter((old) => deposedKey(old) === call.deposed)
-      : this.plan.doomedAt(this.address);
+      : this.plan.plannedDeletesAt(this.address);
     const alike = call ? [mutation] : this.mutations.filter(({ operation }) => operation === 'delete');
     const done = alike.filter(tookEffect).length;
     if (done >= targets.length) for (const old of targets) this.left.delete(old);

@@ -26,14 +26,14 @@ export interface Conflict {
 export interface MergeSides {
   readonly plan: PlannedRun;
   readonly folded: Folded;
-  /** The same of the records that an earlier recovery merged, if there was one. */
+  /** The fold of the records that an earlier recovery merged, if there was one. */
   readonly earlier: Folded | undefined;
   /** The version that the run last read or wrote; undefined when the state was empty. */
   readonly base: StateDraft | undefined;
   readonly current: StateDraft;
   /** Results before this record were merged by an earlier recovery. */
   readonly since: number;
-  /** Conflicts before this record were reported by one. */
+  /** Conflicts before this record were reported by an earlier recovery. */
   readonly reported: number;
 }
 
@@ -106,9 +106,9 @@ function onlyChangedWhatIsGone(
   before: readonly DraftObject[],
 ): boolean {
   const ours = folded.state.find(address);
-  const isGone = plan.doomedAt(address).length > 0 || plan.prior.at(address).length === 0;
+  const isGone = plan.plannedDeletesAt(address).length > 0 || plan.prior.at(address).length === 0;
   if (!isGone || (ours && before.some((old) => haveSameId(old, ours)))) return false;
-  // Where the run stopped between the halves of a replacement, the same id may be that of the second half.
+  // If the run stopped between a replacement's destroy and its create, a later create may have reused the id.
   const trustsId = ours !== undefined || !plan.change(address)?.replaces;
   const isOld = (object: DraftObject, old: DraftObject): boolean =>
     haveSameContent(object, withTaint(old)) || (trustsId && haveSameId(old, object));

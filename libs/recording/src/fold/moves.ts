@@ -4,7 +4,7 @@ import type { PlannedRun } from './planned-run.js';
 
 /**
  * Makes the plan's moves whose source is still there and whose target is free. The engine moves a resource or
- * a module only to where nothing is, and destroys what it could not move, so these go with any new object.
+ * a module only to where nothing is, and destroys what it could not move. So the moves must be saved with any new object.
  */
 export function makePendingMoves(state: StateDraft, plan: PlannedRun): void {
   for (const { from, to } of plan.moves) {
@@ -16,7 +16,7 @@ export function makePendingMoves(state: StateDraft, plan: PlannedRun): void {
   }
 }
 
-/** Only a provider can give an object another type, so that takes the plan's result, if it is of this object. */
+/** Only a provider can convert an object to another type. The plan has the result, if it was planned from this object. */
 function afterMove(
   objects: readonly DraftObject[],
   plan: PlannedRun,

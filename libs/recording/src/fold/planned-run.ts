@@ -26,7 +26,7 @@ const TERRAFORM_DATA: ValueType = [
   { id: 'string', input: 'dynamic', output: 'dynamic', triggers_replace: 'dynamic' },
 ];
 
-/** What a plan says that the engine would store around each provider's answer. */
+/** What the engine stores beside a provider's answer (dependencies, marks, provider), worked out from the plan. */
 export class PlannedRun {
   readonly prior: StateDraft;
   /** Of each instance that a `moved` block, or a change of `count`, gives another address. */
@@ -62,7 +62,7 @@ export class PlannedRun {
   }
 
   /** The prior state's objects that the plan deletes or replaces. */
-  doomedAt(address: string): DraftObject[] {
+  plannedDeletesAt(address: string): DraftObject[] {
     return this.prior.at(address).filter((object) => this.change(address, deposedKey(object))?.deletes);
   }
 

@@ -141,9 +141,9 @@ describeEachEngine('recovering a state', (engine) => {
   });
 
   it('doubts a result that the tap could not attribute', () => {
-    const stray = records.with(startOf(NEW), { ...records[startOf(NEW)], address: undefined } as any);
-    expect(recover({ records: stray }).doubts).toMatchObject([{ cause: 'unattributed' }]);
-    expect(recover({ records: stray, saved: after }).doubts).toEqual([]);
+    const mutation = records.with(startOf(NEW), { ...records[startOf(NEW)], address: undefined } as any);
+    expect(recover({ records: mutation }).doubts).toMatchObject([{ cause: 'unattributed' }]);
+    expect(recover({ records: mutation, saved: after }).doubts).toEqual([]);
   });
 
   it('taints a failed create, and one whose provisioner did not finish', () => {

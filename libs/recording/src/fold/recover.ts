@@ -1,7 +1,6 @@
 import {
   compareAddresses,
   deposedKey,
-  equalIgnoringOrder,
   isTainted,
   objectName,
   parseAddress,
@@ -9,13 +8,13 @@ import {
   StateDraft,
 } from '#terraform';
 import { endedWithAllSaved } from '../saved.js';
-import { allHaveSameContent } from './compare-objects.js';
-import { foldRecording, type Folded, type Recording } from './fold.js';
+import { allHaveSameContent, haveSameAttributes } from './compare-objects.js';
+import { foldRecording, type Folded, type FoldInput } from './fold.js';
 import { mergeOnto, type Conflict } from './merge.js';
 import { makePendingMoves } from './moves.js';
 import { PlannedRun } from './planned-run.js';
 
-export interface RecoveryInput extends Pick<Recording, 'records' | 'tapped'> {
+export interface RecoveryInput extends Pick<FoldInput, 'records' | 'tapped'> {
   readonly planFile: Uint8Array;
   /** The version that the run applied to. Absent when there was none. */
   readonly stored?: Buffer;
@@ -110,10 +109,7 @@ function changesBetween(
       const movedFrom =
         !old && origin && changes.delete(objectName({ address: origin, deposed })) ? origin : undefined;
       if (!old) note({ address, deposed, change: 'added', tainted, movedFrom });
-      else if (
-        isTainted(old) !== tainted ||
-        !equalIgnoringOrder(old.instance.attributes, object.instance.attributes)
-      ) {
+      else if (isTainted(old) !== tainted || !haveSameAttributes(old, object)) {
         note({ address, deposed, change: 'updated', tainted });
       }
     }

@@ -242,10 +242,10 @@ it('takes from a snapshot what the engine read and forgot, and from the plan wha
 });
 
 it('lets one saved object account for one call without an address, and an older one for none', () => {
-  const stray = () => answered('create', { v: 1 }, { address: undefined });
+  const mutation = () => answered('create', { v: 1 }, { address: undefined });
   const prior = { 'x_t.older': { v: 1 } };
   const doubts = (saved: object) =>
-    outcomeOf({ action: NO_OP, prior, saved, records: [...stray(), ...stray()] }).doubts;
+    outcomeOf({ action: NO_OP, prior, saved, records: [...mutation(), ...mutation()] }).doubts;
   expect(doubts(prior)).toHaveLength(2);
   expect(doubts({ ...prior, [A]: { v: 1 } })).toHaveLength(1);
   expect(doubts({ ...prior, [A]: { v: 1 }, 'x_t.b': { v: 1 } })).toEqual([]);

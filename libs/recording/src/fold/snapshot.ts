@@ -41,7 +41,7 @@ export class Snapshot {
 
   /**
    * The current object, if only the run can have written it. An engine copies an untouched object from the
-   * stored or the prior state. One that looks like either may be new all the same, so that proves nothing.
+   * stored or the prior state. One that equals either may be such a copy, and is not returned.
    */
   written(address: string): DraftObject | undefined {
     const object = this.current(address);

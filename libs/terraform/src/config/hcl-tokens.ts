@@ -3,7 +3,7 @@ export interface HclToken {
   readonly kind: 'name' | 'number' | 'string' | 'symbol' | 'newline';
   readonly text: string;
   readonly offset: number;
-  /** In such a string, the source between the token before and this one, which holds its literal text. */
+  /** Inside such a string: the source from the previous token to this one, which includes the literal text. */
   readonly literal?: string;
 }
 
@@ -14,7 +14,8 @@ const CODE =
   /[^\S\n]+|(?:#|\/\/)[^\n]*|\/\*[^]*?(?:\*\/|$)|<<-?(?<marker>[\p{ID_Continue}-]+)\r?\n|(?<name>[\p{ID_Start}_][\p{ID_Continue}-]*)|(?<number>\d+)|(?<other>[^])/uy;
 const IN_QUOTES = /\\[^]|\$\$\{|%%\{|[$%]\{|"/g;
 /** The engine trims a closing marker of Unicode's white space, which is not quite JavaScript's `\s`. */
-const IN_HEREDOC = /\$\$\{|%%\{|[$%]\{|(?<=\n)[^\P{White_Space}\n]*(?<word>[\p{ID_Continue}-]+)[^\P{White_Space}\n]*(?=\n|$)/gu;
+const IN_HEREDOC =
+  /\$\$\{|%%\{|[$%]\{|(?<=\n)[^\P{White_Space}\n]*(?<word>[\p{ID_Continue}-]+)[^\P{White_Space}\n]*(?=\n|$)/gu;
 
 /** Splits the engine's native syntax. It never fails: the engine has already accepted the text. */
 export function hclTokens(source: string): HclToken[] {

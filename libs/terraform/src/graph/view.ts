@@ -90,7 +90,7 @@ function drawingOf({ nodes, edges }: GraphView): Drawing {
       label,
       shape: SHAPES[kind],
       dashed: deposed !== undefined || tainted === true,
-      alarming: inCycle === true,
+      highlighted: inCycle === true,
     })),
   };
 }

@@ -19,7 +19,7 @@ const ENGINE_REASONS = new Map<string | undefined, OrphanReason>([
   ['delete_because_enabled_false', 'disabled'],
 ]);
 
-/** What a plan says of the configuration. Only one in normal mode that did not fail says anything. */
+/** Finds the objects that the configuration no longer has. It needs a plan in normal mode that did not fail. */
 export class OrphanFinder {
   private readonly changes: Map<string, ResourceChange>;
   private readonly prior: Set<string>;
@@ -59,7 +59,7 @@ export class OrphanFinder {
   find(stored: string): Orphan | undefined {
     const change = this.changes.get(stored);
     if (change?.mode === 'managed') return this.managedOrphan(stored, change);
-    // The engine drops a data source without a word. A targeted plan keeps those it did not look at.
+    // A plan lists no change for a data source that it drops. A targeted plan keeps those outside its targets.
     if (change || this.prior.has(stored)) return undefined;
     const address = parseAddress(stored);
     if (address.mode !== 'data' || this.movedWithModule(address)) return undefined;
@@ -69,7 +69,7 @@ export class OrphanFinder {
   private managedOrphan(address: string, change: ResourceChange): Orphan | undefined {
     const reason = ENGINE_REASONS.get(change.reason);
     if (!reason || !leaves(change)) return undefined;
-    // The engine blames the resource's block even when the whole module's block is gone.
+    // The engine says that the resource's block was removed even when the whole module's block was.
     const lostModule = reason === 'block-removed' && !this.hasModuleBlock(parseAddress(change.address));
     const movedTo = change.movedFrom && change.address;
     return { address, mode: 'managed', reason: lostModule ? 'module-removed' : reason, movedTo };

@@ -7,7 +7,7 @@ export type Mark = 'sensitive' | 'writeOnly';
 
 type Named = readonly [name: string, attribute: Attribute];
 
-/** Some schemas have thousands of blocks, and every call asks. */
+/** A cache: some schemas have thousands of blocks, and this is needed for every call. */
 const knownMarks: Readonly<Record<Mark, WeakMap<Block, Named[]>>> = {
   sensitive: new WeakMap(),
   writeOnly: new WeakMap(),

@@ -4,7 +4,7 @@ import { malformedValue, MAX_VALUE_DEPTH, parseJsonBytes, toValueType, type Valu
 export type Protocol = 5 | 6;
 export type Nesting = 'single' | 'list' | 'set' | 'map';
 
-/** An attribute or a nested block: values do not tell them apart. */
+/** An attribute or a nested block. The two look the same in a value. */
 export interface Attribute {
   readonly type: ValueType;
   readonly sensitive: boolean;

@@ -13,8 +13,8 @@ export interface ObjectChange {
   readonly after?: StateEntry;
 }
 
-/** What became of the object at one address. `suspect` means that it may now be another object. */
-type Outcome = 'unchanged' | 'updated' | 'suspect';
+/** What became of the object at one address. `maybe-another` means that it may be a different object now. */
+type Outcome = 'unchanged' | 'updated' | 'maybe-another';
 
 /** The objects that differ, in the order of `after`, and then the removed ones. */
 export function compareStates(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
@@ -33,14 +33,14 @@ export function* compareInSteps(
     yield;
     vacated.set(objectName(entry), entry);
   }
-  const differing: { entry: StateEntry; namesake?: StateEntry; isSettled: boolean }[] = [];
+  const differing: { entry: StateEntry; sameName?: StateEntry; isSettled: boolean }[] = [];
   for (const entry of news) {
     yield;
     const name = objectName(entry);
-    const namesake = vacated.get(name);
-    const outcome = namesake ? compareEntries(before, namesake, after, entry) : 'suspect';
-    if (outcome !== 'suspect') vacated.delete(name);
-    if (outcome !== 'unchanged') differing.push({ entry, namesake, isSettled: outcome === 'updated' });
+    const sameName = vacated.get(name);
+    const outcome = sameName ? compareEntries(before, sameName, after, entry) : 'maybe-another';
+    if (outcome !== 'maybe-another') vacated.delete(name);
+    if (outcome !== 'unchanged') differing.push({ entry, sameName, isSettled: outcome === 'updated' });
   }
 
   const moves = yield* findMoves(
@@ -48,12 +48,12 @@ export function* compareInSteps(
     { state: after, unsettled: differing.filter(({ isSettled }) => !isSettled).map(({ entry }) => entry) },
   );
   const accounted = new Set(moves.values());
-  const changes = differing.map(({ entry, namesake }): ObjectChange => {
+  const changes = differing.map(({ entry, sameName }): ObjectChange => {
     const origin = moves.get(entry);
     if (origin) return { kind: 'moved', before: origin, after: entry };
-    if (!namesake || accounted.has(namesake)) return { kind: 'created', after: entry };
-    accounted.add(namesake);
-    return { kind: 'updated', before: namesake, after: entry };
+    if (!sameName || accounted.has(sameName)) return { kind: 'created', after: entry };
+    accounted.add(sameName);
+    return { kind: 'updated', before: sameName, after: entry };
   });
   const removed = [...vacated.values()].filter((entry) => !accounted.has(entry));
   return [...changes, ...removed.map((entry): ObjectChange => ({ kind: 'removed', before: entry }))];
@@ -67,14 +67,15 @@ function* withoutUntouched(before: ReadableState, after: ReadableState): Steps<[
     const old = before.entries[position];
     const entry = after.entries[position];
     const inPlace = old && entry && old.address === entry.address && old.deposed === entry.deposed;
-    if (inPlace && sameStanding(old, entry) && sameBytes(before.bytes, old, after.bytes, entry)) continue;
+    if (inPlace && sameTaintAndProvider(old, entry) && sameBytes(before.bytes, old, after.bytes, entry))
+      continue;
     if (old) olds.push(old);
     if (entry) news.push(entry);
   }
   return [olds, news];
 }
 
-function sameStanding(a: StateEntry, b: StateEntry): boolean {
+function sameTaintAndProvider(a: StateEntry, b: StateEntry): boolean {
   return a.tainted === b.tainted && a.provider === b.provider;
 }
 
@@ -84,14 +85,14 @@ function compareEntries(
   after: ReadableState,
   entry: StateEntry,
 ): Outcome {
-  const sameEntry = sameStanding(old, entry);
+  const sameEntry = sameTaintAndProvider(old, entry);
   if (sameBytes(before.bytes, old, after.bytes, entry)) return sameEntry ? 'unchanged' : 'updated';
   const [a, b] = [readEntry(before, old), readEntry(after, entry)];
   if (jsonEqual(a.attributes, b.attributes)) return sameEntry && sameMetadata(a, b) ? 'unchanged' : 'updated';
   const id = identifyingId(a.attributes.id);
   const keepsId = id !== undefined && id === identifyingId(b.attributes.id);
-  // A data source is read anew on every run, so another one that now has its old result took nothing over.
-  return keepsId || parseAddress(entry.address).mode === 'data' ? 'updated' : 'suspect';
+  // A data source is read anew on every run, so it never counts as moved, even if another now has its old result.
+  return keepsId || parseAddress(entry.address).mode === 'data' ? 'updated' : 'maybe-another';
 }
 
 function sameMetadata(a: StateObject, b: StateObject): boolean {

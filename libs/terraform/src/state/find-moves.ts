@@ -44,7 +44,7 @@ export function* findMoves(before: MoveSide, after: MoveSide): Steps<Map<StateEn
   return moves;
 }
 
-/** Objects move only within a family. One that is deposed in place has not moved. */
+/** A move keeps an object's mode, type and deposed key, which this calls its family. */
 function familyOf(entry: StateEntry): string {
   const { mode, type } = parseAddress(entry.address);
   return JSON.stringify([mode, type === 'null_resource' ? 'terraform_data' : type, entry.deposed]);

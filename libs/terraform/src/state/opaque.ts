@@ -25,7 +25,7 @@ export function isSerial(text: string): boolean {
   return /^\d{1,20}$/.test(text) && BigInt(text) <= MAX_SERIAL;
 }
 
-/** Says why bytes are not a readable state. What kind of file they are matters more than where the scan stopped. */
+/** Says why bytes are not a readable state. It names the kind of file if it can, and else the place of the error. */
 export function describeOpaque(bytes: Buffer, maxDepth: number, shape?: ShapeFault): OpaqueState {
   const fields: Fields = new Map();
   const fault = readFields(bytes, maxDepth, fields);

@@ -31,10 +31,10 @@ export class PreviousInstances {
     return instance;
   }
 
-  /** Finds its place again after an instance that was not the expected one. */
+  /** After an instance that was not the expected one, works out which comes next. */
   resynchronise(instance: Instance, address: string): Instance {
-    const namesake = this.indexOf(objectName({ address, deposed: instance.head.deposed }));
-    const candidates = namesake === undefined ? this.withLength(instance.end - instance.start) : [namesake];
+    const sameName = this.indexOf(objectName({ address, deposed: instance.head.deposed }));
+    const candidates = sameName === undefined ? this.withLength(instance.end - instance.start) : [sameName];
     for (const index of candidates) {
       const entry = this.previous.entries[index];
       if (entry && sameBytes(this.bytes, instance, this.previous.bytes, entry)) {
@@ -42,7 +42,7 @@ export class PreviousInstances {
         return { ...instance, previousStart: entry.start };
       }
     }
-    if (namesake !== undefined) this.expected = namesake + 1;
+    if (sameName !== undefined) this.expected = sameName + 1;
     return instance;
   }
 

@@ -80,8 +80,9 @@ function* assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Step
   if ((top.version !== '3' && top.version !== '4') || top.keys.has('encrypted_data')) return undefined;
   const isLegacy = top.version === '3';
   const [own, foreign] = isLegacy ? [top.modules, top.resources] : [top.resources, top.modules];
-  const stray = foreign?.entries[0];
-  if (stray) throw new ShapeFault(`An object is not laid out as in state format ${top.version}`, stray.start);
+  const misplaced = foreign?.entries[0];
+  if (misplaced)
+    throw new ShapeFault(`An object is not laid out as in state format ${top.version}`, misplaced.start);
   const entries = own?.entries ?? [];
   const outputs = (isLegacy ? top.modules?.outputs : top.outputs) ?? [];
   if (isLegacy && top.keys.has('backend') && entries.length + outputs.length === 0) return undefined;
@@ -89,11 +90,11 @@ function* assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Step
 
   const link = <T extends Span>(spans: T[], earlier: T[] | undefined, nameOf: (span: T) => string): T[] => {
     if (!previous) return spans;
-    const namesakes = new Map(earlier?.map((span) => [nameOf(span), span]));
+    const byName = new Map(earlier?.map((span) => [nameOf(span), span]));
     return spans.map((span) => {
-      const namesake = namesakes.get(nameOf(span));
-      const isSame = namesake && sameBytes(bytes, span, previous.bytes, namesake);
-      return isSame ? { ...span, previousStart: namesake.start } : span;
+      const sameName = byName.get(nameOf(span));
+      const isSame = sameName && sameBytes(bytes, span, previous.bytes, sameName);
+      return isSame ? { ...span, previousStart: sameName.start } : span;
     });
   };
   return {

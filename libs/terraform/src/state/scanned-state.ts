@@ -19,7 +19,7 @@ export interface OutputEntry extends Span {
   readonly name: string;
 }
 
-/** What an instance's own bytes say about it, whichever resource it stands in. */
+/** The fields of an instance that identify it within its resource. */
 export interface InstanceHead {
   key?: InstanceKey;
   deposed?: string;
@@ -58,7 +58,7 @@ export interface OpaqueState extends StateFile {
 
 export type ScannedState = ReadableState | OpaqueState;
 
-/** Tells an object from every other in its state, in the words of the engine's plans. */
+/** Unique in a state, and worded as the engine's plans word it. */
 export function objectName({ address, deposed }: { address: string; deposed?: string }): string {
   return deposed === undefined ? address : `${address} (deposed object ${deposed})`;
 }

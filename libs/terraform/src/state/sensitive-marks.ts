@@ -33,7 +33,7 @@ function keyOf(step: JsonValue): string | number | undefined {
   return typeof key === 'string' || typeof key === 'number' ? key : undefined;
 }
 
-/** An object may lack a marked field. But one with `value` and `type` may be a wrapper with reordered keys. */
+/** A marked field may simply be missing, unless the parent could be a dynamic value's wrapper that was not unwrapped. */
 function isMerelyAbsent(parent: JsonValue, key: string | number): boolean {
   if (!isJsonObject(parent) || typeof key !== 'string') return false;
   return !(Object.keys(parent).length === 2 && 'value' in parent && 'type' in parent);

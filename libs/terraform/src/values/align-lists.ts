@@ -42,12 +42,12 @@ function pairByPosition(beforeCount: number, afterCount: number): ItemPair[] {
 }
 
 /** An item and its fields as small numbers, which are equal where the values are. */
-interface Sketch {
+interface Signature {
   readonly whole: number;
   readonly fields: readonly number[];
 }
 
-function sketcher(): (item: JsonValue) => Sketch {
+function signatureMaker(): (item: JsonValue) => Signature {
   const numbers = new Map<string, number>();
   const numberOf = (value: JsonValue): number => {
     const text = canonicalJson(value);
@@ -60,7 +60,7 @@ function sketcher(): (item: JsonValue) => Sketch {
   });
 }
 
-function similarity(a: Sketch, b: Sketch): number {
+function similarity(a: Signature, b: Signature): number {
   if (a.whole === b.whole) return EQUAL_SCORE;
   const shared = a.fields.reduce((count, field, index) => count + Number(field === b.fields[index]), 0);
   return 1 + Math.floor((SIMILAR_SCORE * shared) / (a.fields.length + 1));
@@ -68,9 +68,9 @@ function similarity(a: Sketch, b: Sketch): number {
 
 /** The order-preserving pairing with the highest total similarity, by dynamic programming. */
 function pairBySimilarity(before: readonly JsonValue[], after: readonly JsonValue[]): ItemPair[] {
-  const sketch = sketcher();
-  const left = before.map(sketch);
-  const right = after.map(sketch);
+  const signatureOf = signatureMaker();
+  const left = before.map(signatureOf);
+  const right = after.map(signatureOf);
   const width = right.length + 1;
   const table = new Uint32Array((left.length + 1) * width);
   const best = (row: number, column: number): number => table[row * width + column] ?? 0;

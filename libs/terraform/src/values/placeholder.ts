@@ -3,7 +3,7 @@ import type { JsonValue } from '#core';
 /** What a run's `write_only` rules say of an object. */
 export interface Unreadables {
   readonly placeholders: readonly string[];
-  /** What stands at the paths that never read back. A provider's computed copy has the same name and value. */
+  /** The values at the paths that no read returns. Name and value identify a copy that a provider computes. */
   readonly kept: readonly { readonly name: string; readonly value: JsonValue }[];
 }
 

@@ -43,7 +43,7 @@ export function observe(object: PluginValue, fields: readonly WaitField[]): Obse
   );
 }
 
-/** Where several rules select an object, it waits for all their fields, for as long as the most patient allows. */
+/** Where several rules select an object, it waits for all their fields, with the longest of their timeouts. */
 export function waitRuleFor(rules: readonly ResourceRule[], subject: RuleSubject): WaitRule | undefined {
   const waits = rules.flatMap((rule) =>
     rule.waitFor && selection(rule, subject) === 'yes' ? [rule.waitFor] : [],

@@ -1,7 +1,7 @@
 import { ExactNumber } from '#core';
 import { Typed, Unknown, type ValueType } from '#terraform';
 import { parseRules } from '../file/parse-rules.js';
-import { settle } from './settle.js';
+import { fillUnknowns } from './fill-unknowns.js';
 import { observe } from './waited-fields.js';
 
 function statusOf(object: any, path: string, pattern: string) {
@@ -30,7 +30,7 @@ describe('a waited field', () => {
   });
 });
 
-describe('settle', () => {
+describe('fillUnknowns', () => {
   const item: ValueType = ['object', { name: 'string', ip: 'string' }];
   const [planned, applied, read] = [
     { name: 'a', ip: new Unknown() },
@@ -39,16 +39,20 @@ describe('settle', () => {
   ];
 
   it('takes from the read only what the plan left unknown', () => {
-    expect(settle([planned], [applied], [read], ['list', item])).toEqual([{ name: 'a', ip: '10.0.0.1' }]);
+    expect(fillUnknowns([planned], [applied], [read], ['list', item])).toEqual([
+      { name: 'a', ip: '10.0.0.1' },
+    ]);
   });
 
   it('leaves a set alone, as its items cannot be paired', () => {
-    expect(settle([planned], [applied], [read], ['set', item])).toEqual([applied]);
+    expect(fillUnknowns([planned], [applied], [read], ['set', item])).toEqual([applied]);
   });
 
   it('takes the type of a dynamic part along with its value', () => {
     const typed = (type: ValueType, a: any) => new Typed(['object', { a: type }], { a });
     const seen = typed(['object', { ready: 'string' }], { ready: 'yes' });
-    expect(settle(typed('dynamic', new Unknown()), typed(['object', {}], {}), seen, 'dynamic')).toEqual(seen);
+    expect(fillUnknowns(typed('dynamic', new Unknown()), typed(['object', {}], {}), seen, 'dynamic')).toEqual(
+      seen,
+    );
   });
 });

@@ -1,17 +1,17 @@
 import type { DoubtEvidence } from '#contract';
 import { didYouMean, LedgerError } from '#core';
 import { readPlan } from '#terraform';
+import { withPlanVariables } from '../directory/plan-variables.js';
 import { EngineArguments } from '../engine/arguments.js';
 import type { Job } from '../job.js';
 import type { RunSettings } from '../settings.js';
 import { withJob } from '../with-job.js';
-import { withPlanVariables } from '../workspace/plan-variables.js';
 import type { Finding } from './findings.js';
 import { lookUp } from './look-up.js';
 
 const VARIABLE_FLAGS = ['var', 'var-file'];
-/** Scripts give the same flags to every command. These have nothing to act on. */
-const HARMLESS_FLAGS = [
+/** Scripts give the same flags to every command. These are accepted and ignored. */
+const IGNORED_FLAGS = [
   'no-color',
   'input',
   'lock',
@@ -34,7 +34,7 @@ function named(open: readonly DoubtEvidence[], name: string): DoubtEvidence[] {
   });
 }
 
-/** The run's own variables lead to the account that was sent its creates. The user's flags and TF_VAR_ win. */
+/** With the run's own variables the providers reach the account that its creates went to. The user's flags and TF_VAR_ win. */
 async function variablesOf(job: Job, run: string, given: EngineArguments): Promise<EngineArguments> {
   const { ledger, env } = job.settings;
   const plan = readPlan(Buffer.from(await ledger.client.runs.artifact(run, 'plan-json')).toString());
@@ -51,7 +51,7 @@ export async function findObjects(
   words: readonly string[],
 ): Promise<Finding[] | undefined> {
   const given = EngineArguments.parse(words);
-  const [other] = given.without(...VARIABLE_FLAGS, ...HARMLESS_FLAGS).recordable();
+  const [other] = given.without(...VARIABLE_FLAGS, ...IGNORED_FLAGS).recordable();
   if (other !== undefined) {
     throw new LedgerError('invalid', 'bad_arguments', `doubts adopt does not take ${other.split('=')[0]}.`, {
       remedy: "Give a doubt's address or id, -var, -var-file and -chdir.",

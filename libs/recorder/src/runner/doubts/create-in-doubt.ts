@@ -18,14 +18,14 @@ import {
   type PluginValue,
 } from '#terraform';
 import type { Candidate } from '../../tap/lookup/check-candidate.js';
-import { isBlank } from '../../tap/lookup/likeness.js';
+import { blankOf } from '../../tap/lookup/lookup-arguments.js';
 import { lookupFailure, type ProviderObject, type ProviderReader } from '../../tap/lookup/provider-reader.js';
-import { blankOf } from '../../tap/lookup/questions.js';
-import type { Wanted } from '../../tap/lookup/search.js';
+import type { SearchedObject } from '../../tap/lookup/search.js';
+import { isBlank } from '../../tap/lookup/similarity.js';
 import { recordedValue } from '../../tap/recording/recorded-value.js';
 import { Withheld } from '../../tap/recording/withheld.js';
 import type { Match } from './findings.js';
-import { described } from './held-objects.js';
+import { factsOf } from './held-objects.js';
 import type { ProbedChange } from './probe.js';
 import { keysOf } from './same-object.js';
 
@@ -37,7 +37,10 @@ const CLOCK_GRAIN_MS = 1000;
 const textsOf = (value: PluginValue): string[] => leavesOf(value).filter((leaf) => typeof leaf === 'string');
 
 /** What one create was sent, and what may be said and kept of an object that fits it. */
-export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answer' | 'id' | 'isSecret'> {
+export class CreateInDoubt implements Pick<
+  SearchedObject,
+  'planned' | 'config' | 'answer' | 'id' | 'isSecret'
+> {
   readonly planned: PluginValue;
   readonly config: PluginValue;
   readonly answer: ProviderObject | undefined;
@@ -89,7 +92,7 @@ export class CreateInDoubt implements Pick<Wanted, 'planned' | 'config' | 'answe
 
   nameOf({ imported }: Candidate): string {
     const { schema, identitySchema } = this.reader;
-    const keys = keysOf(described(imported), identitySchema);
+    const keys = keysOf(factsOf(imported), identitySchema);
     if (keys.length === 0) return 'an object without an id';
     const isHidden = ([name, value]: [string, string]): boolean =>
       schema.attributes.get(name)?.sensitive === true || this.isSecret(value);

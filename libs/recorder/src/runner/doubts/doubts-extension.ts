@@ -2,11 +2,11 @@ import type { DoubtEvidence } from '#contract';
 import { hasCode, LedgerError } from '#core';
 import type { PlanApproved, RunCommand } from '#recording';
 import type { Plan } from '#terraform';
+import { withPlanVariables } from '../directory/plan-variables.js';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { Job } from '../job.js';
 import type { SavedPlan } from '../saved-plan.js';
 import { notify, type RunExtension, type RunSettings } from '../settings.js';
-import { withPlanVariables } from '../workspace/plan-variables.js';
 import { describeFinding, nameOfDoubt, type Finding } from './findings.js';
 import { lookUp } from './look-up.js';
 import { repeatsIn } from './repeats.js';
@@ -103,7 +103,7 @@ export function doubtsExtension(job: Job, { command, args, savedPlan }: Command)
       notify(settings, 'Warning: where the lookup cannot tell, applying this plan may make a duplicate.');
   }
 
-  /** A recovery that writes no version leaves a plan that waits for its approval fresh to the engine. */
+  /** A recovery may raise doubts without writing a version, and the engine then does not see the plan as stale. */
   async function requireNoNewDoubts(): Promise<void> {
     const raised = (await openDoubts(job)).filter(({ id }) => !seen.has(id));
     if (raised.length === 0) return;

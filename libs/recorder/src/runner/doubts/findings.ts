@@ -20,11 +20,11 @@ export interface Match {
 
 export type Verdict =
   | { readonly outcome: 'found'; readonly match: Match }
-  /** `rivals` are the other doubts that one of the matches fits. */
+  /** `otherDoubts` are those that one of the matches fits. */
   | {
       readonly outcome: 'ambiguous';
       readonly matches: readonly Match[];
-      readonly rivals: readonly DoubtFacts[];
+      readonly otherDoubts: readonly DoubtFacts[];
     }
   | { readonly outcome: 'absent' }
   | { readonly outcome: 'unknown'; readonly reason: string };
@@ -46,8 +46,8 @@ export function describeFinding(finding: Finding): string {
     case 'unknown':
       return `${name}: cannot tell whether the object exists: ${finding.reason}.`;
     case 'ambiguous': {
-      const { matches, rivals } = finding;
-      const others = rivals.map((rival) => `${nameOfDoubt(rival)} (doubt ${rival.id})`).join(', ');
+      const { matches, otherDoubts } = finding;
+      const others = otherDoubts.map((other) => `${nameOfDoubt(other)} (doubt ${other.id})`).join(', ');
       const found = `${matches.length > 1 ? 'several objects fit:' : 'found'} ${matches.map((match) => match.name).join(', ')}`;
       return `${name}: ${found}${others && `, which may also be ${others}`}. None is chosen.`;
     }

@@ -4,7 +4,7 @@ import { objectName, parseAddress, toStateJson, type StateDraft } from '#terrafo
 import type { Candidate } from '../../tap/lookup/check-candidate.js';
 import type { ProviderObject, ProviderReader } from '../../tap/lookup/provider-reader.js';
 import type { LedgerAddress } from '../settings.js';
-import { keysOf, sameObject, type Described } from './same-object.js';
+import { keysOf, sameObject, type ObjectFacts } from './same-object.js';
 
 const MAX_SEARCH_HITS = 1000;
 
@@ -14,13 +14,13 @@ export interface Holder {
   readonly isCertain: boolean;
 }
 
-interface Stored extends Described {
+interface Stored extends ObjectFacts {
   readonly address: string;
   readonly type: string;
   readonly provider: string;
 }
 
-export function described({ value, identity, knownBy }: ProviderObject): Described {
+export function factsOf({ value, identity, knownBy }: ProviderObject): ObjectFacts {
   const attributes = toStateJson(value);
   return { attributes: isJsonObject(attributes) ? attributes : {}, identity: toStateJson(identity), knownBy };
 }
@@ -53,7 +53,7 @@ export class HeldObjects {
   /** `provider` is the configuration that the object was found through. */
   inThisState(reader: ProviderReader, provider: string, object: ProviderObject, isNamed: boolean): Holder[] {
     const { schema, identitySchema } = reader;
-    const found = described(object);
+    const found = factsOf(object);
     return this.stored
       .filter(({ type }) => type === reader.type)
       .flatMap((held) => {
@@ -79,11 +79,11 @@ export class HeldObjects {
   }
 
   /**
-   * An object of another type that gives this one's id, as a network gives that of the route table that came with
-   * it. If the create was sent that object's id, and the state said so before the call, this one is surely older.
+   * An object of another type that holds this one's id, as a network holds that of its default route table. If the
+   * create was sent that object's id, and the state had the reference before the call, this one is surely older.
    */
   private async referrerOf(doubt: DoubtEvidence, { object }: Candidate): Promise<Holder | undefined> {
-    const { id } = described(object).attributes;
+    const { id } = factsOf(object).attributes;
     if (typeof id !== 'string' || id === '') return undefined;
     const referrers = this.stored.filter(
       ({ type, attributes }) => type !== doubt.resourceType && Object.values(attributes).includes(id),
@@ -94,10 +94,10 @@ export class HeldObjects {
     );
     const name = (parent ?? referrers[0])?.address;
     if (name === undefined) return undefined;
-    return { name, isCertain: parent !== undefined && (await this.saidBefore(doubt, name, id)) };
+    return { name, isCertain: parent !== undefined && (await this.heldBeforeCall(doubt, name, id)) };
   }
 
-  private async saidBefore(doubt: DoubtEvidence, address: string, value: string): Promise<boolean> {
+  private async heldBeforeCall(doubt: DoubtEvidence, address: string, value: string): Promise<boolean> {
     const { client, state } = this.ledger;
     const hits = await client.resources.search({ value, state }).all();
     const since = hits.find((hit) => hit.current && hit.address === address)?.firstVersion;
@@ -110,7 +110,7 @@ export class HeldObjects {
   private async inOtherStates(reader: ProviderReader, { imported, isNamed }: Candidate): Promise<Holder[]> {
     const { client, state: own } = this.ledger;
     const { schema, identitySchema } = reader;
-    const found = described(imported);
+    const found = factsOf(imported);
     const [[path, value] = []] = keysOf(found, identitySchema);
     // The value would be in the request's URL.
     if (path === undefined || value === undefined || schema.attributes.get(path)?.sensitive) return [];

@@ -10,7 +10,7 @@ import type { EngineArguments } from '../engine/arguments.js';
 import type { Job } from '../job.js';
 import { CreateInDoubt } from './create-in-doubt.js';
 import type { Finding, Match, Verdict } from './findings.js';
-import { described, HeldObjects } from './held-objects.js';
+import { factsOf, HeldObjects } from './held-objects.js';
 import { changeFor, withProbe, type Probe, type ProbedChange } from './probe.js';
 import { sameObject } from './same-object.js';
 
@@ -117,15 +117,16 @@ class Lookup {
       fits: [],
       reason: 'an action leaves no object to look for',
     };
-    const rivals = [...this.results]
+    const otherDoubts = [...this.results]
       .filter(
-        ([other, result]) => other !== doubt && result.fits.some((a) => fits.some((b) => mayBeOne(a, b))),
+        ([other, result]) =>
+          other !== doubt && result.fits.some((a) => fits.some((b) => mayBeSameObject(a, b))),
       )
       .map(([other]) => other);
     const [only, another] = fits;
     if (!only) return reason === undefined ? { outcome: 'absent' } : { outcome: 'unknown', reason };
-    if (another || rivals.length > 0)
-      return { outcome: 'ambiguous', matches: fits.map(({ match }) => match), rivals };
+    if (another || otherDoubts.length > 0)
+      return { outcome: 'ambiguous', matches: fits.map(({ match }) => match), otherDoubts };
     return { outcome: 'found', match: only.match };
   }
 
@@ -190,8 +191,8 @@ class Lookup {
     { doubt, create, reader, provider, search }: Started,
     held: HeldObjects,
   ): Promise<Result> {
-    const { candidates, isComplete, failures, way } = await search.guess();
-    const isKnown = way === 'answer' || way === 'id';
+    const { candidates, isComplete, failures, method } = await search.guess();
+    const isKnown = method === 'answer' || method === 'id';
     const fits: Fit[] = [];
     const reasons: string[] = [];
     for (const candidate of candidates) {
@@ -205,7 +206,10 @@ class Lookup {
       else fits.push({ match: create.matchOf(candidate, isKnown), candidate, reader });
     }
     if (!isComplete)
-      reasons.push(...failures.slice(0, 1), ...(reasons.length + failures.length > 0 ? [] : [NO_WAY]));
+      reasons.push(
+        ...failures.slice(0, 1),
+        ...(reasons.length + failures.length > 0 ? [] : [CANNOT_RULE_OUT]),
+      );
     else if (!doubt.planned && !isKnown)
       reasons.push('nothing fits the configuration, but what was sent was not recorded');
     return { fits, reason: reasons.length > 0 ? this.printable(reasons.join('; '), create) : undefined };
@@ -223,10 +227,10 @@ class Lookup {
   }
 }
 
-const NO_WAY =
+const CANNOT_RULE_OUT =
   'nothing was found, but the provider has no list or identity that would show that there is none';
 
-function mayBeOne(a: Fit, b: Fit): boolean {
+function mayBeSameObject(a: Fit, b: Fit): boolean {
   const { schema, identitySchema, type } = a.reader;
   const comparison = {
     schema,
@@ -236,6 +240,6 @@ function mayBeOne(a: Fit, b: Fit): boolean {
   };
   return (
     type === b.reader.type &&
-    sameObject(described(a.candidate.imported), described(b.candidate.imported), comparison) !== 'no'
+    sameObject(factsOf(a.candidate.imported), factsOf(b.candidate.imported), comparison) !== 'no'
   );
 }

@@ -4,11 +4,11 @@ import type { DoubtFacts } from '#contract';
 import { parseProviderAddress, withoutKeys, type PlanFile, type SavedChange } from '#terraform';
 import { PlanTags, type PlanExchange } from '../../tap/lookup/plan-tags.js';
 import type { ConfiguredInstance } from '../../tap/proxy/connection.js';
+import { asksForInit, NeedsInit } from '../directory/init.js';
 import type { EngineArguments } from '../engine/arguments.js';
 import { readMessage } from '../engine/messages.js';
 import { runEngine, type Job } from '../job.js';
 import { SavedPlan } from '../saved-plan.js';
-import { asksForInit, NeedsInit } from '../workspace/init.js';
 
 /** A change in the probe's plan, with the provider instance that planned it. */
 export interface ProbedChange extends PlanExchange {

@@ -1,12 +1,12 @@
 import { REDACTED } from '#contract';
 import { jsonEqual, type JsonObject, type JsonValue } from '#core';
-import { childAt, identifyingId, equalIgnoringOrder, type Schema } from '#terraform';
-import { likenessOf } from '../../tap/lookup/likeness.js';
+import { childAt, equalIgnoringOrder, identifyingId, type Schema } from '#terraform';
+import { similarityOf } from '../../tap/lookup/similarity.js';
 
 /** An API may give a shorter id, such as a row's number, to an object in each account. */
 const MIN_UNIQUE_ID_LENGTH = 8;
 
-export interface Described {
+export interface ObjectFacts {
   readonly attributes: JsonObject;
   readonly identity?: JsonValue | undefined;
   readonly knownBy?: readonly string[] | undefined;
@@ -21,15 +21,15 @@ export interface Comparison {
   readonly isNamed: boolean;
 }
 
-function contradict(a: JsonValue | undefined, b: JsonValue | undefined): boolean {
+function textsDiffer(a: JsonValue | undefined, b: JsonValue | undefined): boolean {
   if (typeof a !== 'string' || typeof b !== 'string' || a.includes(REDACTED) || b.includes(REDACTED))
     return false;
-  return likenessOf(a, b) === 'different' && likenessOf(b, a) === 'different';
+  return similarityOf(a, b) === 'different' && similarityOf(b, a) === 'different';
 }
 
 /** The values by which an object is known: as a rule its id, or else what an import of its identity requires. */
 export function keysOf(
-  { attributes, identity, knownBy }: Described,
+  { attributes, identity, knownBy }: ObjectFacts,
   identitySchema: Schema | undefined,
 ): [string, string][] {
   const id = identifyingId(attributes.id);
@@ -42,15 +42,15 @@ export function keysOf(
 }
 
 /** Whether two descriptions of objects of one type are of one real object. */
-export function sameObject(a: Described, b: Described, comparison: Comparison): 'yes' | 'maybe' | 'no' {
+export function sameObject(a: ObjectFacts, b: ObjectFacts, comparison: Comparison): 'yes' | 'maybe' | 'no' {
   const { schema, identitySchema, isSameProvider, isNamed } = comparison;
   const keys = keysOf(a, identitySchema);
   if (!jsonEqual(keys, keysOf({ ...b, knownBy: a.knownBy }, identitySchema))) return 'no';
-  const differsIn = (name: string): boolean => contradict(a.attributes[name], b.attributes[name]);
+  const differsIn = (name: string): boolean => textsDiffer(a.attributes[name], b.attributes[name]);
   const identityNames = [...(identitySchema?.attributes.keys() ?? [])];
   if (
     identityNames.some(
-      (name) => differsIn(name) || contradict(childAt(a.identity, name), childAt(b.identity, name)),
+      (name) => differsIn(name) || textsDiffer(childAt(a.identity, name), childAt(b.identity, name)),
     )
   )
     return 'no';

@@ -13,8 +13,8 @@ export interface RunningEngine {
 
 export const POLL_MS = 50;
 
-/** A process beside the engine, which dies of the signals that reach their whole group and echoes until then. */
-class Bystander {
+/** Shows whether a signal reached the whole process group: this shell is then dead, and otherwise answers. */
+class SignalProbe {
   private readonly child = spawn('/bin/sh', ['-c', 'trap "" HUP; read -r line && echo'], {
     stdio: ['pipe', 'pipe', 'ignore'],
   });
@@ -39,13 +39,13 @@ class Bystander {
  * already, and the key is then switched off. Call the result when the engine has ended.
  */
 export function interruptOnStop(engine: RunningEngine, janitor: Janitor, stop: AbortSignal): () => void {
-  const bystander = janitor.sharesTerminal ? new Bystander() : undefined;
+  const signalProbe = janitor.sharesTerminal ? new SignalProbe() : undefined;
   let restoreKey: (() => void) | undefined;
   let hasEnded = false;
   const interrupt = async (): Promise<void> => {
     const { child, marker } = engine;
-    if (bystander && isInForeground()) restoreKey = changeTerminal('intr', 'undef');
-    const isSignalled = await bystander?.wasSignalled();
+    if (signalProbe && isInForeground()) restoreKey = changeTerminal('intr', 'undef');
+    const isSignalled = await signalProbe?.wasSignalled();
     // A wrapper may keep a signal, die of it or repeat it.
     let pid = marker && (await engineProcessWith(marker));
     if (pid) return void (isSignalled || process.kill(pid, 'SIGINT'));
@@ -60,7 +60,7 @@ export function interruptOnStop(engine: RunningEngine, janitor: Janitor, stop: A
   return () => {
     hasEnded = true;
     stop.removeEventListener('abort', onStop);
-    bystander?.dismiss();
+    signalProbe?.dismiss();
     restoreKey?.();
   };
 }

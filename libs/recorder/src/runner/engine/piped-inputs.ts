@@ -11,7 +11,7 @@ import type { EngineCommand, Place } from './engine.js';
 const MAX_PIPED_BYTES = 64 * 1024 * 1024;
 const FILE_FLAG = /^(-(?:var|target|exclude)-file=)(.*)$/s;
 export const LOADED_BY_DEFAULT = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
-/** These lead elsewhere in each process. */
+/** These paths name a different file in each process. */
 const OWN_DESCRIPTOR = /^\/(dev\/(stdin$|fd\/)|proc\/self\/)/;
 
 /** A pipe can be read once in the life of the process, which runs the engine several times. */
@@ -85,7 +85,7 @@ export async function feedPipedInputs({
   };
   const close = (): void => ended.abort();
   try {
-    // No flag leads the engine away from a file that it loads unasked, so that is filled again.
+    // No flag can redirect a file that the engine loads by default, so that pipe itself is filled again.
     for (const entry of readdirSync(pathFrom(place, '.'), { withFileTypes: true })) {
       const pipe = pathFrom(place, entry.name);
       const bytes = entry.isFIFO() && LOADED_BY_DEFAULT.test(entry.name) && (await pipedBytes(pipe));

@@ -14,7 +14,7 @@ const SOURCE = /^ {2}(with .+,|on .+ line \d+.*)(\n.+)*/m;
 const LOG_LINE = /^(\d{4}-\d\d-\d\dT\S+ \[[A-Z]+\]|\{"@)/;
 /** The engine breaks a detail's lines before column 78, and a box takes a few of those. */
 const WRAP_COLUMN = 74;
-/** The one error without a place that the engine prints after those with one. */
+/** The only error without a source location that the engine prints after those that have one. */
 const UNLOCK_FAILED = 'Error: Error releasing the state lock';
 
 /** Equal for a diagnostic however the engine has broken its lines. */
@@ -48,7 +48,7 @@ function diagnosticOf(lines: readonly string[]): Diagnostic {
 }
 
 const unboxed = (line: string): string => line.replace(/^│ ?/, '').trimEnd();
-const hasPlace = (lines: readonly string[]): boolean => lines.some((line) => SOURCE.test(line));
+const hasSourceLocation = (lines: readonly string[]): boolean => lines.some((line) => SOURCE.test(line));
 
 /** Reads back the diagnostics that the engine prints for people. */
 export class PrintedDiagnostics {
@@ -98,14 +98,14 @@ export class PrintedDiagnostics {
 
   /**
    * Without boxes, an error that a script printed after an empty line looks like one of the engine's. But the engine prints
-   * those that have no place first.
+   * those without a source location first.
    */
   private joinedBlocks(): string[][] {
     const joined: string[][] = [];
     for (const block of this.blocks) {
       const last = joined.at(-1);
-      const isQuoted = !this.isBoxed && !hasPlace(block) && block[0] !== UNLOCK_FAILED;
-      if (isQuoted && last?.at(-1) === '' && hasPlace(last)) last.push(...block);
+      const isQuoted = !this.isBoxed && !hasSourceLocation(block) && block[0] !== UNLOCK_FAILED;
+      if (isQuoted && last?.at(-1) === '' && hasSourceLocation(last)) last.push(...block);
       else joined.push([...block]);
     }
     return joined;

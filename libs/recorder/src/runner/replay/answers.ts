@@ -31,7 +31,7 @@ const groupOf = (provider: string, method: string, type: string | undefined): st
   `${provider} ${method} ${type}`;
 
 /** How many attributes of its configuration and its prior state a recorded call shares with this one. */
-function likenessTo(call: Call): (exchange: Exchange) => number {
+function similarityTo(call: Call): (exchange: Exchange) => number {
   const { schema } = call;
   const [config, prior] = (['config', 'priorState'] as const).map(
     (field) => schema && recordedValue(schema, call.requestValue(field)).value,
@@ -142,14 +142,14 @@ export class RecordedAnswers {
     if (same.length > 0)
       return unused.find(({ start }) => start.address === target.address) ?? unused[0] ?? same[0];
     if (operation === 'other') return undefined;
-    const likeness = likenessTo(call);
+    const similarity = similarityTo(call);
     return candidates
-      .map((exchange) => ({ exchange, score: likeness(exchange) * 2 + Number(!exchange.used) }))
+      .map((exchange) => ({ exchange, score: similarity(exchange) * 2 + Number(!exchange.used) }))
       .sort((a, b) => b.score - a.score)[0]?.exchange;
   }
 
   private withoutAnswer(call: Call): ProtoMessage {
-    // These have no result, and what they would object to shows in the calls after them.
+    // These return only diagnostics, and an invalid value would also fail the calls after them.
     if (call.method.startsWith('Validate') || subjectOf(call.method) === 'provider')
       return ProtoMessage.empty;
     this.unanswered.add(call.target.address ?? call.type ?? 'a provider function');

@@ -4,7 +4,7 @@ import { wordsOf } from '../engine/printed-diagnostics.js';
 import { applyRecords, ranToTheEnd, type RecordedApply } from '../recorded-apply.js';
 import { NO_ANSWER } from './answers.js';
 import { withoutGenerated } from './compare.js';
-import { FAILED_PROVISIONER } from './harmless-plan.js';
+import { FAILED_PROVISIONER } from './offline-plan.js';
 
 export interface DiagnosticsComparison {
   readonly reproduced: boolean;

@@ -1,5 +1,5 @@
 import { StateDraft } from '#terraform';
-import { compareStates } from './compare.js';
+import { stateDifferences } from './compare.js';
 
 const stateWith = (size: number) => {
   const resources = ['managed', 'data'].map((mode) => ({
@@ -10,7 +10,7 @@ const stateWith = (size: number) => {
 };
 
 it('leaves data sources out of a run that was cut short, but not a module named data', () => {
-  expect(compareStates(stateWith(1), stateWith(2), { onlyObjects: true })).toEqual([
+  expect(stateDifferences(stateWith(1), stateWith(2), { onlyObjects: true })).toEqual([
     { address: 'module.data.thing.a', difference: 'changed', fields: ['size'] },
   ]);
 });

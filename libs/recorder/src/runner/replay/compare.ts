@@ -35,17 +35,17 @@ function maskGenerated(value: JsonValue): JsonValue {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, maskGenerated(item)]));
 }
 
-export interface Leniency {
+export interface Ignored {
   /** Leaves out what the engine makes up itself: its built-in resource's ids, times, and deposed keys. */
   readonly generated?: boolean;
-  /** What a provisioner refers to is among its resource's dependencies. */
+  /** Leaves out dependencies, which include what the removed provisioners referred to. */
   readonly dependencies?: boolean;
   /** For a state that was worked out from the records: only objects' attributes and status. */
   readonly onlyObjects?: boolean;
 }
 
 /** Serial, lineage and check results are left out. */
-function viewOf(state: StateDraft, { generated, dependencies, onlyObjects }: Leniency): StateView {
+function viewOf(state: StateDraft, { generated, dependencies, onlyObjects }: Ignored): StateView {
   const view: StateView = new Map();
   const add = (name: string, entry: JsonObject, byEngine: boolean): void =>
     void view.set(name, generated && byEngine ? (maskGenerated(entry) as JsonObject) : entry);
@@ -79,16 +79,16 @@ function viewOf(state: StateDraft, { generated, dependencies, onlyObjects }: Len
   return view;
 }
 
-export function compareStates(
+export function stateDifferences(
   expected: StateDraft,
   actual: StateDraft,
-  leniency: Leniency,
+  ignored: Ignored,
 ): StateDifference[] {
-  const [before, after] = [viewOf(expected, leniency), viewOf(actual, leniency)];
+  const [before, after] = [viewOf(expected, ignored), viewOf(actual, ignored)];
   const differing = (a: JsonValue | undefined, b: JsonValue | undefined): string[] =>
     [...new Set([a, b].flatMap((side) => (isJsonObject(side) ? Object.keys(side) : [])))].filter((name) => {
       const [one, other] = [childAt(a, name), childAt(b, name)];
-      return leniency.onlyObjects
+      return ignored.onlyObjects
         ? !equalIgnoringOrder(one, other)
         : canonicalJson(one) !== canonicalJson(other);
     });

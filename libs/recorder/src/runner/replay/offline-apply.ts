@@ -13,12 +13,7 @@ import { PrintedDiagnostics } from '../engine/printed-diagnostics.js';
 import type { RecordedApply } from '../recorded-apply.js';
 import { SavedPlan } from '../saved-plan.js';
 import { EPHEMERAL_STAND_IN, type RecordedAnswers } from './answers.js';
-import {
-  cannotReplay,
-  harmlessPlan,
-  requireNoProvisioners,
-  type ProvisionerFailure,
-} from './harmless-plan.js';
+import { cannotReplay, offlinePlan, requireNoProvisioners, type ProvisionerFailure } from './offline-plan.js';
 import { ScratchBackend } from './scratch-backend.js';
 import { scratchDirectory } from './scratch-directory.js';
 
@@ -90,7 +85,7 @@ export async function applyOffline(
   const { apply, file, answers, failures } = offline;
   const directory = scratchDirectory(join(janitor.directory, 'work'), settings.inputs);
   const path = join(janitor.directory, 'plan');
-  await writeFile(path, harmlessPlan(apply, file, failures));
+  await writeFile(path, offlinePlan(apply, file, failures));
   await writeFile(join(directory, '.terraform.lock.hcl'), file.lockFile, { flag: 'wx' });
   const env = await cleanEnvironment(janitor, settings.env);
   const engine = await sameEngine(apply, directory, {

@@ -6,8 +6,7 @@ import { Janitor } from '../../tap/janitor.js';
 import { applyRecords, ranToTheEnd, type RecordedApply } from '../recorded-apply.js';
 import { RecordedAnswers } from './answers.js';
 import { compareDiagnostics, type DiagnosticsComparison } from './compare-diagnostics.js';
-import { compareStates, type StateDifference } from './compare.js';
-import { cannotReplay, provisionerFailures } from './harmless-plan.js';
+import { stateDifferences, type StateDifference } from './compare.js';
 import {
   applyOffline,
   unrecordedVariables,
@@ -15,11 +14,12 @@ import {
   type OfflineResult,
   type ReplaySettings,
 } from './offline-apply.js';
+import { cannotReplay, provisionerFailures } from './offline-plan.js';
 
 /** What a replay found. It holds nothing that a reader of the run could not see. */
 export interface ReplayReport {
   readonly run: string;
-  /** Whether both the diagnostics and the final state were. */
+  /** Whether both the diagnostics and the final state were reproduced. */
   readonly reproduced: boolean;
   readonly approximate: boolean;
   /** Why it is approximate. */
@@ -70,14 +70,14 @@ async function savedState({ states }: LedgerClient, apply: RecordedApply): Promi
 function reasonsOf(offline: OfflineApply): string[] {
   const { apply, answers, failures } = offline;
   const variables = unrecordedVariables(offline);
-  const [reenacted, others] = [true, false].map((flag) =>
-    failures.filter(({ isReenacted }) => isReenacted === flag).map(({ address }) => address),
+  const [simulated, others] = [true, false].map((flag) =>
+    failures.filter(({ isSimulated }) => isSimulated === flag).map(({ address }) => address),
   );
   return [
     !ranToTheEnd(apply) &&
       'The run was cut short, so only the objects that its records tell of are compared.',
-    reenacted?.length &&
-      `A provisioner of ${named(reenacted)} failed. An error stood in for it, so its own message is not compared.`,
+    simulated?.length &&
+      `A provisioner of ${named(simulated)} failed. An error stood in for it, so its own message is not compared.`,
     others?.length &&
       `A provisioner of ${named(others)} failed, which cannot be repeated without running it.`,
     answers.inexact.size &&
@@ -95,13 +95,13 @@ function reportOn(offline: OfflineApply, result: OfflineResult, saved: StateDraf
   // No record tells whether a run that was cut short had got to a `removed` block.
   for (const { address } of saved ? [] : plan.changes.filter(({ action }) => action === 'forget'))
     for (const state of [expected, result.state]) state.set(address, []);
-  const leniency = {
+  const ignored = {
     onlyObjects: !saved,
     dependencies: plan.resources.some(({ provisioners }) => provisioners.length > 0),
   };
-  const strict = compareStates(expected, result.state, { onlyObjects: !saved });
-  const apart = compareStates(expected, result.state, leniency);
-  const differences = compareStates(expected, result.state, { ...leniency, generated: true });
+  const strict = stateDifferences(expected, result.state, { onlyObjects: !saved });
+  const apart = stateDifferences(expected, result.state, ignored);
+  const differences = stateDifferences(expected, result.state, { ...ignored, generated: true });
   const differs = (a: StateDifference[], b: StateDifference[]): boolean =>
     JSON.stringify(a) !== JSON.stringify(b);
   const { isExact, ...diagnostics } = compareDiagnostics(offline.apply, result.diagnostics);

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isConfigurationFile } from '#terraform';
 
-/** What an engine reads or writes in its directory unasked. */
+/** What an engine reads or writes in its directory by default. */
 const ENGINE_FILE = /^\.terraform\.lock\.hcl$|\.tfvars(\.json)?$|\.tfstate(\.backup)?$|^crash\.log$/;
 
 function namesIn(directory: string): string[] {

@@ -51,11 +51,11 @@ export class Remainder {
 
   /** The creates whose objects may exist outside the state: unanswered, or answered for no known address. */
   get createsInDoubt(): string[] {
-    const isStray = ({ address, answer }: Mutation): boolean =>
+    const isUnattributed = ({ address, answer }: Mutation): boolean =>
       !this.savedByEngine && address === undefined && Boolean(answer?.object?.value);
     return [...this.mutations.values()]
       .flat()
-      .filter((sent) => sent.operation === 'create' && (sent.outcome === 'pending' || isStray(sent)))
+      .filter((sent) => sent.operation === 'create' && (sent.outcome === 'pending' || isUnattributed(sent)))
       .filter(({ address = '' }) => this.approved.get(address)?.provider !== BUILT_IN_PROVIDER)
       .map(({ address, call }) => address ?? `a ${call?.resourceType}`);
   }

@@ -1,13 +1,13 @@
 import type { LedgerClient } from '#client';
-import { LedgerError, jsonEqual } from '#core';
+import { jsonEqual, LedgerError } from '#core';
 import type { OutputChange } from '#terraform';
 import { applyPlan } from '../apply-plan.js';
+import { withPlanVariables } from '../directory/plan-variables.js';
 import { EngineArguments } from '../engine/arguments.js';
 import { makePlan } from '../make-plan.js';
 import type { RecordedApply } from '../recorded-apply.js';
 import { notify, type RunSettings } from '../settings.js';
 import { withJob, type JobRequest } from '../with-job.js';
-import { withPlanVariables } from '../workspace/plan-variables.js';
 import { keepsKnownValues } from './known-values.js';
 import type { Remainder } from './remainder.js';
 import { plannedAfter, unapprovedChanges, type UnapprovedChange } from './unapproved.js';

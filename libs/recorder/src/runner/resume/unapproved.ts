@@ -38,7 +38,7 @@ export interface PlanAndFile {
 
 export const plannedAfter = ({ after, unknown }: PlannedValues): Planned => ({ value: after, unknown });
 
-/** A function that gives all that an attribute is computed from, short of other resources. */
+/** Gives the expressions and variables that an attribute is computed from, without following other resources. */
 function definitions({ plan, file }: PlanAndFile): (address: string, attribute: string) => string {
   const configuration = new Configuration(file?.modules ?? new Map());
   const variables = new Map(plan.variables.map(({ name, value }) => [`var.${name}`, canonicalJson(value)]));

@@ -8,7 +8,7 @@ import type { Rules, WaitRule } from '../../rules/rules.js';
 import { mayMissWait, waitRuleFor } from '../../rules/values/waited-fields.js';
 import type { Call } from '../../tap/call.js';
 import { subjectOfCall } from '../../tap/rules/context.js';
-import { curing } from '../../tap/rules/curing.js';
+import { applyingFieldRules } from '../../tap/rules/field-rules.js';
 import { retrying } from '../../tap/rules/retrying.js';
 import { waiting, type IsSecret } from '../../tap/rules/waiting.js';
 import type { Recording } from '../recording.js';
@@ -24,10 +24,10 @@ export async function loadRules(settings: RunSettings): Promise<Rules> {
   return rules;
 }
 
-/** Puts the rules to work in one tapped job. */
+/** Applies the rules in one tapped job. */
 export function rulesExtension(rules: Rules, settings: RunSettings, recording: Recording): RunExtension {
   const declared = declareRules(rules.resources);
-  const curesFor = curesOf(declared);
+  const fieldRulesFor = curesOf(declared);
   let isSecret: IsSecret = () => true;
   const waitFor = (call: Call): WaitRule | undefined => {
     if (mayMissWait(rules.resources, subjectOfCall(call))) {
@@ -48,16 +48,16 @@ export function rulesExtension(rules: Rules, settings: RunSettings, recording: R
     },
     checkPlan(plan) {
       checkAgainstPlan(rules, plan);
-      if (rules.resources.some(({ waitFor }) => waitFor)) isSecret = secretFields(plan, curesFor);
+      if (rules.resources.some(({ waitFor }) => waitFor)) isSecret = secretFields(plan, fieldRulesFor);
     },
     interceptors(phase, recorder) {
       const context = { recorder, notify: (text: string) => notify(settings, text) };
-      // An apply starts from the state in its plan, where history has done what it can.
+      // An apply starts from the state in its plan, whose placeholders were already restored from history.
       const history = phase === 'plan' ? recording.attributeHistory.bind(recording) : undefined;
-      // A wait's reads are cured and retried like any other.
+      // The field rules and the retries also apply to a wait's reads.
       return [
         waiting(waitFor, { ...context, isSecret }),
-        curing(curesFor, history, context),
+        applyingFieldRules(fieldRulesFor, history, context),
         retrying(rules.retry, context),
       ];
     },

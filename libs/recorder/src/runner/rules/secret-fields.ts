@@ -1,5 +1,5 @@
 import type { JsonValue } from '#core';
-import type { Cure, RuleSubject } from '#recording';
+import type { FieldRule, RuleSubject } from '#recording';
 import {
   markedPaths,
   pathStartsWith,
@@ -14,7 +14,7 @@ import { subjectOfCall } from '../../tap/rules/context.js';
 import type { IsSecret } from '../../tap/rules/waiting.js';
 
 /** A waited value is secret if the schema, the plan or a `write_only` rule says so, or if it holds a copy of one that is. */
-export function secretFields(plan: Plan, curesFor: (subject: RuleSubject) => Cure[]): IsSecret {
+export function secretFields(plan: Plan, fieldRulesFor: (subject: RuleSubject) => FieldRule[]): IsSecret {
   const secrets = new Withheld();
   // One secret makes a whole JSON document sensitive, and nothing says which of its values it was.
   const remember = (values: JsonValue[]): void => visitLeaves(values, (leaf) => secrets.add(leaf));
@@ -25,7 +25,7 @@ export function secretFields(plan: Plan, curesFor: (subject: RuleSubject) => Cur
       .map(({ address, afterSensitive }) => [address, afterSensitive]),
   );
   return (call, object, { at, seen = '' }) => {
-    const writeOnly = curesFor(subjectOfCall(call))
+    const writeOnly = fieldRulesFor(subjectOfCall(call))
       .filter(({ rule }) => rule === 'write_only')
       .flatMap(({ path }) => valuesAt(object, path))
       .filter(({ value }) => value !== undefined);

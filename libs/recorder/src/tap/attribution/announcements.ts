@@ -36,7 +36,7 @@ export class Announcements {
     return this.isCountLost ? undefined : this.unclaimed.pop();
   }
 
-  /** A call did not come in its turn, so nobody knows whether a line of it is on its way. */
+  /** An expected call did not arrive in time, so later lines can no longer be paired by counting. */
   loseCount(): void {
     this.isCountLost = true;
   }

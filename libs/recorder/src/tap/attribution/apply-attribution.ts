@@ -49,7 +49,7 @@ function poolOf({ type, attributes }: KnownObject, action: string): string {
 export class ApplyAttribution {
   private readonly content: ContentMatcher;
   private readonly distinct: DistinctCreates;
-  /** Creates that need no line, so theirs must not be taken for another's. */
+  /** Creates that are known by their planned values. Their lines are ignored, so that no other call claims them. */
   private readonly recognised = new Set<string>();
   private readonly changesAt = new Map<string, ExpectedChange[]>();
   private readonly pools = new Map<string, Announcements>();
@@ -115,7 +115,7 @@ export class ApplyAttribution {
     return only && !another ? { address, deposed: only.deposed } : {};
   }
 
-  /** Only creates pass a gate without exception, so only their lines can be counted. */
+  /** Only creates always pass through the gate, so only their lines can be paired by counting. */
   private async claimDespiteLag({ operation, type, stop }: Call): Promise<string | undefined> {
     if (operation === 'create') return this.pool(`create ${type}`).claimNext(this.gateTimeoutMs, stop);
     if (operation !== 'read-data') return undefined;

@@ -8,7 +8,7 @@ export interface PlannedCreate {
   readonly planned?: JsonValue;
 }
 
-interface Kind {
+interface CreatesOfType {
   /** The attributes that the plan knows as text in every create of the type. */
   readonly names: readonly string[];
   /** Null where several creates have the same texts. */
@@ -31,7 +31,7 @@ function keyOf(names: readonly string[], planned: PluginValue): string | undefin
  * that differs from a known one of the plan, whatever the provider's SDK.
  */
 export class DistinctCreates {
-  private readonly kinds = new Map<string, Kind>();
+  private readonly byType = new Map<string, CreatesOfType>();
 
   constructor(creates: readonly PlannedCreate[]) {
     const namesOf = new Map<string, string[]>();
@@ -40,17 +40,17 @@ export class DistinctCreates {
       namesOf.set(type, namesOf.get(type)?.filter((name) => own.includes(name)) ?? own);
     }
     for (const [type, names] of namesOf) {
-      if (names.length > 0) this.kinds.set(type, { names, addresses: new Map() });
+      if (names.length > 0) this.byType.set(type, { names, addresses: new Map() });
     }
     for (const { type, address, planned = null } of creates) {
-      const kind = this.kinds.get(type);
-      const key = kind && keyOf(kind.names, planned);
-      if (key) kind.addresses.set(key, kind.addresses.has(key) ? null : address);
+      const ofType = this.byType.get(type);
+      const key = ofType && keyOf(ofType.names, planned);
+      if (key) ofType.addresses.set(key, ofType.addresses.has(key) ? null : address);
     }
   }
 
   addressOf(type: string | undefined, planned: PluginValue): string | undefined {
-    const kind = this.kinds.get(type ?? '');
-    return kind?.addresses.get(keyOf(kind.names, planned) ?? '') ?? undefined;
+    const ofType = this.byType.get(type ?? '');
+    return ofType?.addresses.get(keyOf(ofType.names, planned) ?? '') ?? undefined;
   }
 }

@@ -43,13 +43,13 @@ export class KnownObjects {
     for (const object of objects) this.add(contentKey(object.type, object.attributes), [object]);
   }
 
-  /** Every object that has this content; none if it could also be a stranger. */
+  /** Every object that has this content; none if an object without a known address has it too. */
   withContent(key: string): KnownObject[] {
     const owners = [...(this.byContent.get(key) ?? [])];
     return owners.every((owner) => owner !== undefined) ? owners : [];
   }
 
-  /** Notes that one of these objects, or a stranger if there are none, now has this content. */
+  /** Notes that one of these objects, or one without a known address if there are none, now has this content. */
   add(key: string, owners: readonly KnownObject[]): void {
     const all = this.byContent.get(key) ?? new Set();
     for (const owner of owners.length > 0 ? owners : [undefined]) all.add(owner);

@@ -1,6 +1,6 @@
 import { childAt, embeddedJson, leavesOf, type PluginValue } from '#terraform';
-import { completedBy, isBlank, likenessOf, type Likeness } from './likeness.js';
 import type { ProviderObject, ProviderReader } from './provider-reader.js';
+import { completedBy, isBlank, similarityOf, type Similarity } from './similarity.js';
 
 /** What a create was given. */
 export interface Sent {
@@ -13,7 +13,7 @@ export interface Candidate {
   readonly object: ProviderObject;
   /** As the API alone gives it. */
   readonly imported: ProviderObject;
-  /** Whether it bears a name that was sent, so that the create could have made no other. */
+  /** Whether it has a name that was sent, so that the create cannot have made a different object. */
   readonly isNamed: boolean;
   /** Attributes in which it cannot be what the create left, unless someone changed it since. */
   readonly differing: readonly string[];
@@ -23,7 +23,7 @@ export interface Candidate {
 
 interface Difference {
   readonly name: string;
-  readonly likeness: Likeness;
+  readonly similarity: Similarity;
   readonly replaces: boolean;
 }
 
@@ -43,17 +43,17 @@ async function differencesOf(
     .filter(([, { required, optional, writeOnly }]) => (required || optional) && !writeOnly)
     .map(([name, attribute]) => ({
       name,
-      likeness: likenessOf(
+      similarity: similarityOf(
         childAt(planned, name) ?? null,
         childAt(object.value, name) ?? null,
         attribute.type,
       ),
       replaces: replaces.some(([first]) => first === name),
     }))
-    .filter(({ likeness }) => likeness !== 'same');
+    .filter(({ similarity }) => similarity !== 'same');
 }
 
-export function bearsSentName({ config }: Sent, { value }: ProviderObject): boolean {
+export function hasSentName({ config }: Sent, { value }: ProviderObject): boolean {
   const texts = leavesOf(config)
     .flatMap((leaf) => (typeof leaf === 'string' ? [leaf, ...leavesOf(embeddedJson(leaf) ?? null)] : []))
     .map(String);
@@ -73,7 +73,7 @@ export async function checkCandidate(
 ): Promise<Candidate | undefined> {
   // An import leaves blank what it cannot read, so at first only values that contradict count.
   const contradictions = (await differencesOf(reader, sent, listed)).filter(
-    ({ likeness }) => likeness === 'different',
+    ({ similarity }) => similarity === 'different',
   );
   if (contradictions.some(({ replaces }) => replaces)) return undefined;
 
@@ -86,9 +86,10 @@ export async function checkCandidate(
     }));
   if (!imported || !object) return undefined;
   const differences = await differencesOf(reader, sent, object);
-  if (differences.some(({ replaces, likeness }) => replaces && likeness === 'different')) return undefined;
+  if (differences.some(({ replaces, similarity }) => replaces && similarity === 'different'))
+    return undefined;
 
-  const isNamed = listed.knownBy !== undefined || bearsSentName(sent, object);
+  const isNamed = listed.knownBy !== undefined || hasSentName(sent, object);
   const isTagged = [...reader.schema.attributes].some(
     ([name, { type }]) =>
       type[0] === 'map' &&
@@ -96,8 +97,8 @@ export async function checkCandidate(
       !isBlank(childAt(imported.value, name)) &&
       !differences.some((difference) => difference.name === name),
   );
-  const isUnfinished = ({ likeness, replaces }: Difference): boolean =>
-    !replaces && (likeness === 'unfinished' || (likeness === 'lacking' && (isNamed || isTagged)));
+  const isUnfinished = ({ similarity, replaces }: Difference): boolean =>
+    !replaces && (similarity === 'unfinished' || (similarity === 'lacking' && (isNamed || isTagged)));
   // A read may keep a text that it was given. A number, though, is often just the importer's default.
   const contradicted = contradictions.filter(
     ({ name }) => typeof childAt(imported.value, name) !== 'number' && !isBlank(childAt(sent.config, name)),

@@ -134,7 +134,7 @@ export class ProviderReader {
     return { planned, replaces: replacePaths(answer) };
   }
 
-  /** Rejects unless the list is whole, as far as the provider lets on. Doubts of one type share it. */
+  /** Rejects if there is any sign that the list is incomplete. Doubts of one type share it. */
   async list(config: PluginValue): Promise<ProviderObject[]> {
     const objects = await this.listOnce(listRequest(this.type, config, MAX_LISTED_OBJECTS, true));
     if (objects.length < MAX_LISTED_OBJECTS) return objects;

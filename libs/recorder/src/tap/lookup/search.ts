@@ -1,19 +1,19 @@
 import { messageOf } from '#core';
 import { childAt, embeddedJson, mapChildren, type PluginValue } from '#terraform';
-import { bearsSentName, checkCandidate, type Candidate, type Sent } from './check-candidate.js';
-import { completedBy, isBlank } from './likeness.js';
+import { checkCandidate, hasSentName, type Candidate, type Sent } from './check-candidate.js';
+import { argumentsFrom, importGuesses } from './lookup-arguments.js';
 import { lookupFailure, type ProviderObject, type ProviderReader } from './provider-reader.js';
-import { argumentsFrom, importGuesses } from './questions.js';
+import { completedBy, isBlank } from './similarity.js';
 
 const MADE_UP = 'tfledger_lookup';
 
-/** The wording of an error only ever keeps us from concluding. */
+/** Matching an error's wording is unreliable, so it is used only to withhold a conclusion. */
 const SEVERAL_MATCH = /multiple|more than one|too many/i;
 
-export type Way = 'answer' | 'id' | 'identity' | 'list' | 'data source' | 'import' | 'read';
+export type LookupMethod = 'answer' | 'id' | 'identity' | 'list' | 'data source' | 'import' | 'read';
 
 export interface SearchResult {
-  readonly way?: Way;
+  readonly method?: LookupMethod;
   readonly candidates: readonly Candidate[];
   /** Whether the create can have left no object but these. */
   readonly isComplete: boolean;
@@ -21,7 +21,7 @@ export interface SearchResult {
   readonly failures: readonly string[];
 }
 
-export interface Wanted extends Sent {
+export interface SearchedObject extends Sent {
   /** What is known of the object from the call's answer or from the engine. */
   readonly answer?: ProviderObject | undefined;
   readonly id?: string | undefined;
@@ -38,15 +38,15 @@ type Attempt = Promise<Pick<SearchResult, 'candidates' | 'isComplete'> | undefin
 /** The search for the object that one create may have made. It knows nothing of any resource type. */
 export class Search {
   private readonly failures: string[] = [];
-  private echo: Promise<boolean> | undefined;
+  private madeUpRead: Promise<boolean> | undefined;
   private result: Omit<SearchResult, 'failures'> = { candidates: [], isComplete: false };
 
   constructor(
     private readonly reader: ProviderReader,
-    private readonly wanted: Wanted,
+    private readonly wanted: SearchedObject,
   ) {}
 
-  /** The ways that the provider's schemas describe. */
+  /** Tries the methods that the provider's schemas describe. */
   async ask(): Promise<void> {
     await this.attempt('answer', () => this.byAnswer());
     await this.attempt('id', () => this.byId());
@@ -55,20 +55,20 @@ export class Search {
     await this.attempt('data source', () => this.byDataSource());
   }
 
-  /** An id of the wrong form may crash a provider, so this is for when every search has asked. */
+  /** An id of the wrong form may crash a provider, so guessing starts only after every search has run `ask`. */
   async guess(): Promise<SearchResult> {
     await this.attempt('import', () => this.byGuesses());
     await this.attempt('read', () => this.byReading());
     return { ...this.result, failures: this.failures };
   }
 
-  private async attempt(way: Way, look: () => Attempt): Promise<void> {
+  private async attempt(method: LookupMethod, look: () => Attempt): Promise<void> {
     if (this.result.isComplete || this.result.candidates.length > 0) return;
     try {
       const found = await look();
-      if (found) this.result = { ...found, way };
+      if (found) this.result = { ...found, method };
     } catch (error) {
-      this.failures.push(`by ${way}: ${messageOf(error)}`);
+      this.failures.push(`by ${method}: ${messageOf(error)}`);
     }
   }
 
@@ -80,7 +80,7 @@ export class Search {
   private async byId(): Attempt {
     const { id, planned } = this.wanted;
     // Importing a random password by its id, which is "none", would make that the password.
-    if (id === undefined || (await this.echoes())) return undefined;
+    if (id === undefined || (await this.readsMadeUpObjects())) return undefined;
     const imported = await this.reader.import({ id });
     // An id is not always what an import takes, so finding nothing shows nothing.
     if (!imported || childAt(imported.value, 'id') !== id) return undefined;
@@ -95,7 +95,7 @@ export class Search {
     const found = object && {
       object,
       imported: object,
-      isNamed: bearsSentName(this.wanted, object),
+      isNamed: hasSentName(this.wanted, object),
       differing: [],
       unfinished: [],
     };
@@ -136,7 +136,7 @@ export class Search {
     return this.confirmNone(objects.length === 0);
   }
 
-  /** A list may be blind without saying so: that of VPCs is, when the AWS provider does not know its account. */
+  /** A list may be empty without an error: that of VPCs is, when the AWS provider does not know its account. */
   private async confirmNone(isEmpty: boolean): Attempt {
     const { reader, wanted } = this;
     const second = await this.byDataSource().catch((error: unknown) => {
@@ -149,11 +149,11 @@ export class Search {
     return { candidates: second?.candidates ?? [], isComplete: this.failures.length === 0 };
   }
 
-  /** A data source reports "not found" as it does any other error, so this can only find. */
+  /** A data source reports "not found" as it does any other error, so this can never show that there is no object. */
   private async byDataSource(): Attempt {
     const { reader, wanted } = this;
     const config = reader.dataSchema && argumentsFrom(reader.dataSchema, wanted.planned);
-    if (!config || (await this.echoes())) return undefined;
+    if (!config || (await this.readsMadeUpObjects())) return undefined;
     const data = await reader.readData(config);
     const id = childAt(data, 'id');
     const imported = typeof id === 'string' ? await reader.import({ id }).catch(() => undefined) : undefined;
@@ -176,17 +176,17 @@ export class Search {
   }
 
   /**
-   * Whether the provider reads back an object that is made up. Then nothing stands behind the type but the state, as
-   * with a random string, or it stands for a deed, as with a function's invocation, which its data source would repeat.
+   * Whether the provider reads back an object that is made up. Then the type exists only in the state, as a random
+   * string does, or it stands for an action, such as invoking a function, which its data source would repeat.
    */
-  private echoes(): Promise<boolean> {
+  private readsMadeUpObjects(): Promise<boolean> {
     const { type, attributes } = this.reader.schema;
     const madeUp = mapChildren(completedBy(this.wanted.planned, null, type), (sent, name) => {
       const attribute = attributes.get(String(name));
       if (name === 'id' && attribute?.type === 'string') return MADE_UP;
       return attribute?.required && typeof sent === 'string' && !embeddedJson(sent) ? sent + MADE_UP : sent;
     });
-    return (this.echo ??= this.reader.read({ value: madeUp, identity: null }).then(
+    return (this.madeUpRead ??= this.reader.read({ value: madeUp, identity: null }).then(
       (read) => read !== undefined && childAt(read.value, 'id') === childAt(madeUp, 'id'),
       () => false,
     ));
@@ -196,7 +196,7 @@ export class Search {
   private async byReading(): Attempt {
     const { reader, wanted } = this;
     const { type, attributes } = reader.schema;
-    if (await this.echoes()) return undefined;
+    if (await this.readsMadeUpObjects()) return undefined;
     const value = mapChildren(completedBy(wanted.planned, null, type), (sent, name) =>
       name === 'id' ? (sent ?? MADE_UP) : sent,
     );
@@ -210,7 +210,7 @@ export class Search {
 
   private async byGuesses(): Attempt {
     const { reader, wanted } = this;
-    if (await this.echoes())
+    if (await this.readsMadeUpObjects())
       throw lookupFailure('the provider does not read objects of this type from anywhere');
     const candidates: Candidate[] = [];
     const refusals = new Set<string>();

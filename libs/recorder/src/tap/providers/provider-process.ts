@@ -118,7 +118,7 @@ export class ProviderProcess implements ProviderInstance {
   }
 
   async close(): Promise<void> {
-    // The provider drops the connection as it obeys, so this call has no answer.
+    // The provider drops the connection as it shuts down, so this call has no answer.
     if (this.isAlive)
       unaryCall(this.open('/plugin.GRPCController/Shutdown'), NO_MESSAGE).catch(() => undefined);
     if (!(await within(this.ended, SHUTDOWN_TIMEOUT_MS))) this.child.kill('SIGKILL');

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { within } from '../waits.js';
 
-/** Of the engine's ten calls at a time, this leaves enough going to keep it busy. */
+/** The engine makes ten calls at a time. Holding back at most seven keeps it busy. */
 const MAX_SIZE = 7;
 const MAX_LINGER_MS = 25;
 

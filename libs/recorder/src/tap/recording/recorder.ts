@@ -63,7 +63,9 @@ export class Recorder {
     const size = call.request.encode().length;
     const started = this.stampNow(call.identity, () => this.started(call));
     if (!mutates) log.note(started, size);
-    const refusal = mutates ? await this.intend(call.identity, call.origin, started(), size) : undefined;
+    const refusal = mutates
+      ? await this.recordIntent(call.identity, call.origin, started(), size)
+      : undefined;
     if (refusal) return call.refusal('The change was not sent to the provider', refusal);
 
     const end = async (describe: () => CallRecord, bytes = 0): Promise<void> => {
@@ -91,7 +93,8 @@ export class Recorder {
       ...originOf(call.origin),
     });
     if (operation === 'other') log.note(started);
-    const refusal = operation === 'invoke' ? await this.intend(call, call.origin, started, 0) : undefined;
+    const refusal =
+      operation === 'invoke' ? await this.recordIntent(call, call.origin, started, 0) : undefined;
     if (refusal) throw new Error(refusal);
 
     const { failed } = await forward().catch(async (error: unknown) => {
@@ -168,7 +171,7 @@ export class Recorder {
   }
 
   /** Resolves with the reason if the mutation must not be sent. */
-  private async intend(
+  private async recordIntent(
     key: object,
     { stop }: CallOrigin,
     started: RunRecord,

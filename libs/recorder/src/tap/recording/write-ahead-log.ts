@@ -18,7 +18,7 @@ export interface WriteAheadOptions {
   readonly warn: (text: string) => void;
 }
 
-/** A function is called when its batch is made: many records in a row cost far less than one at each wake-up. */
+/** A function is called when its batch is made: building many records at once costs far less than one at a time. */
 type LazyRecord = RunRecord | (() => RunRecord);
 
 interface Entry {
@@ -84,14 +84,14 @@ export class WriteAheadLog {
 
   /** Resolves when the record is durable, on the server or in the spool. */
   async save(record: RunRecord, bytes = 0): Promise<void> {
-    const end = this.hurry(record, bytes);
+    const end = this.sendNow(record, bytes);
     if (this.outageSince !== undefined) this.spoolQueue();
     await this.until(() => Math.max(this.acknowledged, this.spooled) >= end || this.givenUp);
   }
 
   /** Resolves when the server has the record and the run may go on. */
   async confirm(record: RunRecord, bytes = 0, stop?: AbortSignal): Promise<void> {
-    const end = this.hurry(record, bytes);
+    const end = this.sendNow(record, bytes);
     await this.until(() => this.acknowledged >= end || this.halted.aborted, stop);
     this.halted.throwIfAborted();
   }
@@ -122,7 +122,7 @@ export class WriteAheadLog {
     return this.options.clock().getTime();
   }
 
-  private hurry(record: RunRecord, bytes: number): number {
+  private sendNow(record: RunRecord, bytes: number): number {
     const end = (this.urgent = this.end + 1);
     this.note(record, bytes);
     this.group.join();

@@ -11,7 +11,7 @@ import {
   type ProtoMessage,
 } from '#terraform';
 import type { WaitRule } from '../../rules/rules.js';
-import { settle } from '../../rules/values/settle.js';
+import { fillUnknowns } from '../../rules/values/fill-unknowns.js';
 import { observe, type Observation } from '../../rules/values/waited-fields.js';
 import { Call, type Interceptor, type Next } from '../call.js';
 import { within } from '../waits.js';
@@ -70,13 +70,13 @@ class Wait {
     const failure = await this.poll(next).catch((error: unknown) => this.unreadable(messageOf(error)));
     this.over.abort();
     const type = call.schema?.type ?? 'dynamic';
-    const settled = settle(
+    const filled = fillUnknowns(
       call.requestValue('plannedState'),
       call.responseValue(this.applied, 'newState'),
       this.object,
       type,
     );
-    const response = call.withResponseValue(this.applied, 'newState', settled);
+    const response = call.withResponseValue(this.applied, 'newState', filled);
     if (!failure) return response;
     const fate =
       call.operation === 'create'

@@ -13,7 +13,7 @@ const UNSEEN = -1;
 const CLOSED = 2 ** 31 - 1;
 
 /**
- * The sets of nodes that all lead to each other, each after those it depends on.
+ * The strongly connected components, each after those it depends on.
  * This is Tarjan's algorithm with a stack of its own, so depth is no limit.
  */
 export function components(edges: Edges): number[][] {
@@ -51,11 +51,11 @@ export function components(edges: Edges): number[][] {
 export interface Cycle {
   /** Each node depends on the next, and the last on the first. */
   readonly path: number[];
-  /** The nodes of other cycles that are tangled with this one. */
+  /** The other nodes of its strongly connected component. */
   readonly others: number[];
 }
 
-/** One shortest cycle through the lowest node of each tangle. A node that depends on itself is a cycle. */
+/** One shortest cycle through the lowest node of each component. A node that depends on itself is a cycle. */
 export function findCycles(edges: Edges): Cycle[] {
   return components(edges).flatMap((component) => cycleIn(edges, component) ?? []);
 }

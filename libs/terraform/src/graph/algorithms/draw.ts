@@ -5,7 +5,7 @@ export interface DrawnNode {
   readonly label: string;
   readonly shape: Shape;
   readonly dashed: boolean;
-  readonly alarming: boolean;
+  readonly highlighted: boolean;
 }
 
 export interface Drawing {
@@ -13,7 +13,7 @@ export interface Drawing {
   readonly edges: readonly { readonly from: string; readonly to: string }[];
 }
 
-const ALARM_COLOUR = '#c62828';
+const HIGHLIGHT_COLOUR = '#c62828';
 const DOT_SHAPES: Record<Shape, string> = {
   box: 'box',
   rounded: 'ellipse',
@@ -36,25 +36,27 @@ function edgeLines({ nodes, edges }: Drawing, arrow: string): string[] {
 }
 
 export function toDot(drawing: Drawing): string {
-  const nodes = drawing.nodes.map(({ label, shape, dashed, alarming }, number) => {
+  const nodes = drawing.nodes.map(({ label, shape, dashed, highlighted }, number) => {
     // Graphviz reads entities and backslash sequences even in plain labels.
     const text = label
       .replace(/["\\]/g, '\\$&')
       .replace(/[&\p{Cc}]/gu, (found) => `&#${found.codePointAt(0)};`);
-    const look = (dashed ? ', style=dashed' : '') + (alarming ? `, color="${ALARM_COLOUR}"` : '');
+    const look = (dashed ? ', style=dashed' : '') + (highlighted ? `, color="${HIGHLIGHT_COLOUR}"` : '');
     return `  n${number} [label="${text}", shape=${DOT_SHAPES[shape]}${look}]`;
   });
   return ['digraph {', '  rankdir=RL', ...nodes, ...edgeLines(drawing, '->'), '}', ''].join('\n');
 }
 
 export function toMermaid(drawing: Drawing): string {
-  const nodes = drawing.nodes.flatMap(({ label, shape, dashed, alarming }, number) => {
+  const nodes = drawing.nodes.flatMap(({ label, shape, dashed, highlighted }, number) => {
     // Labels may hold HTML, Markdown, icons and formulas, so all but harmless characters become entities.
     const text = label.replace(/[^\p{L}\p{N} .,/[\]()-]/gu, (found, at: number) =>
       isInnerUnderscore(label, at) ? found : `#${found.codePointAt(0)};`,
     );
     const [open, close] = MERMAID_SHAPES[shape];
-    const look = [dashed && 'stroke-dasharray:4', alarming && `stroke:${ALARM_COLOUR}`].filter(Boolean);
+    const look = [dashed && 'stroke-dasharray:4', highlighted && `stroke:${HIGHLIGHT_COLOUR}`].filter(
+      Boolean,
+    );
     return [
       `  n${number}${open}"${text}"${close}`,
       ...(look.length > 0 ? [`  style n${number} ${look.join()}`] : []),

@@ -86,7 +86,7 @@ it('lists dependencies on groups without members', () => {
 it('draws hostile labels as text', () => {
   const label = 'a_b["\\N &lt; <b>`_x_`\n"]';
   const drawing = {
-    nodes: [{ id: label, label, shape: 'box', dashed: false, alarming: false } as const],
+    nodes: [{ id: label, label, shape: 'box', dashed: false, highlighted: false } as const],
     edges: [{ from: label, to: label }],
   };
   expect(toDot(drawing)).toContain(

@@ -3,14 +3,14 @@ import type { RunRecord } from '#recording';
 import { parseAddress, withoutKeys, withoutProvisioners, type Plan, type PlanFile } from '#terraform';
 import type { RecordedApply } from '../recorded-apply.js';
 
-/** Is quoted by the error that stands in for a provisioner's failure. */
+/** Appears in the error that stands in for a provisioner's failure. */
 export const FAILED_PROVISIONER = 'tfledger-failed-provisioner';
 
 export interface ProvisionerFailure {
   readonly address: string;
   readonly action: string;
   /** False if another instance of its resource got through, since a stand-in fails them all. */
-  readonly isReenacted: boolean;
+  readonly isSimulated: boolean;
 }
 
 export function cannotReplay(reason: string): LedgerError {
@@ -35,7 +35,7 @@ export function provisionerFailures(records: readonly RunRecord[]): ProvisionerF
   }
   return [...errored].map((address) => {
     const action = actions.get(address) ?? 'delete';
-    return { address, action, isReenacted: !completed.has(`${action} ${withoutKeys(address)}`) };
+    return { address, action, isSimulated: !completed.has(`${action} ${withoutKeys(address)}`) };
   });
 }
 
@@ -59,7 +59,7 @@ function refuseOutsideReads({ plan }: RecordedApply): void {
 }
 
 /** The run's plan file, with no backend settings and no provisioner that could start. */
-export function harmlessPlan(
+export function offlinePlan(
   apply: RecordedApply,
   file: PlanFile,
   failures: readonly ProvisionerFailure[],
@@ -73,8 +73,8 @@ export function harmlessPlan(
     ]),
   );
   const configured = new Set(apply.plan.resources.map(({ address }) => address));
-  for (const { address, action, isReenacted } of failures) {
-    if (!isReenacted || !configured.has(withoutKeys(address))) continue;
+  for (const { address, action, isSimulated } of failures) {
+    if (!isSimulated || !configured.has(withoutKeys(address))) continue;
     const { module, type, name } = parseAddress(address);
     modules
       .get(module.map((step) => step.name).join('.'))
@@ -83,10 +83,10 @@ export function harmlessPlan(
   return file.withModules(modules).withoutBackend();
 }
 
-/** Takes the engine's own reading of the harmless plan, so that a fault in ours cannot let a provisioner run. */
+/** Takes the engine's own reading of the edited plan, so that a fault in ours cannot let a provisioner run. */
 export function requireNoProvisioners({ resources }: Plan, failures: readonly ProvisionerFailure[]): void {
   const overridden = new Set(
-    failures.filter(({ isReenacted }) => isReenacted).map(({ address }) => withoutKeys(address)),
+    failures.filter(({ isSimulated }) => isSimulated).map(({ address }) => withoutKeys(address)),
   );
   const left = resources.find(
     ({ address, provisioners }) => provisioners.length > Number(overridden.has(address)),

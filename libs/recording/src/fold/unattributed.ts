@@ -21,13 +21,13 @@ interface SavedEffect {
  * The answered calls without an address whose effect the snapshot does not show. Such calls are for objects
  * that look alike, so one saved effect accounts for one call only.
  */
-export function unsavedStrays(
-  strays: readonly Mutation[],
+export function unsavedUnattributed(
+  unattributed: readonly Mutation[],
   attributed: ReadonlyMap<string, readonly Mutation[]>,
   plan: PlannedRun,
   snapshot: Snapshot,
 ): Mutation[] {
-  const effective = strays.filter(({ operation, outcome, answer }) =>
+  const effective = unattributed.filter(({ operation, outcome, answer }) =>
     outcome === 'failed' ? operation !== 'delete' && answer?.object?.value : outcome !== 'pending',
   );
   if (effective.length === 0 || snapshot.isFinal) return [];
@@ -39,8 +39,8 @@ export function unsavedStrays(
           operation === 'delete' ? isGone && call?.deposed === deposedKey(object) : !isGone,
         ),
   );
-  return effective.filter((stray) => {
-    const index = unclaimed.findIndex((effect) => isEffectOf(stray, effect));
+  return effective.filter((mutation) => {
+    const index = unclaimed.findIndex((effect) => isEffectOf(mutation, effect));
     if (index >= 0) unclaimed.splice(index, 1);
     return index < 0;
   });
@@ -53,7 +53,7 @@ function savedEffects(plan: PlannedRun, snapshot: Snapshot): SavedEffect[] {
   });
   const gone = plan.prior.addresses().flatMap((address) =>
     plan
-      .doomedAt(address)
+      .plannedDeletesAt(address)
       .filter((object) => snapshot.lacks(address, object))
       .map((object) => ({ address, object, isGone: true })),
   );

@@ -78,7 +78,7 @@ function namingTexts(block: Block, value: PluginValue, isSecret: (text: string) 
     .map(([, text]) => text);
 }
 
-/** Import ids have no schema. Most are one of the configured texts, or two joined. No secret is tried but a document's id. */
+/** Import ids have no schema. Most are one of the configured texts, or two joined. Secrets are never tried, except the id in a JSON document. */
 export function importGuesses(
   block: Block,
   config: PluginValue,

@@ -27,12 +27,14 @@ export function ownReattachments(env: Environment): Record<string, unknown> {
 /** Checks each installed provider against the lock file, and puts the tap in its place. */
 export async function openTap(
   settings: RunSettings,
-  workspace: WorkingDirectory,
+  workingDirectory: WorkingDirectory,
   janitor: Janitor,
 ): Promise<Tap> {
   const { directory, env, terminal } = settings;
   const installed = await Promise.all(
-    workspace.installedProviders.map((provider) => verifyInstalled(workspace.dataDirectory, provider)),
+    workingDirectory.installedProviders.map((provider) =>
+      verifyInstalled(workingDirectory.dataDirectory, provider),
+    ),
   );
 
   const processSettings = {

@@ -3,22 +3,22 @@ import type { DeclaredRule } from './records.js';
 import { selection, type RuleSubject } from './rule-selector.js';
 
 /** One `write_only` or `unordered` entry. While a value is walked, `path` is the part still to go. */
-export type Cure =
+export type FieldRule =
   | { readonly rule: 'write_only'; readonly path: PathPattern; readonly placeholder?: string | undefined }
   | { readonly rule: 'unordered'; readonly path: PathPattern; readonly key?: PathPattern | undefined };
 
-/** Gives the cures that the rules hold for an object. Those of all the rules that select it add up. */
-export function curesOf(declared: readonly DeclaredRule[]): (subject: RuleSubject) => Cure[] {
+/** Gives the entries of all the rules that select an object. */
+export function curesOf(declared: readonly DeclaredRule[]): (subject: RuleSubject) => FieldRule[] {
   const rules = declared.map(({ types, targets, writeOnly, unordered }) => ({
     types: types.map((value) => ({ value })),
     targets: targets.map((text) => ({ value: parseTarget(text) })),
-    cures: [
-      ...writeOnly.map(({ path, placeholder }): Cure => ({
+    fieldRules: [
+      ...writeOnly.map(({ path, placeholder }): FieldRule => ({
         rule: 'write_only',
         path: parsePathPattern(path),
         placeholder,
       })),
-      ...unordered.map(({ path, key }): Cure => ({
+      ...unordered.map(({ path, key }): FieldRule => ({
         rule: 'unordered',
         path: parsePathPattern(path),
         key: key === undefined ? undefined : parsePathPattern(key),
@@ -26,5 +26,5 @@ export function curesOf(declared: readonly DeclaredRule[]): (subject: RuleSubjec
     ],
   }));
   return (subject) =>
-    rules.filter((rule) => selection(rule, subject) === 'yes').flatMap(({ cures }) => cures);
+    rules.filter((rule) => selection(rule, subject) === 'yes').flatMap(({ fieldRules }) => fieldRules);
 }

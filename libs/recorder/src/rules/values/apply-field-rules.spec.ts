@@ -1,67 +1,67 @@
 import fc from 'fast-check';
-import type { Cure } from '#recording';
+import type { FieldRule } from '#recording';
 import { decodeMsgpack, encodeMsgpack, parsePathPattern, Typed, Unknown, type PluginValue } from '#terraform';
-import { cure } from './cure.js';
+import { applyFieldRules } from './apply-field-rules.js';
 import { placeholdersIn } from './placeholders.js';
 
 const MASK = '***';
-const masked = (path: string): Cure => ({
+const masked = (path: string): FieldRule => ({
   rule: 'write_only',
   path: parsePathPattern(path),
   placeholder: MASK,
 });
-const unreadable = (path: string): Cure => ({ rule: 'write_only', path: parsePathPattern(path) });
-const unordered = (path: string, key?: string): Cure => ({
+const writeOnly = (path: string): FieldRule => ({ rule: 'write_only', path: parsePathPattern(path) });
+const unordered = (path: string, key?: string): FieldRule => ({
   rule: 'unordered',
   path: parsePathPattern(path),
   key: key ? [key] : undefined,
 });
-const cured = (known: PluginValue, answer: PluginValue, ...cures: Cure[]): any =>
-  cure(known, answer, cures).value;
+const corrected = (known: PluginValue, answer: PluginValue, ...fieldRules: FieldRule[]): any =>
+  applyFieldRules(known, answer, fieldRules).value;
 
 describe('write_only', () => {
   it('keeps the known value for a placeholder, and believes any other', () => {
-    expect(cure({ t: 's', n: 1 }, { t: MASK, n: 2 }, [masked('t')])).toEqual({
+    expect(applyFieldRules({ t: 's', n: 1 }, { t: MASK, n: 2 }, [masked('t')])).toEqual({
       value: { t: 's', n: 2 },
       uses: [{ rule: 'write_only', path: ['t'] }],
     });
-    expect(cured({ t: 's' }, { t: 'other' }, masked('t'))).toEqual({ t: 'other' });
-    expect(cured({ t: 's' }, { t: null }, masked('t'))).toEqual({ t: null });
-    expect(cured({ t: 's' }, null, unreadable('t'))).toBeNull();
+    expect(corrected({ t: 's' }, { t: 'other' }, masked('t'))).toEqual({ t: 'other' });
+    expect(corrected({ t: 's' }, { t: null }, masked('t'))).toEqual({ t: null });
+    expect(corrected({ t: 's' }, null, writeOnly('t'))).toBeNull();
   });
 
   it.each([{ k: null }, { k: '' }, { k: 'hashed' }, {}])(
     'without a placeholder keeps it for %j',
     (answer) => {
-      expect(cured({ k: 'key' }, answer as PluginValue, unreadable('k'))).toEqual({ k: 'key' });
+      expect(corrected({ k: 'key' }, answer as PluginValue, writeOnly('k'))).toEqual({ k: 'key' });
     },
   );
 
   it('keeps a removed value removed, and shows an entry that somebody added', () => {
-    expect(cured({ d: '{"a":1}' }, { d: '{"a":1,"t":"***"}' }, masked('d.t'))).toEqual({ d: '{"a":1}' });
-    expect(cured({ m: { a: 's' } }, { m: { a: MASK, b: MASK } }, masked('m[*]'))).toEqual({
+    expect(corrected({ d: '{"a":1}' }, { d: '{"a":1,"t":"***"}' }, masked('d.t'))).toEqual({ d: '{"a":1}' });
+    expect(corrected({ m: { a: 's' } }, { m: { a: MASK, b: MASK } }, masked('m[*]'))).toEqual({
       m: { a: 's', b: MASK },
     });
   });
 
   it('gives JSON its known spelling back, and keeps every digit when it differs', () => {
     const known = { d: '{ "t": "\\u003cs", "n": 9007199254740993 }' };
-    expect(cured(known, { d: '{"n":9007199254740993,"t":"***"}' }, masked('d.t'))).toEqual(known);
-    expect(cured(known, { d: '{"n":9007199254740995,"t":"***"}' }, masked('d.t')).d).toBe(
+    expect(corrected(known, { d: '{"n":9007199254740993,"t":"***"}' }, masked('d.t'))).toEqual(known);
+    expect(corrected(known, { d: '{"n":9007199254740995,"t":"***"}' }, masked('d.t')).d).toBe(
       '{"n":9007199254740995,"t":"<s"}',
     );
   });
 
   it('leaves an answer that needs nothing exactly as it is', () => {
     const answer = { d: '{ "t": "s", "l": [1, 2] }' };
-    expect(cure({ d: '{"l":[1,2],"t":"s"}' }, answer, [masked('d.t'), unordered('d.l')])).toEqual({
+    expect(applyFieldRules({ d: '{"l":[1,2],"t":"s"}' }, answer, [masked('d.t'), unordered('d.l')])).toEqual({
       value: answer,
       uses: [],
     });
   });
 
   it('never puts an unknown value into an answer', () => {
-    expect(cured({ t: new Unknown() }, { t: 'made' }, unreadable('t'))).toEqual({ t: 'made' });
+    expect(corrected({ t: new Unknown() }, { t: 'made' }, writeOnly('t'))).toEqual({ t: 'made' });
   });
 
   it('does not give an item the secret of one that was removed', () => {
@@ -71,12 +71,14 @@ describe('write_only', () => {
         { n: 'b', p: '2' },
       ],
     };
-    expect(cured(known, { u: [{ n: 'b', p: MASK }] }, masked('u[*].p'))).toEqual({ u: [{ n: 'b', p: '2' }] });
+    expect(corrected(known, { u: [{ n: 'b', p: MASK }] }, masked('u[*].p'))).toEqual({
+      u: [{ n: 'b', p: '2' }],
+    });
   });
 
   it('finds the placeholders that remain', () => {
     const object = { d: '{"u":[{"p":"s"},{"p":"***"}]}', k: MASK };
-    expect(placeholdersIn(object, [masked('d.u[*].p'), unreadable('k')])).toEqual([['d', 'u', 1, 'p']]);
+    expect(placeholdersIn(object, [masked('d.u[*].p'), writeOnly('k')])).toEqual([['d', 'u', 1, 'p']]);
   });
 
   it('keeps the type of a dynamic value true to it', () => {
@@ -85,7 +87,7 @@ describe('write_only', () => {
       k: 'key',
     });
     const answer = new Typed(['object', { l: ['tuple', ['number', 'string']] }], { l: [1, 'a'] });
-    const { o } = cured({ o: known }, { o: answer }, unordered('o.l'), unreadable('o.k'));
+    const { o } = corrected({ o: known }, { o: answer }, unordered('o.l'), writeOnly('o.k'));
     expect(decodeMsgpack(encodeMsgpack(o), 'dynamic')).toEqual(known);
   });
 });
@@ -98,7 +100,7 @@ describe('unordered', () => {
   const list = fc.array(item, { maxLength: 12 });
   const shuffled = <T>(items: T[]) => fc.shuffledSubarray(items, { minLength: items.length });
   const reorder = (existing: any[], returned: any[]): any[] =>
-    cured({ l: existing }, { l: returned }, unordered('l')).l;
+    corrected({ l: existing }, { l: returned }, unordered('l')).l;
   const texts = (items: any[]) => items.map((value) => JSON.stringify(value));
   const check = (property: fc.IProperty<any>) => fc.assert(property, { seed: 6, numRuns: 300 });
 
@@ -115,7 +117,7 @@ describe('unordered', () => {
       fc.property(pair, ([existing, returned]) => {
         expect(reorder(existing, returned)).toEqual(existing);
         const known = { d: JSON.stringify({ l: existing }) };
-        expect(cured(known, { d: JSON.stringify({ l: returned }) }, unordered('d.l'))).toEqual(known);
+        expect(corrected(known, { d: JSON.stringify({ l: returned }) }, unordered('d.l'))).toEqual(known);
       }),
     );
   });
@@ -148,7 +150,7 @@ describe('unordered', () => {
       fc.property(pair, ([ids, order]) => {
         const known = { l: ids.map((id) => ({ id, size: 0, p: `s${id}` })) };
         const answer = { l: order.map((id) => ({ id, size: id % 2, p: MASK })) };
-        const { l } = cured(known, answer, unordered('l', 'id'), masked('l[*].p'));
+        const { l } = corrected(known, answer, unordered('l', 'id'), masked('l[*].p'));
         expect(l).toEqual(ids.map((id) => ({ id, size: id % 2, p: `s${id}` })));
       }),
     );
@@ -167,6 +169,6 @@ describe('unordered', () => {
         { z: [2, 1], p: MASK },
       ],
     };
-    expect(cured(known, answer, unordered('l'), unordered('l[*].z'), masked('l[*].p'))).toEqual(known);
+    expect(corrected(known, answer, unordered('l'), unordered('l[*].z'), masked('l[*].p'))).toEqual(known);
   });
 });

@@ -12,7 +12,7 @@ import { backendAddress, backendEnvironment } from '#client';
 
 export interface Preparation {
   readonly settings: RunSettings;
-  readonly workspace: WorkingDirectory;
+  readonly workingDirectory: WorkingDirectory;
   readonly engine: Engine;
   readonly janitor: Janitor;
   readonly args: EngineArguments;
@@ -58,30 +58,30 @@ async function init({ settings, engine, janitor, args }: Preparation): Promise<v
   });
 }
 
-/** Runs `init` if it is needed, and checks that the backend is ours. Resolves with whether `init` can do no more. */
+/** Runs `init` if it is needed, and checks that the backend is ours. Resolves with whether another `init` would be pointless. */
 export async function prepareDirectory(preparation: Preparation, forceInit: boolean): Promise<boolean> {
-  const { settings, workspace, savedPlan } = preparation;
+  const { settings, workingDirectory, savedPlan } = preparation;
   const address = backendAddress(settings.ledger.url, settings.ledger.state);
   checkBackendVariable(settings);
   const planned = savedPlan?.contents?.backend;
   if (planned) checkBackend('The saved plan', planned, address);
   // A plan holds its configuration, so the job that applies it may have only the providers.
-  if (savedPlan?.contents && !workspace.hasConfiguration) return true;
-  if (!workspace.hasConfiguration) {
+  if (savedPlan?.contents && !workingDirectory.hasConfiguration) return true;
+  if (!workingDirectory.hasConfiguration) {
     throw new LedgerError(
       'invalid',
       'no_configuration',
-      `There are no configuration files in ${workspace.path}.`,
+      `There are no configuration files in ${workingDirectory.path}.`,
       {
         remedy: 'Run the command in the directory of your root module, or name it with -chdir=DIR.',
       },
     );
   }
   // `init` is not run against somebody else's backend.
-  if (!workspace.find((name, text) => [mayDeclareHttpBackend(name, text)]).includes(true))
+  if (!workingDirectory.find((name, text) => [mayDeclareHttpBackend(name, text)]).includes(true))
     checkBackend('This directory', undefined, address);
-  const initialises = forceInit || !workspace.isInitialised;
+  const initialises = forceInit || !workingDirectory.isInitialised;
   if (initialises) await init(preparation);
-  checkBackend('This directory', workspace.backend, address);
+  checkBackend('This directory', workingDirectory.backend, address);
   return initialises;
 }

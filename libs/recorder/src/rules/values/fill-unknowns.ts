@@ -5,7 +5,7 @@ import { open, openAlike } from './container.js';
  * The applied object with what a later read shows, wherever the plan said "known after apply". The engine
  * refuses a result that departs from its plan anywhere else.
  */
-export function settle(
+export function fillUnknowns(
   planned: PluginValue,
   applied: PluginValue,
   read: PluginValue,
@@ -21,7 +21,7 @@ export function settle(
   const children = [...container.children].map(([key, child]) => {
     const [plannedChild, readChild] = [expected.children.get(key), seen.children.get(key)];
     if (plannedChild === undefined || readChild === undefined) return [key, child] as const;
-    return [key, settle(plannedChild, child, readChild, childType(ownType, key) ?? 'dynamic')] as const;
+    return [key, fillUnknowns(plannedChild, child, readChild, childType(ownType, key) ?? 'dynamic')] as const;
   });
   return container.rebuild(new Map(children));
 }

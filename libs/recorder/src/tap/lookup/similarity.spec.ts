@@ -1,5 +1,5 @@
 import { Unknown, type ValueType } from '#terraform';
-import { completedBy, likenessOf } from './likeness.js';
+import { completedBy, similarityOf } from './similarity.js';
 
 const TAGS: ValueType = ['map', 'string'];
 const RULES: ValueType = ['set', ['object', { port: 'number', id: 'string' }]];
@@ -22,8 +22,8 @@ describe('a value that was found', () => {
     ['a document that the API added to', '{"a": 1}', '{"id":"x","a":1}', 'string', 'same'],
     ['a document with another member', '{"a":1}', '{"a":2}', 'string', 'different'],
     ['a document with another switch', '{"a":true}', '{"a":false}', 'string', 'different'],
-  ])('%s', (_name, sent, found, type, likeness) => {
-    expect(likenessOf(sent, found, type)).toBe(likeness);
+  ])('%s', (_name, sent, found, type, similarity) => {
+    expect(similarityOf(sent, found, type)).toBe(similarity);
   });
 });
 

@@ -72,7 +72,7 @@ function namedByCi(directory: string, env: Environment, warn: (text: string) => 
   return undefined;
 }
 
-async function despite(
+async function withoutGitStatus(
   failure: unknown,
   directory: string,
   env: Environment,
@@ -105,6 +105,6 @@ export async function gitContext(
     const branch = /^# branch\.head (?!\(detached\))(.+)$/m.exec(changes)?.[1] ?? ciBranch(env);
     return commit === undefined ? undefined : { commit, branch, dirty: DIRTY.test(changes) };
   } catch (failure) {
-    return despite(failure, realpathSync(directory), env, warn);
+    return withoutGitStatus(failure, realpathSync(directory), env, warn);
   }
 }

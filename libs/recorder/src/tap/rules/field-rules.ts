@@ -1,5 +1,5 @@
 import { LedgerError, type JsonValue } from '#core';
-import type { Cure, RuleSubject } from '#recording';
+import type { FieldRule, RuleSubject } from '#recording';
 import {
   fromStateJson,
   hasErrors,
@@ -10,7 +10,7 @@ import {
   type Schema,
   type ValueField,
 } from '#terraform';
-import { cure, type CureUse } from '../../rules/values/cure.js';
+import { applyFieldRules, type RuleUse } from '../../rules/values/apply-field-rules.js';
 import { placeholdersIn } from '../../rules/values/placeholders.js';
 import type { Call, Interceptor } from '../call.js';
 import { recordedValue } from '../recording/recorded-value.js';
@@ -19,9 +19,9 @@ import { subjectOfCall, type RuleContext } from './context.js';
 /** The values that a top-level attribute of an object has had, newest first, as state files hold them. */
 export type AttributeHistory = (address: string, attribute: string) => AsyncIterable<JsonValue>;
 
-interface Cured {
+interface Corrected {
   readonly value: PluginValue;
-  readonly uses: readonly CureUse[];
+  readonly uses: readonly RuleUse[];
 }
 
 const ANSWER_FIELDS: Readonly<Partial<Record<Call['method'], ValueField>>> = {
@@ -32,21 +32,31 @@ const ANSWER_FIELDS: Readonly<Partial<Record<Call['method'], ValueField>>> = {
 /** With `[*]`, one rule can be used thousands of times in an object. */
 const MAX_RECORDED_USES = 100;
 
-const placeholderCures = (cures: readonly Cure[]): Cure[] =>
-  cures.filter((entry) => entry.rule === 'write_only' && entry.placeholder !== undefined);
+const placeholderRules = (fieldRules: readonly FieldRule[]): FieldRule[] =>
+  fieldRules.filter((entry) => entry.rule === 'write_only' && entry.placeholder !== undefined);
 
-function cureAgain(earlier: Cured, known: PluginValue, cures: readonly Cure[]): Cured {
-  const { value, uses } = cure(known, earlier.value, cures);
+function applyAgain(earlier: Corrected, known: PluginValue, fieldRules: readonly FieldRule[]): Corrected {
+  const { value, uses } = applyFieldRules(known, earlier.value, fieldRules);
   return { value, uses: [...earlier.uses, ...uses] };
 }
 
-function cureAnswer(call: Call, response: ProtoMessage, answer: PluginValue, cures: readonly Cure[]): Cured {
-  if (call.method === 'ReadResource') return cure(call.requestValue('currentState'), answer, cures);
+function applyToAnswer(
+  call: Call,
+  response: ProtoMessage,
+  answer: PluginValue,
+  fieldRules: readonly FieldRule[],
+): Corrected {
+  if (call.method === 'ReadResource')
+    return applyFieldRules(call.requestValue('currentState'), answer, fieldRules);
   const prior = call.requestValue('priorState');
   // What a failed update was to write may never have arrived, so the next plan must write it again.
-  if (prior !== null && hasErrors(call.method, response)) return cure(prior, answer, cures);
+  if (prior !== null && hasErrors(call.method, response)) return applyFieldRules(prior, answer, fieldRules);
   // A value that the provider made itself is unknown in the plan, and only the prior state has it.
-  return cureAgain(cure(call.requestValue('plannedState'), answer, cures), prior, placeholderCures(cures));
+  return applyAgain(
+    applyFieldRules(call.requestValue('plannedState'), answer, fieldRules),
+    prior,
+    placeholderRules(fieldRules),
+  );
 }
 
 /** Undefined for a value from before a change of the schema. */
@@ -59,27 +69,27 @@ function olderValue(schema: Schema, attribute: string, json: JsonValue): PluginV
   }
 }
 
-/** Goes back through an object's history until each placeholder in it has given way to what was there before. */
+/** Goes back through an object's history until it has an earlier value for each placeholder. */
 async function restore(
   call: Call,
   stored: PluginValue,
-  cures: readonly Cure[],
+  fieldRules: readonly FieldRule[],
   history: AttributeHistory,
-): Promise<Cured> {
+): Promise<Corrected> {
   const { schema, target } = call;
-  let restored: Cured = { value: stored, uses: [] };
+  let restored: Corrected = { value: stored, uses: [] };
   if (!schema || target.address === undefined || target.deposed !== undefined) return restored;
   const masked = (): Set<string> =>
-    new Set(placeholdersIn(restored.value, cures).map(([name]) => String(name)));
+    new Set(placeholdersIn(restored.value, fieldRules).map(([name]) => String(name)));
 
   for (const attribute of masked()) {
-    const relevant = cures.filter(({ path }) => path[0] === attribute);
+    const relevant = fieldRules.filter(({ path }) => path[0] === attribute);
     // The unordered rules say how to pair the items of a list.
-    const restoring = [...placeholderCures(relevant), ...relevant.filter(({ rule }) => rule === 'unordered')];
+    const restoring = [...placeholderRules(relevant), ...relevant.filter(({ rule }) => rule === 'unordered')];
     for await (const json of history(target.address, attribute)) {
       const older = olderValue(schema, attribute, json);
       if (older === undefined) break;
-      restored = cureAgain(restored, withValueAt(stored, [attribute], older), restoring);
+      restored = applyAgain(restored, withValueAt(stored, [attribute], older), restoring);
       if (!masked().has(attribute)) break;
     }
   }
@@ -90,15 +100,15 @@ async function restore(
  * Applies `write_only` and `unordered` to what providers say about objects. A placeholder that is already in
  * the state is replaced as the engine loads the object, which it does even with `-refresh=false`.
  */
-export function curing(
-  curesFor: (subject: RuleSubject) => Cure[],
+export function applyingFieldRules(
+  fieldRulesFor: (subject: RuleSubject) => FieldRule[],
   history: AttributeHistory | undefined,
   { recorder }: RuleContext,
 ): Interceptor {
   /** A wait reads an object many times on behalf of one call. */
   const recorded = new WeakMap<object, Set<string>>();
 
-  const record = (call: Call, answer: PluginValue, uses: readonly CureUse[]): void => {
+  const record = (call: Call, answer: PluginValue, uses: readonly RuleUse[]): void => {
     const seen = recorded.get(call.identity) ?? new Set<string>();
     recorded.set(call.identity, seen);
     let original = call.schema && recordedValue(call.schema, answer);
@@ -114,16 +124,16 @@ export function curing(
   return async (call, next) => {
     const response = await next(call);
     const field = ANSWER_FIELDS[call.method];
-    const cures = field && call.operation !== 'delete' ? curesFor(subjectOfCall(call)) : [];
-    if (!field || cures.length === 0) return response;
+    const fieldRules = field && call.operation !== 'delete' ? fieldRulesFor(subjectOfCall(call)) : [];
+    if (!field || fieldRules.length === 0) return response;
 
     const answer = call.responseValue(response, field);
-    const cured =
+    const corrected =
       field === 'newState'
-        ? cureAnswer(call, response, answer, cures)
-        : history && (await restore(call, answer, cures, history));
-    if (!cured?.uses.length) return response;
-    record(call, answer, cured.uses);
-    return call.withResponseValue(response, field, cured.value);
+        ? applyToAnswer(call, response, answer, fieldRules)
+        : history && (await restore(call, answer, fieldRules, history));
+    if (!corrected?.uses.length) return response;
+    record(call, answer, corrected.uses);
+    return call.withResponseValue(response, field, corrected.value);
   };
 }

@@ -18,14 +18,14 @@ import {
  * several requests, so one that was cut short leaves switches unset and rules out (`unfinished`), and sometimes
  * texts and tags too (`lacking`). It leaves nothing that was not sent (`extra`), and no other value (`different`).
  */
-const LIKENESSES = ['same', 'unfinished', 'lacking', 'extra', 'different'] as const;
-export type Likeness = (typeof LIKENESSES)[number];
+const SIMILARITIES = ['same', 'unfinished', 'lacking', 'extra', 'different'] as const;
+export type Similarity = (typeof SIMILARITIES)[number];
 
-function worstOf(likenesses: readonly Likeness[]): Likeness {
-  return LIKENESSES.findLast((likeness) => likenesses.includes(likeness)) ?? 'same';
+function worstOf(similarities: readonly Similarity[]): Similarity {
+  return SIMILARITIES.findLast((similarity) => similarities.includes(similarity)) ?? 'same';
 }
 
-/** Providers give the zero value and null for each other. */
+/** Providers use the zero value and null interchangeably. */
 export function isBlank(value: PluginValue | undefined): boolean {
   const plain = untyped(value ?? null);
   if (Array.isArray(plain)) return plain.length === 0;
@@ -33,20 +33,20 @@ export function isBlank(value: PluginValue | undefined): boolean {
 }
 
 /** `type` is undefined inside a JSON document, to which an API may add members of its own. */
-export function likenessOf(sentValue: PluginValue, foundValue: PluginValue, type?: ValueType): Likeness {
+export function similarityOf(sentValue: PluginValue, foundValue: PluginValue, type?: ValueType): Similarity {
   const [sent, found] = [untyped(sentValue), untyped(foundValue)];
   if (sent instanceof Unknown || (isBlank(sent) && isBlank(found))) return 'same';
   if (typeof sent === 'boolean' || typeof found === 'boolean') {
     if (sent === found) return 'same';
     return type === 'bool' ? 'unfinished' : 'different';
   }
-  if (isPluginObject(sent) && isPluginObject(found)) return likenessOfMembers(sent, found, type);
+  if (isPluginObject(sent) && isPluginObject(found)) return similarityOfMembers(sent, found, type);
   if (isBlank(found)) return Array.isArray(sent) ? 'unfinished' : 'lacking';
   if (isBlank(sent)) return 'extra';
-  if (Array.isArray(sent) && Array.isArray(found)) return likenessOfItems(sent, found, type);
+  if (Array.isArray(sent) && Array.isArray(found)) return similarityOfItems(sent, found, type);
   if (typeof sent === 'string' && typeof found === 'string' && sent !== found) {
     const [sentDocument, foundDocument] = [embeddedJson(sent), embeddedJson(found)];
-    return sentDocument && foundDocument ? likenessOf(sentDocument, foundDocument) : 'different';
+    return sentDocument && foundDocument ? similarityOf(sentDocument, foundDocument) : 'different';
   }
   return isScalar(sent) && isScalar(found) && String(sent) === String(found) ? 'same' : 'different';
 }
@@ -55,27 +55,30 @@ function isScalar(value: PluginValue): value is string | number | ExactNumber {
   return typeof value !== 'object' || value instanceof ExactNumber;
 }
 
-function likenessOfMembers(sent: PluginObject, found: PluginObject, type?: ValueType): Likeness {
+function similarityOfMembers(sent: PluginObject, found: PluginObject, type?: ValueType): Similarity {
   const names = new Set([...Object.keys(sent), ...(type ? Object.keys(found) : [])]);
   return worstOf(
     [...names].map((name) =>
-      likenessOf(childAt(sent, name) ?? null, childAt(found, name) ?? null, type && childType(type, name)),
+      similarityOf(childAt(sent, name) ?? null, childAt(found, name) ?? null, type && childType(type, name)),
     ),
   );
 }
 
 /** Order is left out, since APIs do not keep it: the items that are most alike are paired first. */
-function likenessOfItems(sent: PluginValue[], found: PluginValue[], type?: ValueType): Likeness {
+function similarityOfItems(sent: PluginValue[], found: PluginValue[], type?: ValueType): Similarity {
   const [sentLeft, foundLeft] = [new Set(sent.keys()), new Set(found.keys())];
-  let worst: Likeness = 'same';
-  for (const likeness of LIKENESSES) {
+  let worst: Similarity = 'same';
+  for (const similarity of SIMILARITIES) {
     for (const foundAt of foundLeft) {
       for (const sentAt of sentLeft) {
-        if (likenessOf(sent[sentAt] ?? null, found[foundAt] ?? null, type && childType(type, 0)) !== likeness)
+        if (
+          similarityOf(sent[sentAt] ?? null, found[foundAt] ?? null, type && childType(type, 0)) !==
+          similarity
+        )
           continue;
         sentLeft.delete(sentAt);
         foundLeft.delete(foundAt);
-        worst = likeness;
+        worst = similarity;
         break;
       }
     }

@@ -12,15 +12,19 @@ import type { WorkingDirectory } from './working-directory.js';
 const COPYING_OPERATIONS = ['state-push', 'migration destination state'];
 
 /** The first file of the configuration that reads the workspace's name. Terraform does not load `.tofu` files. */
-export function fileUsingWorkspace(workspace: WorkingDirectory, engine?: EngineName): string | undefined {
-  const path = workspace.modules
+export function fileUsingWorkspace(
+  workingDirectory: WorkingDirectory,
+  engine?: EngineName,
+): string | undefined {
+  const path = workingDirectory.modules
     .flatMap((module) => configurationFiles(module.directory).map((file) => ({ module, file })))
     .filter(({ file }) => engine !== 'terraform' || !/\.tofu(\.json)?$/.test(basename(file)))
     .find(
       ({ module, file }) =>
-        readEach([file], (name, text) => [usesWorkspaceName(name, text)])[0] && workspace.calls(module),
+        readEach([file], (name, text) => [usesWorkspaceName(name, text)])[0] &&
+        workingDirectory.calls(module),
     )?.file;
-  return path && relative(workspace.path, path);
+  return path && relative(workingDirectory.path, path);
 }
 
 function cameFromOutside(version: VersionSummary, previous: VersionSummary | undefined): boolean {
@@ -31,7 +35,7 @@ function cameFromOutside(version: VersionSummary, previous: VersionSummary | und
   return lineage !== previous?.lineage && Number(String(serial)) > 1;
 }
 
-/** Whether a whole plan for this content, or for what became of it, was approved and applied. */
+/** Whether an untargeted plan of this version, or of a later one, was approved and applied. */
 async function wasAppliedSince({ client, state }: LedgerAddress, version: number): Promise<boolean> {
   for await (const { id, recorded, command, status } of client.runs.list(state)) {
     // A saved plan's run keeps the command that made the plan.
@@ -108,13 +112,13 @@ const checked = new WeakSet<LedgerAddress>();
 export async function checkWorkspaceName(
   {
     settings,
-    workspace,
+    workingDirectory,
     engine,
-  }: { settings: RunSettings; workspace: WorkingDirectory; engine: { name: EngineName } },
+  }: { settings: RunSettings; workingDirectory: WorkingDirectory; engine: { name: EngineName } },
   args: EngineArguments,
 ): Promise<void> {
   if (settings.env.TF_WORKSPACE === 'default' || checked.has(settings.ledger)) return;
-  const file = fileUsingWorkspace(workspace, engine.name);
+  const file = fileUsingWorkspace(workingDirectory, engine.name);
   if (file === undefined) return;
   await requireDefaultIsMeant(settings, args, file);
   checked.add(settings.ledger);
