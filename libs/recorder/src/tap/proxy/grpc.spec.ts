@@ -229,6 +229,17 @@ describe('a streaming call', () => {
   });
 });
 
+it('tells a provider not to send a header over the 64 KiB that nghttp2 can decode', async () => {
+  const address = join(tempDir('tap'), 'provider.sock');
+  const server = http2.createServer().listen(address);
+  const session = grpcClient(createConnection(address));
+  const [served] = await once(server, 'session');
+  const [{ maxHeaderListSize }] = await once(served, 'remoteSettings');
+  session.destroy();
+  server.close();
+  expect(maxHeaderListSize).toBeLessThanOrEqual(65_536);
+});
+
 describe('a provider that breaks the rules', () => {
   const answering = (bytes: Buffer) => (stream: http2.ServerHttp2Stream) => {
     stream.respond();

@@ -8,7 +8,11 @@ const WINDOW_BYTES = 16 * 1024 * 1024;
 // Node's limits guard against strangers, by refusing calls or ending the connection with every call on it.
 // Our peers are the user's own programs, and the engine's parallelism bounds what they send.
 const OPTIONS = {
-  settings: { initialWindowSize: WINDOW_BYTES },
+  settings: {
+    initialWindowSize: WINDOW_BYTES,
+    /** A longer header makes Node stop reading without an error. Told of the limit, Go fails just that call. */
+    maxHeaderListSize: 64 * 1024,
+  },
   /** In MB. Past the default of 10, a large answer that is being sent fails the calls beside it. */
   maxSessionMemory: 1_000_000,
   /** An error's text travels in a header, and Go's gRPC takes this much. */
