@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { openEventStore, scanLog } from '#store';
@@ -5,14 +6,15 @@ import { PROJECT_ROOT } from '../support/index.js';
 import { compile, exportsOf } from './declarations.js';
 import type { Release } from './release.js';
 
-const DOMAIN = join(PROJECT_ROOT, 'dist/libs/domain/src/index.d.ts');
+const LIBS = join(PROJECT_ROOT, 'dist/libs');
 
-/** The `type` of every event that the built domain declares. */
+/** The `type` of every event that the built features declare. */
 export function declaredEventTypes(): string[] {
-  const program = compile([DOMAIN]);
+  const files = readdirSync(LIBS, { recursive: true, encoding: 'utf8' }).filter((path) => /(\/domain\/.*|\/raw-reads)\.d\.ts$/.test(path)).map((path) => join(LIBS, path));
+const program = compile(files);
   const checker = program.getTypeChecker();
   const members = (type: ts.Type): ts.Type[] => (type.isUnion() ? type.types : [type]);
-  const names = [...exportsOf(program, DOMAIN).values()]
+  const names = files.flatMap((file) => [...exportsOf(program, file).values()])
     .flatMap((symbol) => members(checker.getDeclaredTypeOfSymbol(symbol)))
     .flatMap((event) => (event.getProperty('data') && event.getProperty('type')) ?? [])
     .flatMap((field) => members(checker.getTypeOfSymbol(field)))

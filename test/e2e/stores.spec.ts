@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { keyIdOf } from '#domain';
+import { keyIdOf } from '#features/states';
 import { Keyring, openEventStore } from '#store';
 import { onCleanup } from '../support/cleanup.js';
 import { Cli, describeWithTools, isolatedLedgerEnv, Ledger, stateOf, tempDir } from '../support/index.js';

@@ -1,3 +1,4 @@
+import { callsOf, runsOf } from '../support/recorded-runs.js';
 import { describeEachEngine, Ledger, waitFor } from '../support/index.js';
 import { restObject, RuledStack, unwrapped } from '../support/rules-workload.js';
 
@@ -61,7 +62,11 @@ describeEachEngine('wait_for', (engine) => {
     );
     stack.api.fail({ where: ({ path }) => path.endsWith('/broken') }, 403, 'forbidden');
     const apply = stack.cli.spawn(APPLY);
-    await apply.waitForOutput(/broken: Creation errored/);
+    // The engine prints no line for a failed create until it ends.
+    await waitFor('the failed call', async () => {
+      const [run] = await runsOf(ledger, stack.state);
+      return run && (await callsOf(ledger, run, 'create')).some(({ status }) => status === 'failed');
+    });
     await waitFor('a poll', () => stack.api.requests.some(({ path }) => path.endsWith('/server')));
     await apply.kill('SIGINT');
 

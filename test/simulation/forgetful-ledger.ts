@@ -1,5 +1,5 @@
 // Loaded before the simulator to give it something to find: a ledger that acknowledges a version without storing it.
-import { Journal } from '#ledger';
+import { Journal } from '#store';
 
 const { commit } = Journal.prototype;
 

@@ -1,8 +1,20 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Principal } from '#core';
-import { DEFAULT_LIMITS, Ledger, writeState } from '#ledger';
-import { ReadModels } from '#projections';
-import { hashed, openEventStore, type EventStore } from '#store';
+import { Pipeline } from '#bus';
+import type { Operation } from '#contract';
+import type { Principal, Recorded } from '#core';
+import { driftReactor } from '#features/drift';
+import { secretsReactor } from '#features/secrets';
+import { engineOperations } from '#features/states';
+import {
+  DEFAULT_LIMITS,
+  hashed,
+  Ledger,
+  openEventStore,
+  Reactors,
+  ReadModels,
+  type EventStore,
+} from '#store';
+import { FORMATS, HANDLERS, PROJECTIONS } from '../../apps/server/src/features.js';
 import { onCleanup, tempDir } from './cleanup.js';
 
 export const ADMIN: Principal = { actor: 'admin', role: 'admin', scope: '*' };
@@ -13,6 +25,7 @@ export class InProcessLedger {
   now = new Date('2026-03-01T00:00:00Z');
   ledger!: Ledger;
   models!: ReadModels;
+  pipeline!: Pipeline;
 
   private constructor(
     readonly dataDirectory: string,
@@ -31,23 +44,49 @@ export class InProcessLedger {
     );
     const store = await openEventStore({ dataDirectory: self.dataDirectory });
     onCleanup(() => store.close());
-    self.ledger = await Ledger.open({
+    const ledger = (self.ledger = await Ledger.open({
       store: wrap(store),
+      formats: FORMATS,
       masterKey: () => self.masterKey,
       limits,
       clock: () => self.now,
       newId: randomUUID,
-    });
+    }));
     const failures: unknown[] = [];
-    self.models = await ReadModels.open(self.ledger, self.dataDirectory, (error) => failures.push(error));
+    const models = (self.models = await ReadModels.open(ledger, PROJECTIONS, self.dataDirectory, (error) =>
+      failures.push(error),
+    ));
+    const reactors = new Reactors(ledger, self.dataDirectory, (error) => failures.push(error));
+    // A reactor starts when a query first waits for it, so that no other test finds its events in the log.
+    const unstarted = new Map([driftReactor(models), secretsReactor(models)].map((one) => [one.name, one]));
+    const catchUp = async (name: string) => {
+      const reactor = unstarted.get(name);
+      if (unstarted.delete(name)) await reactors.start(reactor!);
+      await reactors.catchUp(name);
+    };
+    self.pipeline = new Pipeline(HANDLERS, { ledger, models, reactors: { catchUp } });
     onCleanup(async () => {
-      await self.models.close();
+      await reactors.stop();
+      await models.close();
       if (failures.length > 0) throw failures[0];
     });
     return self;
   }
 
+  /** As the buses would. A list gets up to 1,000 items. */
+  ask<Result>(operation: Operation<any, Result>, input: object = {}, caller = ADMIN): Promise<Result> {
+    return this.pipeline.run({ operation, caller, input: { limit: 1000, ...input } });
+  }
+
   async write(state: string, file: string | Buffer, caller = ADMIN, lockId?: string): Promise<void> {
-    await writeState(this.ledger, state, caller, await hashed(Buffer.from(file)), lockId);
+    const upload = await hashed(Buffer.from(file));
+    await this.ask(engineOperations.write, { state, upload, lockId, intent: 'normal' }, caller);
+  }
+
+  /** Oldest first. */
+  async events(stream: string): Promise<Recorded[]> {
+    const events = [];
+    for await (const event of this.ledger.journal.read(stream)) events.push(event);
+    return events;
   }
 }

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
 import { hasCode } from '#core';
-import { ChainedLog, Keyring, openEventStore, PackStore, scanLog, Vaults } from '#store';
+import { Keyring, openEventStore, scanLog, Vaults } from '#store';
+import { ChainedLog } from '../../libs/store/src/log/chained-log.js';
 import { PAYLOAD_STREAM_PREFIX } from '../../libs/store/src/log/port.js';
+import { PackStore } from '../../libs/store/src/payloads/pack-store.js';
 import type { Ledger } from './ledger.js';
 
 const INLINE_PAYLOAD = /\{"key":"[^"]+","inline":"[^"]+"\}/g;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { LedgerError } from '#core';
-import { newToken } from '#ledger';
+import { newToken } from '#features/access';
 import { adminTokenPath, createSecretFile, masterKeyPath, readSecretFile, type Environment } from '#local';
 import { KEY_BYTES, type MasterKeySource } from '#store';
 import { badSetting } from './settings.js';

@@ -1,2 +1,2 @@
-export { restoreLedger } from './admin/restore.js';
+export { restoreLedger } from './restore.js';
 export { startServer, type RunningServer, type ServerOptions } from './server.js';

@@ -1,24 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import {
-  adminAuthenticator,
-  issuedTokenAuthenticator,
-  Ledger,
-  Reactors,
-  runTokenAuthenticator,
-  type Authenticator,
-} from '#ledger';
+import { Pipeline } from '#bus';
+import { adminAuthenticator, issuedTokenAuthenticator, type Authenticator } from '#features/access';
+import { driftReactor } from '#features/drift';
+import { runTokenAuthenticator } from '#features/runs';
+import { secretsReactor } from '#features/secrets';
+import { webhooksReactor } from '#features/webhooks';
 import { dataDirectory, type Environment } from '#local';
-import { driftReactor, ReadModels, secretsReactor } from '#projections';
-import { openEventStore } from '#store';
+import { Ledger, openEventStore, Reactors, ReadModels } from '#store';
 import { isWeakToken, masterKeySource, readAdminToken, readNewMasterKey } from './credentials.js';
+import { FORMATS, HANDLERS, PROJECTIONS } from './features.js';
 import { Metrics } from './health/metrics.js';
 import { UploadBudget } from './http/upload-budget.js';
 import { Logger } from './logger.js';
 import { oidcAuthenticator } from './oidc/authenticator.js';
 import { readTrustedIssuers } from './oidc/trust-file.js';
 import { readLimits, readLogLevel, readUploadBudget } from './settings.js';
-import { webhooksReactor } from './webhooks/reactor.js';
 
 /** What this process is, beyond its ledger. */
 export class Runtime {
@@ -44,10 +41,11 @@ export class Runtime {
   }
 }
 
-/** Everything that handlers may inject, by its class. */
+/** Everything that controllers may inject, by its class. */
 export interface Services {
   readonly ledger: Ledger;
   readonly models: ReadModels;
+  readonly pipeline: Pipeline;
   readonly runtime: Runtime;
   readonly logger: Logger;
   readonly reactors: Reactors;
@@ -68,6 +66,7 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
     const clock = (): Date => new Date();
     const ledger = await Ledger.open({
       store,
+      formats: FORMATS,
       masterKey: masterKeySource(env),
       newMasterKey: readNewMasterKey(env),
       limits,
@@ -78,23 +77,24 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
     if (isWeakToken(adminToken)) logger.warn('The admin token is short enough to guess');
     const runtime = new Runtime(
       [
-        adminAuthenticator(ledger.tokens, adminToken),
+        adminAuthenticator(ledger, adminToken),
         runTokenAuthenticator(ledger),
-        issuedTokenAuthenticator(ledger.tokens, clock),
+        issuedTokenAuthenticator(ledger),
         oidcAuthenticator(issuers, clock),
       ],
       embedded,
     );
-    const models = await ReadModels.open(ledger, directory, (error) =>
+    const models = await ReadModels.open(ledger, PROJECTIONS, directory, (error) =>
       logger.failure('Projecting failed', error),
     );
-    const reactors = new Reactors(store, directory, (error, reactor) =>
+    const reactors = new Reactors(ledger, directory, (error, reactor) =>
       logger.failure('A reactor failed', error, { reactor }),
     );
     await reactors.start(driftReactor(models));
     await reactors.start(secretsReactor(models));
     if (!embedded) await reactors.start(webhooksReactor(ledger));
-    return { ledger, models, runtime, logger, reactors, metrics: new Metrics(), uploads };
+    const pipeline = new Pipeline(HANDLERS, { ledger, models, reactors });
+    return { ledger, models, pipeline, runtime, logger, reactors, metrics: new Metrics(), uploads };
   } catch (error) {
     await store.close();
     throw error;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { isDuration, LedgerError, parseDurationMs } from '#core';
-import { DEFAULT_LIMITS, type Limits } from '#ledger';
 import type { Environment } from '#local';
+import { DEFAULT_LIMITS, type Limits } from '#store';
 import { LOG_LEVELS, type LogLevel } from './logger.js';
 
 const MEGABYTE = 1024 * 1024;

@@ -1,4 +1,9 @@
-import type { Role } from '#core';
+import { ROLES, type Role } from '#core';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import { NAME_FORM, PAGING, SCOPE } from './declaring/common-fields.js';
+import { oneOf, optional, text, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 
 /** The caller, as the server sees it. */
 export interface Identity {
@@ -37,4 +42,80 @@ export interface SignInCode {
 
 export interface SignIn {
   readonly token: string;
+}
+
+export const accessOperations = {
+  identity: operation('GET /identity', {
+    summary: 'Who the token is, and what it may do',
+    needs: 'token',
+    result: returns.json<Identity>('Identity'),
+  }),
+  createToken: operation('POST /tokens', {
+    summary: 'Issue a token',
+    needs: 'administer',
+    wholeStore: true,
+    creates: true,
+    body: {
+      name: text("The actor on the token's events.", NAME_FORM),
+      role: oneOf('What the token may do.', ROLES),
+      ...SCOPE,
+      expires: optional(text('A lifetime such as 90d, or a time. Never by default.', { maxLength: 100 })),
+    } satisfies FieldsOf<CreateToken>,
+    result: returns.json<CreatedToken>('CreatedToken'),
+  }),
+  listTokens: operation('GET /tokens', {
+    summary: 'The tokens that have not been revoked',
+    needs: 'administer',
+    wholeStore: true,
+    query: PAGING,
+    result: returns.page<TokenSummary>('TokenSummary'),
+  }),
+  revokeToken: operation('DELETE /tokens/:name', {
+    summary: 'Revoke a token',
+    needs: 'administer',
+    wholeStore: true,
+    result: returns.nothing(),
+  }),
+  createSignInCode: operation('POST /sign-in-codes', {
+    summary: "Make a code that signs a browser in with the caller's token, once",
+    needs: 'query',
+    creates: true,
+    result: returns.json<SignInCode>('SignInCode'),
+  }),
+  signIn: operation('POST /sign-ins', {
+    summary: 'Exchange a sign-in code for its token',
+    needs: 'nothing',
+    creates: true,
+    body: { code: text('A sign-in code.', { maxLength: 32_768 }) },
+    result: returns.json<SignIn>('SignIn'),
+  }),
+};
+
+export class AccessApi {
+  constructor(private readonly transport: Transport) {}
+
+  identity(): Promise<Identity> {
+    return this.transport.call(accessOperations.identity, {});
+  }
+
+  createSignInCode(): Promise<SignInCode> {
+    return this.transport.call(accessOperations.createSignInCode, {});
+  }
+
+  /** Needs no token. */
+  signIn(code: string): Promise<SignIn> {
+    return this.transport.call(accessOperations.signIn, { code });
+  }
+
+  createToken(token: CreateToken): Promise<CreatedToken> {
+    return this.transport.call(accessOperations.createToken, token);
+  }
+
+  tokens(): List<TokenSummary> {
+    return this.transport.list(accessOperations.listTokens, {});
+  }
+
+  revokeToken(name: string): Promise<void> {
+    return this.transport.call(accessOperations.revokeToken, { name });
+  }
 }

@@ -1,4 +1,10 @@
 import type { JsonObject } from '#core';
+import type { FollowOptions } from './client/event-stream.js';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import { PAGING } from './declaring/common-fields.js';
+import { flag, listOf, optional, text, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 
 export interface LogQuery {
   readonly state?: string;
@@ -52,4 +58,63 @@ export interface VerifyReport {
 
 export interface RebuildReport {
   readonly events: number;
+}
+
+const LOG_FILTERS = {
+  state: optional(text("Only this state's events, and those of its runs.")),
+  run: optional(text('Only the events of this run.')),
+  actor: optional(text('Only events by this actor.')),
+  address: optional(text('Only events that concern this module, resource or instance.')),
+  type: optional(listOf(text('Only events of these types.'))),
+  since: optional(text('A time, or an age such as 2d.')),
+  until: optional(text('A time, or an age such as 2d.')),
+} satisfies FieldsOf<LogQuery>;
+
+export const auditOperations = {
+  listEvents: operation('GET /log', {
+    summary: 'Events in commit order',
+    needs: 'query',
+    query: { ...PAGING, ...LOG_FILTERS, newestFirst: flag('List backwards from the newest event.') },
+    result: returns.page<LogEvent>('LogEvent'),
+  }),
+  followEvents: operation('GET /events', {
+    summary: 'Past events, then new ones',
+    needs: 'query',
+    query: { ...PAGING, ...LOG_FILTERS },
+    result: returns.events<LogEvent>('LogEvent'),
+  }),
+  verify: operation('POST /verify', {
+    summary: 'Check every event and payload against the hash chain',
+    needs: 'query',
+    wholeStore: true,
+    query: { checkpoint: optional(text('An earlier checkpoint, which the log must still begin with.')) },
+    result: returns.json<VerifyReport>('VerifyReport'),
+  }),
+  rebuild: operation('POST /rebuild', {
+    summary: "Rebuild this server's read models from the log",
+    needs: 'administer',
+    wholeStore: true,
+    result: returns.json<RebuildReport>('RebuildReport'),
+  }),
+};
+
+export class AuditApi {
+  constructor(private readonly transport: Transport) {}
+
+  log(query: LogQuery & { readonly newestFirst?: boolean } = {}): List<LogEvent> {
+    return this.transport.list(auditOperations.listEvents, query);
+  }
+
+  /** Past events, then new ones as they happen. */
+  follow(query: LogQuery = {}, options: FollowOptions = {}): AsyncIterable<LogEvent> {
+    return this.transport.follow(auditOperations.followEvents, query, options);
+  }
+
+  verify(query: VerifyQuery = {}): Promise<VerifyReport> {
+    return this.transport.call(auditOperations.verify, query);
+  }
+
+  rebuild(): Promise<RebuildReport> {
+    return this.transport.call(auditOperations.rebuild, {});
+  }
 }

@@ -1,3 +1,5 @@
+import type { JsonValue } from '#core';
+
 /** One page of a list. Pass `nextCursor` as `cursor` for the next; a page may be empty before the last. */
 export interface Page<Item> {
   readonly items: Item[];
@@ -22,3 +24,44 @@ export interface Health {
 
 /** Stands in for a secret, or for the secret part of a string. */
 export const REDACTED = '(sensitive)';
+
+export interface AtQuery {
+  /** A version, a time, or an age such as `2d`. The newest version by default. */
+  readonly at?: string;
+}
+
+export interface RevealQuery {
+  /** Shows secrets. It is closed to readers, and recorded. */
+  readonly reveal?: boolean;
+}
+
+export interface ObjectIdentity {
+  readonly address: string;
+  /** The key of a deposed object. */
+  readonly deposed?: string;
+}
+
+export interface FieldChange {
+  /** A field path; empty when the change concerns the whole object. */
+  readonly path: string;
+  /** Set when what changed is not an attribute. */
+  readonly property?: 'address' | 'tainted' | 'provider' | 'dependencies' | 'createBeforeDestroy';
+  readonly before?: JsonValue;
+  readonly after?: JsonValue;
+}
+
+/** Who made a version, and how. */
+export interface Authorship {
+  readonly version: number;
+  /** For an import, the file's time. */
+  readonly time: string;
+  readonly actor: string;
+  readonly who?: string;
+  /** The lock's operation, such as `apply` or `state-mv`. */
+  readonly operation?: string;
+  readonly runId?: string;
+  /** The git commit of that run. */
+  readonly commit?: string;
+}
+
+export type ObjectAction = 'created' | 'updated' | 'moved' | 'removed';

@@ -1,6 +1,13 @@
 import type { JsonValue } from '#core';
 import type { RecordedObject, RecordedValue } from '../../recording/src/records.js';
+import { MAX_ADOPTION_BYTES, type AdoptionOutcome, type AdoptObjects } from './adoption.js';
+import type { List } from './client/list.js';
+import { jsonFile } from './client/request.js';
+import type { Transport } from './client/transport.js';
 import type { Page } from './common.js';
+import { PAGING } from './declaring/common-fields.js';
+import { listOf, oneOf, optional, text, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 
 /** How many doubts one request may name. The client splits longer lists. */
 export const MAX_DOUBTS_IN_REQUEST = 100;
@@ -48,7 +55,6 @@ export interface DoubtFacts {
   readonly repeated?: DoubtRepeat;
 }
 
-/** `GET /api/v1/states/{name}/doubts`, oldest first. */
 export interface Doubt extends DoubtFacts {
   /** The object's `id`, where an answer or the engine gave it. Redacted. */
   readonly objectId?: string;
@@ -69,7 +75,7 @@ export interface DoubtPage extends Page<Doubt> {
 }
 
 /**
- * `GET /api/v1/states/{name}/doubts/evidence`: what it takes to look for the object, secrets included. It is
+ * What it takes to look for the object, secrets included. It is
  * for planners and above, a run's token too. It does not wait for the read models, and is recorded as a raw
  * read unless there are no doubts.
  */
@@ -88,7 +94,7 @@ export interface DoubtEvidence extends DoubtFacts {
  */
 export type DoubtSettlement = 'adopted' | 'absent' | 'dismissed' | 'answered';
 
-/** `POST /api/v1/states/{name}/doubts/repeat`: an apply goes on with these creates. The doubts stay open. */
+/** An apply goes on with these creates. The doubts stay open. */
 export interface RepeatDoubts {
   readonly ids: readonly string[];
 }
@@ -106,4 +112,100 @@ export interface SettleDoubts extends RepeatDoubts {
 export interface DoubtsOutcome {
   /** Of the named doubts, those that were open. The others are passed over, so a request can be repeated. */
   readonly ids: readonly string[];
+}
+
+const DOUBT_IDS = {
+  ids: listOf(text('The ids of the doubts. Those that are not open are passed over.'), {
+    minItems: 1,
+    maxItems: MAX_DOUBTS_IN_REQUEST,
+  }),
+} satisfies FieldsOf<RepeatDoubts>;
+
+export const doubtOperations = {
+  listDoubts: operation('GET /states/:state/doubts', {
+    summary: 'The creates and actions whose effect the state may lack, oldest first',
+    needs: 'query',
+    query: PAGING,
+    result: returns.json<DoubtPage>('DoubtPage'),
+  }),
+  listDoubtEvidence: operation('GET /states/:state/doubts/evidence', {
+    summary: 'The same, with what was sent and answered; secrets included',
+    needs: 'read-raw',
+    query: PAGING,
+    result: returns.page<DoubtEvidence>('DoubtEvidence'),
+  }),
+  settleDoubts: operation('POST /states/:state/doubts/settle', {
+    summary: 'Close doubts',
+    needs: 'write',
+    body: {
+      ...DOUBT_IDS,
+      how: oneOf('The object was imported, a lookup showed that there is none, or a person decided.', [
+        'adopted',
+        'absent',
+        'dismissed',
+      ]),
+      reason: optional(text('Why; kept in the log. Required to dismiss.')),
+    } satisfies FieldsOf<SettleDoubts>,
+    result: returns.json<DoubtsOutcome>('DoubtsOutcome'),
+  }),
+  repeatDoubts: operation('POST /states/:state/doubts/repeat', {
+    summary: 'Record that an apply makes these calls again, so that a duplicate may exist',
+    needs: 'write',
+    body: DOUBT_IDS,
+    result: returns.json<DoubtsOutcome>('DoubtsOutcome'),
+  }),
+  adoptObjects: operation('POST /states/:state/doubts/adopt', {
+    summary: 'Write the objects that a lookup found into the state, and settle their doubts',
+    needs: 'write',
+    upload: {
+      json: 'AdoptObjects',
+      limit: { bytes: MAX_ADOPTION_BYTES, remedy: 'Adopt one doubt at a time.' },
+    },
+    result: returns.json<AdoptionOutcome>('AdoptionOutcome'),
+  }),
+};
+
+async function inBatches(
+  all: readonly string[],
+  send: (ids: string[]) => Promise<DoubtsOutcome>,
+): Promise<DoubtsOutcome> {
+  const ids: string[] = [];
+  for (let first = 0; first < all.length; first += MAX_DOUBTS_IN_REQUEST)
+    ids.push(...(await send(all.slice(first, first + MAX_DOUBTS_IN_REQUEST))).ids);
+  return { ids };
+}
+
+export class DoubtsApi {
+  constructor(private readonly transport: Transport) {}
+
+  /** The open doubts, oldest first. */
+  list(state: string): List<Doubt> {
+    return this.transport.list(doubtOperations.listDoubts, { state });
+  }
+
+  /** One page of them, with the runs that may hold more. */
+  page(state: string, query: { cursor?: string; limit?: number } = {}): Promise<DoubtPage> {
+    return this.transport.call(doubtOperations.listDoubts, { ...query, state });
+  }
+
+  /** The open doubts with what was sent, secrets and all. Quick, and empty for a state that does not exist yet. */
+  evidence(state: string): List<DoubtEvidence> {
+    return this.transport.list(doubtOperations.listDoubtEvidence, { state });
+  }
+
+  /** Writes objects that a lookup found into the state, and settles their doubts. */
+  adopt(state: string, body: AdoptObjects): Promise<AdoptionOutcome> {
+    return this.transport.call(doubtOperations.adoptObjects, { state, file: jsonFile(body) });
+  }
+
+  settle(state: string, request: SettleDoubts): Promise<DoubtsOutcome> {
+    return inBatches(request.ids, (ids) =>
+      this.transport.call(doubtOperations.settleDoubts, { ...request, state, ids }),
+    );
+  }
+
+  /** Records that an apply makes these calls again, so that a duplicate may exist. */
+  repeat(state: string, request: RepeatDoubts): Promise<DoubtsOutcome> {
+    return inBatches(request.ids, (ids) => this.transport.call(doubtOperations.repeatDoubts, { state, ids }));
+  }
 }

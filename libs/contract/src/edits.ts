@@ -1,5 +1,8 @@
-import type { ObjectIdentity } from './resources.js';
-import type { LockSummary } from './states.js';
+import type { Transport } from './client/transport.js';
+import type { ObjectIdentity } from './common.js';
+import { EDIT_TERMS } from './declaring/common-fields.js';
+import { listOf, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 
 export interface EditTerms {
   /** Kept with the version, encrypted. */
@@ -40,30 +43,56 @@ export interface RollbackOutcome {
   readonly version: number;
 }
 
-/** The `operation` of a lock that a person holds. */
-export const MANUAL_LOCK = 'manual';
+const TAINT = {
+  ...EDIT_TERMS,
+  target: listOf(text('Modules, resources or instances.'), { minItems: 1 }),
+} satisfies FieldsOf<TaintRequest>;
 
-export interface StateLock extends LockSummary {
-  readonly state: string;
-  readonly ageSeconds: number;
-  readonly reason?: string;
-}
+const OLD_VERSION = { version: wholeNumber('The version to go back to.') };
 
-export interface HoldRequest {
-  readonly reason: string;
-  /** `user@host`. */
-  readonly who?: string;
-}
+export const editOperations = {
+  taint: operation('POST /states/:state/taint', {
+    summary: 'Mark objects to be replaced by the next apply',
+    needs: 'write',
+    body: TAINT,
+    result: returns.json<EditOutcome>('EditOutcome'),
+  }),
+  untaint: operation('POST /states/:state/untaint', {
+    summary: 'Take that mark away',
+    needs: 'write',
+    body: TAINT,
+    result: returns.json<EditOutcome>('EditOutcome'),
+  }),
+  previewRollback: operation('GET /states/:state/rollback', {
+    summary: 'What going back to a version would forget and revive',
+    needs: 'query',
+    query: OLD_VERSION,
+    result: returns.json<RollbackPreview>('RollbackPreview'),
+  }),
+  rollBack: operation('POST /states/:state/rollback', {
+    summary: 'Append an old version as the newest',
+    needs: 'write',
+    body: { ...EDIT_TERMS, ...OLD_VERSION } satisfies FieldsOf<RollbackRequest>,
+    result: returns.json<RollbackOutcome>('RollbackOutcome'),
+  }),
+};
 
-export interface HeldState {
-  /** Of the lock. */
-  readonly id: string;
-}
+export class EditsApi {
+  constructor(private readonly transport: Transport) {}
 
-export interface ReleaseRequest {
-  /** Of the lock that was seen, so that a newer one is never broken by mistake. */
-  readonly id: string;
-  /** Needed for a lock that an engine holds. */
-  readonly force?: boolean;
-  readonly reason?: string;
+  taint(state: string, body: TaintRequest): Promise<EditOutcome> {
+    return this.transport.call(editOperations.taint, { ...body, state });
+  }
+
+  untaint(state: string, body: TaintRequest): Promise<EditOutcome> {
+    return this.transport.call(editOperations.untaint, { ...body, state });
+  }
+
+  previewRollback(state: string, version: number): Promise<RollbackPreview> {
+    return this.transport.call(editOperations.previewRollback, { state, version });
+  }
+
+  rollback(state: string, body: RollbackRequest): Promise<RollbackOutcome> {
+    return this.transport.call(editOperations.rollBack, { ...body, state });
+  }
 }

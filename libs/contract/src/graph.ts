@@ -1,5 +1,10 @@
-import type { GraphView, ImpactedObject } from '../../terraform/src/graph/model.js';
-import type { AtQuery } from './resources.js';
+import type { DrawingFormat, GraphView, ImpactedObject } from '../../terraform/src/graph/model.js';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import type { AtQuery } from './common.js';
+import { AT, PAGING } from './declaring/common-fields.js';
+import { flag, listOf, oneOf, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 
 export interface StateGraph extends GraphView {
   readonly version: number;
@@ -38,4 +43,66 @@ export interface ImpactQuery extends AtQuery {
 export interface LinksQuery {
   /** Only the links that read this output of the state. */
   readonly output?: string;
+}
+
+const GRAPH_VIEW = {
+  ...AT,
+  target: optional(listOf(text('Only these objects, what they depend on and what depends on them.'))),
+  depth: optional(wholeNumber('How many edges away from the targets to go.')),
+  allEdges: flag('Keep the edges that longer paths imply.'),
+} satisfies FieldsOf<GraphQuery>;
+
+export const graphOperations = {
+  getGraph: operation('GET /states/:state/graph', {
+    summary: 'The dependency graph of a version, with its cycles and dangling edges',
+    needs: 'query',
+    query: GRAPH_VIEW,
+    result: returns.json<StateGraph>('StateGraph'),
+  }),
+  drawGraph: operation('GET /states/:state/graph/drawing', {
+    summary: 'The dependency graph in DOT or Mermaid',
+    needs: 'query',
+    query: { ...GRAPH_VIEW, format: oneOf('The language to draw in.', ['dot', 'mermaid']) },
+    result: returns.file('text/plain'),
+  }),
+  getImpact: operation('GET /states/:state/impact', {
+    summary: 'What replacing the targets can touch, and in which order; the preview of a taint',
+    needs: 'query',
+    query: {
+      ...AT,
+      target: listOf(text('What would be replaced.'), { minItems: 1 }),
+    } satisfies FieldsOf<ImpactQuery>,
+    result: returns.json<Impact>('Impact'),
+  }),
+  listLinks: operation('GET /states/:state/links', {
+    summary: 'The states that this one reads through terraform_remote_state, and those that read it',
+    needs: 'query',
+    query: {
+      ...PAGING,
+      output: optional(text('Only the links that read this output of the state.')),
+    } satisfies FieldsOf<LinksQuery>,
+    result: returns.page<StateLink>('StateLink'),
+  }),
+};
+
+export class GraphApi {
+  constructor(private readonly transport: Transport) {}
+
+  get(state: string, query: GraphQuery = {}): Promise<StateGraph> {
+    return this.transport.call(graphOperations.getGraph, { ...query, state });
+  }
+
+  async draw(state: string, format: DrawingFormat, query: GraphQuery = {}): Promise<string> {
+    const bytes = await this.transport.call(graphOperations.drawGraph, { ...query, state, format });
+    return new TextDecoder().decode(bytes);
+  }
+
+  /** Also the preview of a taint. */
+  impact(state: string, query: ImpactQuery): Promise<Impact> {
+    return this.transport.call(graphOperations.getImpact, { ...query, state });
+  }
+
+  links(state: string, query: LinksQuery = {}): List<StateLink> {
+    return this.transport.list(graphOperations.listLinks, { ...query, state });
+  }
 }

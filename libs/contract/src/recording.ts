@@ -1,4 +1,9 @@
-import type { RunCommand, RunContext } from '../../recording/src/records.js';
+import type { ArtifactKind, RecordBatch, RunCommand, RunContext } from '../../recording/src/records.js';
+import { jsonFile } from './client/request.js';
+import type { Transport } from './client/transport.js';
+import { oneOf, optional, text, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
+import { ARTIFACT_KIND, RUN_CONTEXT } from './declaring/run-fields.js';
 
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
 
@@ -57,4 +62,68 @@ export interface UnrecoveredRun {
   readonly actor: string;
   readonly startedAt: string;
   readonly lastSeenAt: string;
+}
+
+/**
+ * `interrupted`: silent for longer than its lease. `planned`: its saved plan has not been applied.
+ * `finished`: a plain engine command that released its lock, whose outcome the backend is not told.
+ */
+export type RunStatus =
+  | 'running'
+  | 'interrupted'
+  | 'planned'
+  | 'succeeded'
+  | 'failed'
+  | 'cancelled'
+  | 'recovered'
+  | 'dismissed'
+  | 'finished';
+
+export const recordingOperations = {
+  startRun: operation('POST /states/:state/runs', {
+    summary: "Start a run, or continue a saved plan's",
+    needs: 'plan',
+    creates: true,
+    body: {
+      command: oneOf('What the run does.', ['plan', 'apply', 'destroy', 'drift-check', 'adopt']),
+      context: RUN_CONTEXT,
+      planFileSha256: optional(
+        text('The SHA-256 of the saved plan that is applied, in hex.', { maxLength: 64 }),
+      ),
+      resumes: optional(text('The run that this one finishes.', { maxLength: 36 })),
+    } satisfies FieldsOf<StartRun>,
+    result: returns.json<RunSession>('RunSession'),
+  }),
+  appendRecords: operation('POST /runs/:id/records', {
+    summary: "Append records, with the run's token",
+    needs: 'plan',
+    lateDeposit: true,
+    upload: { json: 'RecordBatch', limit: { bytes: MAX_BATCH_BYTES, remedy: 'Send fewer records at once.' } },
+    result: returns.json<BatchReceipt>('BatchReceipt'),
+  }),
+  storeArtifact: operation('PUT /runs/:id/artifacts/:kind', {
+    summary: "Store the plan's file or its JSON, with the run's token",
+    needs: 'plan',
+    params: ARTIFACT_KIND,
+    upload: {},
+    result: returns.nothing(),
+  }),
+};
+
+/** What a runner calls. Everything but `start` needs a client with the token of the run. */
+export class RecordingApi {
+  constructor(private readonly transport: Transport) {}
+
+  start(state: string, request: StartRun): Promise<RunSession> {
+    return this.transport.call(recordingOperations.startRun, { ...request, state });
+  }
+
+  /** Safe to repeat. */
+  append(id: string, batch: RecordBatch, signal?: AbortSignal): Promise<BatchReceipt> {
+    return this.transport.call(recordingOperations.appendRecords, { id, file: jsonFile(batch) }, signal);
+  }
+
+  upload(id: string, kind: ArtifactKind, bytes: Uint8Array, signal?: AbortSignal): Promise<void> {
+    return this.transport.call(recordingOperations.storeArtifact, { id, kind, file: bytes }, signal);
+  }
 }

@@ -1,5 +1,8 @@
 import type { JsonValue } from '#core';
-import type { RunStatus } from './runs.js';
+import { EDIT_TERMS, PAGING } from './declaring/common-fields.js';
+import { flag, optional, wholeNumber, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
+import type { BatchReceipt, RunStatus, UnrecoveredRun } from './recording.js';
 
 export interface RecoveredObject {
   readonly address: string;
@@ -84,3 +87,43 @@ export interface RecoverRun {
   readonly dismiss?: boolean;
   readonly reason?: string;
 }
+
+export const recoveryOperations = {
+  listUnrecoveredRuns: operation('GET /states/:state/unrecovered-runs', {
+    summary: 'The oldest 100 runs with results that no version may hold',
+    needs: 'query',
+    result: returns.page<UnrecoveredRun>('UnrecoveredRun'),
+  }),
+  previewRecovery: operation('GET /runs/:id/recovery', {
+    summary: 'What recovering the run would do',
+    needs: 'query',
+    result: returns.json<RecoveryReport>('RecoveryReport'),
+  }),
+  listRecoveries: operation('GET /runs/:id/recoveries', {
+    summary: 'The report of each recovery or dismissal of the run, oldest first',
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<KeptRecovery>('KeptRecovery'),
+  }),
+  recover: operation('POST /runs/:id/recovery', {
+    summary: 'Fence the run off, write its results as a version, and release its lock',
+    needs: 'write',
+    body: {
+      revision: optional(
+        wholeNumber(
+          'The revision of the preview; the recovery is refused if the run or its state has changed.',
+        ),
+      ),
+      force: flag("Do not wait for the run's lease to pass."),
+      dismiss: flag("Release the lock and give up the run's results."),
+      reason: EDIT_TERMS.reason,
+    } satisfies FieldsOf<RecoverRun>,
+    result: returns.json<RecoveryReport>('RecoveryReport'),
+  }),
+  uploadSpool: operation('POST /runs/:id/spool', {
+    summary: 'Add the records that the run spooled while the server was out of reach',
+    needs: 'write',
+    upload: {},
+    result: returns.json<BatchReceipt>('BatchReceipt'),
+  }),
+};

@@ -1,15 +1,18 @@
 import type { JsonObject, JsonValue } from '#core';
-import type { Authorship, ObjectAction } from './states.js';
-
-export interface AtQuery {
-  /** A version, a time, or an age such as `2d`. The newest version by default. */
-  readonly at?: string;
-}
-
-export interface RevealQuery {
-  /** Shows secrets. It is closed to readers, and recorded. */
-  readonly reveal?: boolean;
-}
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import type {
+  AtQuery,
+  Authorship,
+  FieldChange,
+  ObjectAction,
+  ObjectIdentity,
+  Page,
+  RevealQuery,
+} from './common.js';
+import { AT, PAGING, REVEAL, TARGETS } from './declaring/common-fields.js';
+import { optional, text, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 
 export interface ResourcesQuery extends AtQuery {
   readonly target?: readonly string[];
@@ -37,12 +40,6 @@ export interface SearchQuery extends RevealQuery {
   readonly state?: string;
 }
 
-export interface ObjectIdentity {
-  readonly address: string;
-  /** The key of a deposed object. */
-  readonly deposed?: string;
-}
-
 export interface ResourceSummary extends ObjectIdentity {
   readonly tainted: boolean;
   readonly mode: 'managed' | 'data';
@@ -65,15 +62,6 @@ export interface OutputSummary {
   readonly name: string;
   readonly sensitive: boolean;
   readonly value: JsonValue;
-}
-
-export interface FieldChange {
-  /** A field path; empty when the change concerns the whole object. */
-  readonly path: string;
-  /** Set when what changed is not an attribute. */
-  readonly property?: 'address' | 'tainted' | 'provider' | 'dependencies' | 'createBeforeDestroy';
-  readonly before?: JsonValue;
-  readonly after?: JsonValue;
 }
 
 export interface ObjectDiff extends ObjectIdentity {
@@ -111,4 +99,114 @@ export interface AttributeValue {
   readonly version: number;
   /** Unredacted, as the state file holds it: a dynamic value is `{value, type}`. */
   readonly value: JsonValue;
+}
+
+const ADDRESS = { address: text('A target such as module.app.aws_instance.web[0], or output.NAME.') };
+
+export const resourceOperations = {
+  listResources: operation('GET /states/:state/resources', {
+    summary: 'The objects of a version',
+    needs: 'query',
+    query: {
+      ...PAGING,
+      ...AT,
+      ...TARGETS,
+      provider: optional(text('Only objects of this provider, such as aws or aws.eu.')),
+    } satisfies FieldsOf<ResourcesQuery>,
+    result: returns.page<ResourceSummary>('ResourceSummary'),
+  }),
+  showObjects: operation('GET /states/:state/objects', {
+    summary: 'The objects at an address, with their attributes',
+    needs: 'query',
+    query: { ...PAGING, ...REVEAL, ...AT, ...ADDRESS } satisfies FieldsOf<ShowQuery>,
+    result: returns.page<ResourceDetail>('ResourceDetail'),
+  }),
+  listOutputs: operation('GET /states/:state/outputs', {
+    summary: 'The outputs of a version',
+    needs: 'query',
+    query: { ...PAGING, ...REVEAL, ...AT },
+    result: returns.page<OutputSummary>('OutputSummary'),
+  }),
+  diffVersions: operation('GET /states/:state/diff', {
+    summary: 'What differs between two versions',
+    needs: 'query',
+    query: {
+      ...PAGING,
+      ...REVEAL,
+      ...TARGETS,
+      from: text('A version, a time or an age; 0 is the empty state.'),
+      to: text('A version, a time or an age.'),
+    } satisfies FieldsOf<DiffQuery>,
+    result: returns.page<ObjectDiff>('ObjectDiff'),
+  }),
+  blame: operation('GET /states/:state/blame', {
+    summary: 'Every change of an object or attribute from its creation on, oldest first',
+    needs: 'query',
+    query: {
+      ...PAGING,
+      ...REVEAL,
+      ...ADDRESS,
+      path: optional(text('A field path, such as ingress[0].cidr_blocks. Every attribute by default.')),
+    } satisfies FieldsOf<BlameQuery>,
+    result: returns.page<BlameEntry>('BlameEntry'),
+  }),
+  attributeHistory: operation('GET /states/:state/attribute-history', {
+    summary: "The unredacted values of an object's attribute, newest first; recorded",
+    needs: 'read-raw',
+    query: {
+      ...PAGING,
+      address: text('One resource instance, such as aws_db_instance.main[0].'),
+      attribute: text('The name of a top-level attribute.'),
+    } satisfies FieldsOf<AttributeHistoryQuery>,
+    result: returns.page<AttributeValue>('AttributeValue'),
+  }),
+  search: operation('GET /search', {
+    summary: "Where a value stands or ever stood, in every state in the token's scope",
+    needs: 'query',
+    query: {
+      ...PAGING,
+      ...REVEAL,
+      value: text('A whole attribute value, such as an id.'),
+      state: optional(text('Search only this state.')),
+    } satisfies FieldsOf<SearchQuery>,
+    result: returns.page<SearchHit>('SearchHit'),
+  }),
+};
+
+export class ResourcesApi {
+  constructor(private readonly transport: Transport) {}
+
+  list(state: string, query: ResourcesQuery = {}): List<ResourceSummary> {
+    return this.transport.list(resourceOperations.listResources, { ...query, state });
+  }
+
+  show(state: string, query: ShowQuery): List<ResourceDetail> {
+    return this.transport.list(resourceOperations.showObjects, { ...query, state });
+  }
+
+  outputs(state: string, query: AtQuery & RevealQuery = {}): List<OutputSummary> {
+    return this.transport.list(resourceOperations.listOutputs, { ...query, state });
+  }
+
+  diff(state: string, query: DiffQuery): List<ObjectDiff> {
+    return this.transport.list(resourceOperations.diffVersions, { ...query, state });
+  }
+
+  /** Every change from creation on, oldest first. */
+  blame(state: string, query: BlameQuery): List<BlameEntry> {
+    return this.transport.list(resourceOperations.blame, { ...query, state });
+  }
+
+  /** One page, newest first and unredacted, so closed to readers and recorded. */
+  attributeHistory(
+    state: string,
+    query: AttributeHistoryQuery & { cursor?: string; limit?: number },
+    signal?: AbortSignal,
+  ): Promise<Page<AttributeValue>> {
+    return this.transport.call(resourceOperations.attributeHistory, { ...query, state }, signal);
+  }
+
+  search(query: SearchQuery): List<SearchHit> {
+    return this.transport.list(resourceOperations.search, query);
+  }
 }

@@ -1,5 +1,6 @@
 import type { JsonValue } from '#core';
 import type {
+  ArtifactKind,
   CallOperation,
   ChangeCounts,
   Diagnostic,
@@ -8,24 +9,17 @@ import type {
   RunPhase,
   WaitedField,
 } from '../../recording/src/records.js';
-import type { FieldChange } from './resources.js';
+import type { FollowOptions } from './client/event-stream.js';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import type { FieldChange, RevealQuery } from './common.js';
+import { PAGING, REVEAL } from './declaring/common-fields.js';
+import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
+import { ARTIFACT_KIND } from './declaring/run-fields.js';
+import type { BatchReceipt, RunStatus, UnrecoveredRun } from './recording.js';
+import { recoveryOperations, type KeptRecovery, type RecoverRun, type RecoveryReport } from './recovery.js';
 
-/**
- * `interrupted`: silent for longer than its lease. `planned`: its saved plan has not been applied.
- * `finished`: a plain engine command that released its lock, whose outcome the backend is not told.
- */
-export type RunStatus =
-  | 'running'
-  | 'interrupted'
-  | 'planned'
-  | 'succeeded'
-  | 'failed'
-  | 'cancelled'
-  | 'recovered'
-  | 'dismissed'
-  | 'finished';
-
-/** `GET /api/v1/states/{name}/runs`, newest first. */
 export interface RunSummary {
   readonly id: string;
   readonly state: string;
@@ -77,7 +71,6 @@ export interface RunApproval {
   };
 }
 
-/** `GET /api/v1/runs/{id}`. */
 export interface RunDetail extends RunSummary {
   readonly jobs: readonly RunJob[];
   readonly plan?: RunPlan;
@@ -89,7 +82,7 @@ export interface RunDetail extends RunSummary {
   readonly exitCode?: number;
 }
 
-/** `GET /api/v1/runs/{id}/changes`: what the plan does, without the objects that it leaves alone. */
+/** What the plan does, without the objects that it leaves alone. */
 export interface RunChange {
   readonly address: string;
   readonly deposed?: string;
@@ -173,4 +166,112 @@ export interface RunCall {
   readonly attempts: readonly CallAttempt[];
   readonly wait?: CallWait;
   readonly rules: readonly { readonly rule: string; readonly path: string; readonly original?: JsonValue }[];
+}
+
+const CALL_FILTERS = {
+  ...PAGING,
+  address: optional(text('Only the calls for this instance.')),
+  call: optional(wholeNumber('Only this call.')),
+  notable: flag('Only mutations, and calls that failed, were retried or were changed by a rule.'),
+};
+
+export const runOperations = {
+  listRuns: operation('GET /states/:state/runs', {
+    summary: 'Runs, newest first',
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<RunSummary>('RunSummary'),
+  }),
+  showRun: operation('GET /runs/:id', {
+    summary: 'One run',
+    needs: 'query',
+    query: REVEAL,
+    result: returns.json<RunDetail>('RunDetail'),
+  }),
+  listRunChanges: operation('GET /runs/:id/changes', {
+    summary: "What a run's plan changes, and why",
+    needs: 'query',
+    query: { ...PAGING, ...REVEAL },
+    result: returns.page<RunChange>('RunChange'),
+  }),
+  listCalls: operation('GET /runs/:id/calls', {
+    summary: "A run's provider calls, with what was sent and answered",
+    needs: 'query',
+    query: {
+      ...CALL_FILTERS,
+      ...REVEAL,
+      byChange: flag('In the order of their last change, so that a call comes again after each.'),
+    } satisfies FieldsOf<CallQuery>,
+    result: returns.page<RunCall>('RunCall'),
+  }),
+  followCalls: operation('GET /runs/:id/calls/events', {
+    summary: 'Each call, again whenever it changes',
+    needs: 'query',
+    query: CALL_FILTERS,
+    result: returns.events<RunCall>('RunCall'),
+  }),
+  readArtifact: operation('GET /runs/:id/artifacts/:kind', {
+    summary: "The plan's JSON, or its file without backend settings; secrets included",
+    needs: 'read-raw',
+    params: ARTIFACT_KIND,
+    result: returns.file('application/octet-stream'),
+  }),
+};
+
+/** A run is named by its id, or by four or more characters from its start. */
+export class RunsApi {
+  constructor(private readonly transport: Transport) {}
+
+  /** Newest first. */
+  list(state: string): List<RunSummary> {
+    return this.transport.list(runOperations.listRuns, { state });
+  }
+
+  get(id: string, query: RevealQuery = {}): Promise<RunDetail> {
+    return this.transport.call(runOperations.showRun, { ...query, id });
+  }
+
+  changes(id: string, query: RevealQuery = {}): List<RunChange> {
+    return this.transport.list(runOperations.listRunChanges, { ...query, id });
+  }
+
+  calls(id: string, query: CallQuery = {}): List<RunCall> {
+    return this.transport.list(runOperations.listCalls, { ...query, id });
+  }
+
+  /** Each call, and again whenever it changes. */
+  followCalls(
+    id: string,
+    query: Omit<CallQuery, 'byChange' | 'reveal'> = {},
+    options: FollowOptions = {},
+  ): AsyncIterable<RunCall> {
+    return this.transport.follow(runOperations.followCalls, { ...query, id }, options);
+  }
+
+  /** The plan's JSON or file, secrets and all. */
+  artifact(id: string, kind: ArtifactKind): Promise<Uint8Array> {
+    return this.transport.call(runOperations.readArtifact, { id, kind });
+  }
+
+  /** Oldest first. */
+  unrecovered(state: string): List<UnrecoveredRun> {
+    return this.transport.list(recoveryOperations.listUnrecoveredRuns, { state });
+  }
+
+  previewRecovery(id: string): Promise<RecoveryReport> {
+    return this.transport.call(recoveryOperations.previewRecovery, { id });
+  }
+
+  recover(id: string, request: RecoverRun = {}): Promise<RecoveryReport> {
+    return this.transport.call(recoveryOperations.recover, { ...request, id });
+  }
+
+  /** The report of each recovery or dismissal of the run, oldest first. */
+  recoveries(id: string): List<KeptRecovery> {
+    return this.transport.list(recoveryOperations.listRecoveries, { id });
+  }
+
+  uploadSpool(id: string, spool: Uint8Array): Promise<BatchReceipt> {
+    return this.transport.call(recoveryOperations.uploadSpool, { id, file: spool });
+  }
 }

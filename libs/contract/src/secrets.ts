@@ -1,3 +1,11 @@
+import type { LogEvent } from './audit.js';
+import type { FollowOptions } from './client/event-stream.js';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import { PAGING } from './declaring/common-fields.js';
+import { flag, optional, text, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
+
 export interface SecretsQuery {
   /** A target. */
   readonly address?: string;
@@ -43,4 +51,50 @@ export interface SecretSummary extends SecretPlace {
   readonly alsoUsedAt: readonly (SecretPlace & { readonly state: string })[];
   /** The last 100 events, oldest first. */
   readonly history: readonly SecretEvent[];
+}
+
+export const secretOperations = {
+  listSecrets: operation('GET /states/:state/secrets', {
+    summary: "Each secret's history, without its value",
+    needs: 'query',
+    query: {
+      ...PAGING,
+      address: optional(text('Only the secrets of what this target selects.')),
+      olderThan: optional(
+        text('Only secrets in use that were last written longer ago than this, such as 90d.'),
+      ),
+      undetectable: flag('Only secrets in use that cannot be read back.'),
+      reveal: flag('Show the keys of sensitive maps in paths. Closed to readers, and recorded.'),
+    } satisfies FieldsOf<SecretsQuery>,
+    result: returns.page<SecretSummary>('SecretSummary'),
+  }),
+  followSecrets: operation('GET /states/:state/secrets/events', {
+    summary: 'The secret stream',
+    needs: 'query',
+    query: PAGING,
+    result: returns.events<LogEvent>('LogEvent'),
+  }),
+  listUnwrittenSecrets: operation('GET /runs/:id/unwritten-secrets', {
+    summary: "Write-only attributes whose value changed, but which the run's plan will not write",
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<SecretPlace>('SecretPlace'),
+  }),
+};
+
+export class SecretsApi {
+  constructor(private readonly transport: Transport) {}
+
+  list(state: string, query: SecretsQuery = {}): List<SecretSummary> {
+    return this.transport.list(secretOperations.listSecrets, { ...query, state });
+  }
+
+  follow(state: string, options: FollowOptions = {}): AsyncIterable<LogEvent> {
+    return this.transport.follow(secretOperations.followSecrets, { state }, options);
+  }
+
+  /** Write-only attributes whose configured value changed, but which the run's plan will not write. */
+  unwritten(runId: string): List<SecretPlace> {
+    return this.transport.list(secretOperations.listUnwrittenSecrets, { id: runId });
+  }
 }

@@ -1,4 +1,11 @@
 import type { ExactNumber } from '#core';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import type { AtQuery, Authorship, ObjectAction } from './common.js';
+import { AT, PAGING } from './declaring/common-fields.js';
+import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
+import type { RunSummary } from './runs.js';
 
 /** Serials have 64 bits. */
 export type Serial = number | ExactNumber;
@@ -31,22 +38,6 @@ export interface StateSummary {
   /** How many doubts are open. */
   readonly doubts: number;
 }
-
-/** Who made a version, and how. */
-export interface Authorship {
-  readonly version: number;
-  /** For an import, the file's time. */
-  readonly time: string;
-  readonly actor: string;
-  readonly who?: string;
-  /** The lock's operation, such as `apply` or `state-mv`. */
-  readonly operation?: string;
-  readonly runId?: string;
-  /** The git commit of that run. */
-  readonly commit?: string;
-}
-
-export type ObjectAction = 'created' | 'updated' | 'moved' | 'removed';
 
 export interface VersionSummary extends Authorship {
   /** The type of the event that made it. */
@@ -91,4 +82,133 @@ export interface ImportOutcome {
   /** False when the state already had this file. */
   readonly imported: boolean;
   readonly version: number;
+}
+
+export const OVERDUE_SECRET_DAYS = 90;
+
+export const RECENT_REFUSAL_DAYS = 7;
+
+/** A state, and how much in it needs attention. */
+export interface StateOverview extends StateSummary {
+  readonly lastRun?: RunSummary;
+  /** The newest apply or destroy, which later plans and drift checks do not hide. */
+  readonly lastApply?: RunSummary;
+  /** The newest of its runs that needs recovery. */
+  readonly stoppedRun?: RunSummary;
+  /** Writes that were refused in the last 7 days. */
+  readonly refusedWrites: number;
+  readonly tainted: number;
+  readonly orphans: number;
+  /** Open findings of real drift. */
+  readonly drifted: number;
+  /** Secrets in use that were last written more than 90 days ago. */
+  readonly overdueSecrets: number;
+}
+
+export const stateOperations = {
+  listStates: operation('GET /states', {
+    summary: "The states in the token's scope, by name",
+    needs: 'query',
+    query: { ...PAGING, all: flag('Also list deleted states, and those never written.') },
+    result: returns.page<StateSummary>('StateSummary'),
+  }),
+  overview: operation('GET /overview', {
+    summary: 'The states, each with its last run and what needs attention',
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<StateOverview>('StateOverview'),
+  }),
+  getState: operation('GET /states/:state', {
+    summary: 'One state',
+    needs: 'query',
+    result: returns.json<StateSummary>('StateSummary'),
+  }),
+  deleteState: operation('DELETE /states/:state', {
+    summary: 'Hide a state from the engine; its history stays',
+    needs: 'write',
+    result: returns.nothing(),
+  }),
+  listVersions: operation('GET /states/:state/versions', {
+    summary: 'Versions, oldest first',
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<VersionSummary>('VersionSummary'),
+  }),
+  exportVersion: operation('GET /states/:state/raw', {
+    summary: 'A version exactly as it was written, secrets included',
+    needs: 'read-raw',
+    query: AT,
+    result: returns.file(),
+  }),
+  importState: operation('POST /states/:state/imports', {
+    summary: 'Add a state file as the next version',
+    needs: 'write',
+    query: {
+      time: optional(text('When the file was written.')),
+      batch: optional(
+        text('The same for every file of one import, so that an interrupted import can be repeated.'),
+      ),
+      replace: flag('Allow adding to a state that has versions.'),
+      more: flag('More files follow, so this one need not become current.'),
+    } satisfies FieldsOf<ImportQuery>,
+    upload: {},
+    result: returns.json<ImportOutcome>('ImportOutcome'),
+  }),
+  listRejectedWrites: operation('GET /states/:state/rejected-writes', {
+    summary: 'Writes that were refused and kept, oldest first',
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<RejectedWrite>('RejectedWrite'),
+  }),
+  exportRejectedWrite: operation('GET /states/:state/rejected-writes/:number/raw', {
+    summary: 'A refused write exactly as it was sent, secrets included',
+    needs: 'read-raw',
+    params: { number: wholeNumber('The number of the rejected write.', { minimum: 1 }) },
+    result: returns.file(),
+  }),
+};
+
+export class StatesApi {
+  constructor(private readonly transport: Transport) {}
+
+  /** With `all`, also deleted states and those never written. */
+  list(query: { readonly all?: boolean } = {}): List<StateSummary> {
+    return this.transport.list(stateOperations.listStates, query);
+  }
+
+  /** The states, each with its last run and what needs attention. */
+  overview(): List<StateOverview> {
+    return this.transport.list(stateOperations.overview, {});
+  }
+
+  get(state: string): Promise<StateSummary> {
+    return this.transport.call(stateOperations.getState, { state });
+  }
+
+  /** Hides the state from the engine; its history stays. */
+  delete(state: string): Promise<void> {
+    return this.transport.call(stateOperations.deleteState, { state });
+  }
+
+  /** Oldest first. */
+  versions(state: string): List<VersionSummary> {
+    return this.transport.list(stateOperations.listVersions, { state });
+  }
+
+  /** A version's bytes as they were written, secrets and all. */
+  export(state: string, query: AtQuery = {}): Promise<Uint8Array> {
+    return this.transport.call(stateOperations.exportVersion, { ...query, state });
+  }
+
+  import(state: string, file: Uint8Array, query: ImportQuery = {}): Promise<ImportOutcome> {
+    return this.transport.call(stateOperations.importState, { ...query, state, file });
+  }
+
+  rejectedWrites(state: string): List<RejectedWrite> {
+    return this.transport.list(stateOperations.listRejectedWrites, { state });
+  }
+
+  exportRejected(state: string, number: number): Promise<Uint8Array> {
+    return this.transport.call(stateOperations.exportRejectedWrite, { state, number });
+  }
 }

@@ -1,10 +1,16 @@
-import type { JsonValue } from '#core';
+import { parseJson, type JsonValue } from '#core';
 import type { CallOperation, Diagnostic, RunPhase, RunRecord } from '../../recording/src/records.js';
-import type { ObjectIdentity } from './resources.js';
+import type { FollowOptions } from './client/event-stream.js';
+import type { List } from './client/list.js';
+import type { Transport } from './client/transport.js';
+import type { ObjectIdentity, RevealQuery } from './common.js';
+import { PAGING, REVEAL } from './declaring/common-fields.js';
+import { wholeNumber } from './declaring/fields.js';
+import { operation, returns } from './declaring/operation.js';
 import type { CallStatus, RunCall } from './runs.js';
 
 /**
- * `GET /api/v1/runs/{id}/steps`: the run's changes, the data that its apply read, and every other call that
+ * The run's changes, the data that its apply read, and every other call that
  * failed, was retried or was changed by a rule. They are in the order in which they ended, and those that
  * never did come last, so the numbers are final once the run has stopped.
  */
@@ -18,7 +24,7 @@ export interface RunStep {
   readonly call?: RunCall;
 }
 
-/** `GET /api/v1/runs/{id}/steps/{step}/state`: the objects after a step. Step 0 is before the first. */
+/** The objects after a step. Step 0 is before the first. */
 export interface StepObject extends ObjectIdentity {
   readonly tainted: boolean;
   /** Whether this step added or changed it. */
@@ -26,7 +32,7 @@ export interface StepObject extends ObjectIdentity {
   readonly attributes: JsonValue;
 }
 
-/** `GET /api/v1/runs/{id}/attempts`: every try that failed, and the success of a change or a retried call. */
+/** Every try that failed, and the success of a change or a retried call. */
 export interface RunAttempt {
   /** Resumes the list or stream after this attempt. */
   readonly cursor: string;
@@ -55,4 +61,66 @@ export interface RunAttempt {
 /** `GET /api/v1/runs/{id}/recording`, to planners and above: what a replay needs. Nothing is redacted. */
 export interface RawRecording {
   readonly records: readonly RunRecord[];
+}
+
+export const stepOperations = {
+  listSteps: operation('GET /runs/:id/steps', {
+    summary: "A run's changes and failures, in the order in which they ended",
+    needs: 'query',
+    query: { ...PAGING, ...REVEAL },
+    result: returns.page<RunStep>('RunStep'),
+  }),
+  listStepObjects: operation('GET /runs/:id/steps/:step/state', {
+    summary: 'The objects after a step',
+    needs: 'query',
+    params: { step: wholeNumber('The step; 0 is before the first.') },
+    query: { ...PAGING, ...REVEAL },
+    result: returns.page<StepObject>('StepObject'),
+  }),
+  listAttempts: operation('GET /runs/:id/attempts', {
+    summary: "A run's attempts, with how each was classified",
+    needs: 'query',
+    query: { ...PAGING, ...REVEAL },
+    result: returns.page<RunAttempt>('RunAttempt'),
+  }),
+  followAttempts: operation('GET /runs/:id/attempts/events', {
+    summary: 'Each attempt as it ends',
+    needs: 'query',
+    query: PAGING,
+    result: returns.events<RunAttempt>('RunAttempt'),
+  }),
+  readRecording: operation('GET /runs/:id/recording', {
+    summary: 'Every record of a run, for a replay; secrets included',
+    needs: 'read-raw',
+    result: returns.file(),
+  }),
+};
+
+/** Walks through a recorded run. No engine is needed. */
+export class StepsApi {
+  constructor(private readonly transport: Transport) {}
+
+  list(run: string, query: RevealQuery = {}): List<RunStep> {
+    return this.transport.list(stepOperations.listSteps, { ...query, id: run });
+  }
+
+  /** The objects after a step; 0 is before the first. */
+  state(run: string, step: number, query: RevealQuery = {}): List<StepObject> {
+    return this.transport.list(stepOperations.listStepObjects, { ...query, id: run, step });
+  }
+
+  /** In the order in which they ended. */
+  attempts(run: string, query: RevealQuery = {}): List<RunAttempt> {
+    return this.transport.list(stepOperations.listAttempts, { ...query, id: run });
+  }
+
+  followAttempts(run: string, options: FollowOptions = {}): AsyncIterable<RunAttempt> {
+    return this.transport.follow(stepOperations.followAttempts, { id: run }, options);
+  }
+
+  /** Every record of the run, secrets and all. */
+  async recording(run: string): Promise<RawRecording> {
+    const bytes = await this.transport.call(stepOperations.readRecording, { id: run });
+    return parseJson(new TextDecoder().decode(bytes)) as unknown as RawRecording;
+  }
 }

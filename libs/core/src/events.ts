@@ -34,3 +34,20 @@ export interface Aggregate<Head, Event extends DomainEvent> {
 export function categoryOf(stream: string): string {
   return stream.split('-', 1)[0] ?? stream;
 }
+
+/** Takes what one format of a stream stored to the next format. Stored bytes are never rewritten. */
+export interface Upcaster {
+  event?(event: DomainEvent): DomainEvent;
+  head?(head: object): object;
+  /** The head's new facts that only the events can supply. The stream is folded for them, until its next append. */
+  readonly foldedFacts?: readonly string[];
+}
+
+/** How the streams of one category are stored and shown. */
+export interface StreamFormat {
+  readonly category: string;
+  /** The first goes from format 1 to 2. The format that is written is one more than their number. */
+  readonly upcasters?: readonly Upcaster[];
+  /** What the log shows of an event. Pick fields, never copy them, so that references and fingerprints stay in. */
+  describe(event: DomainEvent): object;
+}

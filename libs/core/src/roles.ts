@@ -74,3 +74,26 @@ export function requireScope(principal: Principal, state?: string): void {
     },
   );
 }
+
+/** A run's token reads what its starter may, changes only the run's state, and once fenced only deposits. */
+export function requireWithinRun(
+  { runId, runState, fenced }: Principal,
+  { permission, state, isDeposit }: { permission?: Permission; state?: string; isDeposit: boolean },
+): void {
+  if (fenced && !isDeposit) {
+    throw new LedgerError(
+      'unauthenticated',
+      'run_fenced',
+      `This token belongs to run ${runId}, which is over.`,
+      {
+        remedy: 'Start a new run.',
+      },
+    );
+  }
+  const reads = permission === 'query' || permission === 'read-backend' || permission === 'read-raw';
+  if (runState === undefined || reads || (state ?? runState) === runState) return;
+  throw new LedgerError('forbidden', 'out_of_scope', `This token belongs to a run on ${runState}.`, {
+    remedy: 'Use a token of your own for another state.',
+  });
+}
+

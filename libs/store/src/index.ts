@@ -1,29 +1,30 @@
 export { breathing, inSlices } from './breathing.js';
+export { Journal, type Committed, type Decide } from './journal/journal.js';
+export { stateIdOf } from './journal/state-id.js';
+export { Ledger } from './ledger.js';
+export { DEFAULT_LIMITS, type Limits } from './limits.js';
 export { createBackup } from './log/backup/backup.js';
 export { checkBackup, restoreBackup } from './log/backup/restore.js';
-export { EMPTY_TIP, type StreamTip } from './log/chain.js';
-export { ChainedLog } from './log/chained-log.js';
 export { formatCheckpoint, parseCheckpoint, type Checkpoint } from './log/checkpoint.js';
-export { retryingConflicts } from './log/conflicts.js';
 export { openEventStore } from './log/open.js';
-export {
-  LOG_START,
-  NO_STREAM,
-  type EventStore,
-  type LogPage,
-  type Position,
-  type StoredRecord,
-} from './log/port.js';
+export { NO_STREAM, type EventStore, type StoredRecord } from './log/port.js';
 export { recordAt, scanLog } from './log/scan.js';
 export { verifyChain } from './log/verify.js';
 export { decrypt, encrypt, KEY_BYTES } from './payloads/cipher.js';
 export { documentKey, hashed, type Document, type HashedBytes } from './payloads/documents/document.js';
 export { fileBuffer } from './payloads/documents/file-buffer.js';
 export { decodePieces, encodePieces } from './payloads/documents/manifest.js';
-export { readDocument, readPieces } from './payloads/documents/read-document.js';
-export type { Match } from './payloads/documents/sharing.js';
-export { writeDocument } from './payloads/documents/write-document.js';
+export { readPieces } from './payloads/documents/read-document.js';
 export { Keyring, type MasterKeySource } from './payloads/keyring.js';
 export { MasterKeys } from './payloads/master-keys.js';
-export { PackStore } from './payloads/pack-store.js';
+export { StateFiles, type StateFile } from './payloads/state-files.js';
 export { Vault, Vaults } from './payloads/vault.js';
+export { eraseState, readCheckpoint } from './runtime/checkpoint.js';
+export type { ProjectionLag } from './runtime/lag.js';
+export { isKnownState, requireIntact, requireKnownState } from './runtime/project-record.js';
+export type { LoggedEvent, Projection, ProjectionContext } from './runtime/projection.js';
+export { fromJson, isAmong, precompiled, queryBuilder, toJson, type Json } from './runtime/query-builder.js';
+export type { Reactor } from './runtime/reactor.js';
+export { Reactors } from './runtime/reactors.js';
+export { ReadModels } from './runtime/read-models.js';
+export { reachedBy, Tables } from './runtime/tables.js';

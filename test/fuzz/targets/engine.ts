@@ -14,7 +14,7 @@ import {
   withoutBackendSettings,
   withoutProvisioners,
 } from '#terraform';
-import { printedCollection } from '../../../libs/domain/src/drift/printed-collection.js';
+import { printedCollection } from '../../../libs/features/drift/domain/printed-collection.js';
 import { readMessage, reportOf } from '../../../libs/recorder/src/runner/engine/messages.js';
 import { PrintedDiagnostics } from '../../../libs/recorder/src/runner/engine/printed-diagnostics.js';
 import { readProgressLine } from '../../../libs/recorder/src/runner/engine/progress-lines.js';

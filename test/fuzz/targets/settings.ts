@@ -1,11 +1,11 @@
 // What people write: rules, settings, and the values of flags.
 import assert from 'node:assert/strict';
 import { parseDurationMs, parseTime } from '#core';
-import { parseStateName } from '#domain';
-import { parseExpiry } from '#ledger';
+import { parseStateName } from '#features/states';
 import { EngineArguments, parseRules } from '#recorder';
 import { formatCheckpoint, parseCheckpoint } from '#store';
 import { parseTrustFile } from '../../../apps/server/src/oidc/trust-file.js';
+import { parseExpiry } from '../../../libs/features/access/expiry.js';
 import { parseEventStoreDbUrl } from '../../../libs/store/src/log/eventstoredb/url.js';
 import { mayRefuse, nested, type Target } from '../target.js';
 import { TEXT_WORDS, YAML_WORDS } from '../words.js';

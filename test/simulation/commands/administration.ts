@@ -1,4 +1,4 @@
-import { rotateMasterKey } from '#ledger';
+import { rotateMasterKey } from '../../../libs/features/access/rotate-master-key.js';
 import type { Model } from '../model/model.js';
 import type { Command, Envelope } from './command.js';
 

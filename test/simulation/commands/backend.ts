@@ -1,5 +1,7 @@
-import { deleteState, lockState, readState, unlockState, writeState } from '#ledger';
+import { engineOperations, stateHead } from '#features/states';
 import { hashed } from '#store';
+import { unlockState } from '../../../libs/features/states/locks.js';
+import { deleteState } from '../../../libs/features/states/writes.js';
 import { CANARY } from '../model/disclosure.js';
 import { parseState } from '../model/state-file.js';
 import type { Moment } from '../model/state-model.js';
@@ -15,7 +17,7 @@ export function lock(on: Envelope, id: string, operation = 'OperationTypeApply')
   return {
     ...on,
     name: 'lock',
-    perform: ({ ledger }, caller) => lockState(ledger, on.state.name, caller, claim),
+    perform: ({ ask }, caller) => ask(engineOperations.lock, caller, { state: on.state.name, lock: claim }),
     permits: ({ type, data }, _now, { fenced }) => type === 'LockAcquired' && data.id === id && !fenced,
     promises: (_, { sometime }) => sometime(({ lock }) => lock?.id === id),
     refusals: { state_locked: lockedByAnother(id) },
@@ -50,7 +52,8 @@ export function read(on: Envelope): Command<Buffer | undefined> {
   return {
     ...on,
     name: 'read',
-    perform: async ({ ledger }, caller) => (await readState(ledger, on.state.name, caller))?.bytes,
+    perform: async ({ ask }, caller) =>
+      (await ask(engineOperations.read, caller, { state: on.state.name }))?.bytes,
     promises: (bytes, { sometime }) =>
       sometime(({ current }) => (bytes ? current?.bytes.equals(bytes) : !current)),
   };
@@ -68,8 +71,13 @@ export function write(on: Envelope, bytes: Buffer, lockId?: string): Command<voi
     ...on,
     name: 'write',
     isDeposit: true,
-    perform: async ({ ledger }, caller) =>
-      writeState(ledger, on.state.name, caller, await hashed(bytes), lockId),
+    async perform({ ledger, ask }, caller) {
+      const state = on.state.name;
+      // As the http backend tells it.
+      const { lock } = await stateHead(ledger, state);
+      const intent = lock?.id === lockId && lock?.operation === PUSH ? 'forced' : 'normal';
+      return ask(engineOperations.write, caller, { state, upload: await hashed(bytes), lockId, intent });
+    },
     permits(change, now, { fenced }) {
       // Its own repeat is neither a version nor a refusal.
       if (!change.bytes?.equals(bytes) || isCurrent(now)) return false;

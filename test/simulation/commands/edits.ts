@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EditOutcome, ImportOutcome, RollbackOutcome } from '#contract';
-import { importState, rollBack, setTaint } from '#ledger';
-import { findVersion, selectObjects, versionWithDigest } from '#projections';
+import {
+  editOperations,
+  stateOperations,
+  type EditOutcome,
+  type ImportOutcome,
+  type RollbackOutcome,
+} from '#contract';
+import { selectObjects } from '#features/states';
+import { setTaint } from '../../../libs/features/states/edits.js';
 import { CANARY } from '../model/disclosure.js';
 import { parseState, THING, type Things } from '../model/state-file.js';
 import type { Change, Moment } from '../model/state-model.js';
@@ -57,10 +63,8 @@ export function rollback(on: Envelope, to: number): Command<RollbackOutcome> {
     ...on,
     ...rules,
     name: 'rollback',
-    async perform({ ledger, models }, caller) {
-      const old = await findVersion(models, { caller, state: on.state.name }, String(to));
-      return rollBack(ledger, on.state.name, caller, old, terms);
-    },
+    perform: ({ ask }, caller) =>
+      ask(editOperations.rollBack, caller, { ...terms, state: on.state.name, version: to }),
   };
 }
 
@@ -69,10 +73,7 @@ export function importFile(on: Envelope, file: Buffer, replace: boolean): Comman
   return {
     ...on,
     name: 'import',
-    perform: ({ ledger, models }, caller) =>
-      importState(ledger, name, caller, { file, replace, more: false }, (digest) =>
-        versionWithDigest(models, name, digest),
-      ),
+    perform: ({ ask }, caller) => ask(stateOperations.importState, caller, { state: name, file, replace }),
     permits: ({ type, bytes }, { lock, current }) =>
       type === 'StateImported' && bytes!.equals(file) && !lock && (replace || !current),
     promises: ({ version }) => versions[version - 1]?.bytes.equals(file),

@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Principal } from '#core';
+import {
+  driftOperations,
+  resourceOperations,
+  runOperations,
+  secretOperations,
+  stateOperations,
+  type Operation,
+} from '#contract';
 import { showsNoSecret } from '../model/disclosure.js';
 import type { RunModel } from '../model/run-model.js';
 import { THING } from '../model/state-file.js';
-import type { Services } from '../world/server.js';
 import type { Attempt, Command, Envelope } from './command.js';
-import * as queries from '#projections';
 
-const ALL = { limit: 500 };
-
-type Ask = (services: Services, request: { caller: Principal; state: string }) => Promise<any>;
+type Ask = (ask: (operation: Operation, input?: object) => Promise<any>) => Promise<any>;
 
 /** A query by a reader, whose answer must hide every secret. */
 function query(
@@ -22,7 +25,9 @@ function query(
     ...on,
     name,
     perform: (services, caller) =>
-      ask(services, { caller: { ...caller, role: 'reader' }, state: on.state.name }),
+      ask((operation, input) =>
+        services.ask(operation, { ...caller, role: 'reader' }, { state: on.state.name, ...input }),
+      ),
     promises: (answer, attempt) => showsNoSecret(answer) && isTrue(answer, attempt),
     refusals: { unknown_state: ({ sometime }) => sometime((moment) => moment === on.state.moments[0]) },
   };
@@ -32,7 +37,7 @@ export function summary(on: Envelope) {
   return query(
     on,
     'summary',
-    async ({ models }, request) => queries.requireState(await models.current(), request),
+    (ask) => ask(stateOperations.getState),
     (shown, { sometime }) =>
       sometime(
         ({ version, lock, current }) =>
@@ -47,7 +52,7 @@ export function versions(on: Envelope) {
   return query(
     on,
     'versions',
-    ({ models }, request) => queries.listVersions(models, request, ALL),
+    (ask) => ask(stateOperations.listVersions),
     ({ items }, { sometime }) => sometime(({ version }) => version === items.length),
   );
 }
@@ -56,18 +61,18 @@ export function rejected(on: Envelope) {
   return query(
     on,
     'rejected',
-    ({ models }, request) => queries.listRejectedWrites(models, request, ALL),
+    (ask) => ask(stateOperations.listRejectedWrites),
     ({ items }, { sometime }) => sometime(({ rejected }) => rejected === items.length),
   );
 }
 
 export function show(on: Envelope, version: number, name: string) {
   const { attributes, tainted } = on.state.versions[version - 1]!.file!.things[name]!;
-  const terms = { ...ALL, at: String(version), address: `${THING}.${name}` };
+  const terms = { at: String(version), address: `${THING}.${name}` };
   return query(
     on,
     'show',
-    ({ models }, request) => queries.showObjects(models, request, terms),
+    (ask) => ask(resourceOperations.showObjects, terms),
     ({ items: [shown] }) =>
       isDeepStrictEqual([shown.attributes.size, shown.tainted], [attributes.size, tainted]),
   );
@@ -78,7 +83,7 @@ export function blame(on: Envelope, version: number, name: string) {
   return query(
     on,
     'blame',
-    ({ models }, request) => queries.blame(models, request, { ...ALL, address: `${THING}.${name}` }),
+    (ask) => ask(resourceOperations.blame, { address: `${THING}.${name}` }),
     ({ items }) => items.some(({ after }: any) => after === size),
   );
 }
@@ -89,7 +94,7 @@ export function calls(on: Envelope, run: RunModel) {
   return query(
     on,
     'calls',
-    ({ models }, { caller }) => queries.listCalls(models, caller, run.id, ALL),
+    (ask) => ask(runOperations.listCalls, { id: run.id }),
     ({ items }) => items.length >= before && items.length <= count(),
   );
 }
@@ -100,14 +105,10 @@ export function findings(on: Envelope, { owed, derived }: { owed: Set<string>; d
   return query(
     on,
     'findings',
-    async ({ models, reactors }, request) => {
-      await reactors.catchUp(queries.SECRETS_REACTOR);
-      await reactors.catchUp(queries.DRIFT_REACTOR);
-      return [
-        await queries.listSecrets(models, request, ALL),
-        await queries.listDrift(models, request, { ...ALL, all: true }),
-      ];
-    },
+    async (ask) => [
+      await ask(secretOperations.listSecrets),
+      await ask(driftOperations.listDrift, { all: true }),
+    ],
     () => owedBefore.every((name) => derived.has(name)),
   );
 }

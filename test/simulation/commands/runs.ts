@@ -1,8 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { BatchReceipt, RecoverRun, RunSession } from '#contract';
-import { appendRecords, recoverRun, startRun, storeArtifact } from '#ledger';
-import { findRecordedRun, listUnrecoveredRuns, reportRecovery, runWithPlan } from '#projections';
+import {
+  recordingOperations,
+  recoveryOperations,
+  type BatchReceipt,
+  type RecoverRun,
+  type RunSession,
+} from '#contract';
 import type { ArtifactKind } from '#recording';
+import { storeArtifact } from '../../../libs/features/runs/artifacts.js';
 import { CANARY, showsNoSecret } from '../model/disclosure.js';
 import type { Model } from '../model/model.js';
 import type { RunModel } from '../model/run-model.js';
@@ -24,17 +29,8 @@ export function start(on: Envelope, model: Model): Command<RunSession> {
   return {
     ...on,
     name: 'start',
-    perform: ({ ledger, models }, caller) =>
-      startRun(
-        ledger,
-        on.state.name,
-        caller,
-        { command: 'apply', context: CONTEXT },
-        {
-          runWithPlan: (digest) => runWithPlan(models, digest),
-          unrecoveredRuns: (state) => listUnrecoveredRuns(models, state),
-        },
-      ),
+    perform: ({ ask }, caller) =>
+      ask(recordingOperations.startRun, caller, { state: on.state.name, command: 'apply', context: CONTEXT }),
     promises: ({ id }) =>
       model.runs.has(id) && !blockers.some(({ run, id }) => run.unsettledObjects().includes(id)),
     refusals: { unrecovered_run: () => runsHere().some(({ sent }) => sent.some(({ call }) => call)) },
@@ -61,7 +57,7 @@ export function record(on: Envelope, first: number): Command<BatchReceipt> {
     ...on,
     name: first === end ? 'heartbeat' : 'record',
     isDeposit: true,
-    perform: ({ ledger }, caller) => appendRecords(ledger, caller, run.id, batch),
+    perform: ({ ask }, caller) => ask(recordingOperations.appendRecords, caller, { id: run.id, file: batch }),
     // A receipt that is not fenced lets the client send its call, which a recovery must then know of.
     promises: ({ nextRecord, fenced }, attempt) =>
       nextRecord >= end &&
@@ -86,10 +82,7 @@ export function recover(on: Envelope, run: RunModel, request: RecoverRun): Comma
   return {
     ...on,
     name: request.dismiss ? 'dismiss' : 'recover',
-    async perform({ ledger, models }, caller) {
-      const found = await findRecordedRun(models, caller, run.id);
-      return reportRecovery(models, caller, await recoverRun(ledger, caller, found, request));
-    },
+    perform: ({ ask }, caller) => ask(recoveryOperations.recover, caller, { ...request, id: run.id }),
     permits({ type, runId, bytes }, { lock, current }) {
       if (runId !== run.id || run.sealedAt === undefined || (lock && lock.runId !== run.id)) return false;
       if (type !== 'StateRecovered') return type === 'LockForced';

@@ -1,25 +1,34 @@
+import { stateOperations } from '#contract';
+import {
+  checkBackup,
+  createBackup,
+  openEventStore,
+  ReadModels,
+  restoreBackup,
+  verifyChain,
+  type Ledger,
+} from '#store';
+import { PROJECTIONS } from '../../../apps/server/src/features.js';
+import { openLedger, withPipeline } from '../world/server.js';
+import type { World } from '../world/world.js';
+import { requireNothingInClear } from './disclosure.js';
 import assert from 'node:assert';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import type { Ledger } from '#ledger';
-import { exportRejectedWrite, exportVersion, ReadModels } from '#projections';
-import { checkBackup, createBackup, openEventStore, restoreBackup, verifyChain } from '#store';
-import { openLedger } from '../world/server.js';
-import type { World } from '../world/world.js';
-import { requireNothingInClear } from './disclosure.js';
 
 const AUDITOR = { actor: 'auditor', role: 'admin', scope: '*' } as const;
 const SEALED = /\{"key":"[^"]+","inline":"[^"]+"\}/g;
 
 /** Every row, with what is sealed opened, because each server seals with its own nonces. */
-async function tablesOf(sql: any, { vaults }: Ledger): Promise<Record<string, string[]>> {
+async function tablesOf({ database }: any, { vaults }: Ledger): Promise<Record<string, string[]>> {
   const tables: Record<string, string[]> = {};
-  for (const name of sql.column(
-    `SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'checkpoint'`,
-  )) {
+  for (const name of database
+    .prepare(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'checkpoint'`)
+    .pluck()
+    .all()) {
     tables[name] = [];
-    for (const values of sql.database.prepare(`SELECT * FROM "${name}"`).raw().all()) {
+    for (const values of database.prepare(`SELECT * FROM "${name}"`).raw().all()) {
       let row = values
         .map((value: any) => (Buffer.isBuffer(value) ? value.toString('hex') : value))
         .join(' | ');
@@ -49,18 +58,22 @@ async function requireEveryFile({ model }: World, { files }: Ledger): Promise<vo
 
 /** Read models that are built from the log alone equal each server's, and export every file. */
 async function requireSameReadModels(world: World, ledger: Ledger, serversTables: readonly unknown[]) {
-  const models = await ReadModels.open(ledger, join(world.directory, 'auditor'), world.fail);
+  const models = await ReadModels.open(ledger, PROJECTIONS, join(world.directory, 'auditor'), world.fail);
+  const { ask } = withPipeline({ ledger, models } as any);
   const rebuilt = await tablesOf(await models.current(), ledger);
-  for (const sql of serversTables) assert.deepStrictEqual(await tablesOf(sql, ledger), rebuilt);
+  for (const tables of serversTables) assert.deepStrictEqual(await tablesOf(tables, ledger), rebuilt);
   for (const { name, versions, rejected } of world.model.states) {
-    const request = { caller: AUDITOR, state: name };
+    const { caller, state } = { caller: AUDITOR, state: name };
     for (const [index, { bytes }] of versions.entries())
       assert(
-        bytes.equals(await exportVersion(models, request, `${index + 1}`)),
+        bytes.equals(await ask(stateOperations.exportVersion, caller, { state, at: `${index + 1}` })),
         `Version ${index + 1} changed.`,
       );
     for (const [index, { bytes }] of rejected.entries())
-      assert(bytes.equals(await exportRejectedWrite(models, request, index + 1)), 'A refused write changed.');
+      assert(
+        bytes.equals(await ask(stateOperations.exportRejectedWrite, caller, { state, number: index + 1 })),
+        'A refused write changed.',
+      );
   }
   await models.close();
 }

@@ -1,8 +1,8 @@
 import assert from 'node:assert';
-import { decodeEvent, type Ledger } from '#ledger';
-import { EMPTY_TIP, LOG_START, type StoredRecord } from '#store';
-import { chainHash } from '../../../libs/store/src/log/chain.js';
-import { PAYLOAD_STREAM_PREFIX } from '../../../libs/store/src/log/port.js';
+import { runsOf } from '#features/runs';
+import type { Ledger, StoredRecord } from '#store';
+import { chainHash, EMPTY_TIP } from '../../../libs/store/src/log/chain.js';
+import { LOG_START, PAYLOAD_STREAM_PREFIX } from '../../../libs/store/src/log/port.js';
 import { openLedger } from '../world/server.js';
 import type { World } from '../world/world.js';
 import { CANARY } from './disclosure.js';
@@ -31,7 +31,8 @@ export class Observer {
     for (const record of page.records) {
       this.ledger ??= await openLedger(this.world);
       this.checkStored(record);
-      if (!record.stream.startsWith(PAYLOAD_STREAM_PREFIX)) await this.follow(decodeEvent(record).event);
+      if (!record.stream.startsWith(PAYLOAD_STREAM_PREFIX))
+        await this.follow(this.ledger.formats.decode(record).event);
     }
   }
 
@@ -69,7 +70,7 @@ export class Observer {
       if (type === 'RunStarted') model.runs.set(runId, new RunModel(runId, state));
       model.runs
         .get(runId)!
-        .apply(event, type === 'RecordsStored' ? (await ledger.runs.batch(data)).records : []);
+        .apply(event, type === 'RecordsStored' ? (await runsOf(ledger).batch(data)).records : []);
       if (type === 'PlanRecorded' && data.json && data.version === state.now.version)
         model.owed.add(`DriftChecked ${stream} ${revision}`);
     } else if (type === 'RecoveryReported' || type.startsWith('Doubts')) {

@@ -10,9 +10,9 @@ export class Disks {
 
   constructor(scheduler: Scheduler) {
     const { owners } = this;
-    Database.prototype.prepare = function (this: Database.Database, sql: string) {
+    Database.prototype.prepare = function (this: Database.Database, tables: string) {
       if (!owners.has(this)) owners.set(this, scheduler.current);
-      return prepare.call(this, sql);
+      return prepare.call(this, tables);
     } as typeof prepare;
   }
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert';
-import type { Principal } from '#core';
-import { requireWithinRun, runTokenAuthenticator } from '#ledger';
+import { requireWithinRun, type Principal } from '#core';
+import { runTokenAuthenticator } from '#features/runs';
 import type { Command } from '../commands/command.js';
 import { isFault, type Services } from './server.js';
 import type { World } from './world.js';

@@ -1,11 +1,16 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { DEFAULT_LIMITS, Ledger, Reactors } from '#ledger';
-import { driftReactor, ReadModels, secretsReactor } from '#projections';
+import { Pipeline } from '#bus';
+import type { Operation } from '#contract';
+import type { Principal } from '#core';
+import { driftReactor } from '#features/drift';
+import { secretsReactor } from '#features/secrets';
+import { DEFAULT_LIMITS, Ledger, Reactors, ReadModels } from '#store';
+import { FORMATS, HANDLERS, PROJECTIONS } from '../../../apps/server/src/features.js';
 import { requireNothingInClear } from '../model/disclosure.js';
 import { remoteStore } from './remote-store.js';
 import type { Owner } from './scheduler.js';
 import type { World } from './world.js';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 
 const RUN_LEASE_MS = 500;
 
@@ -14,6 +19,8 @@ export interface Services {
   readonly ledger: Ledger;
   readonly models: ReadModels;
   readonly reactors: Reactors;
+  /** As the buses would. A list gets up to 500 items. */
+  ask(operation: Operation, caller: Principal, input: object): Promise<any>;
 }
 
 /** A server from one start to its crash. */
@@ -32,11 +39,21 @@ export function isFault(error: any): boolean {
 export function openLedger(world: World, store = world.store): Promise<Ledger> {
   return Ledger.open({
     store,
+    formats: FORMATS,
     ...world.masterKeys,
     limits: { ...DEFAULT_LIMITS, runLeaseMs: RUN_LEASE_MS },
     clock: () => new Date(Date.now()),
     newId: () => world.random.uuid(),
   });
+}
+
+export function withPipeline(services: Omit<Services, 'ask'>, hasReactors = true): Services {
+  const reactors = hasReactors ? services.reactors : { catchUp: async () => {} };
+  const pipeline = new Pipeline(HANDLERS, { ...services, reactors });
+  return {
+    ...services,
+    ask: (operation, caller, input) => pipeline.run({ operation, caller, input: { limit: 500, ...input } }),
+  };
 }
 
 /** A real ledger with its own read models and reactors. Only its directory outlasts a crash. */
@@ -78,11 +95,11 @@ export class Server {
     const { world, directory } = this;
     const report = (error: unknown) => isFault(error) || world.fail(error);
     const ledger = await openLedger(world, remoteStore(world, life));
-    if (!world.hasReadModels) return { ledger } as Services;
-    const models = await ReadModels.open(ledger, directory, report);
-    const reactors = new Reactors(ledger.store, directory, report);
+    if (!world.hasReadModels) return withPipeline({ ledger } as Services);
+    const models = await ReadModels.open(ledger, PROJECTIONS, directory, report);
+    const reactors = new Reactors(ledger, directory, report);
     for (const reactor of world.hasReactors ? [driftReactor, secretsReactor] : [])
       await reactors.start(reactor(models));
-    return { ledger, models, reactors };
+    return withPipeline({ ledger, models, reactors }, world.hasReactors);
   }
 }

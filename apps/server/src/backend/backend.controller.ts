@@ -1,70 +1,45 @@
-import {
-  Controller,
-  createParamDecorator,
-  Delete,
-  Get,
-  HttpCode,
-  Lock,
-  Post,
-  Req,
-  Res,
-  Unlock,
-} from '@nestjs/common';
-import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiExcludeController } from '@nestjs/swagger';
+import { Controller, Delete, Get, HttpCode, Lock, Post, Req, Res, Unlock } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { LedgerError } from '#core';
-import { Ledger } from '#ledger';
-import type { StateRequest } from '#projections';
-import { FinishesUnderLock, Needs, OnState, TakesLateDeposits } from '../http/access.guard.js';
+import { LedgerError, may } from '#core';
+import { engineOperations, stateHead, type WriteIntent } from '#features/states';
+import { Ledger } from '#store';
+import { Buses } from '../buses.js';
+import { Access, Admitted, type Admission } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
 import { sendFile } from '../http/send-file.js';
-import { lenientValidationPipe } from '../http/validation.js';
-import {
-  DeleteState,
-  LockState,
-  ReadState,
-  UnlockState,
-  WriteState,
-  type LockConflict,
-} from './backend.handlers.js';
-import { LockInfoDto } from './lock-info.js';
+import { lockInfoOfConflict, lockRequestOf, unlockRequestOf } from './lock-info.js';
 
 const LOCKED = 423;
+const UNDER_LOCK = { finishesUnderLock: true };
 
-const RequestBody = createParamDecorator(
-  (_data: unknown, context) => context.switchToHttp().getRequest<FastifyRequest>().body,
-);
+/** `-force` has no flag on the wire: the lock's operation is the only sign that a fork is meant. */
+const INTENTS = new Map<string | undefined, WriteIntent>([
+  ['state-push', 'forced'],
+  ['migration destination state', 'migration'],
+]);
 
-/** A later engine may add fields to its lock info, and must still be able to lock. */
-const LockInfo = (): ParameterDecorator => RequestBody(lenientValidationPipe);
+type OnState = Required<Admission>;
 
 function lockIdOf({ query }: FastifyRequest): string | undefined {
   const { ID } = query as { ID?: string | string[] };
   return ID?.toString().slice(0, 512) || undefined;
 }
 
-function answerLocking(reply: FastifyReply, conflict: LockConflict): void {
-  reply.status(conflict ? LOCKED : 200).send(conflict);
-}
-
-/** The engine's http backend. Only the outputs role, which needs redaction, waits for a read model. */
+/** The engine's http backend. */
 @Controller('state')
-@ApiExcludeController()
 export class BackendController {
   constructor(
-    private readonly commands: CommandBus,
-    private readonly queries: QueryBus,
+    private readonly buses: Buses,
     private readonly ledger: Ledger,
   ) {}
 
   @Get('*')
-  @Needs('read-backend')
-  @FinishesUnderLock()
-  async read(@OnState() request: StateRequest, @Res() reply: FastifyReply): Promise<void> {
-    const file = await this.queries.execute(new ReadState(request));
+  @Access(engineOperations.readOutputs, UNDER_LOCK)
+  async read(@Admitted() { caller, state }: OnState, @Res() reply: FastifyReply): Promise<void> {
+    const operation = may(caller, 'read-raw') ? engineOperations.read : engineOperations.readOutputs;
+    const file = await this.buses.send({ operation, caller, input: { state } });
     if (!file) {
-      throw new LedgerError('not-found', 'unknown_state', `${request.state} has no state yet.`, {
+      throw new LedgerError('not-found', 'unknown_state', `${state} has no state yet.`, {
         remedy: 'The first apply creates it.',
       });
     }
@@ -72,41 +47,60 @@ export class BackendController {
   }
 
   @Post('*')
-  @Needs('write')
-  @FinishesUnderLock()
-  @TakesLateDeposits()
+  @Access(engineOperations.write, UNDER_LOCK)
   @ReadsOwnBody()
   @HttpCode(200)
-  async write(@OnState() request: StateRequest, @Req() http: FastifyRequest): Promise<void> {
+  async write(@Admitted() { caller, state }: OnState, @Req() http: FastifyRequest): Promise<void> {
     const upload = await readBody(http, stateLimit(this.ledger.limits));
-    await this.commands.execute(new WriteState(request, upload, lockIdOf(http)));
+    const lockId = lockIdOf(http);
+    const intent = await this.intentOf(state, lockId);
+    await this.buses.send({
+      operation: engineOperations.write,
+      caller,
+      input: { state, upload, lockId, intent },
+    });
   }
 
   @Delete('*')
-  @Needs('write')
-  delete(@OnState() request: StateRequest, @Req() http: FastifyRequest): Promise<void> {
-    return this.commands.execute(new DeleteState(request, lockIdOf(http)));
+  @Access(engineOperations.delete)
+  delete(@Admitted() { caller, state }: OnState, @Req() http: FastifyRequest): Promise<void> {
+    return this.buses.send({
+      operation: engineOperations.delete,
+      caller,
+      input: { state, lockId: lockIdOf(http) },
+    });
   }
 
   @Lock('*')
-  @Needs('plan')
-  async lock(
-    @OnState() request: StateRequest,
-    @LockInfo() info: LockInfoDto,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    answerLocking(reply, await this.commands.execute(new LockState(request, info)));
+  @Access(engineOperations.lock)
+  lock(@Admitted() { caller, state }: OnState, @Res() reply: FastifyReply): Promise<void> {
+    const input = { state, lock: lockRequestOf(reply.request.body) };
+    return this.answerLocking(
+      reply,
+      state,
+      this.buses.send({ operation: engineOperations.lock, caller, input }),
+    );
   }
 
   @Unlock('*')
-  @Needs('plan')
-  @FinishesUnderLock()
-  @TakesLateDeposits()
-  async unlock(
-    @OnState() request: StateRequest,
-    @LockInfo() info: LockInfoDto,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    answerLocking(reply, await this.commands.execute(new UnlockState(request, info)));
+  @Access(engineOperations.unlock, UNDER_LOCK)
+  unlock(@Admitted() { caller, state }: OnState, @Res() reply: FastifyReply): Promise<void> {
+    const input = { state, ...unlockRequestOf(reply.request.body) };
+    return this.answerLocking(
+      reply,
+      state,
+      this.buses.send({ operation: engineOperations.unlock, caller, input }),
+    );
+  }
+
+  /** If the lock changes before the write is decided, the write is refused whatever its intent. */
+  private async intentOf(state: string, lockId: string | undefined): Promise<WriteIntent> {
+    const lock = lockId === undefined ? undefined : (await stateHead(this.ledger, state)).lock;
+    return (lock?.id === lockId ? INTENTS.get(lock?.operation) : undefined) ?? 'normal';
+  }
+
+  private async answerLocking(reply: FastifyReply, state: string, attempt: Promise<void>): Promise<void> {
+    const conflict = await attempt.catch((error: unknown) => lockInfoOfConflict(this.ledger, state, error));
+    reply.status(conflict ? LOCKED : 200).send(conflict);
   }
 }

@@ -1,36 +1,33 @@
 import { isRFC3339 } from 'class-validator';
+import { optional, text, type Field, type ValuesOf } from '#contract';
 import { LedgerError } from '#core';
-import type { HeldLock } from '#domain';
-import type { LockRequest } from '#ledger';
-import { Text } from '../http/validation.js';
+import { UnseenDoubtsError } from '#features/recovery';
+import { explainRunLock } from '#features/runs';
+import { StateLockedError, type LockRequest, type UnlockRequest } from '#features/states';
+import type { Ledger } from '#store';
+import { validated } from '../http/validation.js';
 
-const LABEL = { optional: true, maxLength: 512 };
+const label = (description: string): Field<string | undefined> =>
+  optional(text(description, { maxLength: 512 }));
 
 /** The engine's lock info. A force-unlock fills in `ID` at most. */
-export class LockInfoDto {
-  @Text('Chosen by the client.', LABEL)
-  readonly ID?: string;
+const LOCK_INFO = {
+  ID: label('Chosen by the client.'),
+  Operation: label('Such as OperationTypeApply.'),
+  Info: optional(text('A note.', { maxLength: 8192 })),
+  Who: label('user@host.'),
+  Version: label("The engine's version."),
+  Created: label('When the client asked for the lock.'),
+  Path: optional(text('Unused by the http backend.')),
+};
 
-  @Text('Such as OperationTypeApply.', LABEL)
-  readonly Operation?: string;
+type LockInfo = ValuesOf<typeof LOCK_INFO>;
 
-  @Text('A note.', { optional: true, maxLength: 8192 })
-  readonly Info?: string;
+/** A later engine may add fields, and must still be able to lock. */
+const readLockInfo = (body: unknown): LockInfo => validated(LOCK_INFO, body, 'drop');
 
-  @Text('user@host.', LABEL)
-  readonly Who?: string;
-
-  @Text("The engine's version.", LABEL)
-  readonly Version?: string;
-
-  @Text('When the client asked for the lock.', LABEL)
-  readonly Created?: string;
-
-  @Text('Unused by the http backend.', { optional: true })
-  readonly Path?: string;
-}
-
-export function lockRequestOf(info: LockInfoDto): LockRequest {
+export function lockRequestOf(body: unknown): LockRequest {
+  const info = readLockInfo(body);
   if (!info.ID) {
     throw new LedgerError('invalid', 'bad_lock', 'The lock info has no ID.', { remedy: 'Send a unique ID.' });
   }
@@ -45,8 +42,27 @@ export function lockRequestOf(info: LockInfoDto): LockRequest {
   };
 }
 
-/** The answer to a conflict: the only text from a server that the engine ever shows. */
-export function lockInfoOf(state: string, lock: HeldLock, note: string | undefined): Required<LockInfoDto> {
+/** An ordinary unlock repeats the whole lock info. Forcing, Terraform sends none and OpenTofu only the ID. */
+export function unlockRequestOf(body: unknown): UnlockRequest {
+  const { ID, Operation, Who } = readLockInfo(body);
+  return { lockId: ID || undefined, force: !ID || !(Operation || Who) };
+}
+
+/** The answer to a conflict: the only text from a server that the engine ever shows. Any other error is thrown on. */
+export async function lockInfoOfConflict(ledger: Ledger, state: string, error: unknown): Promise<LockInfo> {
+  // Lock info without an ID makes the engine show it and stop waiting.
+  if (error instanceof UnseenDoubtsError)
+    return {
+      ID: '',
+      Info: `${error.message} ${error.remedy}`,
+      Path: state,
+      Created: ledger.clock().toISOString(),
+    };
+  if (!(error instanceof StateLockedError)) throw error;
+  const { lock } = error;
+  const note = lock.runId
+    ? await explainRunLock(ledger, lock.runId)
+    : lock.note && (await ledger.vaults.get(lock.note)).toString();
   return {
     ID: lock.id,
     Operation: lock.operation,

@@ -1,20 +1,36 @@
 import { Controller, Get, Res } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import type { Health } from '#contract';
+import { operation, returns, type Health } from '#contract';
 import { hasCode } from '#core';
-import { ACCESS_STREAM } from '#domain';
-import { Ledger } from '#ledger';
-import { ReadModels, type ProjectionLag } from '#projections';
-import { NeedsWholeStore, Public } from '../http/access.guard.js';
+import { ACCESS_STREAM } from '#features/access';
+import { Ledger, ReadModels, type ProjectionLag } from '#store';
+import { Access } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
-import { Returns, ReturnsFile } from '../http/openapi.js';
 import { UploadBudget } from '../http/upload-budget.js';
 import { Runtime } from '../services.js';
 import { Metrics } from './metrics.js';
 
+/** Beside the API, where probes and scrapers expect them. */
+export const HEALTH_ROUTES = {
+  health: operation('GET /healthz', {
+    summary: 'Whether the server is alive',
+    needs: 'nothing',
+    result: returns.json<Health>('Health'),
+  }),
+  readiness: operation('GET /readyz', {
+    summary: 'Whether the server can reach its store',
+    needs: 'nothing',
+    result: returns.json<Health>('Health'),
+  }),
+  scrape: operation('GET /metrics', {
+    summary: 'Metrics for Prometheus',
+    needs: 'query',
+    wholeStore: true,
+    result: returns.file('text/plain'),
+  }),
+};
+
 @Controller()
-@ApiTags('health')
 export class HealthController {
   /** As of the last scrape; undefined while the store is down. */
   private lag: ProjectionLag | undefined;
@@ -40,24 +56,21 @@ export class HealthController {
   }
 
   @Get('healthz')
-  @Public()
-  @Returns('Health', 'Whether the server is alive')
+  @Access(HEALTH_ROUTES.health)
   health(): Health {
     return { status: 'ok', instance: this.runtime.instance };
   }
 
   /** Read models that are behind do not count: the backend works without them, and queries wait. */
   @Get('readyz')
-  @Public()
-  @Returns('Health', 'Whether the server can reach its store')
+  @Access(HEALTH_ROUTES.readiness)
   async readiness(): Promise<Health> {
-    await this.ledger.journal.recent(ACCESS_STREAM, 1);
+    await this.ledger.store.readStream(ACCESS_STREAM, { direction: 'backwards', limit: 1 });
     return this.health();
   }
 
   @Get('metrics')
-  @NeedsWholeStore('query')
-  @ReturnsFile('Metrics for Prometheus', 'text/plain')
+  @Access(HEALTH_ROUTES.scrape)
   async scrape(@Res() reply: FastifyReply): Promise<void> {
     this.lag = await this.models.lag().catch((error: unknown) => {
       if (hasCode(error, 'store_unavailable')) return undefined;

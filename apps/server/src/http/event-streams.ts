@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { firstValueFrom, fromEvent, merge, timer } from 'rxjs';
+import type { Paging } from '#bus';
 import type { Page } from '#contract';
-import { LedgerError, stringifyJson } from '#core';
-import { authenticate, requireWithinRun } from '#ledger';
-import { ReadModels, type Paging } from '#projections';
+import { LedgerError, requireWithinRun, stringifyJson } from '#core';
+import { authenticate } from '#features/access';
+import { ReadModels } from '#store';
 import { Runtime } from '../services.js';
 import { tokenOf } from './access.guard.js';
 

@@ -1,6 +1,6 @@
 import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
 import { inScope, LedgerError, type Clock, type Principal } from '#core';
-import { unlessExpired, type Authenticator } from '#ledger';
+import { unlessExpired, type Authenticator } from '#features/access';
 import { issuerKeys } from './issuer-keys.js';
 import type { TrustedIssuer, TrustRule } from './trust-file.js';
 

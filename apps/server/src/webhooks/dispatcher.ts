@@ -1,9 +1,21 @@
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { fromEvent, interval, takeUntil } from 'rxjs';
-import { LedgerError } from '#core';
-import { deliveryId, wantsNotice, type Webhook } from '#domain';
-import { attemptDelivery, endpointOf, Ledger, listWebhooks, queueDelivery } from '#ledger';
-import { dueDeliveries, interruptions, isQueued, messageOfNotice, ReadModels } from '#projections';
+import { Pipeline } from '#bus';
+import { EVERY_STATE, LedgerError, type Principal } from '#core';
+import {
+  attemptDelivery,
+  deliveryId,
+  dueDeliveries,
+  endpointOf,
+  interruptions,
+  isQueued,
+  listWebhooks,
+  messageOfNotice,
+  queueDelivery,
+  wantsNotice,
+  type Webhook,
+} from '#features/webhooks';
+import { Ledger } from '#store';
 import { Metrics } from '../health/metrics.js';
 import { Logger } from '../logger.js';
 import { Runtime } from '../services.js';
@@ -11,6 +23,9 @@ import { postMessage } from './post-message.js';
 
 const POLL_MS = 1000;
 const MAX_SENDS_PER_WEBHOOK = 10;
+
+/** A message holds only what a reader may see. */
+const SENDER: Principal = { actor: 'tfledger:webhooks', role: 'reader', scope: EVERY_STATE };
 
 /** Sends the deliveries that are due. Every server runs one; their claims in the log keep them apart. */
 @Injectable()
@@ -22,7 +37,7 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly models: ReadModels,
+    private readonly pipeline: Pipeline,
     private readonly runtime: Runtime,
     private readonly logger: Logger,
     metrics: Metrics,
@@ -60,16 +75,15 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
   private async poll(): Promise<void> {
     const webhooks = await listWebhooks(this.ledger);
     if (webhooks.length === 0) return;
-    const now = this.ledger.clock();
-    const sql = await this.models.current();
-    const notices = interruptions(sql, this.listeningSince, now);
+    const reader = await this.pipeline.reader(SENDER);
+    const notices = interruptions(reader, this.listeningSince);
     for (const webhook of webhooks) {
       for (const notice of notices) {
-        if (wantsNotice(webhook, notice) && !isQueued(sql, deliveryId(webhook.id, notice.key)))
+        if (wantsNotice(webhook, notice) && !isQueued(reader.tables, deliveryId(webhook.id, notice.key)))
           await queueDelivery(this.ledger, webhook, notice);
       }
       this.unlessBusy(webhook.id, async () => {
-        const due = dueDeliveries(sql, webhook, now, MAX_SENDS_PER_WEBHOOK);
+        const due = dueDeliveries(reader, webhook, MAX_SENDS_PER_WEBHOOK);
         await Promise.all(
           due.map((id) => this.attempt(webhook, id).catch((error: unknown) => this.report(error))),
         );
@@ -79,7 +93,7 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
 
   private attempt(webhook: Webhook, id: string): Promise<void> {
     return attemptDelivery(this.ledger, id, async (notice) => {
-      const message = await messageOfNotice(this.models, notice);
+      const message = await messageOfNotice(await this.pipeline.reader(SENDER), notice);
       const problem = await postMessage(
         await endpointOf(this.ledger, webhook),
         id,

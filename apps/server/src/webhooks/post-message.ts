@@ -1,8 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { WebhookMessage } from '#contract';
 import { stringifyJson } from '#core';
-import { DELIVERY_TIMEOUT_MS } from '#domain';
-import type { Endpoint } from '#ledger';
+import { DELIVERY_TIMEOUT_MS, type Endpoint } from '#features/webhooks';
 
 /** Only a code is kept, as an error's text may quote the URL. */
 function problemOf(error: unknown): string {

@@ -1,20 +1,20 @@
-import { AccessApi } from './access.js';
-import { AdminApi } from './admin.js';
-import { AuditApi } from './audit.js';
-import { DoubtsApi } from './doubts.js';
-import { DriftApi } from './drift.js';
-import { EditsApi } from './edits.js';
-import { GraphApi } from './graph.js';
-import { LocksApi } from './locks.js';
-import { OrphansApi } from './orphans.js';
-import { RecordingApi } from './recording.js';
-import { ResourcesApi } from './resources.js';
-import { RunsApi } from './runs.js';
-import { SecretsApi } from './secrets.js';
-import { StatesApi } from './states.js';
-import { StepsApi } from './steps.js';
+import { AccessApi } from '../access.js';
+import { AdminApi } from '../admin.js';
+import { AuditApi } from '../audit.js';
+import { DoubtsApi } from '../doubts.js';
+import { DriftApi } from '../drift.js';
+import { EditsApi } from '../edits.js';
+import { GraphApi } from '../graph.js';
+import { LocksApi } from '../locks.js';
+import { OrphansApi } from '../orphans.js';
+import { RecordingApi } from '../recording.js';
+import { ResourcesApi } from '../resources.js';
+import { RunsApi } from '../runs.js';
+import { SecretsApi } from '../secrets.js';
+import { StatesApi } from '../states.js';
+import { StepsApi } from '../steps.js';
+import { WebhooksApi } from '../webhooks.js';
 import { Transport, type ClientOptions, type RenewingClientOptions } from './transport.js';
-import { WebhooksApi } from './webhooks.js';
 
 /** The tfledger API, for Node and browsers. */
 export class LedgerClient {

@@ -1,7 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { LedgerError, parseJson, pause } from '#core';
 import type { FetchResponse } from './fetch.js';
-import type { Transport } from './transport.js';
 
 const RECONNECT_DELAY_MS = 1000;
 const MAX_RECONNECTS_IN_A_ROW = 120;
@@ -29,15 +28,13 @@ async function* messagesOf(response: FetchResponse): AsyncGenerator<EventSourceM
 }
 
 /** Server-sent events. After a broken connection it goes on where it was, trying for two minutes. */
-export async function* follow<Item>(
-  transport: Transport,
-  path: string,
-  query: object,
+export async function* followEvents<Item>(
+  connect: (cursor: string | undefined) => Promise<FetchResponse>,
   { cursor, signal }: FollowOptions,
 ): AsyncGenerator<Item> {
   for (let failures = 0; !signal?.aborted; failures++) {
     try {
-      const response = await transport.send('GET', path, { query: { ...query, cursor }, signal });
+      const response = await connect(cursor);
       failures = 0;
       for await (const { id, data } of messagesOf(response)) {
         cursor = id ?? cursor;

@@ -1,6 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { serveOnLoopback } from '../../../../test/support/index.js';
 import { nodeFetch } from '../../../local/src/node-fetch.js';
+import { stateOperations } from '../states.js';
 import { Transport } from './transport.js';
 
 async function transportTo(listener: RequestListener): Promise<Transport> {
@@ -19,8 +20,8 @@ describe("an answer that is not tfledger's", () => {
       response.writeHead(status, { 'content-type': 'text/html' }).end('<p>A proxy</p>');
     });
     const failure = { kind, code: 'unexpected_response' };
-    await expect(transport.json('GET', '/states')).rejects.toMatchObject(failure);
-    await expect(transport.json('GET', '/states')).rejects.toMatchObject(failure);
+    await expect(transport.call(stateOperations.listStates, {})).rejects.toMatchObject(failure);
+    await expect(transport.call(stateOperations.listStates, {})).rejects.toMatchObject(failure);
     expect(sockets.size).toBe(1);
   });
 });
@@ -31,7 +32,7 @@ it('takes an error that is cut off for a lost connection', async () => {
       .writeHead(503, { 'content-type': 'application/problem+json' })
       .write('{"code":', () => response.destroy());
   });
-  await expect(transport.json('GET', '/states')).rejects.toMatchObject({
+  await expect(transport.call(stateOperations.listStates, {})).rejects.toMatchObject({
     kind: 'unavailable',
     code: 'server_unreachable',
   });

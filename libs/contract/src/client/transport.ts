@@ -1,7 +1,11 @@
 import { LedgerError, parseJson, stringifyJson } from '#core';
+import type { Page } from '../common.js';
+import type { RestOperation } from '../declaring/operation.js';
+import { followEvents, type FollowOptions } from './event-stream.js';
 import { errorOf, unexpected, unreachable } from './failures.js';
 import type { Fetch, FetchResponse } from './fetch.js';
 import { List } from './list.js';
+import { requestOf, type ApiRequest } from './request.js';
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:7780`. */
@@ -15,23 +19,6 @@ export interface ClientOptions {
 export interface RenewingClientOptions extends Omit<ClientOptions, 'token'> {
   /** Asked before each request. */
   readonly token: () => Promise<string>;
-}
-
-export interface CallOptions {
-  /** Lists become repeated parameters; undefined values are left out. */
-  readonly query?: object;
-  /** Bytes are sent as they are, anything else as JSON. */
-  readonly body?: object;
-  readonly signal?: AbortSignal;
-}
-
-function queryString(query: object = {}): string {
-  const parameters = new URLSearchParams();
-  for (const [name, values] of Object.entries(query)) {
-    for (const value of [values as unknown].flat())
-      if (value !== undefined) parameters.append(name, `${value as string}`);
-  }
-  return parameters.size === 0 ? '' : `?${parameters.toString()}`;
 }
 
 function parseBaseUrl(url: string): URL {
@@ -74,43 +61,41 @@ export class Transport {
     this.token = typeof token === 'string' ? parseToken(token) : token;
   }
 
-  async send(
-    method: string,
-    path: string,
-    { query, body, signal }: CallOptions = {},
-  ): Promise<FetchResponse> {
-    const token = typeof this.token === 'string' ? this.token : parseToken(await this.token());
-    const isBytes = ArrayBuffer.isView(body);
-    const response = await this.reaching(signal, () =>
-      this.fetch(`${this.url}/api/v1${path}${queryString(query)}`, {
-        method,
-        signal,
-        body: isBytes ? (body as Uint8Array<ArrayBuffer>) : body && stringifyJson(body),
-        headers: {
-          authorization: `Bearer ${token}`,
-          ...(body && { 'content-type': isBytes ? 'application/octet-stream' : 'application/json' }),
-        },
-      }),
+  call<Input extends object, Result>(
+    operation: RestOperation<Input, Result>,
+    input: NoInfer<Input>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    return this.answer(operation, requestOf(operation, input), signal) as Promise<Result>;
+  }
+
+  list<Input extends object, Item>(
+    operation: RestOperation<Input, Page<Item>>,
+    input: NoInfer<Input>,
+  ): List<Item> {
+    // A bad name fails at once, and not at the first page.
+    requestOf(operation, input);
+    return new List((paging) => this.call(operation, { ...input, ...paging }));
+  }
+
+  follow<Input extends object, Item>(
+    operation: RestOperation<Input, Page<Item>>,
+    input: NoInfer<Input>,
+    options: FollowOptions,
+  ): AsyncIterable<Item> {
+    requestOf(operation, input);
+    return followEvents(
+      (cursor) => this.send(operation, requestOf(operation, { ...input, cursor }), options.signal),
+      options,
     );
-    if (response.ok) return response;
-    throw await this.reaching(signal, () => errorOf(response, this.url));
-  }
-
-  async json<Result>(method: string, path: string, options: CallOptions = {}): Promise<Result> {
-    const response = await this.send(method, path, options);
-    const text = await this.reaching(options.signal, () => response.text());
-    if (response.headers.get('content-type')?.startsWith('text/html')) throw unexpected(response, this.url);
-    return (text === '' ? undefined : parseJson(text)) as Result;
-  }
-
-  async bytes(path: string, options: CallOptions = {}): Promise<Uint8Array> {
-    const response = await this.send('GET', path, options);
-    return new Uint8Array(await this.reaching(options.signal, () => response.arrayBuffer()));
   }
 
   /** A body too large to hold. It fails if the connection ends early. */
-  async *chunks(path: string): AsyncGenerator<Uint8Array> {
-    const reader = (await this.send('GET', path)).body?.getReader();
+  async *download<Input extends object>(
+    operation: RestOperation<Input, AsyncIterable<Uint8Array>>,
+    input: NoInfer<Input>,
+  ): AsyncGenerator<Uint8Array> {
+    const reader = (await this.send(operation, requestOf(operation, input))).body?.getReader();
     if (!reader) return;
     try {
       for (;;) {
@@ -123,8 +108,41 @@ export class Transport {
     }
   }
 
-  list<Item>(path: string, query: object = {}): List<Item> {
-    return new List((paging) => this.json('GET', path, { query: { ...query, ...paging } }));
+  private async answer(
+    operation: RestOperation,
+    request: ApiRequest,
+    signal?: AbortSignal,
+  ): Promise<unknown> {
+    const response = await this.send(operation, request, signal);
+    const body = await this.reaching<ArrayBuffer | string>(signal, () =>
+      operation.result.kind === 'file' ? response.arrayBuffer() : response.text(),
+    );
+    if (response.headers.get('content-type')?.startsWith('text/html')) throw unexpected(response, this.url);
+    if (typeof body !== 'string') return new Uint8Array(body);
+    return body === '' ? undefined : parseJson(body);
+  }
+
+  private async send(
+    { method, upload }: RestOperation,
+    { path, body }: ApiRequest,
+    signal?: AbortSignal,
+  ): Promise<FetchResponse> {
+    const token = typeof this.token === 'string' ? this.token : parseToken(await this.token());
+    const response = await this.reaching(signal, () =>
+      this.fetch(`${this.url}/api/v1${path}`, {
+        method,
+        signal,
+        body: upload ? (body as Uint8Array<ArrayBuffer>) : body && stringifyJson(body),
+        headers: {
+          authorization: `Bearer ${token}`,
+          ...(body && {
+            'content-type': upload && !upload.json ? 'application/octet-stream' : 'application/json',
+          }),
+        },
+      }),
+    );
+    if (response.ok) return response;
+    throw await this.reaching(signal, () => errorOf(response, this.url));
   }
 
   private async reaching<Result>(

@@ -1,0 +1,35 @@
+import type { Feature, Handler } from '#bus';
+import type { StreamFormat } from '#core';
+import { accessFeature } from '#features/access';
+import { auditFeature } from '#features/audit';
+import { creditDrift, DRIFT_REACTOR, driftFeature } from '#features/drift';
+import { graphFeature } from '#features/graph';
+import { historyFeature } from '#features/history';
+import { overviewFeature } from '#features/overview';
+import { recoveryFeature, RUN_RULES, settleIfSaved } from '#features/recovery';
+import { runsFeature } from '#features/runs';
+import { secretsFeature } from '#features/secrets';
+import { followingStates, statesFeature, type StateProjection } from '#features/states';
+import { webhooksFeature } from '#features/webhooks';
+import type { Projection } from '#store';
+
+/** Each builds only on those before it. Events reach their projections in this order. */
+const FEATURES: readonly Feature<StateProjection>[] = [
+  accessFeature,
+  statesFeature(RUN_RULES),
+  historyFeature({ credit: creditDrift, waitsFor: [DRIFT_REACTOR] }),
+  auditFeature,
+  runsFeature(settleIfSaved),
+  recoveryFeature,
+  graphFeature,
+  driftFeature,
+  secretsFeature,
+  webhooksFeature,
+  overviewFeature,
+];
+
+export const FORMATS: StreamFormat[] = FEATURES.flatMap(({ formats = [] }) => formats);
+export const PROJECTIONS: Projection[] = followingStates(
+  FEATURES.flatMap(({ projections = [] }) => projections),
+);
+export const HANDLERS: Handler[] = FEATURES.flatMap(({ handlers }) => handlers);

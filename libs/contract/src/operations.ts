@@ -1,0 +1,39 @@
+import { accessOperations } from './access.js';
+import { adminOperations } from './admin.js';
+import { auditOperations } from './audit.js';
+import type { RestOperation } from './declaring/operation.js';
+import { doubtOperations } from './doubts.js';
+import { driftOperations } from './drift.js';
+import { editOperations } from './edits.js';
+import { graphOperations } from './graph.js';
+import { lockOperations } from './locks.js';
+import { orphanOperations } from './orphans.js';
+import { recordingOperations } from './recording.js';
+import { recoveryOperations } from './recovery.js';
+import { resourceOperations } from './resources.js';
+import { runOperations } from './runs.js';
+import { secretOperations } from './secrets.js';
+import { stateOperations } from './states.js';
+import { stepOperations } from './steps.js';
+import { webhookOperations } from './webhooks.js';
+
+/** Every operation of the REST API, by its heading in the OpenAPI document and its id there. */
+export const REST_OPERATIONS: Readonly<Record<string, Readonly<Record<string, RestOperation>>>> = {
+  states: stateOperations,
+  resources: resourceOperations,
+  runs: runOperations,
+  recording: recordingOperations,
+  recovery: recoveryOperations,
+  doubts: doubtOperations,
+  steps: stepOperations,
+  graph: graphOperations,
+  edits: editOperations,
+  orphans: orphanOperations,
+  locks: lockOperations,
+  drift: driftOperations,
+  secrets: secretOperations,
+  audit: auditOperations,
+  admin: adminOperations,
+  access: accessOperations,
+  webhooks: webhookOperations,
+};

@@ -1,0 +1,136 @@
+import fc from 'fast-check';
+import type { JsonValue } from '#core';
+import { printFieldPath } from '#terraform';
+import { suggestRule } from '../suggested-rule.js';
+import { absorbedPaths, endingOf } from './absorption.js';
+import type { Observation } from './events.js';
+import { judge, judgeDrift, overallKind } from './judge.js';
+import { signatureOf } from './observe.js';
+
+const NO_UNREADABLES = { placeholders: [], kept: [] };
+const MASK = '*****FILTERED*****';
+const drift = (before: JsonValue, after: JsonValue, more: object = {}): Observation => ({
+  ...{ address: 'x.a', type: 'x', beforeMarks: [], afterMarks: [], unreadables: NO_UNREADABLES },
+  ...{ before, after, ...more },
+});
+const kindOf = (before: JsonValue, after: JsonValue) =>
+  overallKind(judge({ a: before }, { a: after }, NO_UNREADABLES));
+
+describe('kinds of drift', () => {
+  it.each<[JsonValue, JsonValue, string]>([
+    [22, 3389, 'changed'],
+    [null, {}, 'formatting'],
+    [null, false, 'changed'],
+    ['{"a": 1}', '{"a":1}', 'formatting'],
+    [['x', 'y'], ['y', 'x'], 'order-only'],
+    [['x', 'x', 'y'], ['y', 'y', 'x'], 'changed'],
+    [['x', 'y'], ['y', 'x', 'z'], 'changed'],
+    ['{"zones":["x","y"]}', '{"zones":["y","x"]}', 'order-only'],
+    ['s3cret', MASK, 'placeholder'],
+    ['s3cret', '<redacted>', 'placeholder'],
+    ['sk-live-1234', 'sk-********1234', 'placeholder'],
+    [null, MASK, 'changed'],
+    ['public', 'hidden', 'changed'],
+    ['read', '*', 'changed'],
+    ['0 1 * * *', '* * * * *', 'changed'],
+    [
+      [
+        { n: 'a', t: 's1' },
+        { n: 'b', t: 's2' },
+      ],
+      [
+        { n: 'b', t: MASK },
+        { n: 'a', t: MASK },
+      ],
+      'order-only',
+    ],
+    ['[x y]', '[y x]', 'order-only'],
+    ['[x y]', '[x z]', 'changed'],
+    ['[allow] a [deny] b [end]', '[allow] b [deny] a [end]', 'changed'],
+    ['map[n:1 t:s3cret]', `map[n:1 t:${MASK}]`, 'placeholder'],
+    ['[map[n:a p:1] map[n:b p:2]]', '[map[n:a p:2] map[n:b p:1]]', 'changed'],
+  ])('%j to %j is %s', (before, after, kind) => expect(kindOf(before, after)).toBe(kind));
+
+  it("knows a rule's own placeholder, and copies of what it says is unreadable", () => {
+    const unreadables = { placeholders: ['n/a'], kept: [{ name: 'key', value: 'k' }] };
+    const judged = judge({ t: 's1', copy: '{"key":"k"}' }, { t: 'n/a', copy: '{}' }, unreadables);
+    expect(judged.map(({ kind }) => kind)).toEqual(['placeholder', 'placeholder']);
+    expect(judge({ other: { key: 'a' } }, { other: { key: 'b' } }, unreadables)).toMatchObject([
+      { kind: 'changed' },
+    ]);
+  });
+
+  it('takes any shuffle for the same harmless finding, and any addition for a real one', () => {
+    const lists = fc.uniqueArray(fc.record({ port: fc.nat() }), {
+      minLength: 2,
+      selector: ({ port }) => port,
+    });
+    const shuffled = lists.chain((list) =>
+      fc.tuple(fc.constant(list), fc.shuffledSubarray(list, { minLength: list.length })),
+    );
+    fc.assert(
+      fc.property(shuffled, ([list, other]) => {
+        fc.pre(JSON.stringify(list) !== JSON.stringify(other));
+        expect(signatureOf(drift({ list }, { list: other }))).toBe(
+          signatureOf(drift({ list }, { list: list.toReversed() })),
+        );
+        expect(kindOf(list, other)).toBe('order-only');
+        expect(kindOf(list, [...other.slice(1), { port: -1 }])).toBe('changed');
+      }),
+      { seed: 5 },
+    );
+  });
+
+  it('calls a vanished object deleted', () =>
+    expect(overallKind(judgeDrift(drift({ a: 1 }, null)))).toBe('deleted'));
+});
+
+describe('how a version ends a finding', () => {
+  const before = { ports: [443], tag: 'a', size: 1 };
+  const opened = drift(before, { ...before, ports: [22, 443] });
+
+  it.each<[string, JsonValue | undefined, string | undefined]>([
+    ['takes in the port', { ...before, ports: [22, 443] }, 'absorbed'],
+    ['takes it in and adds another', { ...before, ports: [22, 443, 8080] }, 'absorbed'],
+    ['changes something else', { ...before, size: 2 }, undefined],
+    ['sets other ports', { ...before, ports: [8080] }, 'superseded'],
+    ['drops the object', undefined, 'superseded'],
+  ])('when it %s', (_what, after, ending) => expect(endingOf(opened, before, after)).toBe(ending));
+
+  it('absorbs a deletion by dropping the object, and reverts it by making a new one', () => {
+    expect(endingOf(drift(before, null), before, undefined)).toBe('absorbed');
+    expect(endingOf(drift(before, null), before, { ...before, tag: 'new' })).toBe('reverted');
+  });
+
+  it("tells the outside change from the apply's own", () => {
+    const paths = absorbedPaths(opened, before, { ports: [22, 443, 8080], tag: 'b', size: 1 });
+    expect(paths.map(printFieldPath)).toEqual(['ports[0]']);
+  });
+});
+
+describe('cures', () => {
+  it('name the rule for what the configuration sets, and no part of a secret', () => {
+    const [before, after] = ['{"t":"sk-live-1234","z":[1,2]}', '{"t":"sk-****1234","z":[2,1]}'];
+    expect(
+      suggestRule(
+        drift({ data: before, copy: before }, { data: after, copy: after }, { recurring: ['data'] }),
+        (path) => path,
+      ),
+    ).toBe(
+      '# tfledger.yaml\nresources:\n  - type: x\n    write_only: [{ path: "data.t" }]\n    unordered: ["data.z"]',
+    );
+  });
+
+  it('keep a key that looks like an index', () => {
+    const [before, after] = ['s3cret', MASK].map((value) => ({ m: [{ 'users[0]': value }] }));
+    expect(suggestRule(drift(before!, after!, { recurring: ['m'] }), (path) => path)).toContain(
+      JSON.stringify('m[*]["users[0]"]'),
+    );
+  });
+
+  it('leave a real difference to the engine', () => {
+    expect(
+      suggestRule(drift({ name: 'A' }, { name: 'a' }, { recurring: ['name'] }), (path) => path),
+    ).toContain('ignore_changes = [name]');
+  });
+});

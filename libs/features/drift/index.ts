@@ -1,0 +1,5 @@
+export { essenceOf } from './domain/judge.js';
+export { driftFeature } from './feature.js';
+export { countRealDrift } from './findings.js';
+export { creditDrift } from './outside-changes.js';
+export { DRIFT_REACTOR, driftReactor } from './reactor.js';

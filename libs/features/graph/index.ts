@@ -1,0 +1,2 @@
+export { graphFeature } from './feature.js';
+export { orphanAddresses } from './list-orphans.js';

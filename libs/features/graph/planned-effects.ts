@@ -1,0 +1,60 @@
+import { isRunEvent, runsOf } from '#features/runs';
+import type { StateReader } from '#redaction';
+import { fromJson, toJson, type Projection } from '#store';
+import type { ImpactedObject, ImpactEffect, ResourceChange } from '#terraform';
+import { db } from './tables.js';
+
+const EFFECTS = new Map<string, ImpactEffect>([
+  ['replace', 'replace'],
+  ['update', 'update'],
+  ['no-op', 'none'],
+]);
+
+/** A replacement for these reasons would have happened anyway. */
+const OWN_REASONS = new Set<string | undefined>(['replace_because_tainted', 'replace_by_request']);
+
+/** For each object, the latest recorded plan that replaced it. */
+export const replacementsProjection: Projection = {
+  revision: 1,
+
+  async onEvent({ event }, { tables, ledger, breathe }) {
+    if (!isRunEvent(event) || event.type !== 'PlanRecorded' || !event.data.json) return;
+    const { changes, errored } = await runsOf(ledger).plan(event.data.json);
+    const row = { state: event.state, run: event.runId, plan: toJson(event.data.json) };
+    for (const { address, action } of errored ? [] : changes) {
+      if (action !== 'replace') continue;
+      tables.run(db.replaceInto('planned_replacements').values({ ...row, address }));
+      await breathe();
+    }
+  },
+};
+
+/** Fills in the effects on dependants from a plan that replaced all of the selected objects, if there is one. */
+export async function withPlannedEffects(
+  reader: StateReader,
+  objects: ImpactedObject[],
+): Promise<ImpactedObject[]> {
+  const { tables, state } = reader;
+  const rows = objects
+    .filter(({ effect }) => effect === 'replace')
+    .map(({ address }) =>
+      tables.get(
+        db
+          .selectFrom('planned_replacements')
+          .selectAll()
+          .where((row) => row.and({ state, address })),
+      ),
+    );
+  const [source] = rows;
+  if (!source || rows.some((row) => row?.plan !== source.plan)) return objects;
+
+  const { changes } = await reader.inspect((ledger) => runsOf(ledger).plan(fromJson(source.plan)));
+  const isEvidence = ({ deposed, reason }: ResourceChange): boolean => !deposed && !OWN_REASONS.has(reason);
+  const effects = new Map(
+    changes.filter(isEvidence).map(({ address, action }) => [address, EFFECTS.get(action)]),
+  );
+  return objects.map((object) => {
+    const effect = object.effect === 'unknown' ? effects.get(object.address) : undefined;
+    return effect ? { ...object, effect, shownBy: source.run } : object;
+  });
+}

@@ -1,0 +1,28 @@
+import { handleQuery, type Feature } from '#bus';
+import { resourceOperations } from '#contract';
+import type { StateProjection } from '#features/states';
+import { attributeHistory } from './attribute-history.js';
+import { blame, type CreditChanges } from './blame.js';
+import { diffVersions } from './diff.js';
+import { historyProjection } from './projection.js';
+import { listOutputs, listResources, showObjects } from './resources.js';
+import { search } from './search.js';
+
+/** What each object was in each version, and who changed it. `credit` needs the reactors in `waitsFor`. */
+export function historyFeature(outside: {
+  readonly credit: CreditChanges;
+  readonly waitsFor: readonly string[];
+}): Feature<StateProjection> {
+  return {
+    projections: [historyProjection],
+    handlers: [
+      handleQuery(resourceOperations.listResources, listResources),
+      handleQuery(resourceOperations.showObjects, showObjects),
+      handleQuery(resourceOperations.listOutputs, listOutputs),
+      handleQuery(resourceOperations.diffVersions, diffVersions),
+      handleQuery(resourceOperations.blame, (reader, query) => blame(reader, query, outside.credit), outside),
+      handleQuery(resourceOperations.attributeHistory, attributeHistory),
+      handleQuery(resourceOperations.search, search),
+    ],
+  };
+}

@@ -1,0 +1,18 @@
+export { historyFeature } from './feature.js';
+export { historiesOf, historyAt } from './object-histories.js';
+export { placementOf, readRevision, type Revision } from './revision.js';
+export {
+  countCurrentObjects,
+  lastStoredRevision,
+  latestRevision,
+  positionsThatChanged,
+  readRevisionPair,
+  revisionInVersion,
+  revisionsOfObject,
+  revisionsOfState,
+  revisionsOfVersion,
+  revisionWithId,
+  versionsWhere,
+  type RevisionPair,
+} from './revisions.js';
+export { mayHaveHeld, valueHash } from './value-index.js';

@@ -1,0 +1,117 @@
+import { sql, type Expression } from 'kysely';
+import type { PlacedObject } from '#features/states';
+import { precompiled, type Ledger, type Tables } from '#store';
+import { readRevision, type Revision } from './revision.js';
+import { db } from './tables.js';
+
+const revisions = db.selectFrom('revisions').selectAll();
+const newest = revisions.orderBy('id', 'desc').limit(1);
+
+const byId = precompiled(({ id }: { id: number }) => revisions.where('id', '=', id));
+const newestOf = precompiled(({ history }: { history: number }) => newest.where('history', '=', history));
+
+export function revisionWithId(tables: Tables, id: number | null): Revision | undefined {
+  return id === null ? undefined : tables.get(byId({ id }));
+}
+
+export function latestRevision(tables: Tables, history: number): Revision | undefined {
+  return tables.get(newestOf({ history }));
+}
+
+/** The last revision in which the object existed. */
+export function lastStoredRevision(tables: Tables, history: number): Revision | undefined {
+  return tables.get(newest.where('history', '=', history).where('location', 'is not', null));
+}
+
+/** Oldest first. */
+export function revisionsOfObject(tables: Tables, history: number): Revision[] {
+  return tables.all(revisions.where('history', '=', history).orderBy('id'));
+}
+
+export function revisionInVersion(tables: Tables, history: number, version: number): Revision | undefined {
+  return tables.get(revisions.where((row) => row.and({ history, version })));
+}
+
+/** A page of what a version changed. */
+export function revisionsOfVersion(
+  tables: Tables,
+  state: string,
+  version: number,
+  page: { after: number; limit: number },
+): Revision[] {
+  return tables.all(
+    revisions
+      .where((row) => row.and({ state, version }))
+      .where('id', '>', page.after)
+      .orderBy('id')
+      .limit(page.limit),
+  );
+}
+
+/** With `type`, only those whose address may be of that resource type. */
+export function revisionsOfState(tables: Tables, state: string, type?: string): Revision[] {
+  return tables.all(
+    revisions
+      .where('state', '=', state)
+      .$if(type !== undefined, (all) => all.where('address', 'like', `%${type}.%`)),
+  );
+}
+
+export interface RevisionPair {
+  readonly before?: PlacedObject;
+  readonly after?: PlacedObject;
+}
+
+export async function readRevisionPair(
+  tables: Tables,
+  ledger: Ledger,
+  revision: Revision,
+): Promise<RevisionPair> {
+  const previous = revisionWithId(tables, revision.previous);
+  return { before: await readRevision(ledger, previous), after: await readRevision(ledger, revision) };
+}
+
+/** For a subquery in another feature: the versions that did this to an object. */
+export function versionsWhere(history: number, action: Revision['action']): Expression<{ version: number }> {
+  return db
+    .selectFrom('revisions')
+    .select('version')
+    .where((row) => row.and({ history, action }));
+}
+
+/** For a subquery in another feature: the log positions of the versions that changed what a target selects. */
+export function positionsThatChanged(
+  target: string,
+  state: string | undefined,
+): Expression<{ position: number }> {
+  const selected = db
+    .selectFrom('revisions')
+    .select('position')
+    .where(sql<boolean>`selects(${target}, address)`);
+  return state === undefined ? selected : selected.where('state', '=', state);
+}
+
+/** Counts objects that a state holds now, without opening it: the tainted ones, or those at some addresses. */
+export function countCurrentObjects(
+  tables: Tables,
+  state: string,
+  which: 'tainted' | Expression<{ address: string }>,
+): number {
+  const query = db
+    .selectFrom('revisions as object')
+    .select(({ fn }) => fn.countAll<number>().as('count'))
+    .where((row) => row.and({ state, deposed: '' }))
+    .where('action', '!=', 'removed')
+    .where(which === 'tainted' ? sql<boolean>`tainted` : sql<boolean>`address IN ${which}`)
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom('revisions')
+            .select('id')
+            .whereRef('history', '=', 'object.history')
+            .whereRef('previous', '=', 'object.id'),
+        ),
+      ),
+    );
+  return tables.get(query)?.count ?? 0;
+}

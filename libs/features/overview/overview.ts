@@ -1,0 +1,45 @@
+import { mapPageInTurn, type Paging } from '#bus';
+import {
+  OVERDUE_SECRET_DAYS,
+  RECENT_REFUSAL_DAYS,
+  type Page,
+  type StateOverview,
+  type StateSummary,
+} from '#contract';
+import { parseTime } from '#core';
+import { countRealDrift } from '#features/drift';
+import { orphanAddresses } from '#features/graph';
+import { countCurrentObjects } from '#features/history';
+import { lastApplyRun, listRuns, unsettledRuns } from '#features/runs';
+import { countOverdueSecrets } from '#features/secrets';
+import { countRejectedWrites, listStates } from '#features/states';
+import type { Reader, StateReader } from '#redaction';
+import { breathing } from '#store';
+
+const RECENT_RUNS = 50;
+
+function overviewOf(reader: StateReader, summary: StateSummary): StateOverview {
+  const { tables, state, now } = reader;
+  const runs = listRuns(reader, { limit: RECENT_RUNS }).items;
+  return {
+    ...summary,
+    lastRun: runs[0],
+    lastApply: lastApplyRun(reader),
+    refusedWrites: countRejectedWrites(reader, parseTime(`${RECENT_REFUSAL_DAYS}d`, now)),
+    // Scheduled drift checks soon push a stopped run out of the recent ones, and it still blocks applies.
+    stoppedRun:
+      runs.find((run) => run.needsRecovery) ?? unsettledRuns(reader).findLast((run) => run.needsRecovery),
+    tainted: countCurrentObjects(tables, state, 'tainted'),
+    orphans: countCurrentObjects(tables, state, orphanAddresses(state)),
+    drifted: countRealDrift(reader),
+    overdueSecrets: countOverdueSecrets(reader, `${OVERDUE_SECRET_DAYS}d`),
+  };
+}
+
+export function overview(reader: Reader, paging: Paging): Promise<Page<StateOverview>> {
+  const breathe = breathing();
+  return mapPageInTurn(listStates(reader, paging), async (summary) => {
+    await breathe();
+    return overviewOf(reader.on(summary.name), summary);
+  });
+}

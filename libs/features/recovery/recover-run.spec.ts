@@ -1,0 +1,100 @@
+import { zipSync } from 'fflate';
+import { recordingOperations } from '#contract';
+import { runsOf } from '#features/runs';
+import { ADMIN, InProcessLedger } from '../../../test/support/in-process.js';
+import { stateOf } from '../../../test/support/states.js';
+import { appendRecords } from '../runs/append-records.js';
+import { storeArtifact } from '../runs/artifacts.js';
+import { recoverRun } from './recover-run.js';
+import { settleIfSaved } from './settle-run.js';
+
+const CONTEXT = {
+  engine: { name: 'terraform', version: '1.15.5' },
+  providers: [],
+  tapped: true,
+  args: [],
+} as const;
+const CALL = {
+  call: 1,
+  method: 'ApplyResourceChange',
+  operation: 'create',
+  provider: 'test',
+  resourceType: 'thing',
+};
+
+const batch = (first: number, ...records: object[]) =>
+  Buffer.from(JSON.stringify({ first, records: records.map((record) => ({ at: 0, ...record })) }));
+
+it('settles the late records of a dismissed run once, although their batch arrives twice', async () => {
+  const site = await InProcessLedger.open();
+  const { ledger } = site;
+  const { id } = await site.ask(recordingOperations.startRun, {
+    state: 'prod',
+    command: 'apply',
+    context: CONTEXT,
+  });
+  const runner = { ...ADMIN, runId: id, runState: 'prod' };
+  await appendRecords(ledger, runner, id, batch(0, { type: 'CallStarted', ...CALL }), settleIfSaved);
+  await site.write('prod', stateOf(1, { a: { id: 'a' } }), runner);
+  await recoverRun(ledger, ADMIN, (await runsOf(ledger).find(id))!, { force: true, dismiss: true });
+
+  const last = batch(
+    1,
+    { type: 'CallFailed', call: 1, reason: 'not-sent' },
+    { type: 'RunFinished', outcome: 'failed', exitCode: 1 },
+  );
+  await Promise.all([1, 2].map(() => appendRecords(ledger, runner, id, last, settleIfSaved)));
+  const settlements = (await site.events(`run-${id}`)).reverse().filter(({ type }) => type === 'RunSettled');
+  expect(settlements).toMatchObject([{ data: { how: 'saved' } }, { data: { how: 'dismissed' } }]);
+});
+
+describe('a run that died after an update', () => {
+  const stateWith = (serial: string) =>
+    stateOf(0, { a: { id: 'a', size: 1 } }).replace('"serial": 0', `"serial": ${serial}`);
+
+  async function diedOn(state: string) {
+    const site = await InProcessLedger.open();
+    const { ledger } = site;
+    await site.write('prod', state);
+    const { id } = await site.ask(recordingOperations.startRun, {
+      state: 'prod',
+      command: 'apply',
+      context: CONTEXT,
+    });
+    const runner = { ...ADMIN, runId: id, runState: 'prod' };
+    const plan = Buffer.from(zipSync({ tfplan: new Uint8Array(), tfstate: Buffer.from(state) }));
+    const storePlan = () => storeArtifact(ledger, runner, id, 'plan-file', plan);
+    await storePlan();
+    const records = batch(
+      0,
+      { type: 'ApplyStarted' },
+      { type: 'CallStarted', ...CALL, operation: 'update', address: 'test_thing.a' },
+      { type: 'CallSucceeded', call: 1, object: { value: { id: 'a', size: 2 }, schemaVersion: 0 } },
+    );
+    await appendRecords(ledger, runner, id, records, settleIfSaved);
+    const recover = async (dismiss = false) =>
+      recoverRun(ledger, ADMIN, await runsOf(ledger).load(id), { force: true, dismiss });
+    return { site, storePlan, recover };
+  }
+
+  it('keeps its plan, and is recovered from it', async () => {
+    const { storePlan, recover } = await diedOn(stateWith('1'));
+    await expect(storePlan()).rejects.toMatchObject({ code: 'apply_started' });
+    expect(await recover()).toMatchObject({ version: 2, changes: [{ change: 'updated' }] });
+  });
+
+  it.each([
+    ['an unknown mode', '"mode": "future"'],
+    ['a bad module', '"mode": "managed", "module": "not a module"'],
+  ])('is not merged onto a version with %s, and can be dismissed', async (_, header) => {
+    const { site, recover } = await diedOn(stateWith('1'));
+    await site.write('prod', stateWith('2').replace('"mode": "managed"', header));
+    await expect(recover()).rejects.toMatchObject({ code: 'unrecoverable_state' });
+    expect((await recover(true)).run.head.settlement).toBe('dismissed');
+  });
+
+  it('is not given a serial that no engine can read', async () => {
+    const { recover } = await diedOn(stateWith(String(2n ** 64n - 1n)));
+    await expect(recover()).rejects.toMatchObject({ code: 'serial_exhausted' });
+  });
+});

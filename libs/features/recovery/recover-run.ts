@@ -1,0 +1,147 @@
+import type { RecoverRun } from '#contract';
+import { jsonNumber, type Principal } from '#core';
+import {
+  decideSeal,
+  isUnsettled,
+  refuseRunToken,
+  requireAsPreviewed,
+  runsOf,
+  withOrphansOfRun,
+  type LoadedRun,
+} from '#features/runs';
+import {
+  commitToState,
+  draftVersion,
+  makesVersion,
+  nextSerial,
+  readableDocument,
+  requireUnlocked,
+  sealNote,
+  stateHead,
+  stateVault,
+  traceOf,
+  versionEvents,
+  type Draft,
+  type StateEvent,
+  type StateHead,
+} from '#features/states';
+import { hashed, type Ledger } from '#store';
+import type { StateDraft } from '#terraform';
+import { openAfter } from './domain/changes.js';
+import { judgeVersion } from './doubts/judge-version.js';
+import { doubtEvents, openDoubts } from './doubts/open-doubts.js';
+import { doubtsOfRecovery } from './doubts/recovery-doubts.js';
+import { findingsOf } from './findings.js';
+import { previewRecovery, type RecoveryOutcome } from './preview-recovery.js';
+import { settle } from './settle-run.js';
+
+/**
+ * Seals the run, then writes its results, raises its doubts, keeps the report and frees the lock in one append.
+ * Each step is safe to repeat.
+ */
+export async function recoverRun(
+  ledger: Ledger,
+  caller: Principal,
+  found: LoadedRun,
+  request: RecoverRun,
+): Promise<RecoveryOutcome> {
+  refuseRunToken(caller);
+  const { state } = found.head;
+  const preview = await previewRecovery(ledger, found);
+  const isDone = found.head.ending !== undefined || found.head.settlement !== undefined;
+  if (isDone && !preview.unlocks && !isUnsettled(found.head)) return preview;
+  if (!request.dismiss) requireRecoverable(preview, await stateHead(ledger, state));
+
+  const seal = { now: ledger.clock(), force: request.force ?? false, previewed: request.revision };
+  // The state's events count here too, so that a stale preview is refused before it has fenced the run off.
+  const run = await runsOf(ledger).commit(found, caller.actor, (head, revision) =>
+    decideSeal(head, { ...seal, revision: revision + preview.since.events }),
+  );
+
+  let outcome = preview;
+  await commitToState(ledger, state, { actor: caller.actor, runId: run.id }, async (head) => {
+    const latest = await previewRecovery(ledger, run, head);
+    if (request.revision !== undefined) requireAsPreviewed(latest.since.events, preview.since.events);
+    const decision = await decideRecovery(ledger, caller, head, latest, request);
+    outcome = decision.outcome;
+    return decision.events;
+  });
+
+  const settled = await settle(ledger, run, caller.actor, settlementOf(request), request.reason);
+  return { ...outcome, run: settled };
+}
+
+const settlementOf = ({ dismiss }: RecoverRun): 'dismissed' | 'recovered' =>
+  dismiss ? 'dismissed' : 'recovered';
+
+async function decideRecovery(
+  ledger: Ledger,
+  { actor }: Principal,
+  head: StateHead,
+  preview: RecoveryOutcome,
+  request: RecoverRun,
+): Promise<{ events: StateEvent[]; outcome: RecoveryOutcome }> {
+  const { run, records, since, unlocks } = preview;
+  const how = settlementOf(request);
+  const isKept = since.recoveries.some(({ data }) => data.records >= records && data.how === how);
+  if (!unlocks && (isKept || !isUnsettled(run.head))) return { events: [], outcome: preview };
+
+  const note = await sealNote(ledger, run.state, head, request.reason);
+  const draft = request.dismiss ? undefined : await draftResults(ledger, actor, head, preview);
+  const version = draft
+    ? versionEvents(head, draft, (written) => ({
+        type: 'StateRecovered',
+        data: { written, records, note, operation: 'recover' },
+      }))
+    : [];
+
+  const open = await openDoubts(ledger, head);
+  const { answered, raised } = await doubtsOfRecovery(ledger, open, preview, how === 'dismissed');
+  // The results may take the address of a doubt that an earlier run left.
+  const judged = draft
+    ? await judgeVersion(ledger, openAfter(open, answered), {
+        ...{ previous: readableDocument(head), document: draft.content.document },
+        ...{ actor, runId: run.id, time: ledger.clock().toISOString() },
+      })
+    : [];
+  const doubts = await doubtEvents(ledger, run.state, head, [answered, ...judged, raised]);
+
+  const outcome = {
+    ...preview,
+    version: version.find(makesVersion)?.data.written.version,
+    raised: raised.doubts,
+  };
+  const findings = await (await stateVault(ledger, run.state, head)).putJson(findingsOf(outcome));
+  const events: StateEvent[] = [
+    ...version,
+    ...doubts,
+    { type: 'RecoveryReported', data: { how, records, findings, note } },
+  ];
+  if (unlocks && head.lock)
+    events.push({ type: 'LockForced', data: { ...traceOf(head.lock), holder: head.lock.actor, note } });
+  return { events, outcome };
+}
+
+async function draftResults(
+  ledger: Ledger,
+  actor: string,
+  head: StateHead,
+  preview: RecoveryOutcome,
+): Promise<Draft | undefined> {
+  requireRecoverable(preview, head);
+  const { state, run } = preview;
+  if (!state) return undefined;
+  const draft = await draftVersion(ledger, run.state, head, await hashed(nextFile(ledger, state, head)));
+  return withOrphansOfRun({ ledger, name: run.state, head, caller: { actor, runId: run.id } }, draft);
+}
+
+function requireRecoverable({ unrecoverable, state, unlocks }: RecoveryOutcome, head: StateHead): void {
+  if (unrecoverable) throw unrecoverable;
+  if (state && !unlocks) requireUnlocked(head);
+}
+
+/** The serial rises, so that plans saved before the recovery go stale. */
+function nextFile(ledger: Ledger, state: StateDraft, head: StateHead): Buffer {
+  const serial = jsonNumber(nextSerial(head));
+  return state.copy({ serial, lineage: state.top.lineage || ledger.newId() }).toBytes();
+}

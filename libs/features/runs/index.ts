@@ -1,0 +1,19 @@
+export { writeOnlyRules, type UnreadablesOf, type WriteOnlyRules } from './declared-rules.js';
+export {
+  isRunEvent,
+  RUN_TRAFFIC,
+  type RecordedPlan,
+  type RunEvent,
+  type Settlement,
+} from './domain/events.js';
+export { isUnsettled, runStatus, type RunHead } from './domain/head.js';
+export { decideSeal, requireAsPreviewed } from './domain/sealing.js';
+export { runsFeature } from './feature.js';
+export { findRecordedRun, lastApplyRun, listRuns, runSummary, unsettledRuns } from './list-runs.js';
+export { withOrphansOfRun } from './orphan-removals.js';
+export { fieldPathOf, PlanMarks, subjectOfValue, UNKNOWN } from './recorded-values.js';
+export { lastTappedRun, openRuns, recoveredRuns } from './run-rows.js';
+export { runsOf, type LoadedRun } from './run-streams.js';
+export { explainRunLock, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';
+export { RunView } from './run-view.js';
+export { requireNoLostLock } from './unrecovered.js';

@@ -1,0 +1,147 @@
+import { sql, type InferResult } from 'kysely';
+import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
+import type { Page, RunStatus, RunSummary, UnrecoveredRun } from '#contract';
+import { LedgerError } from '#core';
+import { versionsOfRun } from '#features/states';
+import type { Reader, StateReader } from '#redaction';
+import { fromJson, reachedBy } from '#store';
+import { isUnsettled, runStatus } from './domain/head.js';
+import { runsOf, unknownRun, type LoadedRun } from './run-streams.js';
+import { db } from './tables.js';
+
+const MIN_PREFIX_LENGTH = 4;
+const MAX_UNSETTLED_RUNS = 100;
+
+const runs = db
+  .selectFrom('runs')
+  .selectAll()
+  .select(({ exists, selectFrom }) =>
+    exists(
+      selectFrom('run_locks')
+        .select('run')
+        .whereRef('run_locks.state', '=', 'runs.state')
+        .whereRef('run', '=', 'id'),
+    ).as('holds_lock'),
+  );
+
+type RunRow = InferResult<typeof runs>[number];
+
+function plainStatus(row: RunRow): RunStatus {
+  if (row.ended_at === null) return 'running';
+  return row.forced ? 'interrupted' : 'finished';
+}
+
+function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
+  const head = row.head === null ? undefined : fromJson(row.head);
+  const status = head ? runStatus(head, now) : plainStatus(row);
+  const holdsLock = Boolean(row.holds_lock);
+  return {
+    id: row.id,
+    state: row.state,
+    status,
+    command: row.command,
+    recorded: head !== undefined,
+    actor: row.actor,
+    startedAt: row.started_at,
+    lastSeenAt: head?.lastSeenAt ?? row.ended_at ?? row.started_at,
+    endedAt: row.ended_at ?? undefined,
+    needsRecovery: head !== undefined && status !== 'running' && (holdsLock || isUnsettled(head)),
+    holdsLock,
+    versions: versionsOfRun(tables, row.id),
+    changes: row.changes === null ? undefined : fromJson(row.changes),
+    ...fromJson(row.facts),
+  };
+}
+
+function summaries(reader: Reader, query: typeof runs): RunSummary[] {
+  return reader.tables.all(query).map((row) => summaryOf(reader, row));
+}
+
+export function runSummary(reader: Reader, id: string): RunSummary | undefined {
+  return summaries(reader, runs.where('id', '=', id))[0];
+}
+
+export function listRuns(reader: StateReader, paging: Paging): Page<RunSummary> {
+  const before = cursorNumber(paging) || Number.MAX_SAFE_INTEGER;
+  const rows = reader.tables.all(
+    runs
+      .where('state', '=', reader.state)
+      .where('position', '<', before)
+      .orderBy('position', 'desc')
+      .limit(paging.limit + 1),
+  );
+  return mapPage(
+    pageOf(rows, paging, (row) => row.position),
+    (row) => summaryOf(reader, row),
+  );
+}
+
+/** The newest apply or destroy. */
+export function lastApplyRun(reader: StateReader): RunSummary | undefined {
+  return summaries(
+    reader,
+    runs
+      .where('state', '=', reader.state)
+      .where('command', 'in', ['apply', 'destroy'])
+      .orderBy('position', 'desc')
+      .limit(1),
+  )[0];
+}
+
+/** Takes a run's id, or enough of its start. A run outside the caller's scope does not exist for them. */
+export function findRun(reader: Reader, id: string): RunSummary {
+  const prefix = id.trim().toLowerCase();
+  const [run, another] = summaries(
+    reader,
+    runs
+      .where((row) => row.between('id', prefix, `${prefix}z`))
+      .where(reachedBy(reader.caller))
+      .limit(2),
+  );
+  if (!run || prefix.length < MIN_PREFIX_LENGTH) throw unknownRun(id);
+  if (!another) return run;
+  throw new LedgerError('invalid', 'ambiguous_run', `More than one run begins with ${prefix}.`, {
+    remedy: 'Give more of its id.',
+  });
+}
+
+/** As `findRun`, for what only a recorded run has. */
+export async function findRecordedRun(reader: Reader, id: string): Promise<LoadedRun> {
+  const run = findRun(reader, id);
+  if (run.recorded) return reader.inspect((ledger) => runsOf(ledger).load(run.id));
+  throw new LedgerError(
+    'conflict',
+    'run_not_recorded',
+    `Run ${run.id} is a plain engine command, so nothing of it was recorded.`,
+    {
+      remedy:
+        'Use "tfledger apply" to record runs. To free a lock that this one left, use "terraform force-unlock".',
+    },
+  );
+}
+
+/** The oldest of those with results that no version may hold, live ones too. */
+export function unsettledRuns(reader: StateReader): RunSummary[] {
+  const isUnsettledRow = sql<boolean>`head ->> '$.mutatedAt' > head ->> '$.settledAt'`;
+  return summaries(
+    reader,
+    runs
+      .where('state', '=', reader.state)
+      .where(isUnsettledRow)
+      .orderBy('position')
+      .limit(MAX_UNSETTLED_RUNS),
+  );
+}
+
+/** Oldest first. A live run that holds the lock is left out, because the lock already protects it. */
+export function listUnrecoveredRuns(reader: StateReader): UnrecoveredRun[] {
+  return unsettledRuns(reader)
+    .filter((run) => run.needsRecovery || !run.holdsLock)
+    .map(({ id, status, actor, startedAt, lastSeenAt }) => ({
+      id,
+      running: status === 'running',
+      actor,
+      startedAt,
+      lastSeenAt,
+    }));
+}

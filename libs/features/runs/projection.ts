@@ -1,0 +1,133 @@
+import { createHash } from 'node:crypto';
+import { sql, type UpdateObject } from 'kysely';
+import type { DomainEvent, Recorded } from '#core';
+import {
+  attributeLock,
+  attributeVersion,
+  isStateEvent,
+  makesVersion,
+  operationName,
+  type StateEvent,
+} from '#features/states';
+import {
+  fromJson,
+  precompiled,
+  toJson,
+  type Json,
+  type LoggedEvent,
+  type Projection,
+  type Tables,
+} from '#store';
+import { isRunEvent, type RunEvent } from './domain/events.js';
+import type { RunHead } from './domain/head.js';
+import { db, SCHEMA, type RunTables } from './tables.js';
+
+type InState<Event extends DomainEvent> = Recorded<Event> & { readonly state: string };
+
+const saveHead = precompiled(({ id, head }: { id: string; head: Json<RunHead> }) =>
+  db.updateTable('runs').set({ head }).where('id', '=', id),
+);
+
+function projectRunEvent(
+  tables: Tables,
+  event: InState<RunEvent> & { readonly runId: string },
+  { position, head }: LoggedEvent,
+): void {
+  const { runId: id, state, actor, time } = event;
+  const update = (values: UpdateObject<RunTables, 'runs'>): unknown =>
+    tables.run(db.updateTable('runs').set(values).where('id', '=', id));
+  if (event.type === 'RunStarted' || event.type === 'RunContinued') {
+    const { command, engine, git, ciUrl, resumes } = event.data;
+    const facts = toJson({ engine, git, ciUrl, resumes });
+    if (event.type === 'RunContinued')
+      update({ command, facts: sql`json_patch(facts, ${facts})`, ended_at: null });
+    else
+      tables.run(
+        db.insertInto('runs').values({
+          position,
+          id,
+          state,
+          actor,
+          started_at: time,
+          command,
+          facts: sql`json_patch('{}', ${facts})`,
+        }),
+      );
+  } else if (event.type === 'ArtifactStored' && event.data.changes) {
+    update({ changes: toJson(event.data.changes) });
+  } else if (event.type === 'PlanRecorded') {
+    update({ plan_digest: event.data.digest ?? null });
+  } else if (event.type === 'RunSucceeded' || event.type === 'RunFailed' || event.type === 'RunSettled') {
+    update({ ended_at: sql`coalesce(ended_at, ${time})` });
+  }
+  if (head) tables.run(saveHead({ id, head: toJson(head as RunHead) }));
+}
+
+/** A plain engine command has no run of its own, so its lock, or its write without one, stands for it. */
+function startPlainRun(
+  tables: Tables,
+  event: InState<StateEvent>,
+  position: number,
+  command: string,
+  version?: string,
+): string {
+  const { stream, revision, state, actor, time } = event;
+  const hex = createHash('sha256').update(`${stream}/${revision}`).digest('hex');
+  const id = hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+  const facts = toJson({ engine: version ? { version } : undefined });
+  tables.run(db.insertInto('runs').values({ position, id, state, actor, started_at: time, command, facts }));
+  return id;
+}
+
+function endPlainRun(tables: Tables, id: string, time: string, forced: boolean): void {
+  tables.run(
+    db
+      .updateTable('runs')
+      .set({ ended_at: time, forced: Number(forced) })
+      .where('id', '=', id)
+      .where('head', 'is', null),
+  );
+}
+
+function commitOf(tables: Tables, run: string): string | undefined {
+  const row = tables.get(db.selectFrom('runs').select('facts').where('id', '=', run));
+  return row && fromJson(row.facts).git?.commit;
+}
+
+function projectStateEvent(tables: Tables, event: InState<StateEvent>, position: number): void {
+  const { state, time } = event;
+  const holder = tables.get(db.selectFrom('run_locks').select('run').where('state', '=', state))?.run;
+  if (event.type === 'LockAcquired') {
+    const { operation, engineVersion } = event.data;
+    // A lock that is held by hand names no engine, and is no run.
+    const run =
+      event.runId ??
+      (engineVersion && startPlainRun(tables, event, position, operationName(operation), engineVersion));
+    if (run) tables.run(db.replaceInto('run_locks').values({ state, run }));
+    const commit = event.runId && commitOf(tables, event.runId);
+    if (commit) attributeLock(tables, state, commit);
+  } else if (event.type === 'LockReleased' || event.type === 'LockForced') {
+    tables.run(db.deleteFrom('run_locks').where('state', '=', state));
+    if (holder) endPlainRun(tables, holder, time, event.type === 'LockForced');
+  } else if (makesVersion(event)) {
+    const { version, engineVersion } = event.data.written;
+    let run = event.runId ?? holder;
+    if (run === undefined && event.type === 'StateWritten') {
+      run = startPlainRun(tables, event, position, 'write', engineVersion);
+      endPlainRun(tables, run, time, false);
+    }
+    if (run !== undefined) attributeVersion(tables, state, version, run, commitOf(tables, run));
+  }
+}
+
+export const runsProjection: Projection = {
+  revision: 1,
+  schema: SCHEMA,
+  accompanyingTypes: ['CallStarted', 'CallSucceeded'],
+
+  onEvent(logged, { tables }) {
+    const { event, position } = logged;
+    if (isRunEvent(event)) projectRunEvent(tables, event, logged);
+    else if (isStateEvent(event)) projectStateEvent(tables, event, position);
+  },
+};

@@ -1,0 +1,48 @@
+import { sql, type Expression } from 'kysely';
+import { fromJson, type Tables } from '#store';
+import type { RunHead } from './domain/head.js';
+import { db } from './tables.js';
+
+const ids = db.selectFrom('runs').select('id');
+
+export function runWithPlan(tables: Tables, digest: string): string | undefined {
+  return tables.get(ids.where('plan_digest', '=', digest).orderBy('position').limit(1))?.id;
+}
+
+/** The state's last run before a position in the log that made a plan through the tap. */
+export function lastTappedRun(tables: Tables, state: string, before: number): string | undefined {
+  const planned = ids
+    .where('state', '=', state)
+    .where('position', '<', before)
+    .where('plan_digest', 'is not', null);
+  return tables.get(
+    planned
+      .where(sql<boolean>`head ->> '$.job.tapped'`)
+      .orderBy('position', 'desc')
+      .limit(1),
+  )?.id;
+}
+
+/** Runs that were recovered or dismissed, newest first. */
+export function recoveredRuns(
+  tables: Tables,
+  state: string,
+  query: { except: Expression<{ run: string }>; limit: number },
+): string[] {
+  const recovered = ids
+    .where('state', '=', state)
+    .where(sql`head ->> '$.settlement'`, 'in', ['recovered', 'dismissed']);
+  return tables.column(
+    recovered
+      .where(sql<boolean>`id NOT IN ${query.except}`)
+      .orderBy('position', 'desc')
+      .limit(query.limit),
+  );
+}
+
+/** The recorded runs of every state that have not ended. */
+export function openRuns(tables: Tables): { id: string; head: RunHead }[] {
+  return tables
+    .all(ids.select('head').where('ended_at', 'is', null))
+    .flatMap(({ id, head }) => (head === null ? [] : [{ id, head: fromJson(head) }]));
+}

@@ -1,0 +1,51 @@
+import { LedgerError, type Principal } from '#core';
+import { activeTokens, hashToken, newToken, type Authenticator } from '#features/access';
+import type { Ledger } from '#store';
+import { isFenced, runStatus } from './domain/head.js';
+import { runsOf, type NamedRun } from './run-streams.js';
+
+const RUN_TOKEN = /^tfl_[\w-]+\.([\da-f-]{36})$/;
+
+/** It names its run, so that checking it reads one event. */
+export function newRunToken(runId: string): string {
+  return `${newToken()}.${runId}`;
+}
+
+async function isRevoked(ledger: Ledger, tokenHash: string | undefined): Promise<boolean> {
+  return tokenHash !== undefined && !(await activeTokens(ledger)).some(({ hash }) => hash === tokenHash);
+}
+
+export function runTokenAuthenticator(ledger: Ledger): Authenticator {
+  return async (token) => {
+    const run = await runsOf(ledger).find(RUN_TOKEN.exec(token)?.[1] ?? '');
+    if (run?.head.job.grant.hash !== hashToken(ledger, token)) return undefined;
+    const { actor, grant } = run.head.job;
+    const fenced = isFenced(run.head, ledger.clock()) || (await isRevoked(ledger, grant.startedWith));
+    return { actor, role: grant.role, scope: grant.scope, runId: run.id, runState: run.head.state, fenced };
+  };
+}
+
+/** What whoever meets a run's lock reads in the lock info. */
+export async function explainRunLock(ledger: Ledger, id: string): Promise<string> {
+  const { head } = await runsOf(ledger).load(id);
+  const run = `Run ${id}${head.job.commit ? ` (commit ${head.job.commit.slice(0, 12)})` : ''}`;
+  return runStatus(head, ledger.clock()) === 'running'
+    ? `${run} was last heard at ${head.lastSeenAt}. If it has died, run: tfledger recover ${id}`
+    : `${run} has stopped. Do not force-unlock. To save what it did and unlock, run: tfledger recover ${id}`;
+}
+
+/** The run that the caller's token belongs to, which must be the one named. */
+export function ownRun({ runId, runState }: Principal, id: string): NamedRun {
+  if (runId === id && runState !== undefined) return { id, state: runState };
+  throw new LedgerError('forbidden', 'forbidden', 'Only the token of a run may record it.', {
+    remedy: 'Use the token that was returned when the run started.',
+  });
+}
+
+/** Provisioners inherit a run's token, so it must not lead to anything that outlasts the run. */
+export function refuseRunToken(caller: Principal): void {
+  if (caller.runId === undefined) return;
+  throw new LedgerError('forbidden', 'forbidden', 'The token of a run cannot start or recover runs.', {
+    remedy: 'Set TFLEDGER_TOKEN to a token of your own.',
+  });
+}

@@ -1,0 +1,120 @@
+import { unrecoveredRun, type RunSession, type StartRun } from '#contract';
+import { inScope, LedgerError, requirePermission, type Principal } from '#core';
+import { hashToken } from '#features/access';
+import { currentVersion, stateHead, stateVault, type StateHead } from '#features/states';
+import type { RunCommand } from '#recording';
+import type { StateReader } from '#redaction';
+import type { Ledger, Vault } from '#store';
+import { runStream, type JobData, type RunEvent } from './domain/events.js';
+import { runAggregate } from './domain/head.js';
+import { decideContinue } from './domain/recording.js';
+import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
+import { listUnrecoveredRuns } from './list-runs.js';
+import { runWithPlan } from './run-rows.js';
+import { runsOf, type LoadedRun } from './run-streams.js';
+import { newRunToken, refuseRunToken } from './run-tokens.js';
+import { blockingRun } from './unrecovered.js';
+
+const isApply = (command: RunCommand): boolean => command === 'apply' || command === 'destroy';
+
+export async function startRun(
+  ledger: Ledger,
+  state: string,
+  caller: Principal,
+  request: StartRun,
+  read: () => Promise<StateReader>,
+): Promise<RunSession> {
+  refuseRunToken(caller);
+  const applies = isApply(request.command);
+  if (applies) {
+    requirePermission(caller, 'write');
+    const blocker = await blockingRun(async () => listUnrecoveredRuns(await read()));
+    if (blocker) throw unrecoveredRun(blocker);
+  }
+  const headOfState = await stateHead(ledger, state);
+  const vault = await stateVault(ledger, state, headOfState);
+  const jobFor = (token: string): Promise<JobData> =>
+    jobData(ledger, vault, headOfState, caller, request, token);
+  const recoverable = currentVersion(headOfState)?.opaque === undefined;
+
+  const planned = applies && (await runOfPlan(ledger, state, caller, request, read));
+  if (planned) {
+    const token = newRunToken(planned.id);
+    const job = await jobFor(token);
+    const run = await runsOf(ledger).commit(planned, caller.actor, (head) => decideContinue(head, job));
+    if (run.events.length > 0)
+      return { ...(await sessionOf(ledger, run)), token, continued: true, recoverable };
+  }
+
+  const id = ledger.newId();
+  const token = newRunToken(id);
+  const started: RunEvent = { type: 'RunStarted', data: { ...(await jobFor(token)), key: vault.id } };
+  await ledger.journal.commit(runStream(id), runAggregate, { actor: caller.actor, state, runId: id }, () => [
+    started,
+  ]);
+  return {
+    ...(await sessionOf(ledger, await runsOf(ledger).load(id))),
+    token,
+    continued: false,
+    recoverable,
+  };
+}
+
+async function runOfPlan(
+  ledger: Ledger,
+  state: string,
+  { scope }: Principal,
+  { planFileSha256 }: StartRun,
+  read: () => Promise<StateReader>,
+): Promise<LoadedRun | undefined> {
+  const id = planFileSha256 && runWithPlan((await read()).tables, planDigest(ledger, planFileSha256));
+  const run = id ? await runsOf(ledger).load(id) : undefined;
+  if (!run || run.head.state === state) return run;
+  throw new LedgerError(
+    'conflict',
+    'plan_for_other_state',
+    `This plan was made for ${inScope(scope, run.head.state) ? run.head.state : 'another state'}, not for ${state}.`,
+    {
+      remedy: 'Apply it to that state, or plan again for this one.',
+    },
+  );
+}
+
+async function jobData(
+  ledger: Ledger,
+  vault: Vault,
+  headOfState: StateHead,
+  { scope, tokenHash }: Principal,
+  { command, context, resumes }: StartRun,
+  token: string,
+): Promise<JobData> {
+  const { engine, tapped, encryptsState, git, ciUrl } = context;
+  return {
+    ...{ command, engine, tapped, encryptsState, git, ciUrl, resumes },
+    context: await vault.put(Buffer.from(JSON.stringify(context))),
+    // The scope stays the starter's, because terraform_remote_state reads other states with this token.
+    grant: {
+      role: isApply(command) ? 'writer' : 'planner',
+      scope,
+      hash: hashToken(ledger, token),
+      startedWith: tokenHash,
+    },
+    leaseMs: ledger.limits.runLeaseMs,
+    version: currentVersion(headOfState)?.version ?? 0,
+  };
+}
+
+async function sessionOf(
+  ledger: Ledger,
+  run: LoadedRun,
+): Promise<Omit<RunSession, 'token' | 'continued' | 'recoverable'>> {
+  const { id, head } = run;
+  return {
+    id,
+    nextRecord: head.records,
+    nextCall: head.nextCall,
+    leaseMs: head.job.leaseMs,
+    spoolKey: (await spoolKey(ledger, run)).toString('base64'),
+    fingerprintKey: (await writeOnlyKey(ledger, run)).toString('base64'),
+  };
+}

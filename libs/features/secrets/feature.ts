@@ -1,0 +1,36 @@
+import { handleQuery, type Feature } from '#bus';
+import { secretOperations } from '#contract';
+import { listEvents } from '#features/audit';
+import type { StateProjection } from '#features/states';
+import { knownSecretsProjection } from '#redaction';
+import { SECRET_EVENT_TYPES, secretFormat } from './domain/events.js';
+import { runSecretsProjection } from './learn-from-runs.js';
+import { versionSecretsProjection } from './learn-from-versions.js';
+import { listSecrets } from './list-secrets.js';
+import { secretHistoryProjection } from './projection.js';
+import { purgedProducersProjection } from './purged-producers.js';
+import { SECRETS_REACTOR } from './reactor.js';
+import { listUnwrittenSecrets } from './unwritten.js';
+
+const AFTER_REACTOR = { waitsFor: [SECRETS_REACTOR] };
+
+/** Which values are secret, which redaction is told, and when each secret was last written. */
+export const secretsFeature: Feature<StateProjection> = {
+  formats: [secretFormat],
+  projections: [
+    knownSecretsProjection,
+    versionSecretsProjection,
+    runSecretsProjection,
+    secretHistoryProjection,
+    purgedProducersProjection,
+  ],
+  handlers: [
+    handleQuery(secretOperations.listSecrets, listSecrets, AFTER_REACTOR),
+    handleQuery(secretOperations.listUnwrittenSecrets, listUnwrittenSecrets, AFTER_REACTOR),
+    handleQuery(
+      secretOperations.followSecrets,
+      (reader, query) => listEvents(reader, { ...query, type: SECRET_EVENT_TYPES }),
+      { anyState: true },
+    ),
+  ],
+};

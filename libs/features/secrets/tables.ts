@@ -1,0 +1,53 @@
+import type { Generated, Selectable } from 'kysely';
+import type { SecretEvent } from '#contract';
+import type { InlineRef, PayloadRef } from '#core';
+import { queryBuilder, type Json } from '#store';
+
+export const SCHEMA = `
+  CREATE TABLE secrets (
+    id INTEGER PRIMARY KEY, state TEXT NOT NULL, history INTEGER NOT NULL, sealed_path TEXT NOT NULL,
+    print TEXT, hash INTEGER, written_at TEXT, unreadable_run TEXT,
+    write_only INTEGER NOT NULL DEFAULT 0, cleared INTEGER NOT NULL DEFAULT 0,
+    unreadable INTEGER NOT NULL DEFAULT 0, undetectable INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE INDEX secrets_by_state ON secrets (state);
+  CREATE INDEX secrets_by_history ON secrets (history);
+  CREATE TABLE secret_events (state TEXT NOT NULL, secret INTEGER NOT NULL, type TEXT NOT NULL, print TEXT, entry TEXT NOT NULL);
+  CREATE INDEX secret_events_by_secret ON secret_events (secret);
+  CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE write_only_rules (state TEXT NOT NULL, print TEXT NOT NULL, sealed TEXT NOT NULL, PRIMARY KEY (state, print)) WITHOUT ROWID;
+`;
+
+export interface SecretTables {
+  secrets: {
+    id: Generated<number>;
+    state: string;
+    /** The object's history. */
+    history: number;
+    /** The path, encrypted, since it may step through the keys of a secret map. */
+    sealed_path: Json<InlineRef>;
+    print: string | null;
+    hash: number | null;
+    written_at: string | null;
+    unreadable_run: string | null;
+    write_only: Generated<number>;
+    cleared: Generated<number>;
+    unreadable: Generated<number>;
+    undetectable: Generated<number>;
+  };
+  secret_events: {
+    rowid: Generated<number>;
+    state: string;
+    secret: number;
+    type: SecretEvent['type'];
+    print: string | null;
+    entry: Json<SecretEvent>;
+  };
+  run_plans: { run: string; state: string; json: Json<PayloadRef> };
+  /** Every `write_only` rule that a run of the state ever declared: a value stays secret when its rule is gone. */
+  write_only_rules: { state: string; print: string; sealed: Json<InlineRef> };
+}
+
+export type SecretRow = Selectable<SecretTables['secrets']>;
+
+export const db = queryBuilder<SecretTables>();

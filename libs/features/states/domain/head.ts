@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import type { Aggregate, DocumentRef, EventContext } from '#core';
+import type { OpenDoubts } from './doubt-events.js';
+import {
+  makesVersion,
+  type LockClaim,
+  type StateEvent,
+  type VersionEvent,
+  type VersionFacts,
+  type WriteRejected,
+} from './events.js';
+
+export interface HeldLock extends LockClaim {
+  readonly actor: string;
+  readonly runId?: string;
+  readonly acquiredAt: string;
+}
+
+/** A run that has had the lock, and that was not known to have ended with everything saved when another run last took it. */
+export interface RunLock {
+  readonly runId: string;
+  readonly lock: HeldLock;
+  /** The version that the engine saw when the run last took the lock; 0 for none. */
+  readonly version: number;
+}
+
+/** An engine repeats a request whose answer it missed within seconds, so a few are enough to know a repeat by. */
+const MAX_PAST_LOCKS = 32;
+const MAX_PAST_REJECTIONS = 8;
+
+/** Far above the number of runs that wait for one state at a time. */
+const MAX_RUN_LOCKS = 32;
+
+/** All that decisions about a state need. It is stored with the events, so it is part of the format. */
+export interface StateHead {
+  /** Which of the state's keys encrypt new payloads. */
+  readonly generation: number;
+  readonly lock?: HeldLock;
+  /** The newest version, even while the state is deleted. */
+  readonly latest?: VersionFacts;
+  /** The newest version that could be read, while `latest` is opaque. */
+  readonly lastReadable?: DocumentRef;
+  /** The import that `latest` came from, which may go on where it was interrupted. */
+  readonly importBatch?: string;
+  readonly highestSerial?: string;
+  readonly deleted?: boolean;
+  readonly rejections?: number;
+  /** They outlast a deletion, as their objects would. */
+  readonly doubts?: OpenDoubts;
+  /** The lock that `latest` was written under. */
+  readonly latestLockId?: string;
+  /** The `requestPrint` of each lock's id, newest last. */
+  readonly pastLocks?: readonly string[];
+  readonly pastRejections?: readonly { readonly print: string; readonly number: number }[];
+  readonly runLocks?: readonly RunLock[];
+}
+
+/** Tells a repeated request in few bytes, as the head is stored with every append. */
+export function requestPrint(...parts: (string | undefined)[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url').slice(0, 11);
+}
+
+export function rejectionPrint(
+  actor: string,
+  { content, lockId, reason }: Omit<WriteRejected['data'], 'number'>,
+): string {
+  return requestPrint(actor, content.digest, lockId, reason);
+}
+
+/** The version that the engine sees. */
+export function currentVersion(head: StateHead): VersionFacts | undefined {
+  return head.deleted ? undefined : head.latest;
+}
+
+/** What a new version's objects are compared with. */
+export function readableDocument(head: StateHead): DocumentRef | undefined {
+  return head.latest?.opaque ? head.lastReadable : head.latest?.document;
+}
+
+function higherSerial(a: string | undefined, b: string | undefined): string | undefined {
+  if (a === undefined || b === undefined) return a ?? b;
+  return BigInt(a) > BigInt(b) ? a : b;
+}
+
+function withVersion(head: StateHead, event: VersionEvent): StateHead {
+  const { written } = event.data;
+  return {
+    ...head,
+    latest: written,
+    latestLockId: event.data.lockId,
+    lastReadable: written.opaque ? readableDocument(head) : undefined,
+    importBatch: event.type === 'StateImported' ? event.data.batch : undefined,
+    highestSerial: higherSerial(head.highestSerial, written.serial),
+    deleted: undefined,
+  };
+}
+
+function withLock(head: StateHead, lock: HeldLock, endedRuns: readonly string[]): StateHead {
+  const pastLocks = [...(head.pastLocks ?? []), requestPrint(lock.id)].slice(-MAX_PAST_LOCKS);
+  const { runId } = lock;
+  if (runId === undefined) return { ...head, lock, pastLocks };
+  const others =
+    head.runLocks?.filter((other) => other.runId !== runId && !endedRuns.includes(other.runId)) ?? [];
+  const own = { runId, lock: { ...lock, note: undefined }, version: currentVersion(head)?.version ?? 0 };
+  return { ...head, lock, pastLocks, runLocks: [...others, own].slice(-MAX_RUN_LOCKS) };
+}
+
+function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: EventContext): StateHead {
+  if (makesVersion(event)) return withVersion(head, event);
+  switch (event.type) {
+    case 'LockAcquired': {
+      const { endedRuns = [], ...claim } = event.data;
+      return withLock(head, { ...claim, actor, runId, acquiredAt: time }, endedRuns);
+    }
+    case 'LockReleased':
+    case 'LockForced':
+      return { ...head, lock: undefined };
+    case 'StateDeleted':
+      return { ...head, deleted: true };
+    case 'StatePurged':
+      return { generation: event.data.generation + 1 };
+    case 'WriteRejected': {
+      const { number } = event.data;
+      const past = [...(head.pastRejections ?? []), { print: rejectionPrint(actor, event.data), number }];
+      return { ...head, rejections: number, pastRejections: past.slice(-MAX_PAST_REJECTIONS) };
+    }
+    case 'DoubtsRaised':
+    case 'DoubtsRepeated':
+    case 'DoubtsSettled':
+      return { ...head, doubts: event.data.open };
+    default:
+      return head;
+  }
+}
+
+export const stateAggregate: Aggregate<StateHead, StateEvent> = {
+  initial: { generation: 0 },
+  evolve,
+  loading: 'tail',
+};

@@ -1,0 +1,65 @@
+import { LedgerError, type PayloadRef } from '#core';
+import { MANUAL_OPERATION, type LockClaim, type LockTrace, type StateEvent } from './events.js';
+import { requestPrint, type HeldLock, type StateHead } from './head.js';
+
+/** Forcing a recorded run's lock would leave its results out of the state. */
+function remedyFor({ id, runId, operation }: HeldLock): string {
+  if (operation === MANUAL_OPERATION)
+    return 'It is held by hand. See why with "tfledger locks", and release it with "tfledger unlock".';
+  const command = runId === undefined ? `terraform force-unlock ${id}` : `tfledger recover ${runId}`;
+  return `Wait for it to finish or, if it is dead, run: ${command}`;
+}
+
+export class StateLockedError extends LedgerError {
+  constructor(readonly lock: HeldLock) {
+    super(
+      'conflict',
+      'state_locked',
+      `The state is locked by ${lock.actor} (${lock.who}) for ${lock.operation}, since ${lock.acquiredAt}.`,
+      { remedy: remedyFor(lock) },
+    );
+  }
+}
+
+export function traceOf(lock: LockClaim | undefined): LockTrace {
+  return lock ? { lockId: lock.id, operation: lock.operation, who: lock.who } : {};
+}
+
+/** Lock holders do not read the state again before they write, so the server changes it only unlocked. */
+export function requireUnlocked(head: StateHead): void {
+  if (head.lock) throw new StateLockedError(head.lock);
+}
+
+export function decideLock(head: StateHead, claim: LockClaim, endedRuns?: readonly string[]): StateEvent[] {
+  // The engine repeats a LOCK whose reply was lost; refusing would lock it out by its own lock.
+  if (head.lock?.id === claim.id) return [];
+  requireUnlocked(head);
+  return [{ type: 'LockAcquired', data: { ...claim, endedRuns } }];
+}
+
+export interface Unlock {
+  /** Absent in Terraform's force-unlock, which names no lock. */
+  readonly lockId?: string;
+  readonly force: boolean;
+  readonly actor: string;
+  /** Whether the actor may break a lock that is not their own. */
+  readonly mayForce: boolean;
+  readonly note?: PayloadRef;
+}
+
+export function decideUnlock({ lock, pastLocks = [] }: StateHead, unlock: Unlock): StateEvent[] {
+  if (!lock) return [];
+  if (unlock.lockId !== undefined && unlock.lockId !== lock.id) {
+    // A repeat is harmless, but someone who forces an old lock must learn that another one stands.
+    if (!unlock.force && pastLocks.includes(requestPrint(unlock.lockId))) return [];
+    throw new StateLockedError(lock);
+  }
+  const own = unlock.actor === lock.actor;
+  if (own && !unlock.force) return [{ type: 'LockReleased', data: traceOf(lock) }];
+  if (!own && !unlock.mayForce) {
+    throw new LedgerError('forbidden', 'forbidden', `The lock belongs to ${lock.actor}.`, {
+      remedy: 'Use a writer or admin token to force it.',
+    });
+  }
+  return [{ type: 'LockForced', data: { ...traceOf(lock), holder: lock.actor, note: unlock.note } }];
+}

@@ -1,0 +1,56 @@
+export { derive, listEvent, type Derivation } from './derive.js';
+export { describeList, type Derived, type DerivedList } from './domain/derived.js';
+export type { DoubtEnding, DoubtEvent, OpenDoubts } from './domain/doubt-events.js';
+export { nextSerial } from './domain/editing.js';
+export {
+  IMPORT_OPERATION,
+  isStateEvent,
+  makesVersion,
+  operationName,
+  type RecoveryReported,
+  type StateEvent,
+  type VersionEvent,
+  type WriteIntent,
+} from './domain/events.js';
+export {
+  currentVersion,
+  readableDocument,
+  stateAggregate,
+  type HeldLock,
+  type StateHead,
+} from './domain/head.js';
+export { requireUnlocked, StateLockedError, traceOf } from './domain/locking.js';
+export { parseStateName } from './domain/name.js';
+export { versionEvents, type Draft } from './domain/writing.js';
+export { draftVersion, removedBy, withOrphans } from './drafts.js';
+export { forgetOrphans } from './edits.js';
+export { engineOperations } from './engine-operations.js';
+export {
+  changesBetween,
+  isOutput,
+  outputEntries,
+  readAt,
+  readPlaced,
+  subjectOfObject,
+  type PlacedObject,
+  type Placement,
+} from './entries.js';
+export { statesFeature } from './feature.js';
+export { deletedStates, listStates, projectedHead } from './list-states.js';
+export type { LockRequest, UnlockRequest } from './locks.js';
+export { attributeLock, attributeVersion } from './projection.js';
+export { countRejectedWrites } from './rejected-writes.js';
+export type { RunRules, StateDecision } from './run-rules.js';
+export { addressMatcher, selectObjects, selector } from './selection.js';
+export {
+  commitToState,
+  keyIdOf,
+  sealNote,
+  stateHead,
+  stateStream,
+  stateVault,
+  type Caller,
+} from './state-streams.js';
+export { authorOf, lastReadable, lastWrittenAt, versionsOfRun } from './version-rows.js';
+export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
+export { inspectVersion, openVersion } from './versions.js';

@@ -1,0 +1,110 @@
+import { sql, type Expression } from 'kysely';
+import type { Authorship } from '#contract';
+import { LedgerError } from '#core';
+import { fromJson, precompiled, type Tables } from '#store';
+import { operationName, type VersionFacts } from './domain/events.js';
+import { db, type VersionRow } from './tables.js';
+
+const versionRow = precompiled(({ state, version }: { state: string; version: number }) =>
+  db.selectFrom('versions').selectAll().where('state', '=', state).where('version', '=', version),
+);
+
+export function rowOfVersion(tables: Tables, state: string, version: number): VersionRow {
+  const row = tables.get(versionRow({ state, version }));
+  if (row) return row;
+  throw new LedgerError('not-found', 'unknown_version', `${state} has no version ${version}.`, {
+    remedy: 'List its versions with: tfledger versions',
+  });
+}
+
+export function authorshipOf({ version, time, event, run, git_commit }: VersionRow): Authorship {
+  const { actor, data } = fromJson(event);
+  const operation = data.operation === undefined ? undefined : operationName(data.operation);
+  return {
+    version,
+    time,
+    actor,
+    who: data.who,
+    operation,
+    runId: run ?? undefined,
+    commit: git_commit ?? undefined,
+  };
+}
+
+export function authorOf(tables: Tables, state: string, version: number): Authorship {
+  return authorshipOf(rowOfVersion(tables, state, version));
+}
+
+const newestFirst = db.selectFrom('versions').orderBy('version', 'desc').limit(1);
+
+/** The newest version whose objects are projected. */
+export function lastReadable(
+  tables: Tables,
+  state: string,
+  upTo = Number.MAX_SAFE_INTEGER,
+): VersionFacts | undefined {
+  const row = tables.get(
+    newestFirst
+      .select('event')
+      .where('state', '=', state)
+      .where('version', '<=', upTo)
+      .where('objects', 'is not', null),
+  );
+  return row && fromJson(row.event).data.written;
+}
+
+/** The newest version at a position in the log. */
+export function versionAtPosition(
+  tables: Tables,
+  state: string,
+  position: number,
+): Pick<VersionRow, 'version' | 'time' | 'position'> | undefined {
+  return tables.get(
+    newestFirst
+      .select(['version', 'time', 'position'])
+      .where('state', '=', state)
+      .where('position', '<=', position),
+  );
+}
+
+/** A file imported over versions that were written here became current when it was imported, whatever its own time. */
+export function versionAtTime(tables: Tables, state: string, time: string | undefined): number | undefined {
+  const firstWritten = db
+    .selectFrom('versions')
+    .select(({ fn }) => fn.min('version').as('first'))
+    .where('state', '=', state)
+    .where(sql`event ->> '$.type'`, '<>', 'StateImported');
+  let newest = newestFirst.select('version').where('state', '=', state);
+  if (time !== undefined)
+    newest = newest.where(sql`iif(version > ${firstWritten}, event ->> '$.time', time)`, '<=', time);
+  return tables.get(newest)?.version;
+}
+
+export function versionWithDigest(tables: Tables, state: string, digest: string): number | undefined {
+  return tables.get(
+    db
+      .selectFrom('versions')
+      .select('version')
+      .where((row) => row.and({ digest, state })),
+  )?.version;
+}
+
+export function versionsOfRun(tables: Tables, run: string): number[] {
+  return tables.column(db.selectFrom('versions').select('version').where('run', '=', run).orderBy('version'));
+}
+
+/** When the last of these versions was made; with `operations`, the last that was made under one of those. */
+export function lastWrittenAt(
+  tables: Tables,
+  state: string,
+  versions: Expression<{ version: number }>,
+  operations?: readonly string[],
+): string | undefined {
+  let query = db
+    .selectFrom('versions')
+    .select(({ fn }) => fn.max<string | null>('time').as('time'))
+    .where('state', '=', state)
+    .where(sql<boolean>`version IN ${versions}`);
+  if (operations) query = query.where(sql`event ->> '$.data.operation'`, 'in', operations);
+  return tables.get(query)?.time ?? undefined;
+}

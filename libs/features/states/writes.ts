@@ -1,0 +1,89 @@
+import { LedgerError, type Principal } from '#core';
+import type { StateReader } from '#redaction';
+import type { HashedBytes, Ledger } from '#store';
+import type { RejectionReason } from './domain/events.js';
+import { currentVersion } from './domain/head.js';
+import {
+  decideDelete,
+  decideWrite,
+  repeatsCurrent,
+  type Write,
+  type WriteDecision,
+} from './domain/writing.js';
+import { digestOf, draftVersion } from './drafts.js';
+import type { RunRules } from './run-rules.js';
+import { commitToState, stateHead, stateVault, type Caller } from './state-streams.js';
+
+const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
+  locked: 'the state is locked by someone else',
+  'stale-lock': 'its lock is no longer held',
+  'other-lineage': 'it has another lineage than the current version',
+  'stale-serial': 'its serial is not above that of the current version',
+  fenced: 'its run has ended or was recovered or dismissed, or the token that started it was revoked',
+};
+
+export function explainRejection(reason: RejectionReason): string {
+  return REJECTIONS[reason];
+}
+
+export interface WriteRequest extends Pick<Write, 'lockId' | 'intent'> {
+  readonly upload: HashedBytes;
+}
+
+/** Makes the upload the next version, or keeps it and fails with `write_rejected`. A repeat adds no event. */
+export async function writeState(
+  ledger: Ledger,
+  name: string,
+  caller: Principal,
+  { upload, lockId, intent }: WriteRequest,
+  rules: RunRules,
+): Promise<void> {
+  if (upload.bytes.length === 0) {
+    throw new LedgerError('invalid', 'empty_state', 'The request has no body.', {
+      remedy: 'Send the state file.',
+    });
+  }
+  let rejection: WriteDecision['rejection'];
+  await commitToState(ledger, name, caller, async (head) => {
+    rejection = undefined;
+    const isSameSize = currentVersion(head)?.size === upload.bytes.length;
+    if (isSameSize && repeatsCurrent(head, digestOf(await stateVault(ledger, name, head), upload), lockId))
+      return [];
+    const decision = { ledger, name, head, caller };
+    const draft = await rules.annotate(decision, await draftVersion(ledger, name, head, upload));
+    const decided = decideWrite(head, draft, { lockId, intent, actor: caller.actor, fenced: caller.fenced });
+    rejection = decided.rejection;
+    return rejection ? decided.events : [...decided.events, ...(await rules.accompany(decision, draft))];
+  });
+  if (!rejection) return;
+  throw new LedgerError(
+    'conflict',
+    'write_rejected',
+    `The write was refused: ${explainRejection(rejection.reason)}.`,
+    {
+      remedy: `It was kept. Get it with: tfledger export --state ${name} --rejected ${rejection.number}`,
+    },
+  );
+}
+
+/** The current version for the engine, straight from the stream. */
+export async function readState(reader: StateReader): Promise<HashedBytes | undefined> {
+  const current = currentVersion(await reader.inspect((ledger) => stateHead(ledger, reader.state)));
+  return (
+    current &&
+    reader.openRaw(({ files }) => files.document(current.document), {
+      via: 'backend',
+      version: current.version,
+    })
+  );
+}
+
+/** Hides the state; its history stays. */
+export async function deleteState(
+  ledger: Ledger,
+  name: string,
+  caller: Caller,
+  lockId?: string,
+): Promise<void> {
+  await commitToState(ledger, name, caller, (head) => decideDelete(head, lockId));
+}

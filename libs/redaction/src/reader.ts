@@ -1,0 +1,121 @@
+import { hasCode, requireScope, type PayloadRef, type Principal } from '#core';
+import type { Ledger, ReadModels, Tables } from '#store';
+import { recordRawRead, type RawRead } from './raw-reads.js';
+import { REVEALING, type Redactor } from './redactor.js';
+import type { Redactors } from './redactors.js';
+
+type Load<Content> = (ledger: Ledger) => Content | Promise<Content>;
+
+/** What was read from payloads, with the redactor that knows every secret in it. */
+export interface Opened<Content> {
+  readonly content: Content;
+  readonly redactor: Redactor;
+}
+
+/** One request's access to the ledger. */
+export interface Reading {
+  readonly models: ReadModels;
+  readonly redactors: Redactors;
+  readonly caller: Principal;
+  /** Absent for a query that does not wait for the projections. */
+  readonly tables?: Tables;
+  /** The caller asked to see secrets. */
+  readonly reveal?: boolean;
+  /** The states whose revealing has been recorded. */
+  readonly revealed: Set<string>;
+}
+
+/** What a query reads with. Rows hold no values; those are in payloads, which belong to a state: see `on`. */
+export class Reader {
+  readonly caller: Principal;
+
+  constructor(protected readonly reading: Reading) {
+    this.caller = reading.caller;
+  }
+
+  get tables(): Tables {
+    const { tables } = this.reading;
+    if (!tables) throw new Error('This query does not wait for the projections');
+    return tables;
+  }
+
+  get now(): Date {
+    return this.reading.models.ledger.clock();
+  }
+
+  /** Fails for a state outside the caller's scope. */
+  on(state: string): StateReader {
+    requireScope(this.caller, state);
+    return new StateReader(this.reading, state);
+  }
+
+  /** For an answer that shows no value, such as a graph or a list of tokens. It comes with no means to show one. */
+  async inspect<Content>(load: Load<Content>): Promise<Content> {
+    return load(this.reading.models.ledger);
+  }
+}
+
+/** The only way from one state's payloads to values that a caller may see. */
+export class StateReader extends Reader {
+  constructor(
+    reading: Reading,
+    readonly state: string,
+  ) {
+    super(reading);
+  }
+
+  /**
+   * Reads payloads that rows point at. A row is projected together with its secrets, so the redactor knows them.
+   * Only with `read` is a request to reveal granted, and that is what the log then says of it.
+   */
+  async open<Content>(load: Load<Content>, read?: RawRead['data']): Promise<Opened<Content>> {
+    const content = await this.inspect(load);
+    return { content, redactor: (await this.reveals(read)) ? REVEALING : await this.hiding() };
+  }
+
+  /** As `open`, for what comes from a stream, which may be ahead of the rows. */
+  openLatest<Content>(load: Load<Content>, read?: RawRead['data']): Promise<Opened<Content>> {
+    return this.open(async (ledger) => {
+      const content = await load(ledger);
+      await this.reading.models.current();
+      return content;
+    }, read);
+  }
+
+  /** Content as it is stored, secrets and all. It needs the permission, and is recorded before it is returned. */
+  async openRaw<Content>(load: Load<Content>, read: RawRead['data']): Promise<Content> {
+    const content = await this.inspect(load);
+    await recordRawRead(this.reading.models.ledger, this.state, this.caller, read);
+    return content;
+  }
+
+  /** Whether the caller asked to see secrets. The first such answer is recorded. */
+  async reveals(read: RawRead['data'] | undefined): Promise<boolean> {
+    if (!read || !this.reading.reveal) return false;
+    const { models, revealed } = this.reading;
+    if (!revealed.has(this.state)) await recordRawRead(models.ledger, this.state, this.caller, read);
+    revealed.add(this.state);
+    return true;
+  }
+
+  /** Fails if the state's secrets are not all known. For an answer that would mislead even when it is empty. */
+  async requireIntact(): Promise<void> {
+    if (!this.reading.reveal) await this.hiding();
+  }
+
+  /** The text of an event's note, redacted. A damaged or erased state's notes are left out. */
+  async note(note: PayloadRef | undefined): Promise<string | undefined> {
+    if (!note) return undefined;
+    try {
+      const { content, redactor } = await this.open(({ vaults }) => vaults.get(note));
+      return redactor.text(content.toString());
+    } catch (error) {
+      if (hasCode(error, 'key_destroyed', 'history_damaged', 'payload_damaged')) return undefined;
+      throw error;
+    }
+  }
+
+  private hiding(): Promise<Redactor> {
+    return this.reading.redactors.of(this.tables, this.state);
+  }
+}

@@ -1,0 +1,88 @@
+import {
+  categoryOf,
+  LedgerError,
+  type DomainEvent,
+  type EventContext,
+  type Recorded,
+  type StreamFormat,
+  type Upcaster,
+} from '#core';
+import type { StoredRecord } from '../log/port.js';
+
+/** The envelope's own layout. What it holds is versioned by its stream's format. */
+const ENVELOPE_VERSION = 1;
+
+interface Envelope extends EventContext {
+  readonly v: number;
+  /** Of the stream's events and head; absent for 1. */
+  readonly format?: number;
+  readonly data: object;
+  /** The stream's head after this event; see `Aggregate.loading`. */
+  readonly head?: unknown;
+}
+
+export interface Decoded {
+  readonly event: Recorded;
+  /** The stream's head, when the event ends an append to a stream that stores one. */
+  readonly head: unknown;
+  /** Facts that this head is too old to have, and that only folding its stream can supply. */
+  readonly missingFacts: readonly string[];
+}
+
+export function eventDamaged({ stream, revision }: StoredRecord): LedgerError {
+  return new LedgerError('internal', 'event_damaged', `Event ${revision} of ${stream} is damaged.`, {
+    remedy: 'Run tfledger verify to find the damage, and restore the store from a backup.',
+  });
+}
+
+function parseEnvelope(record: StoredRecord): Envelope {
+  try {
+    return JSON.parse(record.data.toString()) as Envelope;
+  } catch {
+    throw eventDamaged(record);
+  }
+}
+
+/** The one place where events become bytes, and stored bytes of any age become today's events. */
+export class StreamFormats {
+  private readonly byCategory: ReadonlyMap<string, StreamFormat>;
+
+  constructor(formats: readonly StreamFormat[]) {
+    this.byCategory = new Map(formats.map((format) => [format.category, format]));
+  }
+
+  encode(stream: string, { data }: DomainEvent, context: EventContext, head?: unknown): Buffer {
+    const { time, actor, runId, state } = context;
+    const { length } = this.upcastersOf(stream);
+    const format = length === 0 ? undefined : length + 1;
+    const envelope: Envelope = { v: ENVELOPE_VERSION, format, time, actor, runId, state, data, head };
+    return Buffer.from(JSON.stringify(envelope));
+  }
+
+  decode(record: StoredRecord): Decoded {
+    const { v, format = 1, head, ...body } = parseEnvelope(record);
+    const { stream, revision, type } = record;
+    const upcasters = this.upcastersOf(stream);
+    if (v !== ENVELOPE_VERSION || format > upcasters.length + 1) {
+      const message = `Event ${revision} of ${stream} was written by a newer tfledger.`;
+      throw new LedgerError('internal', 'event_too_new', message, { remedy: 'Upgrade tfledger.' });
+    }
+    return upcasters.slice(format - 1).reduce<Decoded>(
+      (old, upcaster) => ({
+        event: { ...old.event, ...upcaster.event?.(old.event) },
+        head: old.head && upcaster.head ? upcaster.head(old.head) : old.head,
+        missingFacts: [...old.missingFacts, ...(upcaster.foldedFacts ?? [])],
+      }),
+      { event: { ...body, type, stream, revision }, head, missingFacts: [] },
+    );
+  }
+
+  /** What the log shows of an event. */
+  describe(event: Recorded): object {
+    return this.byCategory.get(categoryOf(event.stream))?.describe(event) ?? {};
+  }
+
+  private upcastersOf(stream: string): readonly Upcaster[] {
+    return this.byCategory.get(categoryOf(stream))?.upcasters ?? [];
+  }
+}

@@ -1,0 +1,70 @@
+import { KeyedMutex, type DocumentRef } from '#core';
+import { scanInSteps, type ScannedState } from '#terraform';
+import { inSlices } from '../breathing.js';
+import { documentKey, type Document, type HashedBytes } from './documents/document.js';
+import { readDocument } from './documents/read-document.js';
+import type { Match } from './documents/sharing.js';
+import { writeDocument } from './documents/write-document.js';
+import { FileCache, type CachedFile } from './file-cache.js';
+import type { Vault, Vaults } from './vault.js';
+
+/** A stored state file, scanned. */
+export interface StateFile {
+  readonly document: Document;
+  readonly state: ScannedState;
+}
+
+function matchesOf(state: ScannedState): Match[] {
+  if (state.kind === 'opaque') return [];
+  const matches: Match[] = [];
+  for (const { start, end, previousStart } of [...state.outputs, ...state.entries]) {
+    if (previousStart !== undefined) matches.push({ from: previousStart, to: start, length: end - start });
+  }
+  return matches;
+}
+
+/** Reads and writes state files. A reference never changes its meaning, so the cache cannot go stale. */
+export class StateFiles {
+  private readonly loading = new KeyedMutex();
+  private readonly cache = new FileCache();
+
+  constructor(
+    private readonly vaults: Vaults,
+    private readonly maxDepth: number,
+  ) {}
+
+  async document(ref: DocumentRef): Promise<Document> {
+    return (await this.fetch(ref)).document;
+  }
+
+  /** A `neighbour` in the same history makes this cost in proportion to the difference. */
+  async load(ref: DocumentRef, neighbour?: StateFile): Promise<StateFile> {
+    const file = await this.fetch(ref, neighbour);
+    file.state ??= await this.scan(file.document.bytes, neighbour);
+    return { document: file.document, state: file.state };
+  }
+
+  private scan(bytes: Buffer, neighbour?: StateFile): Promise<ScannedState> {
+    return inSlices(scanInSteps(bytes, { maxDepth: this.maxDepth, previous: neighbour?.state }));
+  }
+
+  async store(vault: Vault, content: HashedBytes, parent?: StateFile): Promise<StateFile> {
+    const state = await this.scan(content.bytes, parent);
+    const sharing = parent && { document: parent.document, matches: matchesOf(state) };
+    const file = { document: await writeDocument(vault, content, sharing), state };
+    this.cache.add(file, 'written');
+    return file;
+  }
+
+  private fetch(ref: DocumentRef, neighbour?: StateFile): Promise<CachedFile> {
+    return this.loading.run(documentKey(ref), async () => {
+      const cached = this.cache.get(ref);
+      if (cached) return cached;
+      const file = {
+        document: await readDocument(await this.vaults.forReading(ref.key), ref, neighbour?.document),
+      };
+      this.cache.add(file, 'read');
+      return file;
+    });
+  }
+}
