@@ -1,3 +1,4 @@
+import type { Compilable } from 'kysely';
 import pg from 'pg';
 import { noop, Observable } from 'rxjs';
 import { LedgerError } from '#core';
@@ -43,9 +44,10 @@ export class PostgresDatabase {
     }
   }
 
-  async query<Row extends pg.QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
+  async query<Row extends object>(query: Compilable<Row>): Promise<Row[]> {
+    const { sql, parameters } = query.compile();
     try {
-      return (await this.pool.query<Row>(text, values)).rows;
+      return (await this.pool.query<Row>(sql, [...parameters])).rows;
     } catch (error) {
       throw storeUnavailable(this.name, error);
     }

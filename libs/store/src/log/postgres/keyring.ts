@@ -1,41 +1,52 @@
+import { precompiled } from '../../runtime/query-builder.js';
 import type { KeyringStore } from '../port.js';
 import type { PostgresDatabase } from './database.js';
+import { tables } from './tables.js';
+
+const selectValue = precompiled(({ name }: { name: string }) =>
+  tables.selectFrom('tfledger_keyring').select('value').where('name', '=', name),
+);
 
 export class PostgresKeyring implements KeyringStore {
   constructor(private readonly db: PostgresDatabase) {}
 
   async get(name: string): Promise<Buffer | undefined> {
-    const [row] = await this.db.query<{ value: Buffer }>(
-      'SELECT value FROM tfledger_keyring WHERE name = $1',
-      [name],
-    );
+    const [row] = await this.db.query(selectValue({ name }));
     return row?.value;
   }
 
   async putIfAbsent(name: string, value: Buffer): Promise<Buffer> {
     // DO NOTHING would return no row when the name is taken.
-    const [row] = await this.db.query<{ value: Buffer }>(
-      `INSERT INTO tfledger_keyring AS stored (name, value) VALUES ($1, $2)
-       ON CONFLICT (name) DO UPDATE SET value = stored.value RETURNING value`,
-      [name, value],
+    const [row] = await this.db.query(
+      tables
+        .insertInto('tfledger_keyring')
+        .values({ name, value })
+        .onConflict((taken) =>
+          taken.column('name').doUpdateSet((row) => ({ value: row.ref('tfledger_keyring.value') })),
+        )
+        .returning('value'),
     );
     return row?.value ?? value;
   }
 
   async replace(name: string, expected: Buffer, value: Buffer): Promise<boolean> {
     const rows = await this.db.query(
-      'UPDATE tfledger_keyring SET value = $3 WHERE name = $1 AND value = $2 RETURNING name',
-      [name, expected, value],
+      tables
+        .updateTable('tfledger_keyring')
+        .set({ value })
+        .where('name', '=', name)
+        .where('value', '=', expected)
+        .returning('name'),
     );
     return rows.length > 0;
   }
 
   async destroy(name: string): Promise<void> {
-    await this.db.query('DELETE FROM tfledger_keyring WHERE name = $1', [name]);
+    await this.db.query(tables.deleteFrom('tfledger_keyring').where('name', '=', name));
   }
 
   async names(): Promise<string[]> {
-    const rows = await this.db.query<{ name: string }>('SELECT name FROM tfledger_keyring');
+    const rows = await this.db.query(tables.selectFrom('tfledger_keyring').select('name'));
     return rows.map((row) => row.name);
   }
 }

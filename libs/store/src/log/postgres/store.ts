@@ -1,5 +1,7 @@
+import { CompiledQuery, sql, type Compilable, type Nullable } from 'kysely';
 import type { Observable } from 'rxjs';
 import { hasCode } from '#core';
+import { precompiled } from '../../runtime/query-builder.js';
 import {
   NO_STREAM,
   PAYLOAD_STREAM_PREFIX,
@@ -16,19 +18,15 @@ import { checkAppend, checkRepeat, firstRevision, MAX_PAGE_BYTES, takePage } fro
 import { Subscriptions } from '../subscriptions.js';
 import { PostgresDatabase } from './database.js';
 import { PostgresKeyring } from './keyring.js';
+import { tables, type Tables } from './tables.js';
 
 /** How soon a subscriber sees an append whose notification was lost. */
 const POLL_MS = 1000;
 const CHANNEL = 'tfledger';
 const UNIQUE_VIOLATION = '23505';
 
-interface Row extends Omit<StoredRecord, 'position' | 'revision'> {
-  readonly position: string;
-  readonly revision: string;
-}
-
-/** A page without records is one row that holds only the log's end. */
-type PageRow = { readonly last_position: string } & (Row | { readonly position: null });
+type Row = Tables['tfledger_events'];
+type SelectStream = (values: { stream: string; from: string; limit: number }) => Compilable<Row>;
 
 // Positions come from a counter row, locked until commit: a sequence's numbers commit out of order, and
 // a reader would skip the late ones. It is one statement, so a client that dies cannot keep the lock.
@@ -46,20 +44,38 @@ const APPEND = `
   )
   SELECT pg_notify('${CHANNEL}', '') FROM counter`;
 
-const STREAM = 'SELECT * FROM tfledger_events WHERE stream = $1';
-const READ_STREAM = {
-  forwards: `${STREAM} AND revision >= $2 ORDER BY revision LIMIT $3`,
-  backwards: `${STREAM} AND revision <= $2 ORDER BY revision DESC LIMIT $3`,
-};
+const streamInOrder = (bound: '>=' | '<=', order: 'asc' | 'desc'): SelectStream =>
+  precompiled(({ stream, from, limit }) =>
+    tables
+      .selectFrom('tfledger_events')
+      .selectAll()
+      .where('stream', '=', stream)
+      .where('revision', bound, from)
+      .orderBy('revision', order)
+      .limit(limit),
+  );
+const selectStream = { forwards: streamInOrder('>=', 'asc'), backwards: streamInOrder('<=', 'desc') };
 
-const READ_LOG = `
-  SELECT last_position, page.* FROM tfledger_log LEFT JOIN (
-    SELECT *, sum(length(data)) OVER (ORDER BY position ROWS UNBOUNDED PRECEDING) - length(data) AS bytes_before
-    FROM tfledger_events
-    WHERE position > $1 AND NOT ($3 AND starts_with(stream, '${PAYLOAD_STREAM_PREFIX}')) AND type <> ALL($4::text[])
-    ORDER BY position LIMIT $2
-  ) page ON bytes_before < ${MAX_PAGE_BYTES}
-  ORDER BY position`;
+const BYTES_BEFORE = sql<number>`sum(length(data)) OVER (ORDER BY position ROWS UNBOUNDED PRECEDING) - length(data)`;
+
+/** A page without records is one row that holds only the log's end. */
+const selectLog = precompiled(({ after, limit, skipPayloads, skipTypes }: Required<LogRange>) => {
+  const page = tables
+    .selectFrom('tfledger_events')
+    .selectAll()
+    .select(BYTES_BEFORE.as('bytes_before'))
+    .where('position', '>', sql<string>`${after}`)
+    .where(sql<boolean>`NOT (${skipPayloads} AND starts_with(stream, ${sql.lit(PAYLOAD_STREAM_PREFIX)}))`)
+    .where('type', '<>', sql<string>`ALL(${skipTypes}::text[])`)
+    .orderBy('position')
+    .limit(limit);
+  return tables
+    .selectFrom('tfledger_log')
+    .leftJoin(page.as('page'), (join) => join.on('bytes_before', '<', sql.lit(MAX_PAGE_BYTES)))
+    .select('last_position')
+    .selectAll('page')
+    .orderBy('position');
+});
 
 export class PostgresStore implements EventStore {
   readonly keyring: KeyringStore;
@@ -88,22 +104,15 @@ export class PostgresStore implements EventStore {
   }
 
   async readStream(stream: string, range: StreamRange): Promise<StoredRecord[]> {
-    const rows = await this.db.query<Row>(READ_STREAM[range.direction], [
-      stream,
-      firstRevision(range),
-      range.limit,
-    ]);
+    const from = String(firstRevision(range));
+    const rows = await this.db.query(selectStream[range.direction]({ stream, from, limit: range.limit }));
     return rows.map(toRecord);
   }
 
   async readAll(range: LogRange): Promise<LogPage> {
-    const rows = await this.db.query<PageRow>(READ_LOG, [
-      range.after,
-      range.limit,
-      range.skipPayloads ?? false,
-      range.skipTypes ?? [],
-    ]);
-    const records = rows.flatMap((row) => (row.position === null ? [] : toRecord(row)));
+    const { skipPayloads = false, skipTypes = [] } = range;
+    const rows = await this.db.query(selectLog({ ...range, skipPayloads, skipTypes }));
+    const records = rows.flatMap((row) => (holdsRecord(row) ? toRecord(row) : []));
     return takePage(records, range, BigInt(rows[0]?.last_position ?? 0));
   }
 
@@ -123,7 +132,7 @@ export class PostgresStore implements EventStore {
     records: readonly NewRecord[],
   ): Promise<boolean> {
     try {
-      const rows = await this.db.query(APPEND, [
+      const append = CompiledQuery.raw(APPEND, [
         stream,
         expectedRevision,
         records.map(({ id }) => id),
@@ -132,13 +141,17 @@ export class PostgresStore implements EventStore {
         records.map(({ data }) => data.length),
         Buffer.concat(records.map(({ data }) => data)),
       ]);
-      return rows.length > 0;
+      return (await this.db.query({ compile: () => append })).length > 0;
     } catch (error) {
-      // A rival passed the same revision check and got the counter first.
+      // Another append passed the same revision check and got the counter first.
       if (error instanceof Error && hasCode(error.cause, UNIQUE_VIOLATION)) return false;
       throw error;
     }
   }
+}
+
+function holdsRecord(row: Nullable<Row>): row is Row {
+  return row.position !== null;
 }
 
 function toRecord({ stream, revision, position, id, type, hash, data }: Row): StoredRecord {

@@ -2,29 +2,14 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
+import type { Compilable } from 'kysely';
 import { hasCode, LedgerError, messageOf } from '#core';
-import { checkFormat, STORE_FORMAT, storeUnavailable } from '../errors.js';
+import { checkFormat, storeUnavailable } from '../errors.js';
+import { SCHEMA } from './tables.js';
 
 const BUSY_TIMEOUT_MS = 10_000;
 const OPEN_RETRY_MS = 20;
 const MAX_IDLE_WAL_BYTES = 4 * 1024 * 1024;
-
-// `data` comes last so that SQLite reaches the other columns without following its overflow pages.
-const SCHEMA = `
-  CREATE TABLE streams (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
-  CREATE TABLE events (
-    position INTEGER PRIMARY KEY,
-    stream INTEGER NOT NULL,
-    revision INTEGER NOT NULL,
-    id BLOB NOT NULL,
-    type TEXT NOT NULL,
-    hash BLOB NOT NULL,
-    data BLOB NOT NULL,
-    UNIQUE (stream, revision)
-  ) STRICT;
-  CREATE TABLE keyring (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID;
-  PRAGMA user_version = ${STORE_FORMAT};
-`;
 
 /** A connection whose failures are LedgerErrors. */
 export class SqliteDatabase {
@@ -52,10 +37,20 @@ export class SqliteDatabase {
     }
   }
 
-  sql<Row = never>(text: string): Database.Statement<unknown[], Row> {
-    const statement = this.statements.get(text) ?? this.connection.prepare(text);
-    this.statements.set(text, statement);
-    return statement as Database.Statement<unknown[], Row>;
+  all<Row>(query: Compilable<Row>): Row[] {
+    const { sql, parameters } = query.compile();
+    return this.prepared<Row>(sql).all(parameters);
+  }
+
+  /** Reads only as many rows as are taken. */
+  iterate<Row>(query: Compilable<Row>): Iterable<Row> {
+    const { sql, parameters } = query.compile();
+    return this.prepared<Row>(sql).iterate(parameters);
+  }
+
+  run(query: Compilable): Database.RunResult {
+    const { sql, parameters } = query.compile();
+    return this.prepared(sql).run(parameters);
   }
 
   read<T>(work: () => T): Promise<T> {
@@ -73,6 +68,12 @@ export class SqliteDatabase {
 
   close(): void {
     this.connection.close();
+  }
+
+  private prepared<Row>(sql: string): Database.Statement<unknown[], Row> {
+    const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement as Database.Statement<unknown[], Row>;
   }
 
   private attempt<T>(work: () => T): Promise<T> {

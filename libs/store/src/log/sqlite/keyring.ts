@@ -1,5 +1,11 @@
+import { precompiled } from '../../runtime/query-builder.js';
 import type { KeyringStore } from '../port.js';
 import type { SqliteDatabase } from './database.js';
+import { tables } from './tables.js';
+
+const selectValue = precompiled(({ name }: { name: string }) =>
+  tables.selectFrom('keyring').select('value').where('name', '=', name),
+);
 
 export class SqliteKeyring implements KeyringStore {
   constructor(private readonly db: SqliteDatabase) {}
@@ -11,29 +17,34 @@ export class SqliteKeyring implements KeyringStore {
   putIfAbsent(name: string, value: Buffer): Promise<Buffer> {
     return this.db.write(() => {
       const existing = this.valueOf(name);
-      if (!existing) this.db.sql('INSERT INTO keyring (name, value) VALUES (?, ?)').run(name, value);
+      if (!existing) this.db.run(tables.insertInto('keyring').values({ name, value }));
       return existing ?? value;
     });
   }
 
   async replace(name: string, expected: Buffer, value: Buffer): Promise<boolean> {
-    const { changes } = await this.db.write(() =>
-      this.db.sql('UPDATE keyring SET value = ? WHERE name = ? AND value = ?').run(value, name, expected),
-    );
+    const update = tables
+      .updateTable('keyring')
+      .set({ value })
+      .where('name', '=', name)
+      .where('value', '=', expected);
+    const { changes } = await this.db.write(() => this.db.run(update));
     await this.db.discardOldPages();
     return changes > 0;
   }
 
   async destroy(name: string): Promise<void> {
-    await this.db.write(() => this.db.sql('DELETE FROM keyring WHERE name = ?').run(name));
+    await this.db.write(() => this.db.run(tables.deleteFrom('keyring').where('name', '=', name)));
     await this.db.discardOldPages();
   }
 
   names(): Promise<string[]> {
-    return this.db.read(() => this.db.sql<string>('SELECT name FROM keyring').pluck().all());
+    return this.db.read(() =>
+      this.db.all(tables.selectFrom('keyring').select('name')).map(({ name }) => name),
+    );
   }
 
   private valueOf(name: string): Buffer | undefined {
-    return this.db.sql<Buffer>('SELECT value FROM keyring WHERE name = ?').pluck().get(name);
+    return this.db.all(selectValue({ name }))[0]?.value;
   }
 }
