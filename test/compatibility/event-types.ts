@@ -10,11 +10,14 @@ const LIBS = join(PROJECT_ROOT, 'dist/libs');
 
 /** The `type` of every event that the built features declare. */
 export function declaredEventTypes(): string[] {
-  const files = readdirSync(LIBS, { recursive: true, encoding: 'utf8' }).filter((path) => /(\/domain\/.*|\/raw-reads)\.d\.ts$/.test(path)).map((path) => join(LIBS, path));
-const program = compile(files);
+  const files = readdirSync(LIBS, { recursive: true, encoding: 'utf8' })
+    .filter((path) => /(\/domain\/.*|\/raw-reads)\.d\.ts$/.test(path))
+    .map((path) => join(LIBS, path));
+  const program = compile(files);
   const checker = program.getTypeChecker();
   const members = (type: ts.Type): ts.Type[] => (type.isUnion() ? type.types : [type]);
-  const names = files.flatMap((file) => [...exportsOf(program, file).values()])
+  const names = files
+    .flatMap((file) => [...exportsOf(program, file).values()])
     .flatMap((symbol) => members(checker.getDeclaredTypeOfSymbol(symbol)))
     .flatMap((event) => (event.getProperty('data') && event.getProperty('type')) ?? [])
     .flatMap((field) => members(checker.getTypeOfSymbol(field)))

@@ -33,7 +33,9 @@ describeEachEngine('a configuration that we have edited', (engine) => {
       const { resources } = readPlan((await workspace.run(['show', '-json', 'plan'])).stdout);
       return {
         path: PlanFile.open(readFileSync(workspace.path('plan'))).backend.config.path,
-        provisioners: Object.fromEntries(resources.map(({ address, provisioners }) => [address, provisioners.length])),
+        provisioners: Object.fromEntries(
+          resources.map(({ address, provisioners }) => [address, provisioners.length]),
+        ),
       };
     };
     expect(await planned()).toEqual({

@@ -3,7 +3,12 @@ import { firstValueFrom, lastValueFrom, share, take, tap, toArray } from 'rxjs';
 import { NO_STREAM, openEventStore, scanLog, verifyChain, type EventStore, type StoredRecord } from '#store';
 import { EMPTY_TIP } from '../../libs/store/src/log/chain.js';
 import { ChainedLog } from '../../libs/store/src/log/chained-log.js';
-import { LOG_START, MAX_APPEND_BYTES, type NewRecord, type StreamRange } from '../../libs/store/src/log/port.js';
+import {
+  LOG_START,
+  MAX_APPEND_BYTES,
+  type NewRecord,
+  type StreamRange,
+} from '../../libs/store/src/log/port.js';
 import { onCleanup } from './cleanup.js';
 import { waitFor } from './wait.js';
 

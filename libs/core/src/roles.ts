@@ -96,4 +96,3 @@ export function requireWithinRun(
     remedy: 'Use a token of your own for another state.',
   });
 }
-

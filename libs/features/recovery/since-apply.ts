@@ -1,6 +1,12 @@
 import type { DocumentRef, Recorded } from '#core';
 import type { LoadedRun } from '#features/runs';
-import { makesVersion, stateStream, type RecoveryReported, type StateEvent, type VersionEvent } from '#features/states';
+import {
+  makesVersion,
+  stateStream,
+  type RecoveryReported,
+  type StateEvent,
+  type VersionEvent,
+} from '#features/states';
 import type { Ledger } from '#store';
 
 /** What has happened to a state since a run began to apply. */

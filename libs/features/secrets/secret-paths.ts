@@ -1,6 +1,13 @@
 import { isJsonObject, type JsonValue } from '#core';
 import { markedParts, type Subject } from '#redaction';
-import { embeddedJson, expandPattern, pathStartsWith, printFieldPath, type FieldPath, type PathPattern } from '#terraform';
+import {
+  embeddedJson,
+  expandPattern,
+  pathStartsWith,
+  printFieldPath,
+  type FieldPath,
+  type PathPattern,
+} from '#terraform';
 
 /** A marked list or map with more leaves than this is one secret, not one for each. */
 const MAX_PARTS = 50;

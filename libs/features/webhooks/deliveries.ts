@@ -1,6 +1,16 @@
 import type { WebhookDelivery } from '#contract';
 import type { Committed, Ledger } from '#store';
-import { decideAttempt, decideOutcome, deliveryAggregate, deliveryId, deliveryStream, type DeliveryEvent, type DeliveryHead, type DeliveryQueued, type Notice } from './domain/deliveries.js';
+import {
+  decideAttempt,
+  decideOutcome,
+  deliveryAggregate,
+  deliveryId,
+  deliveryStream,
+  type DeliveryEvent,
+  type DeliveryHead,
+  type DeliveryQueued,
+  type Notice,
+} from './domain/deliveries.js';
 import type { Webhook } from './domain/webhooks.js';
 
 /** The colon keeps it apart from every token's name. */

@@ -64,7 +64,7 @@ export class JsonContainer {
     const margin = this.spaceBefore(children[0]?.start ?? this.start + 1);
     const splices: Splice[] = [];
     let last: Child | undefined;
- let added: string[] = [];
+    let added: string[] = [];
     for (const child of [...next, undefined]) {
       if (typeof child === 'string') {
         added.push(margin + child);
@@ -78,7 +78,7 @@ export class JsonContainer {
         });
       }
       last = child;
- added = [];
+      added = [];
     }
     return splices;
   }

@@ -33,16 +33,23 @@ export type FieldsOf<Type> = { readonly [Key in keyof Required<Type>]: Field<Typ
 type ValueOf<Declared> = Declared extends Field<infer Value> ? Value : never;
 
 export type ValuesOf<Declared> = {
-  readonly [Key in keyof Declared as undefined extends ValueOf<Declared[Key]> ? never : Key]: ValueOf<Declared[Key]>;
+  readonly [Key in keyof Declared as undefined extends ValueOf<Declared[Key]> ? never : Key]: ValueOf<
+    Declared[Key]
+  >;
 } & {
-  readonly [Key in keyof Declared as undefined extends ValueOf<Declared[Key]> ? Key : never]?: ValueOf<Declared[Key]>;
+  readonly [Key in keyof Declared as undefined extends ValueOf<Declared[Key]> ? Key : never]?: ValueOf<
+    Declared[Key]
+  >;
 };
 
 export function optional<Value>(field: Field<Value>): Field<Value | undefined> {
   return { ...(field as FieldSchema), optional: true };
 }
 
-export function text(description: string, limits: Pick<FieldSchema, 'minLength' | 'maxLength' | 'form'> = {}): Field<string> {
+export function text(
+  description: string,
+  limits: Pick<FieldSchema, 'minLength' | 'maxLength' | 'form'> = {},
+): Field<string> {
   return { type: 'string', description, maxLength: MAX_TEXT_LENGTH, ...limits };
 }
 
@@ -50,7 +57,10 @@ export function oneOf<const Word extends string>(description: string, words: rea
   return { type: 'string', description, enum: words };
 }
 
-export function wholeNumber(description: string, limits: Pick<FieldSchema, 'minimum' | 'maximum' | 'default'> = {}): Field<number> {
+export function wholeNumber(
+  description: string,
+  limits: Pick<FieldSchema, 'minimum' | 'maximum' | 'default'> = {},
+): Field<number> {
   return { type: 'integer', description, minimum: 0, maximum: Number.MAX_SAFE_INTEGER, ...limits };
 }
 

@@ -8,7 +8,13 @@ const MAX_LOOSELY_PAIRED = 50;
 
 export type DifferenceKind = 'deleted' | 'changed' | 'placeholder' | 'order-only' | 'formatting';
 
-const BY_WEIGHT: readonly DifferenceKind[] = ['deleted', 'changed', 'placeholder', 'order-only', 'formatting'];
+const BY_WEIGHT: readonly DifferenceKind[] = [
+  'deleted',
+  'changed',
+  'placeholder',
+  'order-only',
+  'formatting',
+];
 
 type Maybe = JsonValue | undefined;
 

@@ -34,7 +34,9 @@ const { body } = fc.letrec<Record<string, string>>((tie) => ({
   heredoc: fc
     .tuple(
       fc.constantFrom('<<', '<<-'),
-      joined(fc.oneof(decoy, fc.constantFrom(...HEREDOC_LINES), tie('interpolation')).map((line) => `${line}\n`)),
+      joined(
+        fc.oneof(decoy, fc.constantFrom(...HEREDOC_LINES), tie('interpolation')).map((line) => `${line}\n`),
+      ),
       fc.constantFrom('END', '  END', '\tEND ', '\u0085END', '\u00a0END'),
     )
     .map(([start, lines, end]) => `${start}END\n${lines}${end}\n`),
@@ -57,7 +59,9 @@ const { body } = fc.letrec<Record<string, string>>((tie) => ({
 
 const SECRET = 'password = "CANARY"\n';
 const block = (heading: fc.Arbitrary<string>, content: fc.Arbitrary<string>) =>
-  fc.tuple(heading, gap, content, lineEnd).map(([head, space, text, end]) => `${head}${space}{\n${text}}${end}`);
+  fc
+    .tuple(heading, gap, content, lineEnd)
+    .map(([head, space, text, end]) => `${head}${space}{\n${text}}${end}`);
 const settings = fc.oneof(
   block(
     fc.constantFrom('backend "http"', 'backend http', 'cloud', 'encryption'),
@@ -66,7 +70,11 @@ const settings = fc.oneof(
   fc.constant('backend "http" { password = "CANARY" }\n'),
   block(fc.constant('required_providers'), body),
 );
-const provisioners = joined(block(fc.constantFrom('provisioner "file"', 'provisioner /* x */ file'), body), '', 2);
+const provisioners = joined(
+  block(fc.constantFrom('provisioner "file"', 'provisioner /* x */ file'), body),
+  '',
+  2,
+);
 const file = fc
   .tuple(
     fc.constantFrom('', '\ufeff'),
@@ -74,7 +82,10 @@ const file = fc
       fc.oneof(
         block(fc.constant('terraform'), joined(settings, '', 2)),
         block(fc.constant('locals'), body),
-        block(fc.constant('resource "a" b'), fc.tuple(provisioners, body).map((parts) => parts.join(''))),
+        block(
+          fc.constant('resource "a" b'),
+          fc.tuple(provisioners, body).map((parts) => parts.join('')),
+        ),
       ),
     ),
     fc.constantFrom('\n', '\r\n'),
@@ -174,7 +185,10 @@ describe('what a file declares', () => {
   it('encryption, in a file or in TF_ENCRYPTION', () => {
     const native = 'key_provider "pbkdf2" "k" {}\n# state {}\nplan {}\n';
     expect(encryptionBlocksInVariable(native)).toEqual(['key_provider', 'plan']);
-    expect(encryptionBlocks('a.tf', `terraform {\nencryption {\n${native}}\n}`)).toEqual(['key_provider', 'plan']);
+    expect(encryptionBlocks('a.tf', `terraform {\nencryption {\n${native}}\n}`)).toEqual([
+      'key_provider',
+      'plan',
+    ]);
     expect(encryptionBlocksInVariable(' {"state": {"method": "m"}}')).toEqual(['state']);
     expect(encryptionBlocks('a.tf', 'resource "a" "b" {\n state {}\n encryption {}\n}')).toEqual([]);
   });

@@ -136,7 +136,10 @@ export class StateWriter {
 
 /** In a file the engine sorts modules as text, which it does not in a listing. */
 function fileOrder(a: Address, b: Address): number {
-  const byModule = Buffer.compare(Buffer.from(printModulePath(a.module)), Buffer.from(printModulePath(b.module)));
+  const byModule = Buffer.compare(
+    Buffer.from(printModulePath(a.module)),
+    Buffer.from(printModulePath(b.module)),
+  );
   return byModule || compareAddresses(a, b);
 }
 
