@@ -53,16 +53,16 @@ async function play(world: World): Promise<void> {
   world.note('calm');
   await run(clientHost, async () => {
     do await scheduler.moveTo(clientHost, SETTLING_MS);
-    while (servers.some(({ life }) => !life.services || life.resets.size > 0));
+    while (servers.some(({ incarnation }) => !incarnation.services || incarnation.resets.size > 0));
     await requireProgress(world);
   });
-  for (const { life } of world.hasReactors ? servers : []) {
+  for (const { incarnation } of world.hasReactors ? servers : []) {
     for (const name of [DRIFT_REACTOR, SECRETS_REACTOR])
-      await run(life, () => life.services!.reactors.catchUp(name));
+      await run(incarnation, () => incarnation.services!.reactors.catchUp(name));
   }
   const tables = [];
-  for (const { life } of world.hasReadModels ? servers : [])
-    tables.push(await run(life, () => life.services!.models.current()));
+  for (const { incarnation } of world.hasReadModels ? servers : [])
+    tables.push(await run(incarnation, () => incarnation.services!.models.current()));
   await audit(world, tables);
 }
 

@@ -1,4 +1,3 @@
-export { essenceOf } from './domain/judge.js';
 export { driftFeature } from './feature.js';
 export { countRealDrift } from './findings.js';
 export { creditDrift } from './outside-changes.js';

@@ -105,10 +105,10 @@ async function afterPlan(
   const settled = new Set(
     plan.changes.filter(({ action }) => action === 'no-op').map(({ address }) => address),
   );
-  const { unreadables } = writeOnlyRules((await runsOf(ledger).history(run)).records);
+  const writeOnly = writeOnlyRules((await runsOf(ledger).history(run)).records).values;
   const { detected, ended } = compare(
     derivation,
-    observe(plan, unreadables, await lastApply(derivation)),
+    observe(plan, writeOnly, await lastApply(derivation)),
     (address, planned) => (planned ? settled.has(address) : (covered?.has(address) ?? true)),
   );
   const check = { ...facts, normal, looked: looked && (await vault.putJson(looked)) };

@@ -13,6 +13,7 @@ import { didYouMean, isJsonObject, LedgerError, type JsonObject } from '#core';
 import {
   openVersion,
   outputEntries,
+  outputName,
   readAt,
   selectObjects,
   subjectOfObject,
@@ -84,9 +85,8 @@ export async function listOutputs(
   const { version, state } = content;
   return mapPage(pageOfList(outputEntries(state), query, version), (entry) => {
     const output = readAt(state, entry);
-    const name = entry.address.slice(entry.address.indexOf('.') + 1);
     return {
-      name,
+      name: outputName(entry),
       sensitive: output.sensitivePaths.length > 0,
       value: shownAttributes(redactor, output).value ?? null,
     };

@@ -9,8 +9,7 @@ import {
   type RunRecord,
 } from '#recording';
 import type { Reader, Shown } from '#redaction';
-import { printFieldPath } from '#terraform';
-import { fieldPathOf } from './recorded-values.js';
+import { fieldPathOf, printFieldPath } from '#terraform';
 import { RunView } from './run-view.js';
 
 /** The records of one call. */

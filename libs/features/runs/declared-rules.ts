@@ -1,22 +1,28 @@
 import type { JsonValue } from '#core';
-import { curesOf, type RunRecord } from '#recording';
-import { expandPattern, valueAt, type PathPattern, type ResourceChange, type Unreadables } from '#terraform';
+import { fieldRulesOf, type RunRecord } from '#recording';
+import {
+  expandPattern,
+  valueAt,
+  type PathPattern,
+  type ResourceChange,
+  type WriteOnlyValues,
+} from '#terraform';
 
-type ObjectName = Parameters<UnreadablesOf>[0];
+type ObjectName = Parameters<WriteOnlyValuesOf>[0];
 
 /** What the `write_only` rules of a run say about its objects. */
 export interface WriteOnlyRules {
   readonly paths: (object: ObjectName) => PathPattern[];
-  readonly unreadables: UnreadablesOf;
+  readonly values: WriteOnlyValuesOf;
 }
 
 export function writeOnlyRules(records: readonly RunRecord[]): WriteOnlyRules {
-  const cures = curesOf(records.findLast((record) => record.type === 'RulesDeclared')?.rules ?? []);
+  const fieldRules = fieldRulesOf(records.findLast((record) => record.type === 'RulesDeclared')?.rules ?? []);
   const rulesFor = (object: ObjectName): { path: PathPattern; placeholder?: string }[] =>
-    cures(object).filter((cure) => cure.rule === 'write_only');
+    fieldRules(object).filter((entry) => entry.rule === 'write_only');
   return {
     paths: (object) => rulesFor(object).map(({ path }) => path),
-    unreadables: (object) => ({
+    values: (object) => ({
       placeholders: rulesFor(object).flatMap(({ placeholder }) => placeholder ?? []),
       kept: rulesFor(object)
         .flatMap(({ path, placeholder }) =>
@@ -27,6 +33,6 @@ export function writeOnlyRules(records: readonly RunRecord[]): WriteOnlyRules {
   };
 }
 
-export type UnreadablesOf = (
+export type WriteOnlyValuesOf = (
   object: Pick<ResourceChange, 'type' | 'address'> & { readonly before?: JsonValue },
-) => Unreadables;
+) => WriteOnlyValues;

@@ -1,4 +1,4 @@
-export { writeOnlyRules, type UnreadablesOf, type WriteOnlyRules } from './declared-rules.js';
+export { writeOnlyRules, type WriteOnlyValuesOf, type WriteOnlyRules } from './declared-rules.js';
 export {
   isRunEvent,
   RUN_TRAFFIC,
@@ -11,7 +11,7 @@ export { decideSeal, requireAsPreviewed } from './domain/sealing.js';
 export { runsFeature } from './feature.js';
 export { findRecordedRun, lastApplyRun, listRuns, runSummary, unsettledRuns } from './list-runs.js';
 export { withOrphansOfRun } from './orphan-removals.js';
-export { fieldPathOf, PlanMarks, subjectOfValue, UNKNOWN } from './recorded-values.js';
+export { PlanMarks, subjectOfValue, UNKNOWN } from './recorded-values.js';
 export { lastTappedRun, openRuns, recoveredRuns } from './run-rows.js';
 export { runsOf, type LoadedRun } from './run-streams.js';
 export { explainRunLock, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';

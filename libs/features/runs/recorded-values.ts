@@ -1,13 +1,9 @@
 import { isJsonObject, stringifyJson, type JsonValue } from '#core';
 import type { CallStarted, RecordedValue } from '#recording';
 import type { Subject } from '#redaction';
-import { canonicalJson, readObject, type FieldPath, type Plan, type ValuePath } from '#terraform';
+import { canonicalJson, fieldPathOf, readObject, type FieldPath, type Plan } from '#terraform';
 
 export const UNKNOWN = '(known after apply)';
-
-export function fieldPathOf(path: ValuePath): FieldPath {
-  return path.map((step) => (typeof step === 'string' ? step : step.key));
-}
 
 /** A provider is sent no marks, so only the plan knows which of its values were made from secrets. */
 export class PlanMarks {

@@ -8,11 +8,11 @@ import {
   type ShownValue,
   type StateReader,
 } from '#redaction';
-import type { Plan } from '#terraform';
+import { fieldPathOf, type Plan } from '#terraform';
 import type { RunEvent } from './domain/events.js';
 import { runStatus } from './domain/head.js';
 import { findRecordedRun } from './list-runs.js';
-import { fieldPathOf, PlanMarks, subjectOfValue, withUnknown } from './recorded-values.js';
+import { PlanMarks, subjectOfValue, withUnknown } from './recorded-values.js';
 import { runsOf, type LoadedRun, type RunHistory } from './run-streams.js';
 
 /** A run's contents, and the only way in which its values reach a caller. */

@@ -1,7 +1,7 @@
 import { LedgerError, type JsonValue, type KeyId } from '#core';
 import { placementOf, readRevision, revisionsOfState } from '#features/history';
 import { isOutput } from '#features/states';
-import { curesOf, type DeclaredRule } from '#recording';
+import { fieldRulesOf, type DeclaredRule } from '#recording';
 import { rememberSecrets, secretsAt } from '#redaction';
 import { fromJson, toJson, type ProjectionContext } from '#store';
 import { expandPattern, parseAddress, valueAt } from '#terraform';
@@ -14,10 +14,10 @@ interface RuledObject {
 
 /** Finds the values that `write_only` rules point at, which nothing else need mark. */
 export class DeclaredSecrets {
-  private readonly cures: ReturnType<typeof curesOf>;
+  private readonly fieldRules: ReturnType<typeof fieldRulesOf>;
 
   constructor(rules: readonly DeclaredRule[]) {
-    this.cures = curesOf(rules.map((rule) => ({ ...rule, unordered: [] })));
+    this.fieldRules = fieldRulesOf(rules.map((rule) => ({ ...rule, unordered: [] })));
   }
 
   /** Undefined for a state without such rules. */
@@ -34,26 +34,26 @@ export class DeclaredSecrets {
   }
 
   selects(object: RuledObject): boolean {
-    return this.curesFor(object).length > 0;
+    return this.rulesFor(object).length > 0;
   }
 
   /** Items as `secretsOf` gives them. */
   in(object: RuledObject, attributes: JsonValue): string[] {
-    return this.curesFor(object).flatMap((cure) =>
-      expandPattern(attributes, cure.path).flatMap((path) => {
+    return this.rulesFor(object).flatMap((entry) =>
+      expandPattern(attributes, entry.path).flatMap((path) => {
         const value = valueAt(attributes, path) ?? null;
-        const isPlaceholder = cure.rule === 'write_only' && value === cure.placeholder;
+        const isPlaceholder = entry.rule === 'write_only' && value === entry.placeholder;
         return isPlaceholder ? [] : secretsAt(object.type, path, value);
       }),
     );
   }
 
   /** A recorded address that does not parse must not stop the projections; its type still counts. */
-  private curesFor(object: RuledObject): ReturnType<typeof this.cures> {
+  private rulesFor(object: RuledObject): ReturnType<typeof this.fieldRules> {
     try {
-      return this.cures(object);
+      return this.fieldRules(object);
     } catch (error) {
-      if (error instanceof LedgerError) return this.cures({ type: object.type });
+      if (error instanceof LedgerError) return this.fieldRules({ type: object.type });
       throw error;
     }
   }

@@ -1,9 +1,10 @@
 import { historyAt } from '#features/history';
-import { fieldPathOf, subjectOfValue, type WriteOnlyRules } from '#features/runs';
+import { subjectOfValue, type WriteOnlyRules } from '#features/runs';
 import type { Derivation } from '#features/states';
 import type { CallStarted, RunRecord } from '#recording';
 import {
   expandPattern,
+  fieldPathOf,
   printFieldPath,
   valueAt,
   type FieldPath,
@@ -54,14 +55,14 @@ export async function observeRefresh(
   { plan, records, rules }: RunContents,
 ): Promise<ObjectObservation[]> {
   const { tables, vault } = derivation;
-  const cured = new Set(
+  const keptCalls = new Set(
     records.flatMap((record) =>
       record.type === 'RuleApplied' && record.rule === 'write_only' ? [record.call] : [],
     ),
   );
-  const curedAddresses = new Set(
+  const keptAddresses = new Set(
     records.flatMap((record) =>
-      record.type === 'CallStarted' && cured.has(record.call) ? [record.address] : [],
+      record.type === 'CallStarted' && keptCalls.has(record.call) ? [record.address] : [],
     ),
   );
   const drift = new Map(plan.drift.map((change) => [change.address, change]));
@@ -76,12 +77,12 @@ export async function observeRefresh(
         : undefined;
     if (history === undefined) continue;
     const known = secretsOfObject(tables, vault, history);
-    const unreadables = rules.unreadables({ address, type, before: values });
+    const writeOnly = rules.values({ address, type, before: values });
     const ruled = new Set(declared.flatMap((pattern) => expandPattern(values, pattern)).map(printFieldPath));
     for (const [path, steps] of secretPaths({ type, value: values, marks: sensitive }, declared)) {
-      const seen = observeValue(derivation, valueAt(values, steps), unreadables);
-      const neverRead = unreadables.kept.some(({ name }) => name === steps.at(-1));
-      const kept = ruled.has(path) && (curedAddresses.has(address) || neverRead);
+      const seen = observeValue(derivation, valueAt(values, steps), writeOnly);
+      const neverRead = writeOnly.kept.some(({ name }) => name === steps.at(-1));
+      const kept = ruled.has(path) && (keptAddresses.has(address) || neverRead);
       // A new rule can make a secret of a value that has been in state for long.
       if (!known.has(path) && ruled.has(path) && seen.saw === 'value')
         observations.push({
@@ -136,11 +137,11 @@ function maskedWrites(
   if (!planned || answer.type !== 'CallSucceeded' || !answer.object) return [];
   const sent = subjectOfValue(change.type, planned, change.afterSensitive);
   const stored = subjectOfValue(change.type, answer.object, []).value;
-  const unreadables = rules.unreadables(change);
+  const writeOnly = rules.values(change);
   return [...secretPaths(sent, rules.paths(change))].flatMap(([path, steps]) => {
-    const seen = observeValue(derivation, valueAt(sent.value, steps), unreadables);
+    const seen = observeValue(derivation, valueAt(sent.value, steps), writeOnly);
     const isLost =
-      seen.saw === 'value' && observeValue(derivation, valueAt(stored, steps), unreadables).saw === 'masked';
+      seen.saw === 'value' && observeValue(derivation, valueAt(stored, steps), writeOnly).saw === 'masked';
     return isLost ? [{ history, address: change.address, path, ...seen }] : [];
   });
 }

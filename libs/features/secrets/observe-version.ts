@@ -1,5 +1,4 @@
 import { isJsonObject, jsonEqual, type JsonValue } from '#core';
-import { essenceOf } from '#features/drift';
 import {
   placementOf,
   readRevision,
@@ -19,7 +18,8 @@ import {
   valueAt,
   visitLeaves,
   type FieldPath,
-  type Unreadables,
+  type WriteOnlyValues,
+  unorderedText,
 } from '#terraform';
 import type { SecretObservation } from './domain/decide.js';
 import { secretsOfObject } from './rows.js';
@@ -38,16 +38,16 @@ type Seen = Pick<SecretObservation, 'saw' | 'print' | 'hash'>;
 export function observeValue(
   { vault, ledger }: Derivation,
   value: JsonValue | undefined,
-  unreadables: Unreadables,
+  writeOnly: WriteOnlyValues,
 ): Seen {
-  const essence = essenceOf(value);
-  if (value === undefined || essence === '') return { saw: 'absent' };
+  const text = unorderedText(value);
+  if (value === undefined || text === '') return { saw: 'absent' };
   let masked = false;
-  visitLeaves(value, (leaf) => (masked ||= isPlaceholder(leaf, unreadables)));
+  visitLeaves(value, (leaf) => (masked ||= isPlaceholder(leaf, writeOnly)));
   if (masked) return { saw: 'masked' };
   const isLeaf = !isJsonObject(value) && !Array.isArray(value);
   const hash = isLeaf ? valueHash(ledger, String(value)) : undefined;
-  return { saw: 'value', print: vault.fingerprint(`written:${essence}`), hash };
+  return { saw: 'value', print: vault.fingerprint(`written:${text}`), hash };
 }
 
 /** The version since which the value at a path has been what it is in the source's version. */
@@ -101,7 +101,7 @@ async function inRevision(
     const [was, now] = [valueAt(before?.attributes, steps), valueAt(after.attributes, steps)];
     const unchanged = before !== undefined && jsonEqual(was, now);
     if (unchanged && known.has(path)) continue;
-    const seen = observeValue(derivation, now, rules.unreadables(object));
+    const seen = observeValue(derivation, now, rules.values(object));
     // An old state did not mark it, but the value is as old as it ever was.
     const writtenIn =
       unchanged && seen.saw !== 'absent' ? await unchangedSince(derivation, history, steps) : undefined;

@@ -30,6 +30,10 @@ export function outputEntries({ outputs }: ReadableState): StateEntry[] {
   }));
 }
 
+export function outputName({ address }: Placement): string {
+  return address.slice(OUTPUT_PREFIX.length);
+}
+
 export function isOutput(placement: Placement | undefined): boolean {
   return placement?.provider === '' && placement.address.startsWith(OUTPUT_PREFIX);
 }

@@ -29,6 +29,7 @@ export {
   changesBetween,
   isOutput,
   outputEntries,
+  outputName,
   readAt,
   readPlaced,
   subjectOfObject,

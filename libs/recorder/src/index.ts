@@ -9,7 +9,7 @@ export { fileUsingWorkspace } from './runner/directory/workspace-check.js';
 export { findObjects } from './runner/doubts/adopt.js';
 export type { Finding } from './runner/doubts/findings.js';
 export { EngineArguments } from './runner/engine/arguments.js';
-export type { Place } from './runner/engine/engine.js';
+export type { Place } from './runner/engine/engine-command.js';
 export { findEngine } from './runner/engine/find-engine.js';
 export { spoolPath } from './runner/paths.js';
 export { loadApply, requireApplied } from './runner/recorded-apply.js';

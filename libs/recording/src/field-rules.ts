@@ -8,7 +8,7 @@ export type FieldRule =
   | { readonly rule: 'unordered'; readonly path: PathPattern; readonly key?: PathPattern | undefined };
 
 /** Gives the entries of all the rules that select an object. */
-export function curesOf(declared: readonly DeclaredRule[]): (subject: RuleSubject) => FieldRule[] {
+export function fieldRulesOf(declared: readonly DeclaredRule[]): (subject: RuleSubject) => FieldRule[] {
   const rules = declared.map(({ types, targets, writeOnly, unordered }) => ({
     types: types.map((value) => ({ value })),
     targets: targets.map((text) => ({ value: parseTarget(text) })),

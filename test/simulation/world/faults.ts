@@ -11,16 +11,16 @@ export function injectFaults(world: World, writer: unknown): void {
     scheduler.after(storeHost, random.below(MAX_FAULT_MS), () => set(false));
   };
 
-  const writing = world.servers.find(({ life }) => life === writer);
+  const writing = world.servers.find(({ incarnation }) => incarnation === writer);
   if (writing && world.strikes('crashAfterWrite', writing.name)) writing.crash();
 
   const server = random.pick(world.servers);
   if (world.strikes('crash', server.name)) server.crash();
   if (world.strikes('clockJump', server.name))
-    server.life.skewMs += random.pick(CLOCK_JUMPS_MS) * random.pick([1, -1]);
+    server.incarnation.skewMs += random.pick(CLOCK_JUMPS_MS) * random.pick([1, -1]);
   if (world.strikes('outage')) forAWhile((on) => (world.storeIsDown = on));
   if (world.strikes('fullDisk')) {
-    const owner = random.pick([storeHost, server.life]);
+    const owner = random.pick([storeHost, server.incarnation]);
     forAWhile((on) => disks.setFull(owner, on));
   }
 }

@@ -49,12 +49,12 @@ function sendOnce<Result>(world: World, command: Command<Result>, delayMs: numbe
     const answer = (reply: Reply<Result>) =>
       void scheduler.after(clientHost, world.latencyMs(), () => resolve(reply));
     const reset = () => answer({});
-    const { life } = world.random.pick(world.servers);
-    life.resets.add(reset);
-    scheduler.after(life, delayMs, () => {
-      const served = life.services ? serve(world, life.services, command) : Promise.resolve({});
+    const { incarnation } = world.random.pick(world.servers);
+    incarnation.resets.add(reset);
+    scheduler.after(incarnation, delayMs, () => {
+      const served = incarnation.services ? serve(world, incarnation.services, command) : Promise.resolve({});
       served.then((reply) => {
-        life.resets.delete(reset);
+        incarnation.resets.delete(reset);
         answer(world.strikes('lostReply', command.name) ? {} : reply);
       }, world.fail);
     });

@@ -1,6 +1,6 @@
 const realImmediate = setImmediate;
 
-/** Whatever runs code: one life of a server, the store, or the clients. */
+/** Whatever runs code: one incarnation of a server, the store, or the clients. */
 export interface Owner {
   /** How far its clock is from the true time. */
   skewMs: number;

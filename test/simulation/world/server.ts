@@ -24,7 +24,7 @@ export interface Services {
 }
 
 /** A server from one start to its crash. */
-export interface Life extends Owner {
+export interface Incarnation extends Owner {
   /** Absent while it starts. */
   services?: Services;
   /** One for each open request, to tell its client of a crash. */
@@ -58,7 +58,7 @@ export function withPipeline(services: Omit<Services, 'ask'>, hasReactors = true
 
 /** A real ledger with its own read models and reactors. Only its directory outlasts a crash. */
 export class Server {
-  life!: Life;
+  incarnation!: Incarnation;
   private readonly directory: string;
 
   constructor(
@@ -70,31 +70,31 @@ export class Server {
   }
 
   crash(): void {
-    const { world, life } = this;
-    life.dead = true;
+    const { world, incarnation } = this;
+    incarnation.dead = true;
     requireNothingInClear(this.directory);
-    world.disks.close(life);
-    for (const reset of life.resets) reset();
+    world.disks.close(incarnation);
+    for (const reset of incarnation.resets) reset();
     if (world.random.chance(0.15)) {
       world.note('lostDirectory', this.name);
       rmSync(this.directory, { recursive: true, force: true });
     }
-    this.start(world.random.below(150), life.skewMs);
+    this.start(world.random.below(150), incarnation.skewMs);
   }
 
   private start(delayMs: number, skewMs: number): void {
     const { world } = this;
-    const life: Life = (this.life = { skewMs, resets: new Set() });
+    const incarnation: Incarnation = (this.incarnation = { skewMs, resets: new Set() });
     world.scheduler
-      .moveTo(life, delayMs)
-      .then(async () => (life.services = await this.open(life)))
+      .moveTo(incarnation, delayMs)
+      .then(async () => (incarnation.services = await this.open(incarnation)))
       .catch((error) => (isFault(error) ? this.crash() : world.fail(error)));
   }
 
-  private async open(life: Life): Promise<Services> {
+  private async open(incarnation: Incarnation): Promise<Services> {
     const { world, directory } = this;
     const report = (error: unknown) => isFault(error) || world.fail(error);
-    const ledger = await openLedger(world, remoteStore(world, life));
+    const ledger = await openLedger(world, remoteStore(world, incarnation));
     if (!world.hasReadModels) return withPipeline({ ledger } as Services);
     const models = await ReadModels.open(ledger, PROJECTIONS, directory, report);
     const reactors = new Reactors(ledger, directory, report);

@@ -7,14 +7,14 @@ import type { Observation } from './events.js';
 import { judge, judgeDrift, overallKind } from './judge.js';
 import { signatureOf } from './observe.js';
 
-const NO_UNREADABLES = { placeholders: [], kept: [] };
+const NO_WRITE_ONLY = { placeholders: [], kept: [] };
 const MASK = '*****FILTERED*****';
 const drift = (before: JsonValue, after: JsonValue, more: object = {}): Observation => ({
-  ...{ address: 'x.a', type: 'x', beforeMarks: [], afterMarks: [], unreadables: NO_UNREADABLES },
+  ...{ address: 'x.a', type: 'x', beforeMarks: [], afterMarks: [], unreadables: NO_WRITE_ONLY },
   ...{ before, after, ...more },
 });
 const kindOf = (before: JsonValue, after: JsonValue) =>
-  overallKind(judge({ a: before }, { a: after }, NO_UNREADABLES));
+  overallKind(judge({ a: before }, { a: after }, NO_WRITE_ONLY));
 
 describe('kinds of drift', () => {
   it.each<[JsonValue, JsonValue, string]>([

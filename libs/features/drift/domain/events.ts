@@ -7,7 +7,7 @@ import {
   type StreamFormat,
 } from '#core';
 import { describeList, type Derived, type DerivedList } from '#features/states';
-import type { FieldPath, Unreadables } from '#terraform';
+import type { FieldPath, WriteOnlyValues } from '#terraform';
 
 /** How one object differed from what was expected of it. Its kind is judged on read, by `judgeDrift`. */
 export interface Observation {
@@ -18,7 +18,7 @@ export interface Observation {
   readonly after: JsonValue;
   readonly beforeMarks: readonly FieldPath[];
   readonly afterMarks: readonly FieldPath[];
-  readonly unreadables: Unreadables;
+  readonly unreadables: WriteOnlyValues;
   /** State already holds `after`, and `before` is what the configuration wants: only a normal plan can see it. */
   readonly planned?: boolean;
   /** Set when the last apply dealt with the same diff: the attributes that it set. */

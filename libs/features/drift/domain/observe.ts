@@ -1,8 +1,15 @@
 import { isJsonObject, jsonEqual, ownValue } from '#core';
-import type { UnreadablesOf } from '#features/runs';
-import { canonicalJson, valueAt, type Plan, type ResourceChange, type Unreadables } from '#terraform';
+import type { WriteOnlyValuesOf } from '#features/runs';
+import {
+  canonicalJson,
+  unorderedText,
+  valueAt,
+  type Plan,
+  type ResourceChange,
+  type WriteOnlyValues,
+} from '#terraform';
 import type { Observation } from './events.js';
-import { essenceOf, isHarmless, isReal, judge, judgeDrift, overallKind } from './judge.js';
+import { isHarmless, isReal, judge, judgeDrift, overallKind } from './judge.js';
 
 /** The last successful apply's plan, while nothing has looked at the objects since. */
 export interface LastApply {
@@ -16,7 +23,7 @@ export function signatureOf(observation: Pick<Observation, 'before' | 'after' | 
   const judgements = judgeDrift(observation);
   const real = judgements.filter(({ kind }) => isReal(kind));
   return real.length > 0
-    ? canonicalJson(real.map(({ path }) => [[...path], essenceOf(valueAt(observation.after, path))]))
+    ? canonicalJson(real.map(({ path }) => [[...path], unorderedText(valueAt(observation.after, path))]))
     : overallKind(judgements);
 }
 
@@ -36,10 +43,12 @@ function settings({ action, before, after, unknown }: ResourceChange): string[] 
 }
 
 function wanted(change: ResourceChange): Record<string, string> {
-  return Object.fromEntries(settings(change).map((name) => [name, essenceOf(valueAt(change.after, [name]))]));
+  return Object.fromEntries(
+    settings(change).map((name) => [name, unorderedText(valueAt(change.after, [name]))]),
+  );
 }
 
-function ofDrift(drift: ResourceChange, unreadables: Unreadables): Observation {
+function ofDrift(drift: ResourceChange, unreadables: WriteOnlyValues): Observation {
   const { type, before, after, beforeSensitive: beforeMarks, afterSensitive: afterMarks } = drift;
   return {
     address: drift.movedFrom ?? drift.address,
@@ -53,7 +62,7 @@ function ofDrift(drift: ResourceChange, unreadables: Unreadables): Observation {
 }
 
 /** State holds what the API says, so there is no drift; yet the same update is planned again. */
-function ofUpdate(update: ResourceChange, unreadables: Unreadables): Observation {
+function ofUpdate(update: ResourceChange, unreadables: WriteOnlyValues): Observation {
   const only = (value: ResourceChange['after']): Observation['after'] =>
     Object.fromEntries(settings(update).map((name) => [name, valueAt(value, [name]) ?? null]));
   const { address, type, afterSensitive: beforeMarks, beforeSensitive: afterMarks } = update;
@@ -70,7 +79,7 @@ function ofUpdate(update: ResourceChange, unreadables: Unreadables): Observation
 }
 
 /** Everything in a plan that differs from what was expected, also what the plan's text leaves out. */
-export function observe(plan: Plan, unreadablesOf: UnreadablesOf, last?: LastApply): Observation[] {
+export function observe(plan: Plan, writeOnlyOf: WriteOnlyValuesOf, last?: LastApply): Observation[] {
   const [changes, drift] = [currentObjects(plan.changes), currentObjects(plan.drift)];
   const [applied, appliedDrift] = [
     currentObjects(last?.plan.changes ?? []),
@@ -78,7 +87,7 @@ export function observe(plan: Plan, unreadablesOf: UnreadablesOf, last?: LastApp
   ];
 
   const observations = [...drift.values()].flatMap((found): Observation[] => {
-    const observation = ofDrift(found, unreadablesOf(found));
+    const observation = ofDrift(found, writeOnlyOf(found));
     if (judgeDrift(observation).length === 0) return [];
     const [fix, earlier] = [applied.get(found.address), appliedDrift.get(found.address)];
     const recurs =
@@ -95,7 +104,7 @@ export function observe(plan: Plan, unreadablesOf: UnreadablesOf, last?: LastApp
     const recurring = settings(update);
     if (!earlier || recurring.length === 0 || !jsonEqual(wanted(earlier), wanted(update))) continue;
     const drifted = byAddress.get(address);
-    const unreadables = unreadablesOf(update);
+    const unreadables = writeOnlyOf(update);
     // A real change made outside after a clean refresh is somebody's act, however familiar.
     if (drifted && !last?.unrefreshedSince && !isHarmless(judge(drifted.before, drifted.after, unreadables)))
       continue;

@@ -79,7 +79,7 @@ export function judgeArrivals(
         : imported(address) && agrees(doubt, arrival) === true;
     const known = (withId.get(id) ?? []).filter((doubt) => doubt.resourceType === type && isSame(doubt));
     const unknown = here.filter(
-      (doubt) => identifyingId(doubt.objectId) === undefined && (id === undefined || doubt.rivalId !== id),
+      (doubt) => identifyingId(doubt.objectId) === undefined && (id === undefined || doubt.repeatId !== id),
     );
     const [only, another] = known.length > 0 ? known : imported(address) ? unknown : [];
     if (only && !another) adopted.add(only);
@@ -87,7 +87,7 @@ export function judgeArrivals(
   }
   const repeated = [...occupants]
     .filter(([doubt]) => !adopted.has(doubt))
-    .map(([doubt, { id }]) => ({ ...doubt, repeated: by, rivalId: id }));
+    .map(([doubt, { id }]) => ({ ...doubt, repeated: by, repeatId: id }));
   return [
     { type: 'DoubtsSettled', how: 'adopted', doubts: [...adopted] },
     { type: 'DoubtsRepeated', doubts: repeated },

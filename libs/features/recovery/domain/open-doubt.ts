@@ -17,5 +17,5 @@ export interface OpenDoubt {
   readonly objectId?: string;
   readonly repeated?: { readonly time: string; readonly actor: string; readonly run?: string };
   /** The id of another object that has had its address since. Importing that one again settles nothing. */
-  readonly rivalId?: string;
+  readonly repeatId?: string;
 }

@@ -1,5 +1,5 @@
 import { didYouMean, LedgerError } from '#core';
-import { curesOf } from '#recording';
+import { fieldRulesOf } from '#recording';
 import { quoted, ruleError, type Located } from '#rules-file';
 import {
   enclosingTargets,
@@ -58,7 +58,7 @@ function checkTargets(targets: readonly Located<Target>[], plan: Plan): void {
 
 /** A placeholder reaches a plan only when neither the configuration nor the history has the real value. */
 function checkPlaceholders(rules: Rules, plan: Plan): void {
-  const fieldRulesFor = curesOf(declareRules(rules.resources));
+  const fieldRulesFor = fieldRulesOf(declareRules(rules.resources));
   for (const change of plan.changes) {
     if (!['create', 'update', 'replace'].includes(change.action)) continue;
     const [path] = placeholdersIn(change.after, fieldRulesFor(change));

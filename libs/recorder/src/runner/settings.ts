@@ -5,7 +5,7 @@ import type { Plan } from '#terraform';
 import type { Interceptor } from '../tap/call.js';
 import type { Provider } from '../tap/providers/provider.js';
 import type { Recorder } from '../tap/recording/recorder.js';
-import type { Place } from './engine/engine.js';
+import type { Place } from './engine/engine-command.js';
 import type { LedgerClient } from '#client';
 
 /** One state in a ledger. */

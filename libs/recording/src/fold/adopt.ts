@@ -1,4 +1,3 @@
-import type { AdoptedObject } from '#contract';
 import { withDeposedKey, withTaint, type DraftObject, type PlanFile, type StateDraft } from '#terraform';
 import type { RecordedObject } from '../records.js';
 import { isSameObject } from './compare-objects.js';
@@ -12,7 +11,11 @@ export interface ObjectToAdopt {
   readonly tainted: boolean;
 }
 
-type Placement = Pick<AdoptedObject, 'deposes' | 'refused'>;
+interface Placement {
+  /** The object that held the address was kept as a deposed one. */
+  readonly deposes: boolean;
+  readonly refused?: string;
+}
 
 /** Puts found objects into a state as the engine would have, had their creates been answered. */
 export class Adopter {

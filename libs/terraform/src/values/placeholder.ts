@@ -1,7 +1,7 @@
 import type { JsonValue } from '#core';
 
 /** What a run's `write_only` rules say of an object. */
-export interface Unreadables {
+export interface WriteOnlyValues {
   readonly placeholders: readonly string[];
   /** The values at the paths that no read returns. Name and value identify a copy that a provider computes. */
   readonly kept: readonly { readonly name: string; readonly value: JsonValue }[];
@@ -20,7 +20,7 @@ export function isPlainPlaceholder(value: JsonValue | undefined): value is strin
 }
 
 /** Whether an API gave this in place of a secret. */
-export function isPlaceholder(value: JsonValue | undefined, { placeholders }: Unreadables): boolean {
+export function isPlaceholder(value: JsonValue | undefined, { placeholders }: WriteOnlyValues): boolean {
   if (typeof value === 'number') return placeholders.includes(String(value));
   if (typeof value !== 'string' || value.length > MAX_PLACEHOLDER_LENGTH) return false;
   return placeholders.includes(value) || PARTLY_MASKED.test(value) || isPlainPlaceholder(value);

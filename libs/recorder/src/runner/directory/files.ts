@@ -2,7 +2,7 @@ import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { isConfigurationFile } from '#terraform';
-import type { Place } from '../engine/engine.js';
+import type { Place } from '../engine/engine-command.js';
 import { pathFrom, readInput } from '../engine/piped-inputs.js';
 
 /** The paths of the files that `wanted` names. Like the engine, it skips hidden files and editors' drafts. */

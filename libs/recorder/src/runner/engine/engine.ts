@@ -3,41 +3,14 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import type { Environment } from '#local';
-import type { Janitor } from '../../tap/janitor.js';
 import { onLines } from '../../tap/lines.js';
 import { ioTurn, within } from '../../tap/waits.js';
+import type { EngineCommand, Place, Questions } from './engine-command.js';
 import { engineProcessWith } from './engine-program.js';
 import { interruptOnStop, POLL_MS } from './interrupt.js';
 import { feedPipedInputs } from './piped-inputs.js';
 
 export type EngineName = 'terraform' | 'tofu';
-
-/** Where the user typed the command, and its `-chdir`. The engine resolves some paths against each. */
-export interface Place {
-  readonly cwd: string;
-  readonly chdir?: string | undefined;
-}
-
-/** For a command in which the engine may ask for a value. */
-export interface Questions {
-  /** Takes a line that has no end, such as the one after which the engine waits. */
-  readonly show: (prompt: string) => void;
-  /** Shows that line and gives the answer, if there is one. Without this, the engine reads our standard input. */
-  readonly answer?: ((prompt: string) => Promise<string | undefined>) | undefined;
-}
-
-export interface EngineCommand {
-  readonly args: readonly string[];
-  readonly place: Place;
-  readonly env: Environment;
-  readonly janitor: Janitor;
-  /** When it aborts the engine is interrupted, once: a second interrupt would make it drop its work. */
-  readonly stop: AbortSignal;
-  readonly questions?: Questions | undefined;
-  readonly onOutput: (line: string) => void;
-  readonly onError: (line: string) => void;
-}
 
 export interface EngineExit {
   /** As a shell reports it: 128 plus the signal, if one ended the engine. */

@@ -7,7 +7,8 @@ import which from 'which';
 import { LedgerError } from '#core';
 import type { Environment } from '#local';
 import { holdsAny, isEngineProgram } from './engine-program.js';
-import { chdirFlag, Engine, type EngineName, type Place } from './engine.js';
+import type { Place } from './engine-command.js';
+import { chdirFlag, Engine, type EngineName } from './engine.js';
 import { LOG_OVERRIDES, overriddenProviders } from './overridden-providers.js';
 
 const VERSION_LINE = /^(Terraform|OpenTofu) v(\d+\.\d+\.\S+)/m;

@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { LedgerError } from '#core';
 import type { Environment } from '#local';
-import type { EngineCommand, Place } from './engine.js';
+import type { EngineCommand, Place } from './engine-command.js';
 
 const MAX_PIPED_BYTES = 64 * 1024 * 1024;
 const FILE_FLAG = /^(-(?:var|target|exclude)-file=)(.*)$/s;

@@ -1,5 +1,5 @@
 import { readRulesFile, RULES_FILE } from '#local';
-import { curesOf } from '#recording';
+import { fieldRulesOf } from '#recording';
 import { checkAgainstPlan } from '../../rules/check-plan.js';
 import { checkAgainstSchemas } from '../../rules/check-schema.js';
 import { declareRules } from '../../rules/declared.js';
@@ -27,7 +27,7 @@ export async function loadRules(settings: RunSettings): Promise<Rules> {
 /** Applies the rules in one tapped job. */
 export function rulesExtension(rules: Rules, settings: RunSettings, recording: Recording): RunExtension {
   const declared = declareRules(rules.resources);
-  const fieldRulesFor = curesOf(declared);
+  const fieldRulesFor = fieldRulesOf(declared);
   let isSecret: IsSecret = () => true;
   const waitFor = (call: Call): WaitRule | undefined => {
     if (mayMissWait(rules.resources, subjectOfCall(call))) {
