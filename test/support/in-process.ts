@@ -34,7 +34,7 @@ export class InProcessLedger {
 
   /** Given `shared`, opens the same store and read models as a second process would, with cold caches. */
   static async open(
-    shared?: InProcessLedger,
+    shared?: Pick<InProcessLedger, 'dataDirectory' | 'masterKey'>,
     wrap = (store: EventStore) => store,
     limits = DEFAULT_LIMITS,
   ): Promise<InProcessLedger> {
