@@ -8,7 +8,7 @@ import { remark, report, showTime } from '../../output/terminal.js';
 function createCommand(): Command {
   return ledgerCommand('create', 'issue a token, and print it once')
     .argument('<name>', "the actor on the token's events")
-    .requiredOption('--role <role>', 'outputs, reader, planner, writer or admin')
+    .requiredOption('--role <role>', 'one of outputs, reader, planner, writer or admin')
     .option('--scope <glob>', "the states it reaches, such as 'prod/*' (default: all)")
     .option('--expires <when>', 'a lifetime such as 90d, or a time (default: never)')
     .action(async (name: string, options: CommonOptions & Omit<CreateToken, 'name'>) => {
@@ -42,7 +42,7 @@ function listCommand(): Command {
 
 function revokeCommand(): Command {
   return ledgerCommand('revoke', 'revoke a token')
-    .argument('<name>')
+    .argument('<name>', "the token's name")
     .action(async (name: string, options: CommonOptions) => {
       await withLedger(options, ({ client }) => client.access.revokeToken(name));
       report(options, { name, revoked: true }, () => [`Revoked ${name}.`]);

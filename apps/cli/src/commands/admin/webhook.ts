@@ -12,8 +12,8 @@ interface AddOptions extends CommonOptions {
 
 function addCommand(): Command {
   return ledgerCommand('add', 'add a webhook, and print its signing secret once')
-    .argument('<name>')
-    .argument('<url>')
+    .argument('<name>', "the webhook's name")
+    .argument('<url>', 'where to post the messages')
     .addOption(
       repeatable(
         '--topic <topic>',
@@ -48,7 +48,7 @@ function listCommand(): Command {
 
 function removeCommand(): Command {
   return ledgerCommand('remove', 'remove a webhook')
-    .argument('<name>')
+    .argument('<name>', "the webhook's name")
     .action(async (name: string, options: CommonOptions) => {
       await withLedger(options, ({ client }) => client.webhooks.remove(name));
       report(options, { name, removed: true }, () => [`Removed ${name}.`]);
@@ -57,7 +57,7 @@ function removeCommand(): Command {
 
 function testCommand(): Command {
   return ledgerCommand('test', 'queue a test message')
-    .argument('<name>')
+    .argument('<name>', "the webhook's name")
     .action(async (name: string, options: CommonOptions) => {
       const queued = await withLedger(options, ({ client }) => client.webhooks.test(name));
       report(options, queued, () => [`Queued. See how it went with: tfledger webhook deliveries ${name}`]);
@@ -76,7 +76,7 @@ function renderDeliveries(deliveries: WebhookDelivery[]): string[] {
 
 function deliveriesCommand(): Command {
   return ledgerCommand('deliveries', "list a webhook's deliveries, newest first")
-    .argument('<name>')
+    .argument('<name>', "the webhook's name")
     .action(async (name: string, options: CommonOptions) => {
       const deliveries = await withLedger(options, ({ client }) => client.webhooks.deliveries(name).all());
       report(options, deliveries, renderDeliveries);
