@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tempDir } from './cleanup.js';
 import { type Env, Program, type RunningProcess, type RunOptions } from './process.js';
@@ -22,6 +23,14 @@ export class Cli extends Program {
   async json<T = any>(args: string[], options?: RunOptions): Promise<T> {
     return JSON.parse((await this.run([...args, '--json'], options)).stdout);
   }
+}
+
+/** A PATH on which a shell finds the built command as `tfledger`. */
+export function pathWithCli(): string {
+  const folder = tempDir('bin');
+  const script = `#!/bin/sh\nexec '${process.execPath}' '${CLI_PATH}' "$@"\n`;
+  writeFileSync(join(folder, 'tfledger'), script, { mode: 0o755 });
+  return folder + delimiter + process.env.PATH;
 }
 
 /** The settings of a ledger that shares nothing with the user's own. */

@@ -55,7 +55,8 @@ export async function createProgram(commandName = ''): Promise<Command> {
     .showHelpAfterError(UNKNOWN_COMMAND_HINT)
     .enablePositionalOptions();
   const files = Object.keys(COMMAND_FILES);
-  const named = files.find((file) => nameOf(file) === commandName);
+  // Completion needs every command.
+  const named = commandName !== 'completion' && files.find((file) => nameOf(file) === commandName);
   for (const file of named ? [named] : inHelpOrder(files)) program.addCommand(await loadCommand(file));
   return program;
 }
