@@ -31,10 +31,23 @@ function objectSchema(fields: Fields): object {
   };
 }
 
-function schemaOf({ optional, form, fields, items, ...schema }: FieldSchema): object {
-  return fields
-    ? objectSchema(fields)
-    : { ...schema, pattern: form?.pattern.source, items: items && schemaOf(items) };
+/** These are told in words: as schema they would narrow the types that programs have generated from this document. */
+function limitsOf({ form, minItems, maxItems, items }: FieldSchema): string[] {
+  return [
+    ...(form ? [`It must ${form.wording}.`] : []),
+    ...(maxItems ? [`From ${minItems ?? 0} to ${maxItems} items.`] : []),
+    ...(items?.enum ? [`Each is one of ${items.enum.join(', ')}.`] : []),
+  ];
+}
+
+function schemaOf(field: FieldSchema): { description?: string } {
+  const { optional, form, fields, items, minLength, minItems, maxItems, description, ...schema } = field;
+  if (fields) return objectSchema(fields);
+  return {
+    ...schema,
+    description: [description, ...limitsOf(field)].filter(Boolean).join(' ') || undefined,
+    ...(items && { items: schemaOf({ ...items, maxLength: undefined, enum: undefined }) }),
+  };
 }
 
 function responseOf({ kind, name, mediaType = 'application/json' }: ResultForm): object {
@@ -64,17 +77,21 @@ function bodyOf({ body, upload }: RestOperation): object | undefined {
 
 function describe(operationId: string, tag: string, operation: RestOperation): object {
   const parametersIn = (place: string, fields: Fields = {}): object[] =>
-    Object.entries(fields).map(([name, { description, ...field }]) => ({
-      name,
-      in: place,
-      required: !field.optional,
-      description,
-      schema: schemaOf(field),
-    }));
+    Object.entries(fields).map(([name, field]) => {
+      const { description, ...schema } = schemaOf(field);
+      return { name, in: place, required: !field.optional, description, schema };
+    });
+  const inPath = [...operation.path.matchAll(/:(\w+)/g)].map(([, name = '']): [string, FieldSchema] => [
+    name,
+    operation.params?.[name] ?? { type: 'string' },
+  ]);
   const body = bodyOf(operation);
   return {
     ...{ operationId, tags: [tag], summary: operation.summary },
-    parameters: [...parametersIn('path', operation.params), ...parametersIn('query', operation.query)],
+    parameters: [
+      ...parametersIn('path', Object.fromEntries(inPath)),
+      ...parametersIn('query', operation.query),
+    ],
     requestBody: body && { required: true, ...body },
     responses: {
       ...responseOf(operation.result),
@@ -88,17 +105,7 @@ function buildDocument(): OpenAPIObject {
   for (const [tag, group] of Object.entries({ ...REST_OPERATIONS, health: HEALTH_ROUTES })) {
     for (const [id, operation] of Object.entries(group)) {
       const path = (tag === 'health' ? '' : '/api/v1') + operation.path.replace(/:(\w+)/g, '{$1}');
-      const parameters = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
-        name,
-        in: 'path',
-        required: true,
-        schema: { type: 'string' },
-      }));
-      paths[path] = {
-        ...paths[path],
-        parameters,
-        [operation.method.toLowerCase()]: describe(id, tag, operation),
-      };
+      paths[path] = { ...paths[path], [operation.method.toLowerCase()]: describe(id, tag, operation) };
     }
   }
   return {
