@@ -74,7 +74,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       const commit = (await list('prod/shop', 'versions'))[2].commit.slice(0, 8);
       await ui.sees([/\(sensitive\)v3ci/, commit], row(/^api_data.password/));
       await ui.sees([/v1operator/], row(/^path/));
-      await ui.sees([/updated.*created/], ui.part('Life story'));
+      await ui.sees([/updated.*created/], ui.part('Change history'));
       await ui.sees(['2 writes, the last by ci'], ui.part('Secrets'));
       await expectSound();
 
@@ -93,7 +93,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await visit('history?state=prod/dns');
       await expectText('<img src=x onerror=alert(1)>');
       await ui.link(address).click();
-      await expectText('Life story', '<img src=x onerror=alert(1)>');
+      await expectText('Change history', '<img src=x onerror=alert(1)>');
       await ui.link('Show in graph').click();
       await expectText('destroy #1');
       await ui.box('state:prod/shop').waitFor();

@@ -42,7 +42,7 @@ describeInBrowser([], 'the UI', () => {
     const { address } = changedInstance(HUGE);
     await ui.page.getByRole('searchbox').fill(address);
     await ui.link(address).click();
-    await ui.sees([/updated.*created/], ui.part('Life story'));
+    await ui.sees([/updated.*created/], ui.part('Change history'));
     await ui.link('Show in graph').click();
     await ui.page.locator('.graph-box [aria-current]').waitFor();
     await expectFewElements();
@@ -69,7 +69,7 @@ describeInBrowser([], 'the UI', () => {
       .link(/deposed object/)
       .first()
       .click();
-    await ui.sees(['Life story']);
+    await ui.sees(['Change history']);
     await ui.link('Show in graph').click();
     await ui.sees(['deposed'], ui.page.locator('.graph-box [aria-current]'));
     await ui.sees(['destroyed'], ui.part('If it is replaced'));

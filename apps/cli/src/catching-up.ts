@@ -1,6 +1,6 @@
 import { hasCode, retry, retryable } from '#core';
 
-/** The server waits a minute before each refusal, so this is half an hour. */
+/** The server waits a minute before each refusal, so this many tries take half an hour. */
 const PATIENCE = { attempts: 30, backoffMs: 0, timeoutMs: 3_600_000 };
 
 /** Repeats a request that the server refuses only because its read models are behind. */

@@ -81,7 +81,7 @@ async function requireLedger(options: CommonOptions): Promise<void> {
   );
 }
 
-/** The engine and this command would otherwise work on two different ledgers. A stopped local server is no other. */
+/** Refuses a TF_HTTP_ADDRESS on another ledger. One that `env` set for the local server passes, even if that has stopped. */
 function requireSameLedger(localUrl: string | undefined): void {
   const { TF_HTTP_ADDRESS: address, TFLEDGER_LOCAL_URL: setByEnvCommand } = process.env;
   if (!address || [localUrl, setByEnvCommand].some((url) => url && address.startsWith(`${url}/state/`)))

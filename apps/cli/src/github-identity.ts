@@ -2,7 +2,7 @@ import { LedgerError, messageOf, type Clock } from '#core';
 import { thirdPartyFetch, type Environment, type TokenSource } from '#local';
 
 const TIMEOUT_MS = 30_000;
-/** GitHub's tokens last five minutes, so whoever is handed one, such as `init`, has four. */
+/** GitHub's tokens last five minutes. Renewing after one leaves four to a program that is given it, such as `init`. */
 const MAX_REUSE_MS = 60_000;
 
 interface IdToken {

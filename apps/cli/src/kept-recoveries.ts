@@ -2,7 +2,7 @@ import type { KeptRecovery } from '#contract';
 import { hasCode } from '#core';
 import type { LedgerClient } from '#client';
 
-/** An older server keeps none. */
+/** The stored reports of a run's recoveries. An older server stores none. */
 export async function keptRecoveries({ runs }: LedgerClient, id: string): Promise<KeptRecovery[]> {
   try {
     return await runs.recoveries(id).all();

@@ -15,7 +15,7 @@ const CHDIR_HINT = `-chdir is only for the commands that run the engine: plan, a
 Run the others in that directory, or name its state with --state.
 `;
 
-/** The engine takes `-chdir` with any command, so refusing it needs a reason. */
+/** A command that explains why it refuses `-chdir`, which the engine takes with any command. */
 export function baseCommand(name: string, description: string): Command {
   return new Command(name).description(description).configureOutput({
     outputError: (text, write) => write(/unknown option '--?chdir[=']/.test(text) ? text + CHDIR_HINT : text),

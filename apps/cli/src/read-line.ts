@@ -1,7 +1,7 @@
 const MAX_LINE_LENGTH = 1024 * 1024;
 
 /**
- * Reads an answer as the engine does: a line without its end is none, and what arrives along with the line
+ * Reads an answer as the engine does: input without a newline is no answer, and what follows the line
  * is dropped, so that input meant for one question approves nothing in the next.
  */
 export function readLine(signal: AbortSignal): Promise<string | undefined> {

@@ -31,8 +31,8 @@ const terminal: Terminal = {
 };
 
 /**
- * Turns the first request to stop into a graceful one. CI runners repeat theirs, so later ones do no more,
- * and at a terminal the key is switched off.
+ * Turns the first request to stop into a graceful one. CI runners repeat their signal, so later ones only
+ * print a hint. At a terminal Ctrl-C is then switched off.
  */
 function stopOnSignals(): AbortSignal {
   const stopping = new AbortController();

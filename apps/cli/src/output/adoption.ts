@@ -6,7 +6,7 @@ import { showTime } from './terminal.js';
 /** What `doubts adopt` found for one doubt, and did about it. It holds no value but ids and times. */
 export interface AdoptionRow {
   readonly address: string | null;
-  /** Of the doubt. */
+  /** The doubt's id, not the object's. */
   readonly id: string;
   readonly resourceType?: string;
   readonly startedAt: string;
@@ -79,7 +79,7 @@ function ageNote({ createdAt, mayBeOlder, startedAt }: AdoptionRow): string | fa
 }
 
 export function showAdoption(row: AdoptionRow): string[] {
-  const { candidates, reason, rivals = [], unfinished = [], lost = [] } = row;
+  const { candidates, reason, rivals: otherDoubts = [], unfinished = [], lost = [] } = row;
   const name = doubtName(row);
   const withNotes = (head: string, ...notes: (string | false | undefined)[]): string[] => [
     head,
@@ -96,7 +96,7 @@ export function showAdoption(row: AdoptionRow): string[] {
       return withNotes(
         `! ${name}: ${candidates.length > 1 ? 'several objects fit' : 'the object fits another doubt too'}, so none is chosen.`,
         ...candidates.map((candidate) => `Fits: ${candidate}`),
-        ...rivals.map((rival) => `May also be: ${doubtName(rival)} (doubt ${rival.id})`),
+        ...otherDoubts.map((other) => `May also be: ${doubtName(other)} (doubt ${other.id})`),
       );
     default:
       return withNotes(

@@ -5,7 +5,7 @@ import { counted, showTime } from './terminal.js';
 const MAX_NAMED_SECRETS = 5;
 
 function renderFinding(finding: DriftFinding): string[] {
-  const { id, address, kind, perpetual, lastClean, firstSeen, ended, attributes, cure } = finding;
+  const { id, address, kind, perpetual, lastClean, firstSeen, ended, attributes, cure: fix } = finding;
   const clean = lastClean ? `, last seen clean ${showTime(lastClean)}` : '';
   const ending = ended ? `; ${ended.how} ${showTime(ended.time)}, at version ${ended.version}` : '';
   return [
@@ -14,10 +14,10 @@ function renderFinding(finding: DriftFinding): string[] {
     ...attributes.map(
       (change) => `  ${showChange(change)}${change.kind === 'changed' ? '' : `  (${change.kind})`}`,
     ),
-    ...(cure
+    ...(fix
       ? [
-          '  It came back after a successful apply. To cure it:',
-          ...cure.split('\n').map((line) => `    ${line}`),
+          '  It came back after a successful apply. To stop that:',
+          ...fix.split('\n').map((line) => `    ${line}`),
         ]
       : []),
     '',
@@ -29,8 +29,8 @@ function renderBriefly({ id, address, kind, attributes, ended }: DriftFinding): 
   return `#${id} ${address}: ${kind} of ${paths}${ended ? `; ${ended.how}` : ''}`;
 }
 
-/** No drift found is not the same as none, for what cannot be read. */
-function renderBlindSpots(secrets: readonly SecretPlace[]): string[] {
+/** A secret that cannot be read back may have drifted unseen, so the report names it. */
+function renderUndetectable(secrets: readonly SecretPlace[]): string[] {
   if (secrets.length === 0) return [];
   const named = secrets.slice(0, MAX_NAMED_SECRETS).map(({ address, path }) => `  ${address}  ${path}`);
   return [
@@ -49,7 +49,7 @@ export function renderDrift(
   const real = open.filter((finding) => finding.real).length;
   const summary =
     open.length === 0 ? none : `${counted(real, 'real finding')}, ${open.length - real} harmless.`;
-  // After its first apply a provider turns many a null into an empty value, which must not bury the rest.
+  // Providers often turn nulls into empty values after the first apply. One line each keeps real drift visible.
   const trivial = (finding: DriftFinding): boolean => finding.kind === 'formatting' && !finding.perpetual;
   const brief = findings.filter(trivial).map(renderBriefly);
   const detailed = findings.filter((finding) => !trivial(finding)).flatMap(renderFinding);
@@ -58,6 +58,6 @@ export function renderDrift(
     ...(brief.length > 0 ? [''] : []),
     ...detailed,
     summary,
-    ...renderBlindSpots(undetectable),
+    ...renderUndetectable(undetectable),
   ];
 }

@@ -1,5 +1,4 @@
 import { LedgerError, messageOf, stringifyJson, type JsonValue } from '#core';
-import type { CommonOptions } from '../options.js';
 
 /** Escapes control characters and bidirectional overrides, so that text from a state cannot drive the terminal. */
 export function plain(text: string): string {
@@ -32,7 +31,7 @@ export function printJson(value: unknown): void {
 
 /** Prints a result as JSON with `--json`, and otherwise as the lines that `render` gives. */
 export function report<Result>(
-  options: CommonOptions,
+  options: { readonly json?: boolean },
   result: Result,
   render: (result: Result) => readonly string[],
 ): void {

@@ -11,7 +11,7 @@ interface TaintPreview {
   cycle?: string;
 }
 
-/** Only the impact needs an order, so a cycle does not stand in the way of the taint. */
+/** A dependency cycle makes the impact fail, but must not block the taint, which needs no order. */
 async function previewTaint(client: LedgerClient, state: string, target: string[]): Promise<TaintPreview> {
   try {
     const impact = await client.graph.impact(state, { target });

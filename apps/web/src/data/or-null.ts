@@ -1,6 +1,6 @@
 import { LedgerError } from '#client';
 
-/** For what may well not exist. */
+/** Turns a not-found error into null. */
 export async function orNull<Found>(request: Promise<Found>): Promise<Found | null> {
   try {
     return await request;

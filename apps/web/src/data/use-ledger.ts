@@ -3,10 +3,10 @@ import type { LedgerClient } from '#client';
 import { useSession } from '../session/context.js';
 import { refetchEvery } from './query-client.js';
 
-/** Stands in a key for a state's name when the answer concerns every state. */
+/** Takes the place of the state's name in the key of a query about all states. */
 export const ANY_STATE = null;
 
-/** An event in the state that a key begins with makes its answer stale. */
+/** A query's key begins with a state's name. Any event in that state makes the answer stale. */
 export type LedgerKey = readonly [state: string | typeof ANY_STATE, ...rest: unknown[]];
 
 export interface LedgerOptions {

@@ -12,7 +12,7 @@ function onVisibilityChange(notify: () => void): () => void {
   return () => document.removeEventListener('visibilitychange', notify);
 }
 
-/** Calls back with each state that changes, and with none when anything may have. */
+/** Calls back with each state that changes, or with no state when any may have changed. */
 async function watchLog(
   client: LedgerClient,
   onChange: (state?: string) => void,
@@ -26,7 +26,7 @@ async function watchLog(
       for await (const event of client.audit.follow({}, { cursor: newest?.cursor, signal }))
         onChange(event.state);
     } catch {
-      // Asking again is what shows the reason, or signs out a revoked token.
+      // Refetching the queries shows the error, or signs out a revoked token.
       onChange();
       await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
     }
@@ -42,7 +42,7 @@ function refresh(queries: QueryClient, changed: Set<unknown>): void {
   }
 }
 
-/** Follows the log and refreshes what it changes. A hidden tab lets go: a browser has six connections a host. */
+/** Follows the log and refreshes what it changes. A hidden tab disconnects, as browsers allow six connections per host. */
 export function useLiveUpdates(): void {
   const { client } = useSession();
   const queries = useQueryClient();

@@ -1,4 +1,4 @@
-/** Every view is one step below it, and everything that a view shows is in the query. */
+/** The UI's root. A view's path is one segment below it, and its parameters are in the query string. */
 export const BASE_PATH = new URL('.', location.href).pathname.replace(/\/$/, '');
 
 export type View = '' | 'search' | 'audit' | 'history' | 'resources' | 'graph' | 'runs' | 'run' | 'findings';

@@ -13,13 +13,13 @@ export interface Session {
 
 export interface SessionStart {
   readonly session?: Session;
-  /** Why there is no session, when there was a try. */
+  /** Why signing in failed, if it was tried. */
   readonly error?: Error;
 }
 
 let signOutsHeard = 0;
 
-/** The token is kept for the life of a tab. Open tabs pass it to a new one, so that links open signed in. */
+/** The token is kept until the tab closes. Open tabs pass it to a new one, so that links open signed in. */
 const otherTabs = new BroadcastChannel(TOKEN_KEY);
 otherTabs.addEventListener('message', ({ data }) => {
   const token = sessionStorage.getItem(TOKEN_KEY);
@@ -56,7 +56,7 @@ export function forgetToken(): void {
   sessionStorage.removeItem(TOKEN_KEY);
 }
 
-/** Any tab that stayed signed in would hand its token back. */
+/** A tab that stayed signed in would pass its token to this one again. */
 export function signOutOtherTabs(): void {
   otherTabs.postMessage(SIGN_OUT);
 }

@@ -9,7 +9,7 @@ interface Props {
   max: number;
   value: number;
   onChange: (value: number) => void;
-  /** Describes the position under the hand. */
+  /** Describes the position that the slider is being dragged to. */
   children: (value: number) => ReactNode;
 }
 

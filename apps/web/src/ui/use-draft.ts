@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react';
 
 const SETTLE_MS = 120;
 
-/** For a control whose value lives in the URL: it follows the hand at once, and commits when the hand rests. */
+/** For a control whose value lives in the URL: it shows each edit at once, and commits after a pause. */
 export function useDraft<Value>(
   value: Value,
   commit: (value: Value) => void,

@@ -13,7 +13,7 @@ import { requireConfirmation } from '../../prompt.js';
 
 const STDOUT = '-';
 
-/** A proxy can end a broken download as if it were complete, so gzip's own end and checksum decide. */
+/** A proxy can end a broken download as if it were complete, so this checks gzip's trailer and checksum. */
 async function* requireWhole(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const gunzip = createGunzip().resume();
   const isWhole = finished(gunzip).then(
@@ -69,7 +69,7 @@ async function backUp(file: string, options: CommonOptions): Promise<void> {
   if (replaces) await confirmReplacing(file, options);
   const verified = await withLedger(options, async ({ client }) => {
     const result = await client.audit.verify();
-    // A copy of a damaged log is worth having, but never in place of a good one.
+    // A backup of a damaged log is written only where it replaces no earlier backup.
     if (!result.ok && replaces) return result;
     const chunks = requireWhole(client.admin.backup());
     await (file === STDOUT ? pipeline(chunks, process.stdout, { end: false }) : save(file, chunks));

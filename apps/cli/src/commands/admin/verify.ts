@@ -6,7 +6,7 @@ import { ledgerCommand, type CommonOptions } from '../../options.js';
 import { report } from '../../output/terminal.js';
 import { showVerification } from '../../output/verification.js';
 
-/** A file may hold the text or the JSON of `tfledger checkpoint`, or one a day: the last covers the most. */
+/** Takes a checkpoint, or a file of them as text or JSON. Of several it uses the last, which covers the most. */
 async function readCheckpoint(given: string | undefined): Promise<string | undefined> {
   if (!given) return given;
   if (!statSync(given, { throwIfNoEntry: false })?.isFile()) {

@@ -28,7 +28,7 @@ async function printFindings(
   return findings;
 }
 
-/** A plan that says nothing about the current state must not pass for a clean one. */
+/** Fails if the plan refreshed no object of the current version, which would otherwise read as no drift. */
 async function requireChecked(client: LedgerClient, state: string, run: string): Promise<void> {
   // Asking for findings waits until the server has dealt with the plan.
   await client.drift.list(state, { run }).page({ limit: 1 });

@@ -13,7 +13,7 @@ interface LogOptions extends StateOptions, LogQuery {
   readonly jsonl?: boolean;
 }
 
-/** Useful to programs, and noise to people. */
+/** Fields that only the JSON output shows. */
 const UNSHOWN_FIELDS = new Set(['lineage', 'size', 'lockId']);
 
 function showField([name, value]: [string, JsonValue]): string {

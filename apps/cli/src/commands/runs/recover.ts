@@ -42,7 +42,7 @@ async function uploadSpool({ runs }: LedgerClient, id: string, given: string | u
   await runs.uploadSpool(id, spool);
   remark(`Uploaded the records in ${path}.`);
   if (given !== undefined || (await runs.get(id)).status === 'running') return;
-  // A run that only seems dead may have added to it meanwhile.
+  // A run that only seems dead may have added to the spool since it was read.
   if (statSync(path, { throwIfNoEntry: false })?.size === spool.length) rmSync(path, { force: true });
 }
 
@@ -89,7 +89,7 @@ export async function recoverRun(
   const preview = await client.runs.previewRecovery(runId);
   if (!force) requireStopped(run);
 
-  // With nobody to ask there is no preview to hold the run to, and what is printed is what was done.
+  // With --yes no preview is shown or enforced, and the result is printed in its place.
   if (!yes) {
     if (json) remark(...showRecovery(preview));
     else printLines(showRecovery(preview));

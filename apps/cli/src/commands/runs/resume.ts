@@ -22,7 +22,7 @@ import type { LedgerClient } from '#client';
 
 type ResumeOptions = RunOptions & RecoverOptions;
 
-/** A run that has been resumed before is finished by finishing the last run that took it up. */
+/** Follows the chain of resumes from a run to the newest, which is the one to finish. */
 async function latestOfChain({ runs }: LedgerClient, run: RunDetail): Promise<RunDetail> {
   const later = [];
   for await (const summary of runs.list(run.state)) {

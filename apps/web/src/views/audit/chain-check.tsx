@@ -8,7 +8,7 @@ import { counted } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
 import { ShortList } from '../../ui/short-list.js';
 
-/** Verifying reads the whole store, so it waits to be asked. */
+/** Verifying reads the whole store, so it runs only on a click. */
 export function ChainCheck(): ReactNode {
   const { client, identity } = useSession();
   const { mutate, data: report, error, isPending } = useMutation({ mutationFn: () => client.audit.verify() });

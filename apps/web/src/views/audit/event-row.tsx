@@ -8,7 +8,7 @@ import { Facts } from '../../ui/facts.js';
 import { formatTime } from '../../ui/format.js';
 import { Value } from '../../ui/value.js';
 
-/** Long and of no use at a glance; the open row shows them. */
+/** Long fields, which only the expanded row shows. */
 const IDENTIFIERS = new Set(['lockId', 'lineage', 'serial', 'size']);
 
 function toneOf(type: string): Tone | undefined {

@@ -18,7 +18,7 @@ interface Props {
 export function DriftList({ state, findings, none }: Props): ReactNode {
   return (
     <ShortList items={findings.toReversed()} none={none}>
-      {({ address, kind, real, perpetual, cure, ended, lastClean, firstSeen, runId, attributes }) => (
+      {({ address, kind, real, perpetual, cure: fix, ended, lastClean, firstSeen, runId, attributes }) => (
         <div className="finding">
           <div className="flow">
             <ObjectLink state={state} object={{ address }} />
@@ -34,10 +34,10 @@ export function DriftList({ state, findings, none }: Props): ReactNode {
             </p>
           </div>
           {attributes.length > 0 && <FieldChanges changes={attributes} />}
-          {cure && (
+          {fix && (
             <>
-              <p className="muted">It came back after a successful apply. To cure it:</p>
-              <pre className="wrap">{cure}</pre>
+              <p className="muted">It came back after a successful apply. To stop that:</p>
+              <pre className="wrap">{fix}</pre>
             </>
           )}
         </div>

@@ -6,7 +6,7 @@ export type Mark = 'cycle' | 'drifted' | 'tainted' | 'deposed' | 'orphaned';
 
 export type MarksOf = (object: Pick<GraphNode, 'address' | 'deposed' | 'tainted' | 'inCycle'>) => Mark[];
 
-/** Drift and orphans are known of the present only, so a past version shows neither. */
+/** Drift and orphans are known only for the newest version, so a past version shows neither. */
 export function useMarks(state: string, isLatest: boolean): MarksOf {
   const { data: orphans } = useOrphans(state, isLatest);
   const { data: drift } = useDrift(state, {}, isLatest);

@@ -4,7 +4,7 @@ import type { Scene } from './use-layout.js';
 
 type Place = Point & Size;
 
-/** Level at each point. */
+/** An SVG path that is horizontal where it passes each point. */
 function curveThrough(points: readonly Point[]): string {
   const segments = points.map(({ x, y }, index) => {
     const previous = points[index - 1];

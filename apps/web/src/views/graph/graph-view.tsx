@@ -7,7 +7,7 @@ import type { VersionProps } from '../state/at-version.js';
 import { GraphExplorer } from './graph-explorer.js';
 
 export function GraphView({ state, shown: { version }, isLatest }: VersionProps): ReactNode {
-  // Only the graph of the present has the states that read this one.
+  // Only the newest version's graph has the states that read this one.
   const at = isLatest ? undefined : String(version);
   const query = useLedger([state, 'graph', version, at], (client) => client.graph.get(state, { at }), {
     fixed: true,

@@ -16,7 +16,7 @@ export interface LayoutRequest {
   readonly edges: readonly GraphEdge[];
 }
 
-/** In the order of the request. Places are of centres. */
+/** In the order of the request. Coordinates are those of each box's centre. */
 export interface Layout extends Size {
   readonly places: readonly (Point & Size)[];
   readonly routes: readonly (readonly Point[])[];

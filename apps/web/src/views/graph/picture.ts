@@ -12,7 +12,7 @@ export interface Part {
 
 /** What is drawn of a graph: its open groups, the boxes in them, and the edges between boxes. */
 export interface Picture {
-  /** Each after the frame around it. */
+  /** Ordered so that a frame comes before its contents. */
   readonly parts: readonly Part[];
   readonly edges: readonly GraphEdge[];
 }

@@ -15,7 +15,7 @@ import { Marks } from '../findings/marks.js';
 import { useMarks } from '../findings/use-marks.js';
 import { isDataSource } from '../graph/address-steps.js';
 import { Attributes } from './attributes.js';
-import { LifeStory } from './life-story.js';
+import { ChangeHistory } from './change-history.js';
 import { ResourceFindings } from './resource-findings.js';
 
 interface Props {
@@ -93,7 +93,7 @@ export function ResourcePanel(props: Props): ReactNode {
           }
         </Loaded>
         {blame.data && deposed === undefined && <ResourceFindings state={state} address={address} />}
-        <Loaded query={blame}>{(entries) => <LifeStory state={state} blame={entries} />}</Loaded>
+        <Loaded query={blame}>{(entries) => <ChangeHistory state={state} blame={entries} />}</Loaded>
       </div>
     </>
   );

@@ -18,7 +18,7 @@ async function versionOf({ states }: LedgerClient, state: string): Promise<numbe
   }
 }
 
-/** Such a run's objects are in no state yet, so one of them could be taken for the object of a doubt. */
+/** An unrecovered run's objects are in no state yet, so one could be mistaken for the object of a doubt. */
 async function requireRecovered({ doubts }: LedgerClient, state: string): Promise<void> {
   const [run] = (await doubts.page(state, { limit: 1 })).unrecoveredRuns;
   if (run === undefined) return;

@@ -6,42 +6,42 @@ import { FieldChanges } from '../../ui/field-changes.js';
 import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 
-interface Chapter {
+interface ChangeGroup {
   readonly first: BlameEntry;
   readonly changes: BlameEntry[];
 }
 
 /** A version's own changes and the outside ones that it absorbed come interleaved, in the order of their paths. */
-function chaptersOf(blame: readonly BlameEntry[]): Chapter[] {
-  const chapters = new Map<string, Chapter>();
+function groupsOf(blame: readonly BlameEntry[]): ChangeGroup[] {
+  const groups = new Map<string, ChangeGroup>();
   for (const entry of blame) {
     const key = `${entry.version} ${entry.actor}`;
-    const open = chapters.get(key);
+    const open = groups.get(key);
     if (open) open.changes.push(entry);
-    else chapters.set(key, { first: entry, changes: [entry] });
+    else groups.set(key, { first: entry, changes: [entry] });
   }
-  return [...chapters.values()].reverse();
+  return [...groups.values()].reverse();
 }
 
-function titleOf({ first, changes }: Chapter): string {
+function titleOf({ first, changes }: ChangeGroup): string {
   if (first.property === 'tainted' && changes.length === 1) return first.after ? 'tainted' : 'untainted';
   return first.action;
 }
 
-export function LifeStory({ state, blame }: { state: string; blame: readonly BlameEntry[] }): ReactNode {
-  const chapters = useMemo(() => chaptersOf(blame), [blame]);
+export function ChangeHistory({ state, blame }: { state: string; blame: readonly BlameEntry[] }): ReactNode {
+  const groups = useMemo(() => groupsOf(blame), [blame]);
   return (
-    <Section title="Life story" count={chapters.length}>
-      <ShortList items={chapters}>
-        {(chapter) => (
-          <div className="chapter">
-            <details open={chapter.first.action !== 'created' && chapter.first.action !== 'removed'}>
+    <Section title="Change history" count={groups.length}>
+      <ShortList items={groups}>
+        {(group) => (
+          <div className="change-group">
+            <details open={group.first.action !== 'created' && group.first.action !== 'removed'}>
               <summary>
-                <ActionSign action={chapter.first.action} /> {titleOf(chapter)}
+                <ActionSign action={group.first.action} /> {titleOf(group)}
               </summary>
-              <FieldChanges changes={chapter.changes} />
+              <FieldChanges changes={group.changes} />
             </details>
-            <Author state={state} of={chapter.first} />
+            <Author state={state} of={group.first} />
           </div>
         )}
       </ShortList>
