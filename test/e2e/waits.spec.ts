@@ -62,12 +62,12 @@ describeEachEngine('wait_for', (engine) => {
     );
     stack.api.fail({ where: ({ path }) => path.endsWith('/broken') }, 403, 'forbidden');
     const apply = stack.cli.spawn(APPLY);
+    await waitFor('a poll', () => stack.api.requests.some(({ path }) => path.endsWith('/server')));
     // The engine prints no line for a failed create until it ends.
     await waitFor('the failed call', async () => {
       const [run] = await runsOf(ledger, stack.state);
       return run && (await callsOf(ledger, run, 'create')).some(({ status }) => status === 'failed');
     });
-    await waitFor('a poll', () => stack.api.requests.some(({ path }) => path.endsWith('/server')));
     await apply.kill('SIGINT');
 
     const output = unwrapped((await apply.finished).output);

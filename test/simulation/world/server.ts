@@ -95,7 +95,7 @@ export class Server {
     const { world, directory } = this;
     const report = (error: unknown) => isFault(error) || world.fail(error);
     const ledger = await openLedger(world, remoteStore(world, incarnation));
-    if (!world.hasReadModels) return withPipeline({ ledger } as Services);
+    if (!world.hasReadModels) return withPipeline({ ledger, models: { ledger } } as Services);
     const models = await ReadModels.open(ledger, PROJECTIONS, directory, report);
     const reactors = new Reactors(ledger, directory, report);
     for (const reactor of world.hasReactors ? [driftReactor, secretsReactor] : [])
