@@ -40,6 +40,15 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   );
 }
 
+/** For a reading whose failure, whatever its cause, only means that there is nothing to be had. */
+export function orUndefined<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,6 +3,7 @@ export * from './errors.js';
 export * from './events.js';
 export * from './json.js';
 export * from './keyed-mutex.js';
+export * from './maps.js';
 export * from './msgpack.js';
 export * from './references.js';
 export * from './retry/failure.js';
