@@ -186,19 +186,6 @@ export function describeEventStore(name: string, emptyStore: () => Promise<() =>
       expect(await received).toEqual(log.slice(1));
     });
 
-    it('reads nothing for a subscriber until it is ready', async () => {
-      let release!: () => void;
-      const gate = new Promise<void>((resolve) => (release = resolve));
-      await store.append('a', NO_STREAM, [record()]);
-      const slow = jest.fn();
-      const delivered = firstValueFrom(store.subscribe({ after: LOG_START, ready: () => gate })).then(slow);
-      await firstValueFrom(store.subscribe({ after: LOG_START }));
-      await wholeLog(store);
-      expect(slow).not.toHaveBeenCalled();
-      release();
-      await delivered;
-    });
-
     it('reads nothing for a subscriber that rests, and then all that it missed', async () => {
       let wake!: () => void;
       const rested = new Promise<void>((resolve) => (wake = resolve));

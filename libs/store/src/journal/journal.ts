@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import {
   hasCode,
-  KeyedMutex,
   type Aggregate,
   type Clock,
   type DomainEvent,
@@ -11,7 +10,6 @@ import {
 } from '#core';
 import { EMPTY_TIP, type StreamTip } from '../log/chain.js';
 import type { ChainedLog } from '../log/chained-log.js';
-import { retryingConflicts } from '../log/conflicts.js';
 import type { StoredRecord } from '../log/port.js';
 import { eventDamaged, type StreamFormats } from './formats.js';
 
@@ -36,8 +34,6 @@ export type Decide<Head, Event> = (
 
 /** Typed events over the chained log. */
 export class Journal {
-  /** Only spares this process needless conflicts; the expected revision is what makes decisions safe. */
-  private readonly deciding = new KeyedMutex();
   private readonly folds = new LRUCache<string, Loaded<unknown>>({ max: MAX_CACHED_FOLDS });
 
   constructor(
@@ -69,7 +65,7 @@ export class Journal {
     origin: Origin,
     decide: Decide<Head, Event>,
   ): Promise<Committed<Head, Event>> {
-    return this.withConflictRetries(stream, async () => {
+    return this.log.inTurn(stream, MAX_DECISION_ATTEMPTS, async () => {
       const loaded = await this.load(stream, aggregate);
       const events = await decide(loaded.head, loaded.tip);
       if (events.length === 0) return { ...loaded, events };
@@ -90,12 +86,8 @@ export class Journal {
 
   /** Appends a fact to a stream that takes no decisions. */
   async record(stream: string, origin: Origin, event: DomainEvent): Promise<void> {
-    await this.withConflictRetries(stream, async () => {
-      const data = this.formats.encode(stream, event, { ...origin, time: this.clock().toISOString() });
-      return this.log.append(stream, await this.log.tip(stream), [
-        { id: this.newId(), type: event.type, data },
-      ]);
-    });
+    const data = this.formats.encode(stream, event, { ...origin, time: this.clock().toISOString() });
+    await this.log.appendAtEnd(stream, [{ id: this.newId(), type: event.type, data }]);
   }
 
   async *read<Event extends DomainEvent>(stream: string, from = 0): AsyncGenerator<Recorded<Event>> {
@@ -132,9 +124,5 @@ export class Journal {
     }
     this.folds.set(stream, loaded);
     return loaded;
-  }
-
-  private withConflictRetries<Result>(stream: string, attempt: () => Promise<Result>): Promise<Result> {
-    return this.deciding.run(stream, () => retryingConflicts(stream, MAX_DECISION_ATTEMPTS, attempt));
   }
 }

@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode } from '#core';
+import { hasCode, KeyedMutex } from '#core';
 import { chainHash, EMPTY_TIP, type StreamTip, type UnchainedRecord } from './chain.js';
+import { retryingConflicts } from './conflicts.js';
 import type { EventStore, NewRecord, StoredRecord } from './port.js';
 
 const RETRY_DELAYS_MS = [50, 250];
+const MAX_APPEND_ATTEMPTS = 100;
 
 /** Appends to a store with each record chained to its predecessor. */
 export class ChainedLog {
+  /** Only spares this process needless conflicts; the expected revision is what makes appends safe. */
+  private readonly turns = new KeyedMutex();
+
   constructor(
     readonly store: EventStore,
     private readonly chainKey: Buffer,
@@ -19,6 +24,18 @@ export class ChainedLog {
 
   async tip(stream: string): Promise<StreamTip> {
     return (await this.last(stream)) ?? EMPTY_TIP;
+  }
+
+  /** Runs an attempt to append when no other of this process is at the stream, and again after a conflict. */
+  inTurn<Result>(stream: string, maxAttempts: number, attempt: () => Promise<Result>): Promise<Result> {
+    return this.turns.run(stream, () => retryingConflicts(stream, maxAttempts, attempt));
+  }
+
+  /** For records that do not depend on what the stream holds. Returns the new tip. */
+  appendAtEnd(stream: string, records: readonly UnchainedRecord[]): Promise<StreamTip> {
+    return this.inTurn(stream, MAX_APPEND_ATTEMPTS, async () =>
+      this.append(stream, await this.tip(stream), records),
+    );
   }
 
   /** Returns the new tip. Fails with `wrong_revision` if the stream has moved on from `tip`. */

@@ -57,8 +57,6 @@ export interface LogPage {
 
 export interface SubscribeOptions extends LogFilter {
   readonly after: Position;
-  /** Awaited before each page is read, so that a slow subscriber holds one page at most. */
-  readonly ready?: () => Promise<void>;
   /** Awaited after a read that advances to the log's end, so that a burst of appends is read in a few pages. */
   readonly rest?: () => Promise<unknown>;
 }

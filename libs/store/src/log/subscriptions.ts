@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { NEVER, Observable, repeat, retry, share, tap, type Subscriber } from 'rxjs';
-import { hasCode } from '#core';
+import { hasCode, pause } from '#core';
 import type { EventStore, StoredRecord, SubscribeOptions } from './port.js';
 
 const PAGE_RECORDS = 500;
@@ -11,10 +11,9 @@ const RECONNECT_MS = 1000;
  * a lost or doubled wake-up can delay a record until the next poll but never skip or repeat one.
  */
 export class Subscriptions {
-  private readonly subscribers = new Set<Subscriber<StoredRecord>>();
-  private readonly sleepers = new Set<() => void>();
+  /** Each with what cuts its next pause short. */
+  private readonly subscribers = new Map<Subscriber<StoredRecord>, AbortController | undefined>();
   private readonly notices: Observable<unknown>;
-  private wakeUps = 0;
 
   /** `notices` tells of other processes' appends. It is kept open while anyone subscribes, and reopened if it ends. */
   constructor(
@@ -32,21 +31,23 @@ export class Subscriptions {
 
   subscribe(options: SubscribeOptions): Observable<StoredRecord> {
     return new Observable((subscriber) => {
-      this.subscribers.add(subscriber);
+      this.subscribers.set(subscriber, undefined);
       subscriber.add(this.notices.subscribe());
       this.follow(subscriber, options).catch((error: unknown) => subscriber.error(error));
-      return () => this.subscribers.delete(subscriber);
+      return () => {
+        this.subscribers.get(subscriber)?.abort();
+        this.subscribers.delete(subscriber);
+      };
     });
   }
 
   /** Says that the log may have grown. */
   wake(): void {
-    this.wakeUps++;
-    for (const wakeUp of this.sleepers) wakeUp();
+    for (const woken of this.subscribers.values()) woken?.abort();
   }
 
   close(): void {
-    for (const subscriber of this.subscribers) subscriber.complete();
+    for (const subscriber of this.subscribers.keys()) subscriber.complete();
   }
 
   private async follow(subscriber: Subscriber<StoredRecord>, options: SubscribeOptions): Promise<void> {
@@ -54,33 +55,19 @@ export class Subscriptions {
     let { after } = options;
     for (;;) {
       await yieldToEventLoop();
-      await options.ready?.();
       if (subscriber.closed) return;
-      const wakeUpsBefore = this.wakeUps;
+      const woken = new AbortController();
+      this.subscribers.set(subscriber, woken);
       try {
         const page = await this.log.readAll({ after, limit: PAGE_RECORDS, skipPayloads, skipTypes });
         for (const record of page.records) subscriber.next(record);
         if (page.atEnd && page.next !== after) await options.rest?.();
         after = page.next;
-        if (!page.atEnd || this.wakeUps !== wakeUpsBefore) continue;
+        if (!page.atEnd || woken.signal.aborted) continue;
       } catch (error) {
         if (!hasCode(error, 'store_unavailable')) throw error;
       }
-      await this.sleep(subscriber);
+      await pause(this.pollMs, woken.signal);
     }
-  }
-
-  private sleep(subscriber: Subscriber<StoredRecord>): Promise<void> {
-    return new Promise((resolve) => {
-      const wakeUp = (): void => {
-        clearTimeout(timer);
-        this.sleepers.delete(wakeUp);
-        subscriber.remove(wakeUp);
-        resolve();
-      };
-      const timer = setTimeout(wakeUp, this.pollMs);
-      this.sleepers.add(wakeUp);
-      subscriber.add(wakeUp);
-    });
   }
 }

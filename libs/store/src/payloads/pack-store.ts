@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { KeyedMutex, type IdSource, type KeyId } from '#core';
+import type { IdSource, KeyId } from '#core';
 import type { ChainedLog } from '../log/chained-log.js';
-import { retryingConflicts } from '../log/conflicts.js';
 import { MAX_APPEND_BYTES, PAYLOAD_STREAM_PREFIX } from '../log/port.js';
 import { recordAt } from '../log/scan.js';
 import { decrypt, encrypt } from './cipher.js';
@@ -9,14 +8,12 @@ import { compress, decompress } from './compression.js';
 import { payloadDamaged } from './errors.js';
 
 const CACHE_BYTES = 4 * 1024 * 1024;
-const MAX_APPEND_ATTEMPTS = 100;
 
 /** How many packs are compressed or fetched at once. */
 export const PACKS_IN_FLIGHT = 8;
 
 /** Compressed, encrypted packs, in one stream for each key. A pack's number is its revision there. */
 export class PackStore {
-  private readonly writers = new KeyedMutex();
   private readonly cache = new LRUCache<string, Buffer>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (pack) => pack.buffer.byteLength + 1,
@@ -56,16 +53,10 @@ export class PackStore {
     return pack;
   }
 
-  private append(id: KeyId, packs: readonly Buffer[]): Promise<number[]> {
-    const stream = PAYLOAD_STREAM_PREFIX + id;
+  private async append(id: KeyId, packs: readonly Buffer[]): Promise<number[]> {
     const records = packs.map((data) => ({ id: this.newId(), type: 'Pack', data }));
-    return this.writers.run(stream, () =>
-      retryingConflicts(stream, MAX_APPEND_ATTEMPTS, async () => {
-        const tip = await this.log.tip(stream);
-        await this.log.append(stream, tip, records);
-        return records.map((_record, index) => tip.revision + 1 + index);
-      }),
-    );
+    const { revision } = await this.log.appendAtEnd(PAYLOAD_STREAM_PREFIX + id, records);
+    return records.map((_record, index) => revision - records.length + 1 + index);
   }
 }
 

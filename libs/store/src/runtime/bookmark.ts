@@ -11,17 +11,11 @@ export async function saveBookmark(path: string, { stream, revision, id }: Bookm
   await writeFile(path, JSON.stringify({ stream, revision, id }));
 }
 
-async function readBookmark(path: string): Promise<Bookmark | undefined> {
-  try {
-    return JSON.parse(await readFile(path, 'utf8')) as Bookmark;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A missing, torn or foreign bookmark gives the start of the log, which costs only time. */
 export async function bookmarkedPosition(path: string, store: EventStore): Promise<Position> {
-  const bookmark = await readBookmark(path);
+  const bookmark = await readFile(path, 'utf8')
+    .then((text) => JSON.parse(text) as Bookmark | null)
+    .catch(() => undefined);
   if (!bookmark?.stream) return LOG_START;
   const record = await recordAt(store, bookmark.stream, bookmark.revision);
   return record && record.id === bookmark.id ? record.position : LOG_START;

@@ -14,8 +14,9 @@ const tableNames = db
 
 const checkpointQuery = precompiled(() => db.selectFrom('checkpoint').selectAll());
 
-export function hasCheckpoint(tables: Tables): boolean {
-  return tables.get(tableNames.where('name', '=', 'checkpoint')) !== undefined;
+/** Undefined in a new file, which has no tables yet. */
+export function storedCheckpoint(tables: Tables): CheckpointRow | undefined {
+  return tables.get(tableNames.where('name', '=', 'checkpoint')) && readCheckpoint(tables);
 }
 
 export function readCheckpoint(tables: Tables): CheckpointRow | undefined {

@@ -3,7 +3,7 @@ import { closeSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { hasCode, LedgerError } from '#core';
+import { hasCode, inScope, LedgerError } from '#core';
 import { RUNTIME_SCHEMA } from './own-tables.js';
 import type { Projection } from './projection.js';
 import { Tables, type SqlFunctions } from './tables.js';
@@ -13,6 +13,7 @@ const MAX_WAL_BYTES = 4 * 1024 * 1024;
 const BUSY_CODES = ['SQLITE_BUSY', 'SQLITE_BUSY_RECOVERY', 'SQLITE_BUSY_SNAPSHOT'];
 const BUSY_POLL_MS = 20;
 const MAX_BUSY_POLLS = 3000;
+const IN_SCOPE = (scope: string, state: string): number => Number(inScope(scope, state));
 
 /** A projection's transaction spans awaits, so queries use another connection and see only what is committed. */
 export interface Connections {
@@ -56,10 +57,10 @@ async function connect(path: string, functions: SqlFunctions): Promise<Connectio
   await whenNotBusy(() => writer.pragma('journal_mode = WAL'));
   writer.pragma('synchronous = NORMAL');
   writer.pragma(`journal_size_limit = ${MAX_WAL_BYTES}`);
-  return {
-    writer: new Tables(writer, functions),
-    reader: new Tables(new Database(path, { readonly: true }), functions),
-  };
+  const reader = new Database(path, { readonly: true });
+  for (const [name, call] of Object.entries({ in_scope: IN_SCOPE, ...functions }))
+    for (const connection of [writer, reader]) connection.function(name, { deterministic: true }, call);
+  return { writer: new Tables(writer), reader: new Tables(reader) };
 }
 
 export async function openDatabase(

@@ -35,8 +35,8 @@ export interface LogConsumer {
   restMs(): number;
   /** Called when a pass reaches the log's end. */
   caughtUp?(): void;
-  /** For a caller who has waited too long. */
-  behind(): LedgerError;
+  /** What a caller is told who has waited too long. */
+  readonly behind: { readonly code: string; readonly message: string };
 }
 
 /** Feeds the log to a consumer, in passes from its position to the end. A failed pass is tried again, with backoff. */
@@ -72,7 +72,10 @@ export class LogFollower {
 
   /** Resolves once everything that was committed before the call is consumed. */
   catchUp(): Promise<void> {
-    const behind = (): Observable<never> => throwError(() => this.consumer.behind());
+    const { code, message } = this.consumer.behind;
+    const remedy = 'Try again shortly. The backend is not affected.';
+    const behind = (): Observable<never> =>
+      throwError(() => new LedgerError('unavailable', code, message, { remedy }));
     return firstValueFrom(from(this.pass()).pipe(timeout({ first: MAX_WAIT_MS, with: behind })));
   }
 

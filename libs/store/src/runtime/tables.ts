@@ -1,7 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { sql, type Compilable, type RawBuilder } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { inScope, type Principal } from '#core';
+import { getOrAdd, type Principal } from '#core';
 
 const MAX_STATEMENTS = 500;
 
@@ -12,17 +12,11 @@ export function reachedBy({ scope }: Principal, column = 'state'): RawBuilder<bo
   return sql`in_scope(${scope}, ${sql.ref(column)})`;
 }
 
-/** A connection to the read models. */
+/** Runs queries on a SQLite connection. */
 export class Tables {
   private readonly statements = new LRUCache<string, Statement>({ max: MAX_STATEMENTS });
 
-  constructor(
-    readonly database: Database,
-    functions: SqlFunctions,
-  ) {
-    const all = { in_scope: (scope: string, state: string) => Number(inScope(scope, state)), ...functions };
-    for (const [name, call] of Object.entries(all)) database.function(name, { deterministic: true }, call);
-  }
+  constructor(readonly database: Database) {}
 
   /** Returns the id of the last inserted row, and how many rows changed. */
   run(query: Compilable): { id: number; changes: number } {
@@ -41,6 +35,12 @@ export class Tables {
     return this.prepare(text).all(...parameters) as Row[];
   }
 
+  /** Reads only as many rows as are taken. */
+  iterate<Row>(query: Compilable<Row>): Iterable<Row> {
+    const { sql: text, parameters } = query.compile();
+    return this.prepare(text).iterate(...parameters) as Iterable<Row>;
+  }
+
   /** The one column of every row. */
   column<Row extends object>(query: Compilable<Row>): Row[keyof Row][] {
     return this.all(query).map((row) => Object.values(row)[0] as Row[keyof Row]);
@@ -52,8 +52,6 @@ export class Tables {
   }
 
   private prepare(text: string): Statement {
-    const statement = this.statements.get(text) ?? this.database.prepare(text);
-    this.statements.set(text, statement);
-    return statement;
+    return getOrAdd(this.statements, text, () => this.database.prepare(text));
   }
 }

@@ -15,16 +15,17 @@ import {
   type SubscribeOptions,
 } from '../port.js';
 import { checkAppend, checkRepeat, firstRevision, MAX_PAGE_BYTES, takePage } from '../rules.js';
+import { SqlKeyring } from '../sql-keyring.js';
 import { Subscriptions } from '../subscriptions.js';
 import { PostgresDatabase } from './database.js';
-import { PostgresKeyring } from './keyring.js';
-import { tables, type Tables } from './tables.js';
+import { queryBuilder, type Tables } from './tables.js';
 
 /** How soon a subscriber sees an append whose notification was lost. */
 const POLL_MS = 1000;
 const CHANNEL = 'tfledger';
 const UNIQUE_VIOLATION = '23505';
 
+const tables = queryBuilder<Tables>();
 type Row = Tables['tfledger_events'];
 type SelectStream = (values: { stream: string; from: string; limit: number }) => Compilable<Row>;
 
@@ -82,7 +83,7 @@ export class PostgresStore implements EventStore {
   private readonly subscriptions: Subscriptions;
 
   private constructor(private readonly db: PostgresDatabase) {
-    this.keyring = new PostgresKeyring(db);
+    this.keyring = new SqlKeyring(db, queryBuilder(), 'tfledger_keyring');
     this.subscriptions = new Subscriptions(this, POLL_MS, db.listen(CHANNEL));
   }
 
@@ -95,10 +96,7 @@ export class PostgresStore implements EventStore {
   async append(stream: string, expectedRevision: number, records: readonly NewRecord[]): Promise<void> {
     checkAppend(stream, records);
     if (records.length === 0) return;
-    if (await this.insert(stream, expectedRevision, records)) {
-      this.subscriptions.wake();
-      return;
-    }
+    if (await this.insert(stream, expectedRevision, records)) return this.subscriptions.wake();
     const range = { direction: 'forwards', from: expectedRevision + 1, limit: records.length } as const;
     checkRepeat(stream, expectedRevision, records, await this.readStream(stream, range));
   }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import type { Compilable } from 'kysely';
 import { hasCode, LedgerError, messageOf } from '#core';
+import { Tables } from '../../runtime/tables.js';
 import { checkFormat, storeUnavailable } from '../errors.js';
 import { SCHEMA } from './tables.js';
 
@@ -13,15 +14,16 @@ const MAX_IDLE_WAL_BYTES = 4 * 1024 * 1024;
 
 /** A connection whose failures are LedgerErrors. */
 export class SqliteDatabase {
-  private readonly statements = new Map<string, Database.Statement>();
+  private readonly tables: Tables;
   /** Made once: making a transaction function takes longer than a short query. */
-  private readonly transaction: Database.Transaction<(work: () => unknown) => unknown>;
+  private readonly transaction: Database.Transaction<(work: (tables: Tables) => unknown) => unknown>;
 
   private constructor(
     private readonly file: string,
     private readonly connection: Database.Database,
   ) {
-    this.transaction = connection.transaction((work: () => unknown) => work());
+    this.tables = new Tables(connection);
+    this.transaction = connection.transaction((work: (tables: Tables) => unknown) => work(this.tables));
   }
 
   static async open(file: string): Promise<SqliteDatabase> {
@@ -37,27 +39,16 @@ export class SqliteDatabase {
     }
   }
 
-  all<Row>(query: Compilable<Row>): Row[] {
-    const { sql, parameters } = query.compile();
-    return this.prepared<Row>(sql).all(parameters);
+  /** One statement, which is a transaction of its own. */
+  query<Row>(query: Compilable<Row>): Promise<Row[]> {
+    return this.attempt(() => this.tables.all(query));
   }
 
-  /** Reads only as many rows as are taken. */
-  iterate<Row>(query: Compilable<Row>): Iterable<Row> {
-    const { sql, parameters } = query.compile();
-    return this.prepared<Row>(sql).iterate(parameters);
-  }
-
-  run(query: Compilable): Database.RunResult {
-    const { sql, parameters } = query.compile();
-    return this.prepared(sql).run(parameters);
-  }
-
-  read<T>(work: () => T): Promise<T> {
+  read<T>(work: (tables: Tables) => T): Promise<T> {
     return this.attempt(() => this.transaction.deferred(work) as T);
   }
 
-  write<T>(work: () => T): Promise<T> {
+  write<T>(work: (tables: Tables) => T): Promise<T> {
     return this.attempt(() => this.transaction.immediate(work) as T);
   }
 
@@ -68,12 +59,6 @@ export class SqliteDatabase {
 
   close(): void {
     this.connection.close();
-  }
-
-  private prepared<Row>(sql: string): Database.Statement<unknown[], Row> {
-    const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
-    this.statements.set(sql, statement);
-    return statement as Database.Statement<unknown[], Row>;
   }
 
   private attempt<T>(work: () => T): Promise<T> {
@@ -128,8 +113,7 @@ function openFailure(file: string, error: unknown): LedgerError {
 }
 
 function storeFailure(file: string, error: unknown): LedgerError {
-  if (!hasCode(error, 'SQLITE_CORRUPT') && !hasCode(error, 'SQLITE_NOTADB'))
-    return storeUnavailable(file, error);
+  if (!hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB')) return storeUnavailable(file, error);
   return new LedgerError('internal', 'store_damaged', `${file} is damaged: ${messageOf(error)}`, {
     remedy: 'Keep the file, and restore a backup into a new data directory.',
     cause: error,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sql, type Compilable, type InferResult, type Insertable } from 'kysely';
 import type { Observable } from 'rxjs';
-import { precompiled } from '../../runtime/query-builder.js';
+import { precompiled, queryBuilder } from '../../runtime/query-builder.js';
 import {
   NO_STREAM,
   PAYLOAD_STREAM_PREFIX,
@@ -16,16 +16,16 @@ import {
   type SubscribeOptions,
 } from '../port.js';
 import { checkAppend, checkRepeat, firstRevision, takePage } from '../rules.js';
+import { SqlKeyring } from '../sql-keyring.js';
 import { Subscriptions } from '../subscriptions.js';
 import { SqliteDatabase } from './database.js';
-import { SqliteKeyring } from './keyring.js';
-import { tables, type Tables } from './tables.js';
+import { log, type LogTables } from './tables.js';
 
 /** How soon a subscriber sees what another process wrote. */
 const POLL_MS = 200;
 
 const COLUMNS = ['position', 'name as stream', 'revision', 'events.id', 'type', 'hash', 'data'] as const;
-const BY_STREAM = tables
+const BY_STREAM = log
   .selectFrom('streams')
   .innerJoin('events', 'events.stream', 'streams.id')
   .select(COLUMNS);
@@ -46,7 +46,7 @@ const selectStream = { forwards: streamInOrder('>=', 'asc'), backwards: streamIn
 
 const logInOrder = (skipPayloads: boolean): Select<{ after: Position; skipTypesJson: string }> =>
   precompiled(({ after, skipTypesJson }) =>
-    tables
+    log
       .selectFrom('events')
       // CROSS JOIN keeps `events` as the outer loop, so rows arrive in order and nothing is sorted.
       .crossJoin('streams')
@@ -54,30 +54,29 @@ const logInOrder = (skipPayloads: boolean): Select<{ after: Position; skipTypesJ
       .whereRef('events.stream', '=', 'streams.id')
       .where('position', '>', sql<number>`${after}`)
       .where('type', 'not in', sql<string>`(SELECT value FROM json_each(${skipTypesJson}))`)
-      .$if(skipPayloads, (log) =>
-        log.where(sql<boolean>`name NOT GLOB ${sql.lit(`${PAYLOAD_STREAM_PREFIX}*`)}`),
+      .$if(skipPayloads, (events) =>
+        events.where(sql<boolean>`name NOT GLOB ${sql.lit(`${PAYLOAD_STREAM_PREFIX}*`)}`),
       )
       .orderBy('position'),
   );
 const [selectLog, selectLogWithoutPayloads] = [logInOrder(false), logInOrder(true)];
 
 const selectEnd = precompiled(() =>
-  tables.selectFrom('events').select(({ fn }) => fn.max('position').as('end')),
+  log.selectFrom('events').select(({ fn }) => fn.max('position').as('end')),
 );
 const selectLastRevision = precompiled(({ stream }: { stream: number }) =>
-  tables
+  log
     .selectFrom('events')
     .select(({ fn }) => fn.max('revision').as('last'))
     .where('stream', '=', stream),
 );
 const selectStreamId = precompiled(({ name }: { name: string }) =>
-  tables.selectFrom('streams').select('id').where('name', '=', name),
+  log.selectFrom('streams').select('id').where('name', '=', name),
 );
-const insertStream = precompiled(({ name }: { name: string }) =>
-  tables.insertInto('streams').values({ name }),
-);
-const insertEvent = precompiled(({ stream, revision, id, type, hash, data }: Insertable<Tables['events']>) =>
-  tables.insertInto('events').values({ stream, revision, id, type, hash, data }),
+const insertStream = precompiled(({ name }: { name: string }) => log.insertInto('streams').values({ name }));
+const insertEvent = precompiled(
+  ({ stream, revision, id, type, hash, data }: Insertable<LogTables['events']>) =>
+    log.insertInto('events').values({ stream, revision, id, type, hash, data }),
 );
 
 /** SQLite has one writer at a time, so row ids are a commit order without gaps. */
@@ -86,7 +85,7 @@ export class SqliteStore implements EventStore {
   private readonly subscriptions = new Subscriptions(this, POLL_MS);
 
   private constructor(private readonly db: SqliteDatabase) {
-    this.keyring = new SqliteKeyring(db);
+    this.keyring = new SqlKeyring(db, queryBuilder(), 'keyring');
   }
 
   static async open(dataDirectory: string): Promise<SqliteStore> {
@@ -96,31 +95,32 @@ export class SqliteStore implements EventStore {
   async append(stream: string, expectedRevision: number, records: readonly NewRecord[]): Promise<void> {
     checkAppend(stream, records);
     if (records.length === 0) return;
-    await this.db.write(() => {
-      const streamId = this.streamId(stream);
-      const last = this.db.all(selectLastRevision({ stream: streamId }))[0]?.last ?? NO_STREAM;
-      if (last === expectedRevision) {
-        this.insert(streamId, expectedRevision + 1, records);
-        return;
+    await this.db.write((tables) => {
+      const streamId =
+        tables.get(selectStreamId({ name: stream }))?.id ?? tables.run(insertStream({ name: stream })).id;
+      const from = expectedRevision + 1;
+      if ((tables.get(selectLastRevision({ stream: streamId }))?.last ?? NO_STREAM) !== expectedRevision) {
+        const stored = tables.all(selectStream.forwards({ stream, from, limit: records.length }));
+        return checkRepeat(stream, expectedRevision, records, stored.map(toRecord));
       }
-      const stored = this.db.all(
-        selectStream.forwards({ stream, from: expectedRevision + 1, limit: records.length }),
-      );
-      checkRepeat(stream, expectedRevision, records, stored.map(toRecord));
+      records.forEach(({ id: uuid, type, hash, data }, index) => {
+        const id = Buffer.from(uuid.replaceAll('-', ''), 'hex');
+        tables.run(insertEvent({ stream: streamId, revision: from + index, id, type, hash, data }));
+      });
     });
     this.subscriptions.wake();
   }
 
   readStream(stream: string, range: StreamRange): Promise<StoredRecord[]> {
     const query = selectStream[range.direction]({ stream, from: firstRevision(range), limit: range.limit });
-    return this.db.read(() => this.db.all(query).map(toRecord));
+    return this.db.read((tables) => tables.all(query).map(toRecord));
   }
 
   readAll(range: LogRange): Promise<LogPage> {
-    return this.db.read(() => {
-      const end = BigInt(this.db.all(selectEnd({}))[0]?.end ?? 0);
+    return this.db.read((tables) => {
+      const end = BigInt(tables.get(selectEnd({}))?.end ?? 0);
       const select = range.skipPayloads ? selectLogWithoutPayloads : selectLog;
-      const rows = this.db.iterate(
+      const rows = tables.iterate(
         select({ after: range.after, skipTypesJson: JSON.stringify(range.skipTypes ?? []) }),
       );
       return takePage(toRecords(rows), range, end);
@@ -135,20 +135,6 @@ export class SqliteStore implements EventStore {
     this.subscriptions.close();
     this.db.close();
     return Promise.resolve();
-  }
-
-  private streamId(name: string): number {
-    return (
-      this.db.all(selectStreamId({ name }))[0]?.id ??
-      Number(this.db.run(insertStream({ name })).lastInsertRowid)
-    );
-  }
-
-  private insert(stream: number, first: number, records: readonly NewRecord[]): void {
-    records.forEach(({ id: uuid, type, hash, data }, index) => {
-      const id = Buffer.from(uuid.replaceAll('-', ''), 'hex');
-      this.db.run(insertEvent({ stream, revision: first + index, id, type, hash, data }));
-    });
   }
 }
 

@@ -19,7 +19,7 @@ export const SCHEMA = `
   PRAGMA user_version = ${STORE_FORMAT};
 `;
 
-export interface Tables {
+export interface LogTables {
   streams: { id: Generated<number>; name: string };
   events: {
     position: Generated<number>;
@@ -30,7 +30,6 @@ export interface Tables {
     hash: Buffer;
     data: Buffer;
   };
-  keyring: { name: string; value: Buffer };
 }
 
-export const tables = queryBuilder<Tables>();
+export const log = queryBuilder<LogTables>();

@@ -1,5 +1,5 @@
 import { decode, encode } from '@msgpack/msgpack';
-import { isWholeMsgpack, LedgerError } from '#core';
+import { isWholeMsgpack, LedgerError, orUndefined } from '#core';
 import type { Piece } from './piece-table.js';
 
 export interface Manifest {
@@ -18,12 +18,8 @@ function damaged(): LedgerError {
 }
 
 function unpackList(bytes: Uint8Array): unknown[] {
-  try {
-    const list = isWholeMsgpack(bytes) && decode(bytes);
-    if (Array.isArray(list)) return list;
-  } catch {
-    // Reported below.
-  }
+  const list = orUndefined(() => isWholeMsgpack(bytes) && decode(bytes));
+  if (Array.isArray(list)) return list;
   throw damaged();
 }
 

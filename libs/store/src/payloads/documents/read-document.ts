@@ -1,4 +1,4 @@
-import type { DocumentRef } from '#core';
+import { getOrAdd, type DocumentRef } from '#core';
 import { breathing } from '../../breathing.js';
 import { payloadDamaged } from '../errors.js';
 import { PACKS_IN_FLIGHT } from '../pack-store.js';
@@ -13,9 +13,7 @@ export async function readPieces(vault: Vault, pieces: readonly Piece[], parent?
   const placesByPack = new Map<number, { piece: Piece; at: number }[]>();
   let size = 0;
   for (const piece of pieces) {
-    const places = placesByPack.get(piece.pack) ?? [];
-    places.push({ piece, at: size });
-    placesByPack.set(piece.pack, places);
+    getOrAdd(placesByPack, piece.pack, () => []).push({ piece, at: size });
     size += piece.length;
   }
 
