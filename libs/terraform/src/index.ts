@@ -10,6 +10,7 @@ export * from './config/provider-arguments.js';
 export * from './config/provisioners.js';
 export * from './config/workspace-name.js';
 export * from './graph/algorithms/edges.js';
+export * from './graph/draw.js';
 export * from './graph/engine-cycle.js';
 export * from './graph/impact.js';
 export * from './graph/model.js';

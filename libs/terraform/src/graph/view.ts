@@ -1,8 +1,7 @@
 import { shortProviderName } from '../addresses/provider.js';
-import { toDot, toMermaid, type Drawing, type Shape } from './algorithms/draw.js';
 import { reach, reversed, successors, type Edges } from './algorithms/edges.js';
 import { reduce } from './algorithms/reduce.js';
-import type { DrawingFormat, GraphEdge, GraphNode, GraphView } from './model.js';
+import type { GraphEdge, GraphNode, GraphView } from './model.js';
 import type { ResourceGraph } from './resource-graph.js';
 
 export interface ViewOptions {
@@ -13,14 +12,6 @@ export interface ViewOptions {
   /** False keeps the edges that longer paths imply. */
   readonly reduced: boolean;
 }
-
-const SHAPES: Record<GraphNode['kind'], Shape> = {
-  resource: 'box',
-  data: 'rounded',
-  group: 'stack',
-  provider: 'diamond',
-  state: 'cylinder',
-};
 
 export function viewGraph(graph: ResourceGraph, options: ViewOptions): GraphView {
   const shown = shownNodes(graph, options);
@@ -76,21 +67,4 @@ function namedEdges(edges: Edges, nodes: readonly GraphNode[]): GraphEdge[] {
   return nodes.flatMap(({ id }, node) =>
     successors(edges, node).map((target) => ({ from: id, to: nodes[target]?.id ?? '' })),
   );
-}
-
-export function drawGraph(view: GraphView, format: DrawingFormat): string {
-  return (format === 'dot' ? toDot : toMermaid)(drawingOf(view));
-}
-
-function drawingOf({ nodes, edges }: GraphView): Drawing {
-  return {
-    edges,
-    nodes: nodes.map(({ id, kind, label, deposed, tainted, inCycle }) => ({
-      id,
-      label,
-      shape: SHAPES[kind],
-      dashed: deposed !== undefined || tainted === true,
-      highlighted: inCycle === true,
-    })),
-  };
 }

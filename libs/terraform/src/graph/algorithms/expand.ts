@@ -1,3 +1,4 @@
+import { getOrAdd } from '#core';
 import type { Edges } from './edges.js';
 
 /** Something that depends on whole groups, by name, and belongs to some. */
@@ -19,18 +20,13 @@ export interface Expansion {
 export function expand(members: readonly Member[]): Expansion {
   const groups = new Map<string, number[]>();
   members.forEach((member, node) => {
-    for (const group of member.groups) {
-      if (!groups.has(group)) groups.set(group, []);
-      groups.get(group)?.push(node);
-    }
+    for (const group of member.groups) getOrAdd(groups, group, () => []).push(node);
   });
 
   const hubs = new Map<string, number>();
   const nodeOf = (group: string): number | undefined => {
     const nodes = groups.get(group) ?? [];
-    if (nodes.length < 2) return nodes[0];
-    if (!hubs.has(group)) hubs.set(group, members.length + hubs.size);
-    return hubs.get(group);
+    return nodes.length < 2 ? nodes[0] : getOrAdd(hubs, group, () => members.length + hubs.size);
   };
   const dangling: { member: number; group: string }[] = [];
   const edges = members.map(({ dependsOn }, member) => {

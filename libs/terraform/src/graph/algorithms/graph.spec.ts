@@ -1,6 +1,6 @@
 import fc from 'fast-check';
+import { drawGraph } from '../draw.js';
 import { dependencyOrder, findCycles } from './components.js';
-import { toDot, toMermaid } from './draw.js';
 import { reach, reversed, type Edges } from './edges.js';
 import { expand } from './expand.js';
 import { reduce } from './reduce.js';
@@ -86,13 +86,13 @@ it('lists dependencies on groups without members', () => {
 it('draws hostile labels as text', () => {
   const label = 'a_b["\\N &lt; <b>`_x_`\n"]';
   const drawing = {
-    nodes: [{ id: label, label, shape: 'box', dashed: false, highlighted: false } as const],
+    nodes: [{ id: label, label, kind: 'resource' } as const],
     edges: [{ from: label, to: label }],
   };
-  expect(toDot(drawing)).toContain(
+  expect(drawGraph(drawing, 'dot')).toContain(
     'n0 [label="a_b[\\"\\\\N &#38;lt; <b>`_x_`&#10;\\"]", shape=box]\n  n0 -> n0',
   );
-  expect(toMermaid(drawing)).toContain(
+  expect(drawGraph(drawing, 'mermaid')).toContain(
     'n0["a_b[#34;#92;N #38;lt#59; #60;b#62;#96;#95;x#95;#96;#10;#34;]"]\n  n0 --> n0',
   );
 });
