@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
+import { collectDefaultMetrics } from 'prom-client';
 import { hasCode, LedgerError, messageOf, stringifyJson } from '#core';
 import type { Environment } from '#local';
 import { AppModule } from './app.module.js';
@@ -101,14 +102,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const network = readNetwork(embedded ? {} : options.env);
   const services = await openServices(options.env, options.adminToken);
   if (!network.tls && !isLoopback(options.host)) services.logger.warn(NO_TLS_WARNING, { host: options.host });
-  if (!embedded) services.metrics.watchProcess();
+  if (!embedded) collectDefaultMetrics({ register: services.metrics.registry });
   try {
     const app = await createApp(services, network);
     const close = (): Promise<void> => shutDown(app, services, network.shutdownMs);
     return { url: await listen(app, options, network), instance: services.runtime.instance, close };
   } catch (error) {
     // What started with the app, such as the webhooks' timer, would keep the process alive.
-    services.runtime.beginStopping();
+    services.runtime.stopping.abort();
     await closeServices(services);
     throw error;
   }

@@ -11,6 +11,7 @@ import { Ledger, openEventStore, Reactors, ReadModels } from '#store';
 import { isWeakToken, masterKeySource, readAdminToken, readNewMasterKey } from './credentials.js';
 import { FORMATS, HANDLERS, PROJECTIONS } from './features.js';
 import { Metrics } from './health/metrics.js';
+import { LoginLimiter } from './http/login-limiter.js';
 import { UploadBudget } from './http/upload-budget.js';
 import { Logger } from './logger.js';
 import { oidcAuthenticator } from './oidc/authenticator.js';
@@ -20,7 +21,8 @@ import { readLimits, readLogLevel, readUploadBudget } from './settings.js';
 /** What this process is, beyond its ledger. */
 export class Runtime {
   readonly instance: string = randomUUID();
-  private readonly stopping = new AbortController();
+  /** Aborted when the server begins to stop, so that open-ended responses end. */
+  readonly stopping: AbortController = new AbortController();
 
   constructor(
     readonly authenticators: readonly Authenticator[],
@@ -29,15 +31,6 @@ export class Runtime {
   ) {
     // Each open event stream listens.
     setMaxListeners(Infinity, this.stopping.signal);
-  }
-
-  /** Aborted when the server begins to stop, so that open-ended responses end. */
-  get stopSignal(): AbortSignal {
-    return this.stopping.signal;
-  }
-
-  beginStopping(): void {
-    this.stopping.abort();
   }
 }
 
@@ -51,6 +44,7 @@ export interface Services {
   readonly reactors: Reactors;
   readonly metrics: Metrics;
   readonly uploads: UploadBudget;
+  readonly logins: LoginLimiter;
 }
 
 /** With `embeddedToken` they serve one CLI command, which brings its own admin token. */
@@ -94,7 +88,8 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
     await reactors.start(secretsReactor(models));
     if (!embedded) await reactors.start(webhooksReactor(ledger));
     const pipeline = new Pipeline(HANDLERS, { ledger, models, reactors });
-    return { ledger, models, pipeline, runtime, logger, reactors, metrics: new Metrics(), uploads };
+    const [metrics, logins] = [new Metrics(), new LoginLimiter(clock)];
+    return { ledger, models, pipeline, runtime, logger, reactors, metrics, uploads, logins };
   } catch (error) {
     await store.close();
     throw error;

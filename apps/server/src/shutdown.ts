@@ -12,7 +12,7 @@ export async function shutDown(
   const { logger, runtime } = services;
   const server = app.getHttpServer();
   logger.log('info', 'Shutting down');
-  runtime.beginStopping();
+  runtime.stopping.abort();
   // Node closes only the connections that are idle now; the rest would be kept alive after their answers.
   const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
   const deadline = setTimeout(() => {

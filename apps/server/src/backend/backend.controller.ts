@@ -1,5 +1,6 @@
 import { Controller, Delete, Get, HttpCode, Lock, Post, Req, Res, Unlock } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Invocation } from '#bus';
 import { LedgerError, may } from '#core';
 import { engineOperations, stateHead, type WriteIntent } from '#features/states';
 import { Ledger } from '#store';
@@ -75,22 +76,14 @@ export class BackendController {
   @Access(engineOperations.lock)
   lock(@Admitted() { caller, state }: OnState, @Res() reply: FastifyReply): Promise<void> {
     const input = { state, lock: lockRequestOf(reply.request.body) };
-    return this.answerLocking(
-      reply,
-      state,
-      this.buses.send({ operation: engineOperations.lock, caller, input }),
-    );
+    return this.answerLocking(reply, { operation: engineOperations.lock, caller, input });
   }
 
   @Unlock('*')
   @Access(engineOperations.unlock, UNDER_LOCK)
   unlock(@Admitted() { caller, state }: OnState, @Res() reply: FastifyReply): Promise<void> {
     const input = { state, ...unlockRequestOf(reply.request.body) };
-    return this.answerLocking(
-      reply,
-      state,
-      this.buses.send({ operation: engineOperations.unlock, caller, input }),
-    );
+    return this.answerLocking(reply, { operation: engineOperations.unlock, caller, input });
   }
 
   /** If the lock changes before the write is decided, the write is refused whatever its intent. */
@@ -99,8 +92,10 @@ export class BackendController {
     return (lock?.id === lockId ? INTENTS.get(lock?.operation) : undefined) ?? 'normal';
   }
 
-  private async answerLocking(reply: FastifyReply, state: string, attempt: Promise<void>): Promise<void> {
-    const conflict = await attempt.catch((error: unknown) => lockInfoOfConflict(this.ledger, state, error));
+  private async answerLocking(reply: FastifyReply, attempt: Invocation<{ state: string }>): Promise<void> {
+    const conflict = await this.buses
+      .send(attempt)
+      .catch((error: unknown) => lockInfoOfConflict(this.ledger, attempt.input.state, error));
     reply.status(conflict ? LOCKED : 200).send(conflict);
   }
 }

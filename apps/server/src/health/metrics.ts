@@ -1,25 +1,17 @@
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 const DURATION_BUCKETS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
 
 /** No label holds a state's name or an actor, so the number of series is fixed. */
 export class Metrics {
   readonly registry: Registry = new Registry();
-  private readonly requests = new Histogram({
+  readonly requests: Histogram<'method' | 'route' | 'status'> = new Histogram({
     name: 'tfledger_http_request_duration_seconds',
     help: 'Requests, from their first byte to the end of their answer.',
     labelNames: ['method', 'route', 'status'],
     buckets: DURATION_BUCKETS,
     registers: [this.registry],
   });
-
-  watchProcess(): void {
-    collectDefaultMetrics({ register: this.registry });
-  }
-
-  countRequest(labels: { method: string; route: string; status: number }, seconds: number): void {
-    this.requests.observe(labels, seconds);
-  }
 
   counter(name: string, help: string, label: string): (value: string) => void {
     const counter = new Counter({ name, help, labelNames: [label], registers: [this.registry] });

@@ -11,7 +11,7 @@ import {
 import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { finalize, type Observable } from 'rxjs';
-import { hasCode, isJsonObject, LedgerError } from '#core';
+import { hasCode, isJsonObject, LedgerError, orUndefined } from '#core';
 import { breathing, fileBuffer, hashed, type HashedBytes } from '#store';
 import { SMALL_BODY_BYTES, UploadBudget, type UploadShare } from './upload-budget.js';
 
@@ -115,12 +115,7 @@ export async function readBody(request: FastifyRequest, limit: BodyLimit): Promi
 function parseObject(bytes: Buffer): object {
   // Terraform's force-unlock is typed as JSON, and empty.
   if (bytes.length === 0) return {};
-  let value: unknown;
-  try {
-    value = JSON.parse(bytes.toString());
-  } catch {
-    value = undefined;
-  }
+  const value = orUndefined((): unknown => JSON.parse(bytes.toString()));
   if (isJsonObject(value)) return value;
   throw badBody('bad_json', 'The body is not a JSON object.', 'See /api/v1/docs for what the route takes.');
 }

@@ -84,9 +84,9 @@ export class EventStreams {
   private endOf({ raw }: FastifyReply): AbortSignal {
     const ended = new AbortController();
     const end = (): void => ended.abort();
-    if (raw.destroyed || this.runtime.stopSignal.aborted) end();
+    if (raw.destroyed || this.runtime.stopping.signal.aborted) end();
     raw.once('close', end);
-    this.runtime.stopSignal.addEventListener('abort', end, { signal: ended.signal });
+    this.runtime.stopping.signal.addEventListener('abort', end, { signal: ended.signal });
     return ended.signal;
   }
 

@@ -35,7 +35,7 @@ export function observeRequest(reply: FastifyReply, logger: Logger, metrics: Met
     // 499 is the usual mark of a client that left before its answer.
     const status = raw.headersSent ? raw.statusCode : 499;
     const known = facts.get(request);
-    metrics.countRequest({ method, route, status }, ms / 1000);
+    metrics.requests.observe({ method, route, status }, ms / 1000);
     const fields = { method, route, status, ms: Math.round(ms), address, ...known };
     logger.log(levelOf(route, status), 'Request', fields);
   });

@@ -19,7 +19,7 @@ import {
   type ValidationError,
 } from 'class-validator';
 import type { Fields, FieldSchema, ValuesOf } from '#contract';
-import { LedgerError } from '#core';
+import { getOrAdd, LedgerError } from '#core';
 
 type Dto = new () => object;
 
@@ -73,18 +73,17 @@ const dtos = new WeakMap<Fields, Dto>();
 
 /** The class that class-validator checks these fields by. It is made on first use, to keep starts quick. */
 function dtoOf(fields: Fields): Dto {
-  const known = dtos.get(fields);
-  if (known) return known;
-  const dto: Dto = function Input() {} as unknown as Dto;
-  for (const [name, field] of Object.entries(fields)) {
-    // Programs have always been able to send null for a missing object.
-    const isMissing = (value: unknown): boolean =>
-      value === undefined || (value === null && field.type === 'object');
-    const presence = ValidateIf((_input: unknown, value: unknown) => !field.optional || !isMissing(value));
-    for (const rule of [presence, ...rulesOf(field)]) rule(dto.prototype as object, name);
-  }
-  dtos.set(fields, dto);
-  return dto;
+  return getOrAdd(dtos, fields, () => {
+    const dto: Dto = function Input() {} as unknown as Dto;
+    for (const [name, field] of Object.entries(fields)) {
+      // Programs have always been able to send null for a missing object.
+      const isMissing = (value: unknown): boolean =>
+        value === undefined || (value === null && field.type === 'object');
+      const presence = ValidateIf((_input: unknown, value: unknown) => !field.optional || !isMissing(value));
+      for (const rule of [presence, ...rulesOf(field)]) rule(dto.prototype as object, name);
+    }
+    return dto;
+  });
 }
 
 function problemsOf({ constraints = {}, children = [] }: ValidationError): string[] {

@@ -1,5 +1,5 @@
 import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
-import { inScope, LedgerError, type Clock, type Principal } from '#core';
+import { inScope, LedgerError, orUndefined, type Clock, type Principal } from '#core';
 import { unlessExpired, type Authenticator } from '#features/access';
 import { issuerKeys } from './issuer-keys.js';
 import type { TrustedIssuer, TrustRule } from './trust-file.js';
@@ -8,14 +8,6 @@ const CLOCK_SKEW_SECONDS = 30;
 
 function refused(message: string, remedy: string): LedgerError {
   return new LedgerError('unauthenticated', 'bad_id_token', message, { remedy });
-}
-
-function unverifiedClaims(token: string): JWTPayload | undefined {
-  try {
-    return decodeJwt(token);
-  } catch {
-    return undefined;
-  }
 }
 
 function explain(error: unknown, { audience }: TrustedIssuer): LedgerError {
@@ -73,7 +65,8 @@ export function oidcAuthenticator(issuers: readonly TrustedIssuer[], clock: Cloc
     issuers.map((trusted) => [trusted.issuer, { trusted, keys: issuerKeys(trusted.issuer) }]),
   );
   return async (token) => {
-    const claims = unverifiedClaims(token);
+    // Not verified yet: they only say which trusted issuer to check the token against.
+    const claims = orUndefined(() => decodeJwt(token));
     if (!claims) return undefined;
     const source = known.get(claims.iss ?? '');
     if (!source) {

@@ -2,6 +2,7 @@ import { LineCounter, parseDocument } from 'yaml';
 import {
   didYouMean,
   isJsonObject,
+  orUndefined,
   ROLES,
   type JsonObject,
   type JsonValue,
@@ -114,12 +115,8 @@ export function parseTrustFile(text: string): TrustedIssuer[] {
   const [error] = document.errors;
   if (error)
     throw flaw(`line ${lineCounter.linePos(error.pos[0]).line}`, `is not valid YAML (${error.code})`, remedy);
-  let content: JsonValue;
-  try {
-    content = document.toJS() as JsonValue;
-  } catch {
-    throw flaw('a value', 'is read as a YAML alias', remedy);
-  }
+  const content = orUndefined(() => document.toJS() as JsonValue);
+  if (content === undefined) throw flaw('a value', 'is read as a YAML alias', remedy);
   const issuers = list(mapping(content, 'the top level', ['issuers']).issuers, 'issuers', readIssuer);
   for (const key of ['name', 'issuer'] as const) {
     if (new Set(issuers.map((issuer) => issuer[key])).size < issuers.length)

@@ -49,7 +49,7 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
   onApplicationBootstrap(): void {
     if (this.runtime.embedded) return;
     interval(POLL_MS)
-      .pipe(takeUntil(fromEvent(this.runtime.stopSignal, 'abort')))
+      .pipe(takeUntil(fromEvent(this.runtime.stopping.signal, 'abort')))
       .subscribe(() => this.unlessBusy('poll', () => this.poll()));
   }
 
@@ -58,7 +58,7 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
   }
 
   private unlessBusy(name: string, work: () => Promise<void>): void {
-    if (this.tasks.has(name) || this.runtime.stopSignal.aborted) return;
+    if (this.tasks.has(name) || this.runtime.stopping.signal.aborted) return;
     const task = work().catch((error: unknown) => this.report(error));
     this.tasks.set(
       name,
