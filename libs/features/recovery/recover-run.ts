@@ -1,5 +1,5 @@
 import type { RecoverRun } from '#contract';
-import { jsonNumber, type Principal } from '#core';
+import type { Principal } from '#core';
 import {
   decideSeal,
   isUnsettled,
@@ -11,9 +11,7 @@ import {
 } from '#features/runs';
 import {
   commitToState,
-  draftVersion,
   makesVersion,
-  nextSerial,
   readableDocument,
   requireUnlocked,
   sealNote,
@@ -25,9 +23,9 @@ import {
   type StateEvent,
   type StateHead,
 } from '#features/states';
-import { hashed, type Ledger } from '#store';
-import type { StateDraft } from '#terraform';
+import type { Ledger } from '#store';
 import { openAfter } from './domain/changes.js';
+import { draftNextVersion } from './doubts/adopt-objects.js';
 import { judgeVersion } from './doubts/judge-version.js';
 import { doubtEvents, openDoubts } from './doubts/open-doubts.js';
 import { doubtsOfRecovery } from './doubts/recovery-doubts.js';
@@ -131,17 +129,11 @@ async function draftResults(
   requireRecoverable(preview, head);
   const { state, run } = preview;
   if (!state) return undefined;
-  const draft = await draftVersion(ledger, run.state, head, await hashed(nextFile(ledger, state, head)));
+  const draft = await draftNextVersion(ledger, run.state, head, state);
   return withOrphansOfRun({ ledger, name: run.state, head, caller: { actor, runId: run.id } }, draft);
 }
 
 function requireRecoverable({ unrecoverable, state, unlocks }: RecoveryOutcome, head: StateHead): void {
   if (unrecoverable) throw unrecoverable;
   if (state && !unlocks) requireUnlocked(head);
-}
-
-/** The serial rises, so that plans saved before the recovery go stale. */
-function nextFile(ledger: Ledger, state: StateDraft, head: StateHead): Buffer {
-  const serial = jsonNumber(nextSerial(head));
-  return state.copy({ serial, lineage: state.top.lineage || ledger.newId() }).toBytes();
 }

@@ -1,15 +1,12 @@
 import { readlinkSync } from 'node:fs';
+import { orUndefined } from '#core';
 
 /** Node keeps those up to here from its children, and lets higher ones pass. */
 const LOW_DESCRIPTORS = 17;
 const STANDARD_STREAMS = 3;
 
 function targetOf(descriptor: number): string {
-  try {
-    return readlinkSync(`/proc/self/fd/${descriptor}`);
-  } catch {
-    return '';
-  }
+  return orUndefined(() => readlinkSync(`/proc/self/fd/${descriptor}`)) ?? '';
 }
 
 /** Taken before the command opens anything. */

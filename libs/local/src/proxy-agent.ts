@@ -2,6 +2,7 @@ import type { Agent } from 'node:http';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { SocksProxyAgent } from 'socks-proxy-agent';
+import { getOrAdd } from '#core';
 import type { Certificates } from './backend-certificates.js';
 
 /** For a connection to be made, and for an idle one to be kept. */
@@ -19,7 +20,5 @@ function newAgent(proxy: URL, isSecure: boolean, certificates: Certificates): Ag
 /** The same one each time, so that a run's many requests share their connections. */
 export function proxyAgent(proxy: URL, isSecure: boolean, certificates: Certificates): Agent {
   const key = JSON.stringify([proxy, isSecure, certificates]);
-  const agent = agents.get(key) ?? newAgent(proxy, isSecure, certificates);
-  agents.set(key, agent);
-  return agent;
+  return getOrAdd(agents, key, () => newAgent(proxy, isSecure, certificates));
 }

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { orUndefined } from '#core';
 
 /** How the CLI finds a server on its own machine. A crash leaves it behind, so check `instance` against /healthz. */
 export interface ServerNotice {
@@ -12,11 +13,7 @@ function noticePath(dataDirectory: string): string {
 }
 
 export function readServerNotice(dataDirectory: string): ServerNotice | undefined {
-  try {
-    return JSON.parse(readFileSync(noticePath(dataDirectory), 'utf8')) as ServerNotice;
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => JSON.parse(readFileSync(noticePath(dataDirectory), 'utf8')) as ServerNotice);
 }
 
 /** Returns a function that takes the notice down, unless another server has replaced it. */

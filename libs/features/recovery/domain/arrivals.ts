@@ -1,4 +1,4 @@
-import type { JsonValue, Steps } from '#core';
+import { groupBy, type JsonValue, type Steps } from '#core';
 import {
   compareInSteps,
   identifyingId,
@@ -66,6 +66,7 @@ export function judgeArrivals(
   const creates = open.filter(({ operation }) => operation === 'create');
   const atAddress = groupBy(creates, ({ address }) => address);
   const withId = groupBy(creates, ({ objectId }) => identifyingId(objectId));
+  withId.delete(undefined);
   const adopted = new Set<OpenDoubt>();
   const occupants = new Map<OpenDoubt, Arrival>();
   for (const arrival of arrivals) {
@@ -92,16 +93,4 @@ export function judgeArrivals(
     { type: 'DoubtsSettled', how: 'adopted', doubts: [...adopted] },
     { type: 'DoubtsRepeated', doubts: repeated },
   ];
-}
-
-function groupBy(
-  doubts: readonly OpenDoubt[],
-  keyOf: (doubt: OpenDoubt) => string | undefined,
-): Map<string | undefined, OpenDoubt[]> {
-  const groups = new Map<string | undefined, OpenDoubt[]>();
-  for (const doubt of doubts) {
-    const key = keyOf(doubt);
-    if (key !== undefined) groups.set(key, [...(groups.get(key) ?? []), doubt]);
-  }
-  return groups;
 }

@@ -1,5 +1,5 @@
 import type { AdoptedObject, AdoptionOutcome, AdoptObjects, FoundObject } from '#contract';
-import { jsonNumber, LedgerError } from '#core';
+import { LedgerError } from '#core';
 import { runsOf, type RunHead } from '#features/runs';
 import {
   commitToState,
@@ -9,6 +9,7 @@ import {
   requireUnlocked,
   versionEvents,
   type Caller,
+  type Draft,
   type StateEvent,
   type StateHead,
 } from '#features/states';
@@ -34,6 +35,17 @@ function changedSince(what: string): LedgerError {
 export function isEncrypted(head: StateHead, { job }: RunHead): boolean {
   const current = currentVersion(head);
   return current ? current.opaque === 'encrypted' : job.encryptsState === true;
+}
+
+/** The serial rises, so that a saved plan that would repeat the creates goes stale. */
+export async function draftNextVersion(
+  ledger: Ledger,
+  name: string,
+  head: StateHead,
+  state: StateDraft,
+): Promise<Draft> {
+  const bytes = state.toNextVersion(nextSerial(head), state.top.lineage ? undefined : ledger.newId());
+  return draftVersion(ledger, name, head, await hashed(bytes));
 }
 
 /** Or why there can be none. */
@@ -97,12 +109,7 @@ export async function adoptObjects(
       throw new LedgerError('conflict', 'not_adoptable', `Nothing was adopted: ${refused.refused}.`);
     if (!state || doubts.length === 0) return [];
 
-    // The serial rises, so that a saved plan that would repeat the creates goes stale.
-    const next = state.copy({
-      serial: jsonNumber(nextSerial(head)),
-      lineage: state.top.lineage || ledger.newId(),
-    });
-    const draft = await draftVersion(ledger, name, head, await hashed(next.toBytes()));
+    const draft = await draftNextVersion(ledger, name, head, state);
     return [
       ...versionEvents(head, draft, (written) => ({
         type: 'StateEdited',

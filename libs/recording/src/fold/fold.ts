@@ -1,3 +1,4 @@
+import { groupBy } from '#core';
 import { equalIgnoringOrder, type StateDraft } from '#terraform';
 import { mutationsOf, seenByTap, type Mutation } from '../mutations.js';
 import type { RunRecord } from '../records.js';
@@ -33,7 +34,10 @@ export interface Folded {
 export function foldRecording({ plan, saved, records, tapped }: FoldInput): Folded {
   const tapSees = seenByTap(records, tapped, (address) => plan.providerSource(address));
   const mutations = mutationsOf(records, tapSees);
-  const { byAddress, unattributed } = sortByAddress(mutations, plan);
+  const changes = mutations.filter(({ operation }) => operation !== 'invoke');
+  const isAttributed = ({ address }: Mutation): boolean => address !== undefined && plan.covers(address);
+  const byAddress = groupBy(changes.filter(isAttributed), ({ address = '' }) => address);
+  const unattributed = changes.filter((change) => !isAttributed(change));
   const snapshot = new Snapshot(plan.prior, saved);
   const folded: Folded = { state: plan.prior.copy(), touched: new Map(), doubts: [], notes: [] };
   const causes = new Map<Mutation, DoubtCause | undefined>();
@@ -64,21 +68,6 @@ export function foldRecording({ plan, saved, records, tapped }: FoldInput): Fold
     if (cause) folded.doubts.push({ mutation, cause });
   }
   return folded;
-}
-
-/** A change is unattributed if it belongs to no address of the plan. */
-function sortByAddress(
-  mutations: readonly Mutation[],
-  plan: PlannedRun,
-): { byAddress: Map<string, Mutation[]>; unattributed: Mutation[] } {
-  const byAddress = new Map<string, Mutation[]>();
-  const unattributed: Mutation[] = [];
-  for (const mutation of mutations.filter(({ operation }) => operation !== 'invoke')) {
-    const { address } = mutation;
-    if (address === undefined || !plan.covers(address)) unattributed.push(mutation);
-    else byAddress.set(address, [...(byAddress.get(address) ?? []), mutation]);
-  }
-  return { byAddress, unattributed };
 }
 
 function hasResult({ answer }: Mutation): boolean {

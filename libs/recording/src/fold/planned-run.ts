@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '#core';
+import { getOrAdd, isJsonObject, type JsonObject } from '#core';
 import {
   BUILT_IN_PROVIDER,
   childAt,
@@ -100,8 +100,7 @@ export class PlannedRun {
   objectOf(address: string, object: RecordedObject): DraftObject {
     const change = this.change(address);
     const block = withoutKeys(address);
-    const dependencies = this.dependencies.get(block) ?? this.configuration.dependenciesOf(block);
-    this.dependencies.set(block, dependencies);
+    const dependencies = getOrAdd(this.dependencies, block, () => this.configuration.dependenciesOf(block));
     const instance: JsonObject = {
       schema_version: object.schemaVersion,
       attributes: object.value,

@@ -1,4 +1,4 @@
-import { parseJson } from '#core';
+import { orUndefined, parseJson } from '#core';
 import { withoutHost } from '../addresses/provider.js';
 import { parseFieldPath } from '../values/field-path.js';
 import { childAt, visitLeaves } from '../values/walk.js';
@@ -113,12 +113,8 @@ function assignedInJson(source: string, names: readonly string[]): string[] {
 
 /** A quoted key has the same escapes as any other string. */
 function unescaped(text: string): string {
-  try {
-    return String(parseFieldPath(`["${text}"]`)[0]);
-  } catch {
-    // The engine has not checked the text yet, and may quote it as it stands.
-    return text;
-  }
+  // The engine has not checked the text yet, and may quote it as it stands.
+  return orUndefined(() => String(parseFieldPath(`["${text}"]`)[0])) ?? text;
 }
 
 /** Line by line, because `<<-` takes the indentation off. The first holds the marker. */

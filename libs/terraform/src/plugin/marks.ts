@@ -1,3 +1,4 @@
+import { getOrAdd } from '#core';
 import type { FieldPath } from '../values/field-path.js';
 import { childAt, valueAt, withValueAt } from '../values/walk.js';
 import type { Attribute, Block, Nesting } from './schema.js';
@@ -15,13 +16,11 @@ const knownMarks: Readonly<Record<Mark, WeakMap<Block, Named[]>>> = {
 
 /** The attributes that have the mark, or hold one that has. */
 function markedAttributes(block: Block, mark: Mark): Named[] {
-  const known = knownMarks[mark].get(block);
-  if (known) return known;
-  const marked = [...block.attributes].filter(
-    ([, attribute]) => attribute[mark] || (attribute.nested && hasMark(attribute.nested.block, mark)),
+  return getOrAdd(knownMarks[mark], block, () =>
+    [...block.attributes].filter(
+      ([, attribute]) => attribute[mark] || (attribute.nested && hasMark(attribute.nested.block, mark)),
+    ),
   );
-  knownMarks[mark].set(block, marked);
-  return marked;
 }
 
 /** Whether any attribute of the block has the mark, at any depth. */

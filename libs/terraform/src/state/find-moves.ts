@@ -1,4 +1,4 @@
-import type { Steps } from '#core';
+import { getOrAdd, type Steps } from '#core';
 import { parseAddress } from '../addresses/address.js';
 import { canonicalJson } from '../values/canonical.js';
 import { identifyingId } from './object-id.js';
@@ -81,9 +81,7 @@ function* group(
   for (const entry of entries) {
     yield;
     const key = keyOf(entry);
-    if (key === undefined) continue;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(entry);
+    if (key !== undefined) getOrAdd(groups, key, () => []).push(entry);
   }
   return groups;
 }

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from '#core';
+import { getOrAdd, type JsonObject, type JsonValue } from '#core';
 
 type Flat = (readonly [key: string, value: JsonValue])[];
 
@@ -27,12 +27,8 @@ function members(flat: Flat, isMap: boolean, depth: number): Flat {
   for (const [key, value] of flat) {
     const dot = key.indexOf('.');
     const name = key.slice(0, dot);
-    if (dot === -1 || !isNested(name)) {
-      leaves.push([key, value]);
-      continue;
-    }
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name)?.push([key.slice(dot + 1), value]);
+    if (dot === -1 || !isNested(name)) leaves.push([key, value]);
+    else getOrAdd(groups, name, () => []).push([key.slice(dot + 1), value]);
   }
   return [...leaves, ...[...groups].map(([name, group]) => [name, collection(group, depth + 1)] as const)];
 }

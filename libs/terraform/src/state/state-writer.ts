@@ -1,4 +1,12 @@
-import { jsonEqual, LedgerError, parseJson, stringifyJson, type JsonObject, type JsonValue } from '#core';
+import {
+  getOrAdd,
+  jsonEqual,
+  LedgerError,
+  parseJson,
+  stringifyJson,
+  type JsonObject,
+  type JsonValue,
+} from '#core';
 import {
   compareAddresses,
   parseAddress,
@@ -150,11 +158,10 @@ function byResource(instances: Objects): Resource[] {
     .sort((a, b) => compareAddresses(a.address, b.address));
   const resources = new Map<string, Resource>();
   for (const { address, objects } of sorted) {
-    const resource = resources.get(resourceOf(address)) ?? { address, objects: [] };
+    const resource = getOrAdd(resources, resourceOf(address), () => ({ address, objects: [] }));
     const key: JsonObject = address.key === undefined ? {} : { index_key: address.key };
     for (const { provider, instance } of objects)
       resource.objects.push({ provider, instance: { ...key, ...instance } });
-    resources.set(resourceOf(address), resource);
   }
   return [...resources.values()].sort((a, b) => fileOrder(a.address, b.address));
 }

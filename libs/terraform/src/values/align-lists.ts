@@ -1,4 +1,4 @@
-import { isJsonObject, jsonEqual, type JsonValue } from '#core';
+import { getOrAdd, isJsonObject, jsonEqual, type JsonValue } from '#core';
 import { canonicalJson } from './canonical.js';
 
 /** Indexes of two items that correspond. One is absent for an item that was added or removed. */
@@ -49,11 +49,7 @@ interface Signature {
 
 function signatureMaker(): (item: JsonValue) => Signature {
   const numbers = new Map<string, number>();
-  const numberOf = (value: JsonValue): number => {
-    const text = canonicalJson(value);
-    if (!numbers.has(text)) numbers.set(text, numbers.size);
-    return numbers.get(text) ?? 0;
-  };
+  const numberOf = (value: JsonValue): number => getOrAdd(numbers, canonicalJson(value), () => numbers.size);
   return (item) => ({
     whole: numberOf(item),
     fields: isJsonObject(item) ? Object.values(item).slice(0, MAX_COMPARED_FIELDS).map(numberOf) : [],

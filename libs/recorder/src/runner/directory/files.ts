@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { orUndefined } from '#core';
 import { isConfigurationFile } from '#terraform';
 import type { Place } from '../engine/engine-command.js';
 import { pathFrom, readInput } from '../engine/piped-inputs.js';
@@ -17,14 +18,10 @@ export function configurationFiles(directory: string): string[] {
 
 /** Looks into files that the engine is about to read. One that is missing or broken is for the engine to report. */
 export function readEach<T>(paths: readonly string[], read: (name: string, text: string) => T[]): T[] {
-  return paths.flatMap((path) => {
-    try {
-      // A pipe would be empty for the engine.
-      return statSync(path).isFile() ? read(basename(path), legacyHookDecode(readFileSync(path))) : [];
-    } catch {
-      return [];
-    }
-  });
+  // A pipe would be empty for the engine.
+  const readFile = (path: string): T[] =>
+    statSync(path).isFile() ? read(basename(path), legacyHookDecode(readFileSync(path))) : [];
+  return paths.flatMap((path) => orUndefined(() => readFile(path)) ?? []);
 }
 
 /** The same for the files that flags name, which may be pipes. */
@@ -34,11 +31,7 @@ export async function readEachInput<T>(
   read: (name: string, text: string) => T[],
 ): Promise<T[]> {
   const inputs = await Promise.all(names.map((name) => readInput(pathFrom(place, name))));
-  return inputs.flatMap((bytes, index) => {
-    try {
-      return bytes ? read(names[index] ?? '', legacyHookDecode(bytes)) : [];
-    } catch {
-      return [];
-    }
-  });
+  return inputs.flatMap(
+    (bytes, index) => orUndefined(() => bytes && read(names[index] ?? '', legacyHookDecode(bytes))) ?? [],
+  );
 }

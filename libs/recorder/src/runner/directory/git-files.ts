@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { orUndefined } from '#core';
 
 /** A working tree, and where git keeps its files. The two directories differ in a linked worktree. */
 export interface Checkout {
@@ -18,12 +19,9 @@ export const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
 /** Empty unless it is an ordinary file that can be read. */
 function textOf(path: string): string {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, 'utf8').trim() : '';
-  } catch {
-    return '';
-  }
+  const stats = orUndefined(() => statSync(path));
+  if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return '';
+  return orUndefined(() => readFileSync(path, 'utf8').trim()) ?? '';
 }
 
 export function findCheckout(directory: string): Checkout | undefined {

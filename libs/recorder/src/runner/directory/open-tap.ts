@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isJsonObject, LedgerError } from '#core';
+import { isJsonObject, LedgerError, orUndefined } from '#core';
 import type { Environment } from '#local';
 import type { Janitor } from '../../tap/janitor.js';
 import { verifyInstalled } from '../../tap/providers/installed.js';
@@ -13,12 +13,8 @@ import type { WorkingDirectory } from './working-directory.js';
 
 /** Providers that the user runs, as under a debugger. The engine keeps using those. */
 export function ownReattachments(env: Environment): Record<string, unknown> {
-  try {
-    const given: unknown = JSON.parse(env.TF_REATTACH_PROVIDERS || '{}');
-    if (isJsonObject(given)) return given;
-  } catch {
-    // Reported below.
-  }
+  const given = orUndefined((): unknown => JSON.parse(env.TF_REATTACH_PROVIDERS || '{}'));
+  if (isJsonObject(given)) return given;
   throw new LedgerError('invalid', 'bad_reattach', 'TF_REATTACH_PROVIDERS is not a JSON object.', {
     remedy: 'Correct it or unset it.',
   });

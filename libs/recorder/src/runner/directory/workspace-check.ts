@@ -7,6 +7,7 @@ import type { EngineArguments } from '../engine/arguments.js';
 import type { EngineName } from '../engine/engine.js';
 import { notify, type LedgerAddress, type RunSettings } from '../settings.js';
 import { configurationFiles, readEach } from './files.js';
+import type { Preparation } from './init.js';
 import type { WorkingDirectory } from './working-directory.js';
 
 const COPYING_OPERATIONS = ['state-push', 'migration destination state'];
@@ -110,11 +111,7 @@ const checked = new WeakSet<LedgerAddress>();
 
 /** Keeps a state from another backend's workspace from being planned as `default`. The modules must be installed. */
 export async function checkWorkspaceName(
-  {
-    settings,
-    workingDirectory,
-    engine,
-  }: { settings: RunSettings; workingDirectory: WorkingDirectory; engine: { name: EngineName } },
+  { settings, workingDirectory, engine }: Pick<Preparation, 'settings' | 'workingDirectory' | 'engine'>,
   args: EngineArguments,
 ): Promise<void> {
   if (settings.env.TF_WORKSPACE === 'default' || checked.has(settings.ledger)) return;

@@ -52,13 +52,12 @@ export class HeldObjects {
 
   /** `provider` is the configuration that the object was found through. */
   inThisState(reader: ProviderReader, provider: string, object: ProviderObject, isNamed: boolean): Holder[] {
-    const { schema, identitySchema } = reader;
     const found = factsOf(object);
     return this.stored
       .filter(({ type }) => type === reader.type)
       .flatMap((held) => {
         const isSameProvider = held.provider === provider;
-        const same = sameObject(found, held, { schema, identitySchema, isSameProvider, isNamed });
+        const same = sameObject(found, held, { reader, isSameProvider, isNamed });
         return same === 'no' ? [] : [{ name: held.address, isCertain: same === 'yes' }];
       });
   }
@@ -124,7 +123,7 @@ export class HeldObjects {
       const { mode, type } = parseAddress(hit.address);
       if (mode !== 'managed' || type !== reader.type) continue;
       for (const held of await client.resources.show(hit.state, { address: hit.address }).all()) {
-        const same = sameObject(found, held, { schema, identitySchema, isSameProvider: false, isNamed });
+        const same = sameObject(found, held, { reader, isSameProvider: false, isNamed });
         if (same !== 'no')
           holders.push({ name: `${objectName(held)} in ${hit.state}`, isCertain: same === 'yes' });
       }

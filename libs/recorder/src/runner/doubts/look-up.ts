@@ -1,6 +1,6 @@
 import { Semaphore } from 'async-mutex';
 import type { DoubtEvidence } from '#contract';
-import { messageOf } from '#core';
+import { getOrAdd, messageOf } from '#core';
 import { FIELDS, StateDraft, type PlanFile } from '#terraform';
 import type { Candidate } from '../../tap/lookup/check-candidate.js';
 import { ProviderReader } from '../../tap/lookup/provider-reader.js';
@@ -178,13 +178,10 @@ class Lookup {
 
   private readerFor({ instance, call }: ProbedChange, type: string): ProviderReader {
     const { recording, settings } = this.job;
-    const byType = this.readers.get(instance) ?? new Map<string, ProviderReader>();
+    const byType = getOrAdd(this.readers, instance, () => new Map());
     const meta = call.request.bytes(FIELDS.PlanResourceChange.request.providerMeta);
-    const reader =
-      byType.get(type) ??
-      new ProviderReader({ instance, type, meta, recorder: recording.recorder(), stop: settings.stop });
-    this.readers.set(instance, byType.set(type, reader));
-    return reader;
+    const options = { instance, type, meta, stop: settings.stop };
+    return getOrAdd(byType, type, () => new ProviderReader({ ...options, recorder: recording.recorder() }));
   }
 
   private async conclude(
@@ -231,15 +228,13 @@ const CANNOT_RULE_OUT =
   'nothing was found, but the provider has no list or identity that would show that there is none';
 
 function mayBeSameObject(a: Fit, b: Fit): boolean {
-  const { schema, identitySchema, type } = a.reader;
   const comparison = {
-    schema,
-    identitySchema,
+    reader: a.reader,
     isSameProvider: a.reader === b.reader,
     isNamed: a.candidate.isNamed,
   };
   return (
-    type === b.reader.type &&
+    a.reader.type === b.reader.type &&
     sameObject(factsOf(a.candidate.imported), factsOf(b.candidate.imported), comparison) !== 'no'
   );
 }

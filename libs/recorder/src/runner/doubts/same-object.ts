@@ -1,6 +1,7 @@
 import { REDACTED } from '#contract';
 import { jsonEqual, type JsonObject, type JsonValue } from '#core';
 import { childAt, equalIgnoringOrder, identifyingId, type Schema } from '#terraform';
+import type { ProviderReader } from '../../tap/lookup/provider-reader.js';
 import { similarityOf } from '../../tap/lookup/similarity.js';
 
 /** An API may give a shorter id, such as a row's number, to an object in each account. */
@@ -13,8 +14,7 @@ export interface ObjectFacts {
 }
 
 export interface Comparison {
-  readonly schema: Schema;
-  readonly identitySchema: Schema | undefined;
+  readonly reader: Pick<ProviderReader, 'schema' | 'identitySchema'>;
   /** Whether both are reached through one provider configuration. */
   readonly isSameProvider: boolean;
   /** Whether the id comes from the configuration, so that another account or region may have it too. */
@@ -43,7 +43,8 @@ export function keysOf(
 
 /** Whether two descriptions of objects of one type are of one real object. */
 export function sameObject(a: ObjectFacts, b: ObjectFacts, comparison: Comparison): 'yes' | 'maybe' | 'no' {
-  const { schema, identitySchema, isSameProvider, isNamed } = comparison;
+  const { reader, isSameProvider, isNamed } = comparison;
+  const { schema, identitySchema } = reader;
   const keys = keysOf(a, identitySchema);
   if (!jsonEqual(keys, keysOf({ ...b, knownBy: a.knownBy }, identitySchema))) return 'no';
   const differsIn = (name: string): boolean => textsDiffer(a.attributes[name], b.attributes[name]);

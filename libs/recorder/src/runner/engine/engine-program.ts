@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { readFile, readdir, readlink } from 'node:fs/promises';
+import { getOrAdd } from '#core';
 
 const READ_BYTES = 4 * 1024 * 1024;
 
@@ -28,9 +29,7 @@ export async function holdsAny(path: string, texts: readonly string[]): Promise<
 
 /** Whether the program is Terraform or OpenTofu itself. */
 export function isEngineProgram(path: string): Promise<boolean> {
-  const verdict = verdicts.get(path) ?? holdsAny(path, ENGINE_MODULES);
-  verdicts.set(path, verdict);
-  return verdict;
+  return getOrAdd(verdicts, path, () => holdsAny(path, ENGINE_MODULES));
 }
 
 /**

@@ -49,13 +49,9 @@ function takeUnfinished({ stdin }: ChildProcess, { show, answer }: Questions, te
 }
 
 /** A wrapper may die of a signal while the engine behind it is still saving its work. */
-async function ending(
-  child: ChildProcess,
-  marker: string | undefined,
-): Promise<{ code: number | null; signal: NodeJS.Signals | null }> {
-  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+async function ending(child: ChildProcess, marker: string | undefined): Promise<void> {
+  await once(child, 'exit');
   while (marker && (await engineProcessWith(marker))) await sleep(POLL_MS);
-  return { code, signal };
 }
 
 /** A `terraform` or `tofu` program. */
@@ -101,7 +97,8 @@ export class Engine {
 
     const marker = this.isWrapped ? args.find((word) => word.includes(janitor.directory)) : undefined;
     const release = interruptOnStop({ child, marker }, janitor, stop);
-    const { code, signal } = await ending(child, marker).finally(release);
+    await ending(child, marker).finally(release);
+    const { exitCode: code, signalCode: signal } = child;
 
     // A killed engine leaves its provisioners, and any provider that it started itself.
     if (signal) endGroup(child);

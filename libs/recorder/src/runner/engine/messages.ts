@@ -1,3 +1,4 @@
+import { orUndefined } from '#core';
 import type { Diagnostic, EngineReported } from '#recording';
 
 export interface EngineDiagnostic extends Diagnostic {
@@ -7,7 +8,6 @@ export interface EngineDiagnostic extends Diagnostic {
 /** The fields that we use of a line of the engine's `-json` output. */
 export interface EngineMessage {
   readonly type: string;
-  readonly '@message': string;
   readonly hook?: {
     readonly resource?: { readonly addr: string };
     readonly action?: string;
@@ -25,12 +25,8 @@ const REPORTED = /^(apply|provision)_(start|complete|errored)$/;
 
 /** Undefined for a line that is not a message, such as the engine's notice of an interrupt. */
 export function readMessage(line: string): EngineMessage | undefined {
-  try {
-    const message = JSON.parse(line) as Partial<EngineMessage> | null;
-    return typeof message?.type === 'string' ? (message as EngineMessage) : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = orUndefined(() => JSON.parse(line) as Partial<EngineMessage> | null);
+  return typeof message?.type === 'string' ? (message as EngineMessage) : undefined;
 }
 
 export function reportOf({ type, hook }: EngineMessage): Report | undefined {

@@ -4,7 +4,7 @@ import { mkdtemp, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, isAbsolute, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { LedgerError } from '#core';
+import { getOrAdd, LedgerError } from '#core';
 import type { Environment } from '#local';
 import type { EngineCommand, Place } from './engine-command.js';
 
@@ -34,9 +34,7 @@ async function readPipe(path: string): Promise<Buffer | undefined> {
 
 /** What an input such as `<(sops -d secrets.tfvars)` gave. Undefined for one that the engine can read for itself. */
 function pipedBytes(path: string): Promise<Buffer | undefined> {
-  const bytes = pipes.get(path) ?? readPipe(path);
-  pipes.set(path, bytes);
-  return bytes;
+  return getOrAdd(pipes, path, () => readPipe(path));
 }
 
 /** The text of a file that the engine will read too. One that is missing is for the engine to report. */

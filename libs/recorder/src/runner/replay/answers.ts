@@ -1,4 +1,4 @@
-import { isJsonObject, jsonEqual } from '#core';
+import { getOrAdd, isJsonObject, jsonEqual } from '#core';
 import {
   isMutation,
   type CallFailed,
@@ -58,7 +58,7 @@ export class RecordedAnswers {
       if (record.type === 'CallStarted') {
         const exchange = { start: record, used: false };
         const key = groupOf(record.provider, record.method, record.resourceType);
-        if (!this.groups.get(key)?.push(exchange)) this.groups.set(key, [exchange]);
+        getOrAdd(this.groups, key, () => []).push(exchange);
         byNumber.set(record.call, exchange);
       } else if (record.type === 'CallSucceeded' || record.type === 'CallFailed') {
         const exchange = byNumber.get(record.call);

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type JsonValue } from '#core';
+import { isJsonObject, mapValues, type JsonObject, type JsonValue } from '#core';
 import {
   BUILT_IN_PROVIDER,
   canonicalJson,
@@ -31,8 +31,7 @@ export function withoutGenerated(text: string): string {
 function maskGenerated(value: JsonValue): JsonValue {
   if (typeof value === 'string') return withoutGenerated(value);
   if (Array.isArray(value)) return value.map(maskGenerated);
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, maskGenerated(item)]));
+  return isJsonObject(value) ? mapValues(value, maskGenerated) : value;
 }
 
 export interface Ignored {

@@ -1,22 +1,15 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { orUndefined } from '#core';
 import { isConfigurationFile } from '#terraform';
 
 /** What an engine reads or writes in its directory by default. */
 const ENGINE_FILE = /^\.terraform\.lock\.hcl$|\.tfvars(\.json)?$|\.tfstate(\.backup)?$|^crash\.log$/;
 
-function namesIn(directory: string): string[] {
-  try {
-    return readdirSync(directory);
-  } catch {
-    // A parent may allow passing through and not listing.
-    return [];
-  }
-}
-
 function mirror(root: string, directory: string, skips: (name: string) => boolean): void {
   mkdirSync(join(root, directory), { recursive: true });
-  for (const name of namesIn(directory)) {
+  // A parent may allow passing through and not listing.
+  for (const name of orUndefined(() => readdirSync(directory)) ?? []) {
     if (!skips(name)) symlinkSync(join(directory, name), join(root, directory, name));
   }
   const parent = dirname(directory);

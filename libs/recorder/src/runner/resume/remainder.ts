@@ -1,3 +1,4 @@
+import { groupBy } from '#core';
 import { mutationsIn, type Mutation } from '#recording';
 import { BUILT_IN_PROVIDER, idOf, objectName, withoutKeys, type ResourceChange } from '#terraform';
 import type { RecordedApply } from '../recorded-apply.js';
@@ -14,14 +15,13 @@ function sameObject(a: ResourceChange, b: ResourceChange): boolean {
 export class Remainder {
   readonly changes: readonly ResourceChange[];
   private readonly approved: Map<string, ResourceChange>;
-  private readonly mutations = new Map<string | undefined, Mutation[]>();
+  private readonly mutations: Map<string | undefined, Mutation[]>;
   private readonly provisioned: Set<string>;
   private readonly savedByEngine: boolean;
 
   constructor({ run, plan, records, tapped }: RecordedApply) {
     const managed = plan.changes.filter(({ mode }) => mode === 'managed');
-    for (const mutation of mutationsIn(records, plan, tapped))
-      this.mutations.set(mutation.address, [...(this.mutations.get(mutation.address) ?? []), mutation]);
+    this.mutations = groupBy(mutationsIn(records, plan, tapped), ({ address }) => address);
     this.provisioned = new Set(
       plan.resources.filter(({ provisioners }) => provisioners.length > 0).map(({ address }) => address),
     );

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { getOrAdd, groupBy } from '#core';
 import { changeActionOf, FIELDS, hasErrors, type PluginValue, type ProtoMessage } from '#terraform';
 import { ifReadable, type Call, type CallTarget, type Interceptor, type Next } from '../call.js';
 import { Announcements } from './announcements.js';
@@ -51,7 +52,7 @@ export class ApplyAttribution {
   private readonly distinct: DistinctCreates;
   /** Creates that are known by their planned values. Their lines are ignored, so that no other call claims them. */
   private readonly recognised = new Set<string>();
-  private readonly changesAt = new Map<string, ExpectedChange[]>();
+  private readonly changesAt: Map<string, ExpectedChange[]>;
   private readonly pools = new Map<string, Announcements>();
   private readonly gate: Gate;
   private readonly gateTimeoutMs: number;
@@ -70,7 +71,7 @@ export class ApplyAttribution {
     this.gate = new Gate(gateTimeoutMs);
     this.content = new ContentMatcher(changes.filter(({ attributes }) => attributes !== null));
     this.distinct = new DistinctCreates(changes.filter(({ actions }) => actions.includes('create')));
-    for (const change of changes) this.changesAt.set(change.address, [...this.at(change.address), change]);
+    this.changesAt = groupBy(changes, ({ address }) => address);
   }
 
   announce({ address, action }: Announcement): void {
@@ -174,8 +175,6 @@ export class ApplyAttribution {
   }
 
   private pool(key: string): Announcements {
-    const pool = this.pools.get(key) ?? new Announcements();
-    this.pools.set(key, pool);
-    return pool;
+    return getOrAdd(this.pools, key, () => new Announcements());
   }
 }

@@ -1,4 +1,4 @@
-import { parseJson } from '#core';
+import { getOrAdd, parseJson } from '#core';
 import {
   decodeValue,
   importedStates,
@@ -9,7 +9,7 @@ import {
   type ProtoMessage,
 } from '#terraform';
 import type { Call, Interceptor } from '../call.js';
-import { contentKey, KnownObjects, type KnownObject } from './known-objects.js';
+import { contentKey, type KnownObject } from './known-objects.js';
 
 const keyOf = (call: Call, value: PluginValue): string | undefined =>
   value === null ? undefined : contentKey(call.type ?? '', toStateJson(value));
@@ -34,20 +34,22 @@ function laterValues(call: Call, response: ProtoMessage): PluginValue[] {
   return valueFields(method, 'response').map((field) => call.responseValue(response, field));
 }
 
-/** Recognises existing objects by the content that the engine sends along with a call. */
+/** Recognises existing objects by the content that the engine sends, and follows them as providers change it. */
 export class ContentMatcher {
-  private readonly objects: KnownObjects;
+  /** `undefined` stands for an object without a known address, such as one being imported. */
+  private readonly byContent = new Map<string, Set<KnownObject | undefined>>();
   private readonly matches = new WeakMap<object, KnownObject[]>();
 
   constructor(objects: Iterable<KnownObject>) {
-    this.objects = new KnownObjects(objects);
+    for (const object of objects) this.add(contentKey(object.type, object.attributes), [object]);
   }
 
-  /** The objects that the call may be about. */
+  /** The objects that the call may be about; none if an object without a known address has the same content. */
   candidates(call: Call): KnownObject[] {
-    const found = this.matches.get(call.identity) ?? this.search(call);
-    this.matches.set(call.identity, found);
-    return found;
+    return getOrAdd(this.matches, call.identity, () => {
+      const owners = [...(this.byContent.get(priorKey(call) ?? '') ?? [])];
+      return owners.every((owner) => owner !== undefined) ? owners : [];
+    });
   }
 
   /** Names the calls that only one object fits. */
@@ -59,7 +61,7 @@ export class ContentMatcher {
     );
     try {
       for (const key of laterValues(call, response).map((value) => keyOf(call, value))) {
-        if (key) this.objects.add(key, candidates);
+        if (key) this.add(key, candidates);
       }
     } catch {
       // The engine refuses a value that cannot be read, so it will not come back.
@@ -67,8 +69,9 @@ export class ContentMatcher {
     return response;
   };
 
-  private search(call: Call): KnownObject[] {
-    const key = priorKey(call);
-    return key === undefined ? [] : this.objects.withContent(key);
+  /** Notes that one of these objects, or one without a known address if there are none, now has this content. */
+  private add(key: string, owners: readonly KnownObject[]): void {
+    const all = getOrAdd(this.byContent, key, () => new Set());
+    for (const owner of owners.length > 0 ? owners : [undefined]) all.add(owner);
   }
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonValue } from '#core';
+import { groupBy, isJsonObject, type JsonValue } from '#core';
 import { childAt, untyped, type PluginValue } from '#terraform';
 
 export interface PlannedCreate {
@@ -11,8 +11,7 @@ export interface PlannedCreate {
 interface CreatesOfType {
   /** The attributes that the plan knows as text in every create of the type. */
   readonly names: readonly string[];
-  /** Null where several creates have the same texts. */
-  readonly addresses: Map<string, string | null>;
+  readonly byKey: Map<string | undefined, PlannedCreate[]>;
 }
 
 function textNames(planned: JsonValue | undefined): string[] {
@@ -34,23 +33,21 @@ export class DistinctCreates {
   private readonly byType = new Map<string, CreatesOfType>();
 
   constructor(creates: readonly PlannedCreate[]) {
-    const namesOf = new Map<string, string[]>();
-    for (const { type, planned } of creates) {
-      const own = textNames(planned);
-      namesOf.set(type, namesOf.get(type)?.filter((name) => own.includes(name)) ?? own);
-    }
-    for (const [type, names] of namesOf) {
-      if (names.length > 0) this.byType.set(type, { names, addresses: new Map() });
-    }
-    for (const { type, address, planned = null } of creates) {
-      const ofType = this.byType.get(type);
-      const key = ofType && keyOf(ofType.names, planned);
-      if (key) ofType.addresses.set(key, ofType.addresses.has(key) ? null : address);
+    for (const [type, alike] of groupBy(creates, (create) => create.type)) {
+      const names = alike
+        .map(({ planned }) => textNames(planned))
+        .reduce((shared, own) => shared.filter((name) => own.includes(name)));
+      if (names.length > 0)
+        this.byType.set(type, {
+          names,
+          byKey: groupBy(alike, ({ planned = null }) => keyOf(names, planned)),
+        });
     }
   }
 
   addressOf(type: string | undefined, planned: PluginValue): string | undefined {
     const ofType = this.byType.get(type ?? '');
-    return ofType?.addresses.get(keyOf(ofType.names, planned) ?? '') ?? undefined;
+    const [only, another] = ofType?.byKey.get(keyOf(ofType.names, planned) ?? '') ?? [];
+    return another ? undefined : only?.address;
   }
 }

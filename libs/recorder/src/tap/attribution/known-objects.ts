@@ -33,26 +33,3 @@ export function contentKey(type: string, attributes: JsonValue): string {
     .update(`${type}\n${facts.sort().join('\n').normalize()}`)
     .digest('base64');
 }
-
-/** Finds objects by their content, and follows them as providers upgrade and refresh them. */
-export class KnownObjects {
-  /** `undefined` stands for an object without a known address, such as one being imported. */
-  private readonly byContent = new Map<string, Set<KnownObject | undefined>>();
-
-  constructor(objects: Iterable<KnownObject>) {
-    for (const object of objects) this.add(contentKey(object.type, object.attributes), [object]);
-  }
-
-  /** Every object that has this content; none if an object without a known address has it too. */
-  withContent(key: string): KnownObject[] {
-    const owners = [...(this.byContent.get(key) ?? [])];
-    return owners.every((owner) => owner !== undefined) ? owners : [];
-  }
-
-  /** Notes that one of these objects, or one without a known address if there are none, now has this content. */
-  add(key: string, owners: readonly KnownObject[]): void {
-    const all = this.byContent.get(key) ?? new Set();
-    for (const owner of owners.length > 0 ? owners : [undefined]) all.add(owner);
-    this.byContent.set(key, all);
-  }
-}

@@ -1,4 +1,4 @@
-import { LedgerError } from '#core';
+import { getOrAdd, LedgerError } from '#core';
 import {
   decodeIdentity,
   decodeValue,
@@ -147,10 +147,7 @@ export class ProviderReader {
   }
 
   private listOnce(request: ProtoMessage): Promise<ProviderObject[]> {
-    const key = request.encode().toString('base64');
-    const listing = this.listings.get(key) ?? this.listAnew(request);
-    this.listings.set(key, listing);
-    return listing;
+    return getOrAdd(this.listings, request.encode().toString('base64'), () => this.listAnew(request));
   }
 
   private async listAnew(request: ProtoMessage): Promise<ProviderObject[]> {

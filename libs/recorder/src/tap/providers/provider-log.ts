@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { isJsonObject } from '#core';
+import { isJsonObject, orUndefined } from '#core';
 import type { Environment } from '#local';
 
 /** Takes one line that a provider wrote. */
@@ -20,12 +20,9 @@ export function providerEnvironment(env: Environment): Environment {
 }
 
 function entryOf(line: string): Record<string, unknown> {
-  try {
-    const entry: unknown = JSON.parse(line);
-    if (isJsonObject(entry)) return entry;
-  } catch {
-    // Providers also write plain text, some of it with a level in brackets.
-  }
+  const entry = orUndefined((): unknown => JSON.parse(line));
+  if (isJsonObject(entry)) return entry;
+  // Providers also write plain text, some of it with a level in brackets.
   return { '@level': /\[(TRACE|DEBUG|INFO|WARN|ERROR)\]/.exec(line)?.[1] ?? 'DEBUG', '@message': line };
 }
 

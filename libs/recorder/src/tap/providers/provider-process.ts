@@ -121,11 +121,9 @@ export class ProviderProcess implements ProviderInstance {
     // The provider drops the connection as it shuts down, so this call has no answer.
     if (this.isAlive)
       unaryCall(this.open('/plugin.GRPCController/Shutdown'), NO_MESSAGE).catch(() => undefined);
-    if (!(await within(this.ended, SHUTDOWN_TIMEOUT_MS))) this.child.kill('SIGKILL');
+    await within(this.ended, SHUTDOWN_TIMEOUT_MS);
+    abandon(this.child);
     this.session.destroy();
-    // A program that the provider started may hold its output open.
-    this.child.stdout.destroy();
-    this.child.stderr.destroy();
     await this.ended;
   }
 }

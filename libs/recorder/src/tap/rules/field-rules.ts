@@ -1,4 +1,4 @@
-import { LedgerError, type JsonValue } from '#core';
+import { getOrAdd, LedgerError, type JsonValue } from '#core';
 import type { FieldRule, RuleSubject } from '#recording';
 import {
   fromStateJson,
@@ -109,8 +109,7 @@ export function applyingFieldRules(
   const recorded = new WeakMap<object, Set<string>>();
 
   const record = (call: Call, answer: PluginValue, uses: readonly RuleUse[]): void => {
-    const seen = recorded.get(call.identity) ?? new Set<string>();
-    recorded.set(call.identity, seen);
+    const seen = getOrAdd(recorded, call.identity, () => new Set());
     let original = call.schema && recordedValue(call.schema, answer);
     for (const { rule, path: steps } of uses) {
       const path = printFieldPath(steps);
