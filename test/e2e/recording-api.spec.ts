@@ -62,6 +62,19 @@ describe('the recording API', () => {
     return { ...session, append, send, uploadPlan };
   }
 
+  it('takes null for the parts of a context that a program does not know', async () => {
+    const context = { ...CONTEXT, git: null, encryptsState: null };
+    expect(await start('nulls', { context })).toHaveProperty('id');
+  });
+
+  it('refuses a role before it looks at the name of the state', async () => {
+    const path = `/api/v1/states/${'x'.repeat(300)}/runs`;
+    const body = { command: 'plan', context: CONTEXT };
+    const token = await tokenFor('only-reads', 'reader');
+    expect(await codeOf(ledger.fetch(path, { body }))).toBe('bad_state_name');
+    expect(await codeOf(ledger.fetch(path, { body, token }))).toBe('forbidden');
+  });
+
   it('lists batches and heartbeats in the log only when asked for them', async () => {
     const run = await start('quiet');
     await run.send(started(1, 'read'));

@@ -9,7 +9,7 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { authorize } from '#bus';
 import type { AccessRule } from '#contract';
-import { LedgerError, type Principal } from '#core';
+import { LedgerError, requirePermission, type Principal } from '#core';
 import { authenticate, TokenExpiredError } from '#features/access';
 import { parseStateName, stateHead } from '#features/states';
 import { Ledger } from '#store';
@@ -80,6 +80,8 @@ export class AccessGuard implements CanActivate {
     const request = context.switchToHttp().getRequest<StateRoute>();
     const caller = await this.callerOf(request, rule);
     addToLog(request, { actor: caller.actor, runId: caller.runId });
+    // A role that may not call the route is told so, whatever is wrong with the name.
+    if (rule.needs !== 'token') requirePermission(caller, rule.needs);
     const state = this.stateOf(request);
     addToLog(request, { state });
     authorize(rule, caller, state);

@@ -76,9 +76,8 @@ function dtoOf(fields: Fields): Dto {
   return getOrAdd(dtos, fields, () => {
     const dto: Dto = function Input() {} as unknown as Dto;
     for (const [name, field] of Object.entries(fields)) {
-      // Programs have always been able to send null for a missing object.
       const isMissing = (value: unknown): boolean =>
-        value === undefined || (value === null && field.type === 'object');
+        value === undefined || (value === null && field.takesNull === true);
       const presence = ValidateIf((_input: unknown, value: unknown) => !field.optional || !isMissing(value));
       for (const rule of [presence, ...rulesOf(field)]) rule(dto.prototype as object, name);
     }

@@ -41,7 +41,8 @@ function limitsOf({ form, minItems, maxItems, items }: FieldSchema): string[] {
 }
 
 function schemaOf(field: FieldSchema): { description?: string } {
-  const { optional, form, fields, items, minLength, minItems, maxItems, description, ...schema } = field;
+  const { optional, takesNull, form, fields, items, minLength, minItems, maxItems, description, ...schema } =
+    field;
   if (fields) return objectSchema(fields);
   return {
     ...schema,

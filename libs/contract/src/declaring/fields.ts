@@ -15,6 +15,8 @@ export interface FieldSchema {
   readonly maxItems?: number;
   readonly default?: number;
   readonly optional?: true;
+  /** Null also counts as leaving it out. */
+  readonly takesNull?: true;
   /** What a text must look like, and how the error says it. */
   readonly form?: { readonly pattern: RegExp; readonly wording: string };
   readonly fields?: Fields;
@@ -81,5 +83,5 @@ export function listOf<Value>(
 }
 
 export function objectOf<Type>(fields: FieldsOf<Type>): Field<Type> {
-  return { type: 'object', fields };
+  return { type: 'object', fields, takesNull: true };
 }

@@ -24,7 +24,7 @@ export const RUN_CONTEXT = objectOf<RunContext>({
     { maxItems: MAX_PROVIDERS },
   ),
   tapped: yesOrNo('Whether provider calls are recorded.'),
-  encryptsState: flag('Whether OpenTofu encrypts the state.'),
+  encryptsState: { ...flag('Whether OpenTofu encrypts the state.'), takesNull: true },
   args: listOf(text("The engine's arguments, without the values of variables.", ANY_LENGTH), ANY_NUMBER),
   git: optional(
     objectOf<NonNullable<RunContext['git']>>({
