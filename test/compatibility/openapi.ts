@@ -17,8 +17,12 @@ function routeOf({ parameters = [], requestBody, responses }: Schema): Schema {
 }
 
 export function surfaceOfOpenApi({ paths, components }: Schema): Surface {
-  const routes = entries(paths).flatMap(([path, { parameters: _inPath, ...methods }]) =>
-    entries(methods).map(([method, route]): [string, Schema] => [`${method} ${path}`, routeOf(route)]),
+  const routes = entries(paths).flatMap(([path, { parameters: shared = [], ...methods }]) =>
+    entries(methods).map(([method, route]): [string, Schema] => [
+      `${method} ${path}`,
+      // A path's parameters belong to each of its operations, which may override them.
+      routeOf({ ...route, parameters: [...shared, ...(route.parameters ?? [])] }),
+    ]),
   );
   return { root: objectOf(routes), definitions: components.schemas };
 }
