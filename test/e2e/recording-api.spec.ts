@@ -291,6 +291,25 @@ describe('the recording API', () => {
     await expect(start('unlocked')).rejects.toThrow(/unrecovered_run/);
   });
 
+  it('blocks an apply on a late result of a dismissed run, although another run has had the lock since', async () => {
+    const lock = (method: string, token: string, ID: string) =>
+      ledger.fetch('/state/late', { method, token, body: { ...LOCK, ID } });
+    const dismissed = await start('late');
+    await lock('LOCK', dismissed.token, 'a');
+    await dismissed.send({ type: 'ApplyStarted' }, started(1, 'update'));
+    await ledger.api(`/runs/${dismissed.id}/recovery`, { body: { force: true, dismiss: true } });
+    const next = await start('late');
+    for (const method of ['LOCK', 'UNLOCK']) await lock(method, next.token, 'b');
+
+    await dismissed.send({
+      type: 'CallSucceeded',
+      call: 1,
+      object: { value: { id: 'x' }, schemaVersion: 0 },
+    });
+    expect(await next.send({ type: 'ApplyStarted' })).toMatchObject({ blockedBy: dismissed.id });
+    expect((await lock('LOCK', next.token, 'c')).status).toBe(423);
+  });
+
   it('blocks an apply that had started before another run lost its lock and its results', async () => {
     const [early, late, dying] = [await start('rivals'), await start('rivals'), await start('rivals')];
     await ledger.fetch('/state/rivals', { method: 'LOCK', token: dying.token, body: LOCK });

@@ -30,6 +30,8 @@ export async function blockingRun(list: () => Promise<readonly Blocker[]>): Prom
 interface Holder extends Blocker {
   readonly lock: HeldLock;
   readonly unsettled: boolean;
+  /** An apply that never reported its end may still deposit a result, even after its recovery. */
+  readonly mayReport: boolean;
 }
 
 /** The other runs that have had the state's lock and may still matter, newest first. */
@@ -39,7 +41,8 @@ async function otherHolders(ledger: Ledger, { runLocks = [] }: StateHead, runId:
     if (id === runId) continue;
     const { head } = (await runsOf(ledger).find(id)) ?? {};
     const running = head !== undefined && runStatus(head, ledger.clock()) === 'running';
-    holders.push({ id, lock, running, unsettled: head !== undefined && isUnsettled(head) });
+    const mayReport = running || (head?.base !== undefined && !head.ending);
+    holders.push({ id, lock, running, mayReport, unsettled: head !== undefined && isUnsettled(head) });
   }
   return holders;
 }
@@ -63,5 +66,5 @@ export async function requireNoLostLock({ ledger, head }: StateDecision, run: Lo
   const holders = await otherHolders(ledger, head, run.id);
   const blocker = run.head.base && holders.find(({ unsettled }) => unsettled);
   if (blocker) throw new StateLockedError(blocker.lock);
-  return holders.filter(({ running, unsettled }) => !running && !unsettled).map(({ id }) => id);
+  return holders.filter(({ mayReport, unsettled }) => !mayReport && !unsettled).map(({ id }) => id);
 }
