@@ -209,3 +209,14 @@ it('filters the log by address, and exports it as JSON Lines', async () => {
   expect(await logOf('module.none')).toEqual([]);
   expect((await ledger.fetch('/api/v1/log?address=x[')).status).toBe(400);
 });
+
+it('refuses a second --scope, and grants nothing', async () => {
+  for (const command of [
+    ['token', 'create', 'ci', '--role', 'reader'],
+    ['webhook', 'add', 'chat', ledger.url],
+  ]) {
+    const refused = await ledger.cli.attempt([...command, '--scope', 'prod/*', '--scope', 'dev/*']);
+    expect(refused).toMatchObject(failure(/already the scope 'prod\/\*'/));
+  }
+  expect([(await ledger.api('/tokens')).items, (await ledger.api('/webhooks')).items]).toEqual([[], []]);
+});

@@ -85,6 +85,16 @@ export function repeatable(flags: string, description: string): Option {
   ]);
 }
 
+/** Commander would keep only the last, and a grant that lost a scope in silence is found out too late. */
+export function scopeOption(description: string): Option {
+  return new Option('--scope <glob>', description).argParser((glob, earlier?: string) => {
+    if (earlier === undefined) return glob;
+    throw new InvalidArgumentError(
+      `There is already the scope '${earlier}'. Give one glob that covers both, or run the command once for each.`,
+    );
+  });
+}
+
 export function targetOption(): Option {
   return repeatable('--target <address>', 'only this module, resource or instance');
 }

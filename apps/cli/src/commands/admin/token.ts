@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { CreateToken, TokenSummary } from '#contract';
 import { withLedger } from '../../connection.js';
-import { baseCommand, ledgerCommand, type CommonOptions } from '../../options.js';
+import { baseCommand, ledgerCommand, scopeOption, type CommonOptions } from '../../options.js';
 import { table } from '../../output/table.js';
 import { remark, report, showTime } from '../../output/terminal.js';
 
@@ -9,7 +9,7 @@ function createCommand(): Command {
   return ledgerCommand('create', 'issue a token, and print it once')
     .argument('<name>', "the actor on the token's events")
     .requiredOption('--role <role>', 'one of outputs, reader, planner, writer or admin')
-    .option('--scope <glob>', "the states it reaches, such as 'prod/*' (default: all)")
+    .addOption(scopeOption("the states it reaches, such as 'prod/*' (default: all)"))
     .option('--expires <when>', 'a lifetime such as 90d, or a time (default: never)')
     .action(async (name: string, options: CommonOptions & Omit<CreateToken, 'name'>) => {
       const { role, scope, expires } = options;

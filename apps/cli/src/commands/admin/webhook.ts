@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { WebhookDelivery, WebhookSummary, WebhookTopic } from '#contract';
 import { withLedger } from '../../connection.js';
-import { baseCommand, ledgerCommand, repeatable, type CommonOptions } from '../../options.js';
+import { baseCommand, ledgerCommand, repeatable, scopeOption, type CommonOptions } from '../../options.js';
 import { table } from '../../output/table.js';
 import { remark, report, showTime } from '../../output/terminal.js';
 
@@ -20,7 +20,7 @@ function addCommand(): Command {
         'only run.failed, run.interrupted, drift.detected, lock.forced or doubt.raised',
       ),
     )
-    .option('--scope <glob>', "only these states, such as 'prod/*'")
+    .addOption(scopeOption("only these states, such as 'prod/*'"))
     .action(async (name: string, url: string, options: AddOptions) => {
       const { topic: topics, scope } = options;
       const added = await withLedger(options, ({ client }) =>
