@@ -72,6 +72,13 @@ describe.each(releaseNames())('the store of release %s', (name) => {
       await expectAnswers(ledger);
     });
 
+    it('counts from its stored plans what it did not count itself', async () => {
+      const { items } = await ask(ledger, statePath(failedRun.state, '/runs'));
+      expect(items).toMatchObject([
+        { effects: { plan: 'complete', objects: { create: 2 } }, applier: 'admin' },
+      ]);
+    });
+
     it('returns every version and refused write byte for byte', () => expectFiles(ledger));
 
     it('hides its secrets', async () => {

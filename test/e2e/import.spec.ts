@@ -48,6 +48,20 @@ describe('importing a history', () => {
     expect(await serials()).toEqual([50, 1]);
   });
 
+  it('warns of each file that follows another lineage', async () => {
+    const warnings = async (...args: string[]) =>
+      (await cli.run(['import', ...args])).stderr.match(/has the lineage .*?\./g);
+    const files = [
+      savedVersion(1, '2020-01-01', 'a'),
+      savedVersion(2, '2020-01-02', 'a'),
+      savedVersion(1, '2021-01-01', 'b'),
+    ];
+    expect(await warnings(...files)).toEqual(['has the lineage b, and version 2 has a.']);
+    expect(await warnings('--replace', savedVersion(1, '2022-01-01', 'c'))).toEqual([
+      'has the lineage c, and version 3 has b.',
+    ]);
+  });
+
   it('moves the head of a state that has one only with --replace', async () => {
     await cli.run(['import', savedVersion(1, '2020-01-01')]);
     const next = savedVersion(2, '2020-01-02');

@@ -288,6 +288,18 @@ describe('paging and time', () => {
   });
 });
 
+it('compares with the empty state at a time before the first version', async () => {
+  await write({ 'x.a': thing('id-1') });
+  const actions = async (from: string, to: string) =>
+    (await site.ask(resourceOperations.diffVersions, { ...request, from, to }, READER)).items.map(
+      ({ action }) => action,
+    );
+  expect(await actions('2026-01-01', '2026-04-01')).toEqual(['created']);
+  expect(await actions('2026-04-01', '2026-01-01')).toEqual(['removed']);
+  expect(await actions('2026-01-01', '2026-02-01')).toEqual([]);
+  await expect(actions('1', '2')).rejects.toMatchObject({ code: 'unknown_version' });
+});
+
 it('dates a file imported over written versions by its import, when looking for a time', async () => {
   await write({ 'x.a': thing('written') });
   site.now = new Date('2026-03-05T00:00:00Z');

@@ -86,6 +86,35 @@ describeInBrowser([], 'the UI', () => {
     await ui.page.getByRole('button', { name: 'Untaint' }).waitFor();
   });
 
+  it('does not say "No changes" of a plan that changes an output, or of one that failed', async () => {
+    const context = { engine: { name: 'tofu', version: '1.11.5' }, providers: [], tapped: true, args: [] };
+    for (const plan of [
+      { errored: true },
+      { errored: false, output_changes: { url: { actions: ['update'] } } },
+    ]) {
+      const { id, token } = await ledger.api('/states/unwritten/runs', {
+        body: { command: 'plan', context },
+      });
+      const body = { format_version: '1.2', ...plan };
+      await ledger.api(`/runs/${id}/artifacts/plan-json`, { method: 'PUT', token, body });
+      const records = [{ type: 'PlanRecorded', at: 1, mode: 'normal', refreshed: true, targets: [] }];
+      await ledger.api(`/runs/${id}/records`, { token, body: { first: 0, records } });
+    }
+    const ui = await Visit.to(browser, ledger, 'runs?state=unwritten');
+    await ui.sees(['unwritten'], ui.part('States'));
+    for (const [summary, shown] of [
+      [/1 output change/, 'output.url'],
+      [/plan failed/, 'The plan did not finish'],
+    ] as const) {
+      await ui.link(summary).click();
+      await ui.link(/^Plan/).click();
+      await ui.sees([shown]);
+      expect(await ui.accessibilityFindings()).toEqual([]);
+      await ui.open('runs?state=unwritten');
+    }
+    expect(ui.problems).toEqual([]);
+  });
+
   it('points to a refused write', async () => {
     await ledger.writeState('forked', stateOf(2, { a: { id: 'a' } }));
     expect((await ledger.fetch('/state/forked', { body: stateOf(1, {}) })).status).toBe(409);

@@ -8,6 +8,7 @@ import { operation, returns } from './declaring/operation.js';
 
 export interface LogQuery {
   readonly state?: string;
+  /** Its id, or four or more characters from its start. */
   readonly run?: string;
   readonly actor?: string;
   /** A module, resource or instance. */
@@ -62,7 +63,7 @@ export interface RebuildReport {
 
 const LOG_FILTERS = {
   state: optional(text("Only this state's events, and those of its runs.")),
-  run: optional(text('Only the events of this run.')),
+  run: optional(text('Only the events of this run: its id, or the start of it.')),
   actor: optional(text('Only events by this actor.')),
   address: optional(text('Only events that concern this module, resource or instance.')),
   type: optional(listOf(text('Only events of these types.'))),

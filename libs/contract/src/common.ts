@@ -60,7 +60,7 @@ export interface Authorship {
   /** The lock's operation, such as `apply` or `state-mv`. */
   readonly operation?: string;
   readonly runId?: string;
-  /** The git commit of that run. */
+  /** The git commit that the run's plan was made from. */
   readonly commit?: string;
 }
 

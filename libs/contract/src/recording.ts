@@ -38,6 +38,8 @@ export interface RunSession {
   readonly fingerprintKey: string;
   /** False when the state is encrypted by the engine, so that the server could not recover it. */
   readonly recoverable: boolean;
+  /** To show before a saved plan is applied: its versions will not name the commit that is checked out. */
+  readonly commitWarning?: string;
 }
 
 export interface BatchReceipt {

@@ -134,7 +134,7 @@ export const resourceOperations = {
       ...PAGING,
       ...REVEAL,
       ...TARGETS,
-      from: text('A version, a time or an age; 0 is the empty state.'),
+      from: text('A version, a time or an age; 0, or a time before the first version, is the empty state.'),
       to: text('A version, a time or an age.'),
     } satisfies FieldsOf<DiffQuery>,
     result: returns.page<ObjectDiff>('ObjectDiff'),

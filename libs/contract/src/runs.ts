@@ -12,13 +12,30 @@ import type {
 import type { FollowOptions } from './client/event-stream.js';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
-import type { FieldChange, RevealQuery } from './common.js';
+import type { FieldChange, ObjectIdentity, RevealQuery } from './common.js';
 import { PAGING, REVEAL } from './declaring/common-fields.js';
 import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 import { ARTIFACT_KIND } from './declaring/run-fields.js';
 import type { BatchReceipt, RunStatus, UnrecoveredRun } from './recording.js';
 import { recoveryOperations, type KeptRecovery, type RecoverRun, type RecoveryReport } from './recovery.js';
+
+/** All that a run's plan does or found. Only a `complete` plan that counts nothing has no changes. */
+export interface RunEffects {
+  /** The counts of a plan that `failed` cover only what the engine got to. With `none` they are 0. */
+  readonly plan: 'complete' | 'failed' | 'none';
+  /** Whether `-target` or `-exclude` left part of the state out. */
+  readonly targeted: boolean;
+  readonly objects: ChangeCounts;
+  /** Outputs that are added, changed or removed. */
+  readonly outputs: number;
+  /** Invocations of actions. */
+  readonly actions: number;
+  /** Objects that the refresh found to differ from the state, harmlessly or not. An apply takes them into it. */
+  readonly drift: number;
+  /** The same in a few words, for people. */
+  readonly text: string;
+}
 
 export interface RunSummary {
   readonly id: string;
@@ -27,17 +44,32 @@ export interface RunSummary {
   readonly command: string;
   /** False for a plain engine command, of which only the lock and the writes are known. */
   readonly recorded: boolean;
+  /** Who started it. */
   readonly actor: string;
+  /** Who made its plan. Absent when the ledger did not see that, as for a plan that the plain engine saved. */
+  readonly planner?: string;
+  /** Who approved the plan, or the one that it resumes. Absent when there was nothing to approve. */
+  readonly approver?: string;
+  /** Who applied the plan. Absent until the apply starts. */
+  readonly applier?: string;
   readonly startedAt: string;
   readonly lastSeenAt: string;
   readonly endedAt?: string;
+  /** How long it worked, without the waits for review and recovery. Absent while it runs, or if that is not known. */
+  readonly durationMs?: number;
   /** Whether it has stopped, and still holds the lock or has results that no version holds. */
   readonly needsRecovery: boolean;
   readonly holdsLock: boolean;
   /** The versions that it wrote or was recovered into. */
   readonly versions: readonly number[];
+  /** Counts objects only, so an empty one does not mean that nothing changes: see `effects`. */
   readonly changes?: ChangeCounts;
+  /** Absent for a plain engine command. */
+  readonly effects?: RunEffects;
+  /** The checkout that its plan was made from. */
   readonly git?: RunContext['git'];
+  /** The checkout of the job that took up a saved plan. */
+  readonly appliedFrom?: RunContext['git'];
   readonly ciUrl?: string;
   readonly engine?: { readonly name?: string; readonly version: string };
   readonly resumes?: string;
@@ -56,6 +88,11 @@ export interface RunPlan {
   /** The version that it was made from; 0 for an empty state. */
   readonly version: number;
   readonly errored: boolean;
+  /** The first 500 of each that `effects` counts. */
+  readonly outputs: readonly { readonly name: string; readonly action: string }[];
+  readonly actions: readonly { readonly address: string; readonly triggeredBy?: string }[];
+  /** The `action` is `delete` for an object that is gone. */
+  readonly drift: readonly (ObjectIdentity & { readonly action: string })[];
 }
 
 export interface RunApproval {

@@ -18,7 +18,7 @@ export interface LockSummary {
   /** `user@host`, as the engine reported it. */
   readonly who: string;
   readonly runId?: string;
-  /** The git commit of that run. */
+  /** The git commit that the run's plan was made from. */
   readonly commit?: string;
   readonly acquiredAt: string;
 }
@@ -51,6 +51,8 @@ export interface VersionSummary extends Authorship {
   readonly objects?: number;
   /** How many objects changed since the last version that could be read. */
   readonly changes?: Readonly<Record<ObjectAction, number>>;
+  /** How many outputs were added, changed or removed since then. */
+  readonly outputChanges?: number;
   readonly note?: string;
 }
 
@@ -82,6 +84,8 @@ export interface ImportOutcome {
   /** False when the state already had this file. */
   readonly imported: boolean;
   readonly version: number;
+  /** Set when the file follows a version of another lineage, which may be an unrelated state's. */
+  readonly lineageChange?: { readonly from: string; readonly to: string };
 }
 
 export const OVERDUE_SECRET_DAYS = 90;
@@ -109,7 +113,7 @@ export const stateOperations = {
   listStates: operation('GET /states', {
     summary: "The states in the token's scope, by name",
     needs: 'query',
-    query: { ...PAGING, all: flag('Also list deleted states, and those never written.') },
+    query: { ...PAGING, all: flag('Also list deleted states, and those with neither a version nor a run.') },
     result: returns.page<StateSummary>('StateSummary'),
   }),
   overview: operation('GET /overview', {
@@ -171,7 +175,7 @@ export const stateOperations = {
 export class StatesApi {
   constructor(private readonly transport: Transport) {}
 
-  /** With `all`, also deleted states and those never written. */
+  /** With `all`, also deleted states and those with neither a version nor a run. */
   list(query: { readonly all?: boolean } = {}): List<StateSummary> {
     return this.transport.list(stateOperations.listStates, query);
   }

@@ -6,6 +6,7 @@ import { positionsThatChanged } from '#features/history';
 import { inClear, type Reader, type Shown } from '#redaction';
 import { fromJson, isAmong, reachedBy } from '#store';
 import { parseTarget } from '#terraform';
+import { wholeRunId } from './run-filter.js';
 import { db, type LogRow } from './tables.js';
 
 /** A run has hundreds of these, and they tell a reader nothing. They are listed only when asked for by type. */
@@ -42,10 +43,11 @@ export function listEvents(
   const { state, run, actor, address, type, since, until, newestFirst } = query;
   const seesStore = may(caller, 'administer') && caller.scope === EVERY_STATE;
   const cursor = cursorNumber(query);
+  const runId = run && wholeRunId(reader, run);
   let events = db
     .selectFrom('log')
     .selectAll()
-    .where((row) => row.and({ state, run_id: run, actor }))
+    .where((row) => row.and({ state, of_run: runId, actor }))
     .where(sql<boolean>`iif(state IS NULL, ${Number(seesStore)}, ${reachedBy(caller)})`);
   events = type ? events.where(isAmong('type', type)) : events.where('type', 'not in', BOOKKEEPING);
   if (address !== undefined) events = events.where(concerns(address, state));

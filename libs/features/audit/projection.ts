@@ -4,8 +4,10 @@ import { precompiled, toJson } from '#store';
 import { db, SCHEMA, type LogRow } from './tables.js';
 
 const insertEvent = precompiled(
-  ({ position, stream, revision, type, time, actor, state, run_id, data, note }: LogRow) =>
-    db.insertInto('log').values({ position, stream, revision, type, time, actor, state, run_id, data, note }),
+  ({ position, stream, revision, type, time, actor, state, run_id, of_run, data, note }: LogRow) =>
+    db
+      .insertInto('log')
+      .values({ position, stream, revision, type, time, actor, state, run_id, of_run, data, note }),
 );
 
 export const logProjection: StateProjection = {
@@ -27,6 +29,7 @@ export const logProjection: StateProjection = {
         actor,
         state,
         run_id: runId,
+        of_run: runId,
         data,
         note: note ? toJson(note) : null,
       }),

@@ -3,6 +3,7 @@ import type { DiffQuery, ObjectDiff, Page } from '#contract';
 import {
   changesBetween,
   inspectVersion,
+  isBeforeFirstVersion,
   openVersion,
   outputEntries,
   readAt,
@@ -11,32 +12,35 @@ import {
 import type { Shown, StateReader } from '#redaction';
 import { fieldChanges } from './field-changes.js';
 
-/** Version 0 is the empty state before the first write. */
+/** Version 0, like any time before the first version, is the empty state. */
 export async function diffVersions(
   reader: StateReader,
   query: DiffQuery & Paging,
 ): Promise<Page<Shown<ObjectDiff>>> {
-  const fromAt = pinned(query, query.from, 0);
-  const from = fromAt === '0' ? undefined : await inspectVersion(reader, fromAt);
-  const { content: to, redactor } = await openVersion(
-    reader,
-    pinned(query, query.to, 1),
-    { via: 'diff' },
-    from,
+  const [fromAt, toAt] = [pinned(query, query.from, 0), pinned(query, query.to, 1)].map((at) =>
+    isBeforeFirstVersion(reader, at) ? undefined : at,
   );
+  if (fromAt === undefined && toAt === undefined) return { items: [], nextCursor: null };
+  const from = fromAt === undefined ? undefined : await inspectVersion(reader, fromAt);
+  const { content, redactor } = await openVersion(reader, toAt ?? fromAt, { via: 'diff' }, from);
+  const to = toAt === undefined ? undefined : content;
 
-  const states = from ? [from.state, to.state] : [to.state];
-  const objects = states.flatMap((state) => [...state.entries, ...outputEntries(state)]);
+  const objects = [from, to].flatMap((side) =>
+    side ? [...side.state.entries, ...outputEntries(side.state)] : [],
+  );
   const selected = new Set(
     selectObjects(objects, query.target).map(({ address, deposed }) => `${address}/${deposed}`),
   );
-  const changes = (await changesBetween(from?.state, to.state)).filter(({ before, after }) =>
+  const all = to
+    ? await changesBetween(from?.state, to.state)
+    : objects.map((before) => ({ kind: 'removed' as const, before, after: undefined }));
+  const changes = all.filter(({ before, after }) =>
     [before, after].some((entry) => entry && selected.has(`${entry.address}/${entry.deposed}`)),
   );
 
-  return mapPage(pageOfList(changes, query, from?.version ?? 0, to.version), (change) => {
+  return mapPage(pageOfList(changes, query, from?.version ?? 0, to?.version ?? 0), (change) => {
     const before = from && change.before && readAt(from.state, change.before);
-    const after = change.after && readAt(to.state, change.after);
+    const after = to && change.after && readAt(to.state, change.after);
     const { address = '', deposed } = after ?? before ?? {};
     return { address, deposed, action: change.kind, changes: fieldChanges(redactor, before, after) };
   });

@@ -5,6 +5,7 @@ import { readArtifact, readRecording, storeArtifact } from './artifacts.js';
 import { listAttempts } from './attempts.js';
 import { listCalls } from './calls.js';
 import { runFormat } from './domain/format.js';
+import { effectsProjection } from './effects-projection.js';
 import { findRecordedRun, listRuns, listUnrecoveredRuns } from './list-runs.js';
 import { runsProjection } from './projection.js';
 import { listChanges, showRun } from './run-detail.js';
@@ -15,7 +16,7 @@ import { listStepObjects, listSteps } from './steps.js';
 export function runsFeature(onFinished: OnFinished): Feature {
   return {
     formats: [runFormat],
-    projections: [runsProjection],
+    projections: [runsProjection, effectsProjection],
     handlers: [
       handleCommand(recordingOperations.startRun, ({ ledger, caller, read }, start) =>
         startRun(ledger, start.state, caller, start, () => read({ anyState: true })),

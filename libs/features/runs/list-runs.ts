@@ -2,26 +2,31 @@ import { sql, type InferResult } from 'kysely';
 import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
 import type { Page, RunStatus, RunSummary, UnrecoveredRun } from '#contract';
 import { LedgerError } from '#core';
+import { ambiguousRun, MIN_RUN_PREFIX_LENGTH } from '#features/audit';
 import { versionsOfRun } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
 import { fromJson, reachedBy } from '#store';
 import { isUnsettled, runStatus } from './domain/head.js';
+import { effectsInWords } from './effects.js';
 import { runsOf, unknownRun, type LoadedRun } from './run-streams.js';
 import { db } from './tables.js';
+import { durationMs } from './timing.js';
 
-const MIN_PREFIX_LENGTH = 4;
 const MAX_UNSETTLED_RUNS = 100;
 
 const runs = db
   .selectFrom('runs')
   .selectAll()
-  .select(({ exists, selectFrom }) =>
-    exists(
-      selectFrom('run_locks')
-        .select('run')
-        .whereRef('run_locks.state', '=', 'runs.state')
-        .whereRef('run', '=', 'id'),
-    ).as('holds_lock'),
+  .select((row) =>
+    row
+      .exists(
+        row
+          .selectFrom('run_locks')
+          .select('run')
+          .whereRef('run_locks.state', '=', 'runs.state')
+          .whereRef('run', '=', 'id'),
+      )
+      .as('holds_lock'),
   );
 
 type RunRow = InferResult<typeof runs>[number];
@@ -35,6 +40,12 @@ function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
   const head = row.head === null ? undefined : fromJson(row.head);
   const status = head ? runStatus(head, now) : plainStatus(row);
   const holdsLock = Boolean(row.holds_lock);
+  const lastSeenAt = head?.lastSeenAt ?? row.ended_at ?? row.started_at;
+  const versions = versionsOfRun(tables, row.id);
+  const effects = row.effects === null ? undefined : fromJson(row.effects);
+  const { planner, approver, applier, git, appliedFrom } = fromJson(row.provenance);
+  // Nothing tells when a plain command died, only when its lock was forced.
+  const isTimed = status !== 'running' && !row.forced;
   return {
     id: row.id,
     state: row.state,
@@ -42,13 +53,20 @@ function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
     command: row.command,
     recorded: head !== undefined,
     actor: row.actor,
+    ...{ planner, approver, applier },
     startedAt: row.started_at,
-    lastSeenAt: head?.lastSeenAt ?? row.ended_at ?? row.started_at,
+    lastSeenAt,
     endedAt: row.ended_at ?? undefined,
+    durationMs: isTimed ? durationMs(fromJson(row.timing), row.started_at, lastSeenAt) : undefined,
     needsRecovery: head !== undefined && status !== 'running' && (holdsLock || isUnsettled(head)),
     holdsLock,
-    versions: versionsOfRun(tables, row.id),
+    versions,
     changes: row.changes === null ? undefined : fromJson(row.changes),
+    effects: effects && {
+      ...effects,
+      text: effectsInWords(effects, { status, command: row.command, versions }),
+    },
+    ...{ git, appliedFrom },
     ...fromJson(row.facts),
   };
 }
@@ -98,11 +116,9 @@ export function findRun(reader: Reader, id: string): RunSummary {
       .where(reachedBy(reader.caller))
       .limit(2),
   );
-  if (!run || prefix.length < MIN_PREFIX_LENGTH) throw unknownRun(id);
+  if (!run || prefix.length < MIN_RUN_PREFIX_LENGTH) throw unknownRun(id);
   if (!another) return run;
-  throw new LedgerError('invalid', 'ambiguous_run', `More than one run begins with ${prefix}.`, {
-    remedy: 'Give more of its id.',
-  });
+  throw ambiguousRun(prefix);
 }
 
 /** As `findRun`, for what only a recorded run has. */

@@ -12,6 +12,7 @@ import type { Diagnostic, RunContext } from '#recording';
 import { diffThrough, type Reader, type Shown } from '#redaction';
 import type { Ledger } from '#store';
 import { printFieldPath, reportedCycle, type ResourceChange } from '#terraform';
+import { listEffects } from './effects.js';
 import { findRun } from './list-runs.js';
 import { runsOf } from './run-streams.js';
 import { RunView } from './run-view.js';
@@ -74,7 +75,16 @@ function planOf({ events, records, plan }: RunView): RunPlan | undefined {
   const record = records.findLast((candidate) => candidate.type === 'PlanRecorded');
   if (!event || !record) return undefined;
   const { mode, refreshed, targets, excludes = [] } = record;
-  return { mode, refreshed, targets, excludes, version: event.data.version, errored: plan?.errored ?? true };
+  const { version } = event.data;
+  return {
+    mode,
+    refreshed,
+    targets,
+    excludes,
+    version,
+    errored: plan?.errored ?? true,
+    ...listEffects(plan),
+  };
 }
 
 /** The engine keeps secrets out of its own diagnostics, but repeats what a provider says as it is. */

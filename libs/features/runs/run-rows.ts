@@ -1,12 +1,32 @@
 import { sql, type Expression } from 'kysely';
 import { fromJson, type Tables } from '#store';
 import type { RunHead } from './domain/head.js';
+import type { Provenance } from './provenance.js';
 import { db } from './tables.js';
 
 const ids = db.selectFrom('runs').select('id');
 
 export function runWithPlan(tables: Tables, digest: string): string | undefined {
   return tables.get(ids.where('plan_digest', '=', digest).orderBy('position').limit(1))?.id;
+}
+
+const provenances = db.selectFrom('runs').select('provenance');
+
+export function provenanceOfRun(tables: Tables, state: string, id: string): Provenance | undefined {
+  const row = tables.get(provenances.where('id', '=', id).where('state', '=', state));
+  return row && fromJson(row.provenance);
+}
+
+/** Of the run that saved a plan file. One that was only given the file records it too, and does not count. */
+export function provenanceOfPlan(tables: Tables, digest: string): Provenance | undefined {
+  const row = tables.get(
+    provenances
+      .where('plan_digest', '=', digest)
+      .where(sql<boolean>`(command = 'plan' OR provenance ->> '$.continued')`)
+      .orderBy('position')
+      .limit(1),
+  );
+  return row && fromJson(row.provenance);
 }
 
 /** The state's last run before a position in the log that made a plan through the tap. */

@@ -28,7 +28,7 @@ export function runTokenAuthenticator(ledger: Ledger): Authenticator {
 /** What whoever meets a run's lock reads in the lock info. */
 export async function explainRunLock(ledger: Ledger, id: string): Promise<string> {
   const { head } = await runsOf(ledger).load(id);
-  const run = `Run ${id}${head.job.commit ? ` (commit ${head.job.commit.slice(0, 12)})` : ''}`;
+  const run = `Run ${id}${head.job.commit ? ` (checkout at commit ${head.job.commit.slice(0, 12)})` : ''}`;
   return runStatus(head, ledger.clock()) === 'running'
     ? `${run} was last heard at ${head.lastSeenAt}. If it has died, run: tfledger recover ${id}`
     : `${run} has stopped. Do not force-unlock. To save what it did and unlock, run: tfledger recover ${id}`;

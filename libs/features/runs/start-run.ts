@@ -10,7 +10,8 @@ import { runAggregate } from './domain/head.js';
 import { decideContinue } from './domain/recording.js';
 import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
 import { listUnrecoveredRuns } from './list-runs.js';
-import { runWithPlan } from './run-rows.js';
+import { commitWarning } from './provenance.js';
+import { provenanceOfPlan, runWithPlan } from './run-rows.js';
 import { runsOf, type LoadedRun } from './run-streams.js';
 import { newRunToken, refuseRunToken } from './run-tokens.js';
 import { blockingRun } from './unrecovered.js';
@@ -38,12 +39,15 @@ export async function startRun(
   const recoverable = currentVersion(headOfState)?.opaque === undefined;
 
   const planned = applies && (await runOfPlan(ledger, state, caller, request, read));
+  const facts = {
+    recoverable,
+    commitWarning: applies ? await warningOfPlan(ledger, request, read) : undefined,
+  };
   if (planned) {
     const token = newRunToken(planned.id);
     const job = await jobFor(token);
     const run = await runsOf(ledger).commit(planned, caller.actor, (head) => decideContinue(head, job));
-    if (run.events.length > 0)
-      return { ...(await sessionOf(ledger, run)), token, continued: true, recoverable };
+    if (run.events.length > 0) return { ...(await sessionOf(ledger, run)), token, continued: true, ...facts };
   }
 
   const id = ledger.newId();
@@ -56,7 +60,7 @@ export async function startRun(
     ...(await sessionOf(ledger, await runsOf(ledger).load(id))),
     token,
     continued: false,
-    recoverable,
+    ...facts,
   };
 }
 
@@ -78,6 +82,16 @@ async function runOfPlan(
       remedy: 'Apply it to that state, or plan again for this one.',
     },
   );
+}
+
+async function warningOfPlan(
+  ledger: Ledger,
+  { planFileSha256, context }: StartRun,
+  read: () => Promise<StateReader>,
+): Promise<string | undefined> {
+  if (!planFileSha256) return undefined;
+  const madePlan = provenanceOfPlan((await read()).tables, planDigest(ledger, planFileSha256));
+  return commitWarning(madePlan, context.git);
 }
 
 async function jobData(

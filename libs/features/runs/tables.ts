@@ -3,11 +3,15 @@ import type { RunSummary } from '#contract';
 import type { ChangeCounts } from '#recording';
 import { queryBuilder, type Json } from '#store';
 import type { RunHead } from './domain/head.js';
+import type { CountedEffects } from './effects.js';
+import type { Provenance } from './provenance.js';
+import type { Timing } from './timing.js';
 
 export const SCHEMA = `
   CREATE TABLE runs (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, actor TEXT NOT NULL,
     started_at TEXT NOT NULL, ended_at TEXT, command TEXT NOT NULL, facts TEXT NOT NULL,
+    provenance TEXT NOT NULL DEFAULT '{}', timing TEXT NOT NULL DEFAULT '{"waitedMs":0}', effects TEXT,
     changes TEXT, plan_digest TEXT, head TEXT, forced INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX runs_by_state ON runs (state);
@@ -26,7 +30,11 @@ export interface RunTables {
     started_at: string;
     ended_at: string | null;
     command: string;
-    facts: Json<Pick<RunSummary, 'engine' | 'git' | 'ciUrl' | 'resumes'>>;
+    facts: Json<Pick<RunSummary, 'engine' | 'ciUrl' | 'resumes'>>;
+    provenance: Generated<Json<Provenance>>;
+    timing: Generated<Json<Timing>>;
+    /** Null for a plain engine command, and when the plan is damaged. */
+    effects: Json<CountedEffects> | null;
     changes: Json<ChangeCounts> | null;
     plan_digest: string | null;
     /** Null for a plain engine command. */

@@ -2,6 +2,7 @@ import { handleCommand, handleQuery, type Feature, type Handler } from '#bus';
 import { adminOperations, editOperations, lockOperations, stateOperations } from '#contract';
 import { parseTime } from '#core';
 import { readsFormat } from '#redaction';
+import { isKnownState } from '#store';
 import { stateFormat } from './domain/format.js';
 import { rollBack, setTaint } from './edits.js';
 import { engineOperations } from './engine-operations.js';
@@ -74,7 +75,9 @@ const editHandlers: Handler[] = [
     deleteState(ledger, state, caller),
   ),
   handleCommand(adminOperations.purgeState, async ({ ledger, caller, read }, { state }) => {
-    const versions = await purgeState(ledger, state, caller);
+    const versions = await purgeState(ledger, state, caller, async () =>
+      isKnownState((await read({ anyState: true })).tables, state),
+    );
     // A server that the CLI started for this command would otherwise stop with the rows still there.
     await read();
     return { state, versions };

@@ -31,6 +31,7 @@ export async function importState(
   const upload = await hashed(bytes);
 
   let known: number | undefined;
+  let previousLineage: string | undefined;
   const { head } = await commitToState(ledger, name, caller, async (head) => {
     const vault = await stateVault(ledger, name, head);
     const digest = digestOf(vault, upload);
@@ -42,11 +43,18 @@ export async function importState(
     else known = movesHead && !request.more ? undefined : await findVersion(digest);
     if (known !== undefined) return [];
 
+    previousLineage = head.latest?.lineage;
     requireImportable(head, { batch, replace: request.replace });
     return versionEvents(head, await draftVersion(ledger, name, head, upload), (written) => ({
       type: 'StateImported',
       data: { written, batch, fileTime: request.time },
     }));
   });
-  return { imported: known === undefined, version: known ?? head.latest?.version ?? 0 };
+  if (known !== undefined) return { imported: false, version: known };
+  const { version = 0, lineage } = head.latest ?? {};
+  const lineageChange =
+    previousLineage && lineage && previousLineage !== lineage
+      ? { from: previousLineage, to: lineage }
+      : undefined;
+  return { imported: true, version, lineageChange };
 }

@@ -39,7 +39,7 @@ export {
 export { statesFeature } from './feature.js';
 export { deletedStates, listStates, projectedHead } from './list-states.js';
 export type { LockRequest, UnlockRequest } from './locks.js';
-export { attributeLock, attributeVersion } from './projection.js';
+export { attributeLock, attributeVersion, noteRun } from './projection.js';
 export { countRejectedWrites } from './rejected-writes.js';
 export type { RunRules, StateDecision } from './run-rules.js';
 export { addressMatcher, selectObjects, selector } from './selection.js';
@@ -54,4 +54,4 @@ export {
 } from './state-streams.js';
 export { authorOf, lastReadable, lastWrittenAt, versionsOfRun } from './version-rows.js';
 export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
-export { inspectVersion, openVersion } from './versions.js';
+export { inspectVersion, isBeforeFirstVersion, openVersion } from './versions.js';

@@ -61,7 +61,7 @@ function summaryOf(row: StateRow): StateSummary {
 }
 
 const IS_LOCKED = sql<boolean>`head -> '$.lock' IS NOT NULL`;
-const IS_IN_USE = sql<boolean>`(${IS_LOCKED} OR coalesce(version, head -> '$.doubts') IS NOT NULL AND head -> '$.deleted' IS NULL)`;
+const IS_IN_USE = sql<boolean>`(${IS_LOCKED} OR (has_runs OR coalesce(version, head -> '$.doubts') IS NOT NULL) AND head -> '$.deleted' IS NULL)`;
 
 function pageOfStates({ tables, caller }: Reader, paging: Paging, only: Expression<boolean>): Page<StateRow> {
   const rows = tables.all(
@@ -75,7 +75,7 @@ function pageOfStates({ tables, caller }: Reader, paging: Paging, only: Expressi
   return pageOf(rows, paging, (row) => row.state);
 }
 
-/** Without `all`, leaves out states that are deleted or were never written, unless they are locked or began with doubts. */
+/** Without `all`, leaves out states that are deleted or have no version, run or doubt, unless they are locked. */
 export function listStates(reader: Reader, query: Paging & { readonly all?: boolean }): Page<StateSummary> {
   return mapPage(pageOfStates(reader, query, query.all ? sql`TRUE` : IS_IN_USE), summaryOf);
 }

@@ -23,6 +23,8 @@ export const statesProjection: StateProjection = {
     if (head) tables.run(thisState.set({ head: toJson(head as StateHead) }));
     if (event.type === 'LockAcquired') {
       tables.run(thisState.set({ lock_commit: null }));
+    } else if (event.type === 'StatePurged') {
+      tables.run(thisState.set({ has_runs: 0 }));
     } else if (event.type === 'WriteRejected') {
       tables.run(
         db.insertInto('rejected_writes').values({ state, number: event.data.number, event: toJson(event) }),
@@ -38,15 +40,25 @@ export const statesProjection: StateProjection = {
 
   onVersion({ state, version, after, changes }, { tables }) {
     const counts = { created: 0, updated: 0, moved: 0, removed: 0 };
-    for (const change of changes) if (!isOutput(change.after ?? change.before)) counts[change.kind]++;
+    const ofObjects = changes.filter((change) => !isOutput(change.after ?? change.before));
+    for (const { kind } of ofObjects) counts[kind]++;
     tables.run(
       db
         .updateTable('versions')
-        .set({ objects: after.entries.length, changes: toJson(counts) })
+        .set({
+          objects: after.entries.length,
+          changes: toJson(counts),
+          output_changes: changes.length - ofObjects.length,
+        })
         .where((row) => row.and({ state, version })),
     );
   },
 };
+
+/** Says that a state has a run, which lists it before it has a version. For the projection of runs. */
+export function noteRun(tables: Tables, state: string): void {
+  tables.run(db.updateTable('states').set({ has_runs: 1 }).where('state', '=', state));
+}
 
 /** Says which run made a version. For the projection of runs. */
 export function attributeVersion(
@@ -64,7 +76,7 @@ export function attributeVersion(
   );
 }
 
-/** Says which commit the run that holds a state's lock is of. */
+/** Says which commit the plan of the run that holds a state's lock was made from. */
 export function attributeLock(tables: Tables, state: string, commit: string): void {
   tables.run(db.updateTable('states').set({ lock_commit: commit }).where('state', '=', state));
 }

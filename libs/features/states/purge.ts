@@ -7,12 +7,18 @@ import { commitToState, keyIdOf, type Caller } from './state-streams.js';
 
 /**
  * Erases a deleted state, and returns how many versions it had. The event comes first, as it moves new writes
- * to new keys; if a crash then leaves the old ones, purging again destroys them.
+ * to new keys; if a crash then leaves the old ones, purging again destroys them. `isKnown` is asked about
+ * a state without a stream, which may still have runs.
  */
-export async function purgeState(ledger: Ledger, name: string, caller: Caller): Promise<number> {
+export async function purgeState(
+  ledger: Ledger,
+  name: string,
+  caller: Caller,
+  isKnown = (): Promise<boolean> => Promise.resolve(false),
+): Promise<number> {
   let versions = 0;
-  const { head } = await commitToState(ledger, name, caller, (before, tip) => {
-    if (tip.revision === NO_STREAM) {
+  const { head } = await commitToState(ledger, name, caller, async (before, tip) => {
+    if (tip.revision === NO_STREAM && !(await isKnown())) {
       throw new LedgerError('not-found', 'unknown_state', `There is no state named ${name}.`, {
         remedy: 'List the states with: tfledger states --all',
       });

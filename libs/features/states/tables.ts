@@ -6,11 +6,13 @@ import type { VersionEvent, WriteRejected } from './domain/events.js';
 import type { StateHead } from './domain/head.js';
 
 export const SCHEMA = `
-  CREATE TABLE states (state TEXT PRIMARY KEY, head TEXT NOT NULL DEFAULT '{}', lock_commit TEXT) WITHOUT ROWID;
+  CREATE TABLE states (
+    state TEXT PRIMARY KEY, head TEXT NOT NULL DEFAULT '{}', lock_commit TEXT, has_runs INTEGER NOT NULL DEFAULT 0
+  ) WITHOUT ROWID;
   CREATE TABLE versions (
     position INTEGER PRIMARY KEY, state TEXT NOT NULL, version INTEGER NOT NULL, time TEXT NOT NULL,
     digest TEXT NOT NULL, event TEXT NOT NULL, objects INTEGER, changes TEXT, run TEXT, git_commit TEXT,
-    UNIQUE (state, version)
+    output_changes INTEGER, UNIQUE (state, version)
   );
   CREATE INDEX versions_by_digest ON versions (digest, state);
   CREATE INDEX versions_by_run ON versions (run) WHERE run IS NOT NULL;
@@ -27,12 +29,18 @@ export interface VersionRow {
   /** Null unless the version was readable, and its objects and secrets are projected. */
   objects: number | null;
   changes: Json<Record<ObjectChange['kind'], number>> | null;
+  output_changes: number | null;
   run: string | null;
   git_commit: string | null;
 }
 
 interface StateTables {
-  states: { state: string; head: Generated<Json<Partial<StateHead>>>; lock_commit: string | null };
+  states: {
+    state: string;
+    head: Generated<Json<Partial<StateHead>>>;
+    lock_commit: string | null;
+    has_runs: Generated<number>;
+  };
   versions: VersionRow;
   rejected_writes: { state: string; number: number; event: Json<Recorded<WriteRejected>> };
 }

@@ -35,6 +35,7 @@ export function listVersions(reader: StateReader, paging: Paging): Promise<Page<
         ...{ lineage, engineVersion, size, opaque },
         objects: row.objects ?? undefined,
         changes: row.changes === null ? undefined : fromJson(row.changes),
+        outputChanges: row.output_changes ?? undefined,
         note: await reader.note(data.note),
       };
     },
@@ -55,9 +56,18 @@ function newestVersion({ tables, state, now }: StateReader, at: string | undefin
   );
 }
 
+const isVersionNumber = (at = ''): boolean => /^\d{1,15}$/.test(at);
+
+/** Whether `at` names the empty state: version 0, or a time at which there was no version yet. */
+export function isBeforeFirstVersion({ tables, state, now }: StateReader, at: string): boolean {
+  return isVersionNumber(at)
+    ? Number(at) === 0
+    : versionAtTime(tables, state, parseTime(at, now)) === undefined;
+}
+
 /** `at` is a version, a time or an age; without it, the newest version. */
 export function findVersion(reader: StateReader, at?: string): VersionFacts {
-  const version = /^\d{1,15}$/.test(at ?? '') ? Number(at) : newestVersion(reader, at);
+  const version = isVersionNumber(at) ? Number(at) : newestVersion(reader, at);
   return fromJson(rowOfVersion(reader.tables, reader.state, version).event).data.written;
 }
 

@@ -1,4 +1,4 @@
-import type { RunApproval, RunChange, RunDetail, RunSummary } from '#contract';
+import type { RunApproval, RunChange, RunDetail, RunPlan, RunSummary } from '#contract';
 import { showObject } from './changes.js';
 import { table } from './table.js';
 import { showTime } from './terminal.js';
@@ -14,12 +14,22 @@ export function showStatus({ status, needsRecovery }: RunSummary): string {
   return needsRecovery ? `${status}, needs recovery` : status;
 }
 
-export function showCounts({ changes }: RunSummary): string | undefined {
-  const counts = Object.entries(changes ?? {}).map(([action, count]) => `${count} ${action}`);
-  return changes && (counts.join(', ') || 'no changes');
+function showDuration({ durationMs }: RunSummary): string | undefined {
+  if (durationMs === undefined) return undefined;
+  const seconds = Math.round(durationMs / 1000);
+  return seconds < 60 ? `${(durationMs / 1000).toFixed(1)}s` : `${Math.floor(seconds / 60)}m${seconds % 60}s`;
 }
 
-export function showCommit({ git }: RunSummary): string | undefined {
+/** One name when one actor did it all. */
+export function showActors({ actor, planner, approver, applier }: RunSummary): string {
+  const steps = Object.entries({ planned: planner, approved: approver, applied: applier }).filter(
+    ([, by]) => by,
+  );
+  if (steps.every(([, by]) => by === actor)) return actor;
+  return steps.map(([step, by]) => `${by} ${step}`).join(', ');
+}
+
+export function showCommit(git: RunSummary['git']): string | undefined {
   return (
     git &&
     [
@@ -34,11 +44,18 @@ export function showCommit({ git }: RunSummary): string | undefined {
 
 function showApproval({ time, actor, how, original }: RunApproval): string {
   if (original) return `${showApproval(original)}, in run ${original.run}`;
+  if (how === 'no-changes') return 'not asked for, as the plan proposed nothing';
   return `${showTime(time)} by ${actor} (${how})`;
 }
 
+function showApplied({ applier, appliedFrom }: RunSummary): string | undefined {
+  return (
+    applier && [`by ${applier}`, appliedFrom && `from ${showCommit(appliedFrom)}`].filter(Boolean).join(', ')
+  );
+}
+
 export function showRunFacts(run: RunDetail): string[] {
-  const { approval, plan, engine, jobs } = run;
+  const { approval, plan, effects, engine, jobs } = run;
   const providers = jobs
     .at(-1)
     ?.providers.map(({ source, version }) => `${source.split('/').at(-1)} ${version}`);
@@ -51,12 +68,15 @@ export function showRunFacts(run: RunDetail): string[] {
     Status: showStatus(run),
     Started: `${showTime(run.startedAt)} by ${run.actor}`,
     [run.endedAt ? 'Ended' : 'Last seen']: showTime(run.endedAt ?? run.lastSeenAt),
-    Commit: showCommit(run),
+    Took: showDuration(run),
+    Commit: showCommit(run.git) ?? (run.appliedFrom && 'not known for this plan'),
     'CI job': run.ciUrl,
     Engine: engine && [engine.name, engine.version].filter(Boolean).join(' '),
     Providers: providers?.join(', '),
-    Plan: plan && (plan.errored ? 'failed' : `${showCounts(run)}, from version ${plan.version}`),
+    Plan: effects && effects.text + (plan ? `, from version ${plan.version}` : ''),
+    Planned: plan && (run.planner ? `by ${run.planner}` : 'outside the ledger'),
     Approved: approval && showApproval(approval),
+    Applied: showApplied(run),
     Resumes: run.resumes,
     Versions: run.versions.join(', '),
     Next: run.needsRecovery
@@ -72,10 +92,23 @@ function showWhy({ reason, replacePaths, movedFrom, importing }: RunChange): str
   return [cause, movedFrom && `moved from ${movedFrom}`, importing && 'imported'].filter(Boolean).join('; ');
 }
 
-export function showPlannedChanges(changes: readonly RunChange[]): string[] {
-  return table(changes, 'No changes were planned.', {
-    PLANNED: (change) => change.action,
-    OBJECT: showObject,
-    WHY: showWhy,
-  });
+/** Objects, outputs, actions and what the refresh found. Empty when there is none of them. */
+export function showPlannedChanges(changes: readonly RunChange[], plan: RunPlan | undefined): string[] {
+  const { outputs = [], actions = [], drift = [] } = plan ?? {};
+  const rows = [
+    ...changes.map((change) => [change.action, showObject(change), showWhy(change)]),
+    ...outputs.map(({ name, action }) => [action, `output.${name}`, '']),
+    ...actions.map(({ address, triggeredBy }) => [
+      'invoke',
+      address,
+      triggeredBy && `triggered by ${triggeredBy}`,
+    ]),
+    ...drift.map((object) => [
+      'refresh',
+      showObject(object),
+      object.action === 'delete' ? 'gone' : 'differs from state',
+    ]),
+  ];
+  if (rows.length === 0) return [];
+  return table(rows, '', { PLANNED: (row) => row[0], OBJECT: (row) => row[1], WHY: (row) => row[2] });
 }

@@ -21,6 +21,8 @@ const SIGNS: Readonly<Record<string, readonly [string, Tone]>> = {
   move: MOVE,
   moved: MOVE,
   import: ['←', 'accent'],
+  invoke: ['!', 'warn'],
+  refresh: ['↻', 'plain'],
 };
 
 /** The engine's sign for an action, and how many objects it concerns. */

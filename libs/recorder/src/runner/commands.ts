@@ -91,7 +91,9 @@ export async function applyCommand(
     planName === undefined ? undefined : await SavedPlan.read(pathFrom(settings.place, planName));
   const request = { command, args, savedPlan };
   const { exitCode } = await withJob(settings, request, async (job) => {
-    notify(settings, `Recording run ${job.recording.session.id}.`);
+    const { id, commitWarning } = job.recording.session;
+    notify(settings, `Recording run ${id}.`);
+    if (commitWarning) notify(settings, `Warning: ${commitWarning}`);
     return savedPlan
       ? applyPlan(job, await loadPlan(job, savedPlan, args), args, 'saved-plan')
       : planAndApply(job, args);

@@ -38,6 +38,13 @@ export interface OutputChange extends PlannedValues {
   readonly name: string;
 }
 
+/** A call of an `action` block, which Terraform has from version 1.14. */
+export interface ActionInvocation {
+  readonly address: string;
+  /** The instance whose lifecycle calls it; absent for `-invoke`. */
+  readonly triggeredBy?: string;
+}
+
 export interface PlanVariable {
   readonly name: string;
   readonly value: JsonValue;
@@ -70,6 +77,7 @@ export interface Plan {
   /** Changes made outside the engine; a vanished object is a `delete`. */
   readonly drift: readonly ResourceChange[];
   readonly outputs: readonly OutputChange[];
+  readonly actions: readonly ActionInvocation[];
   readonly variables: readonly PlanVariable[];
   readonly prior: readonly PriorObject[];
   readonly resources: readonly ConfiguredResource[];
@@ -82,6 +90,10 @@ export interface Plan {
 /** OpenTofu lists an ephemeral resource as `open`. */
 const CHANGES_NOTHING = new Set(['no-op', 'open']);
 
+export function isChange({ action }: Pick<PlannedValues, 'action'>): boolean {
+  return !CHANGES_NOTHING.has(action);
+}
+
 /** Whether applying the plan needs an approval. */
 export function proposesChanges(
   { applyable, changes, outputs, drift }: Plan,
@@ -89,7 +101,7 @@ export function proposesChanges(
 ): boolean {
   return (
     applyable ??
-    ([...changes, ...outputs].some(({ action }) => !CHANGES_NOTHING.has(action)) ||
+    ([...changes, ...outputs].some(isChange) ||
       changes.some(({ movedFrom, importing }) => movedFrom ?? importing) ||
       (isRefreshOnly && drift.length > 0))
   );

@@ -2,6 +2,7 @@ import { isJsonObject, LedgerError, ownValue, parseJson, type JsonObject, type J
 import type { FieldPath } from '../values/field-path.js';
 import { valueAt } from '../values/walk.js';
 import type {
+  ActionInvocation,
   ConfiguredResource,
   Plan,
   PlannedValues,
@@ -35,6 +36,7 @@ export function readPlan(json: string): Plan {
     errored: plan.errored === true,
     applyable: typeof plan.applyable === 'boolean' ? plan.applyable : undefined,
     ...contents,
+    actions: objects(plan.action_invocations).map(actionInvocation),
     resources: configuredResources(root, ''),
     modules: moduleCalls(root, ''),
     secrets: [...markedValues(contents), ...sensitiveLiterals(root)].filter((value) => value !== null),
@@ -97,6 +99,13 @@ function resourceChange(resource: JsonObject): ResourceChange {
     replacePaths: list(change.replace_paths).map(path),
     movedFrom: resource.previous_address === resource.address ? undefined : text(resource.previous_address),
     importing: isJsonObject(change.importing) ? { id: text(change.importing.id) } : undefined,
+  };
+}
+
+function actionInvocation(action: JsonObject): ActionInvocation {
+  return {
+    address: text(action.address) ?? '',
+    triggeredBy: text(object(action.lifecycle_action_trigger).triggering_resource_address),
   };
 }
 

@@ -8,16 +8,19 @@ export function deleteCommand(): Command {
   return stateCommand('delete', 'hide a state from the engine; its history stays').action(
     async (options: StateOptions) => {
       const state = stateName(options);
-      await withLedger(options, async ({ client }) => {
-        await client.states.get(state);
+      const { version } = await withLedger(options, async ({ client }) => {
+        const found = await client.states.get(state);
         await requireConfirmation(
           `Delete ${state}? The engine would then create all its objects again.`,
           options,
         );
         await client.states.delete(state);
+        return found;
       });
       report(options, { state, deleted: true }, () => [
-        `Deleted ${state}. Its versions can still be exported.`,
+        version > 0
+          ? `Deleted ${state}. Its versions can still be exported.`
+          : `${state} has no version to hide. To erase its runs and stop listing it: tfledger purge --state ${state}`,
       ]);
     },
   );

@@ -15,7 +15,10 @@ function render(diffs: ObjectDiff[]): string[] {
 
 export function diffCommand(): Command {
   return stateCommand('diff', 'print what differs between two versions')
-    .argument('<from>', 'a version, a time or an age; 0 is the empty state')
+    .argument(
+      '<from>',
+      'a version, a time or an age; 0, or a time before the first version, is the empty state',
+    )
     .argument('<to>', 'a version, a time or an age')
     .addOption(targetOption())
     .addOption(revealOption())

@@ -52,7 +52,7 @@ export function logCommand(): Command {
     .option('--all', 'every state, whatever TFLEDGER_STATE says')
     .option('-f, --follow', 'keep printing new events; with --json, one object a line')
     .option('--jsonl', 'print JSON Lines, one event a line')
-    .option('--run <id>', 'only this run')
+    .option('--run <id>', 'only this run: its id, or the start of it')
     .option('--actor <name>', 'only this actor')
     .option('--address <address>', 'only events that concern this module, resource or instance')
     .addOption(repeatable('--type <type>', 'only this type of event'))

@@ -18,7 +18,7 @@ function render(states: StateSummary[]): string[] {
 
 export function statesCommand(): Command {
   return ledgerCommand('states', 'list the states')
-    .option('--all', 'include deleted states, and those never written')
+    .option('--all', 'include deleted states, and those with neither a version nor a run')
     .action(async (options: CommonOptions & { all?: boolean }) => {
       const states = await withLedger(options, ({ client }) =>
         client.states.list({ all: options.all }).all(),

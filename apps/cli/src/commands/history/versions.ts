@@ -5,12 +5,13 @@ import { stateCommand, stateName, type StateOptions } from '../../options.js';
 import { showAuthor } from '../../output/changes.js';
 import { shortId } from '../../output/runs.js';
 import { table } from '../../output/table.js';
-import { report, showTime } from '../../output/terminal.js';
+import { counted, report, showTime } from '../../output/terminal.js';
 
-function showChanges({ changes, opaque }: VersionSummary): string {
+function showChanges({ changes, outputChanges, opaque }: VersionSummary): string {
   if (!changes) return `opaque (${opaque ?? 'unreadable'})`;
   const counts = Object.entries(changes).filter(([, count]) => count > 0);
-  return counts.map(([action, count]) => `${count} ${action}`).join(', ') || 'none';
+  const outputs = outputChanges ? [counted(outputChanges, 'output change')] : [];
+  return [...counts.map(([action, count]) => `${count} ${action}`), ...outputs].join(', ') || 'none';
 }
 
 function render(versions: VersionSummary[]): string[] {

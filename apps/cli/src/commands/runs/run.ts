@@ -50,7 +50,7 @@ function render(run: ShownRun, options: RunOptions): string[] {
   const hint = `${run.calls.length} of ${run.callCount} calls. --all lists every one; --call N shows what was sent and answered.`;
   const sections = [
     showRunFacts(run),
-    run.plannedChanges.length > 0 ? showPlannedChanges(run.plannedChanges) : [],
+    showPlannedChanges(run.plannedChanges, run.plan),
     run.calls.length > 0 ? showCalls(run.calls) : [],
     run.callCount > 0 ? [hint] : [],
     run.diagnostics.flatMap(showDiagnostic),

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { RunSummary } from '#contract';
 import { withLedger } from '../../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../../options.js';
-import { shortId, showCommit, showCounts, showStatus } from '../../output/runs.js';
+import { shortId, showActors, showCommit, showStatus } from '../../output/runs.js';
 import { table } from '../../output/table.js';
 import { report, showTime } from '../../output/terminal.js';
 
@@ -10,12 +10,12 @@ function render(runs: RunSummary[]): string[] {
   return table(runs, 'No runs yet.', {
     RUN: (run) => shortId(run.id),
     STARTED: (run) => showTime(run.startedAt),
-    BY: (run) => run.actor,
+    BY: showActors,
     COMMAND: (run) => (run.recorded ? run.command : `${run.command} (not recorded)`),
     STATUS: showStatus,
-    PLAN: showCounts,
+    PLAN: (run) => run.effects?.text,
     VERSIONS: (run) => run.versions.join(', '),
-    COMMIT: showCommit,
+    COMMIT: (run) => showCommit(run.git),
   });
 }
 

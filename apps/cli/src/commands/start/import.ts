@@ -11,6 +11,15 @@ interface ImportOptions extends StateOptions {
   readonly replace?: boolean;
 }
 
+function lineageWarning(path: string, { version, lineageChange }: ImportOutcome): string[] {
+  if (!lineageChange) return [];
+  return [
+    `Warning: ${path} has the lineage ${lineageChange.to}, and version ${version - 1} has ${lineageChange.from}. ` +
+      'Unless the state was created anew between them, these are unrelated states, which diff and blame will treat as one. ' +
+      'Import each under a name of its own.',
+  ];
+}
+
 async function importFiles(paths: string[], options: ImportOptions): Promise<void> {
   const state = stateName(options);
   const { about, readImportFiles } = await import('../../import-files.js');
@@ -41,6 +50,7 @@ async function importFiles(paths: string[], options: ImportOptions): Promise<voi
       outcomes.push({ file: path, ...outcome });
       remark(
         `[${index + 1}/${files.length}] ${path}: serial ${serial} ${outcome.imported ? 'is now' : 'is already'} version ${outcome.version}`,
+        ...lineageWarning(path, outcome),
       );
     }
   });

@@ -3,8 +3,10 @@ import type { VersionSummary } from '#client';
 import { useRecentRuns } from '../../data/queries.js';
 import { runLink } from '../../navigation/links.js';
 import { useView } from '../../navigation/use-view.js';
+import { Actors } from '../../ui/actors.js';
 import { Age } from '../../ui/age.js';
 import { ChangeCounts } from '../../ui/change-counts.js';
+import { counted } from '../../ui/format.js';
 import { RowList } from '../../ui/row-list.js';
 import { RunStatus } from '../../ui/run-status.js';
 import { causeOf, timelineOf, type Entry } from './entries.js';
@@ -17,12 +19,14 @@ interface Props {
 
 function row(entry: Entry): ReactNode {
   if (!entry.version) {
-    const { command, actor, status, startedAt } = entry.run;
+    const { command, status, startedAt } = entry.run;
     return (
       <>
         <span className="rail run" />
         <strong className="fixed">{command}</strong>
-        <span className="clip muted">{actor}</span>
+        <span className="clip muted">
+          <Actors run={entry.run} />
+        </span>
         <RunStatus status={status} />
         <span className="push" />
         <Age time={startedAt} />
@@ -37,7 +41,9 @@ function row(entry: Entry): ReactNode {
       {!inRun && <strong className="fixed">{causeOf(version).toLowerCase()}</strong>}
       {!inRun && <span className="clip muted">{version.actor}</span>}
       <ChangeCounts counts={version.changes} />
-      <span className="clip muted">{version.opaque}</span>
+      <span className="clip muted">
+        {version.outputChanges ? counted(version.outputChanges, 'output') : version.opaque}
+      </span>
       <span className="push" />
       {!inRun && <Age time={version.time} />}
     </>

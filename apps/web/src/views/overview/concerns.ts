@@ -34,7 +34,7 @@ const CHECKS: readonly Check[] = [
     stoppedRun && {
       tone: 'bad',
       label: 'needs recovery',
-      text: `A run by ${stoppedRun.actor} stopped part-way, and blocks the next apply`,
+      text: `A run by ${stoppedRun.applier ?? stoppedRun.actor} stopped part-way, and blocks the next apply`,
       href: runLink(name, stoppedRun.id),
     },
   finding(
@@ -55,7 +55,7 @@ const CHECKS: readonly Check[] = [
       failed && {
         tone: 'bad',
         label: 'failed',
-        text: `The last ${failed.command}, by ${failed.actor}, failed`,
+        text: `The last ${failed.command}, by ${failed.applier ?? failed.actor}, failed`,
         href: runLink(name, failed.id),
       }
     );

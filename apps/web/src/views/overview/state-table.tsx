@@ -60,7 +60,8 @@ function row(state: StateOverview): ReactNode {
       {findings(state.orphans, 'accent')}
       {findings(state.overdueSecrets, 'warn')}
       <td className="fixed">
-        v{state.version} {updatedAt && <Age time={updatedAt} />}
+        {state.version > 0 ? `v${state.version}` : <span className="muted">none yet</span>}{' '}
+        {updatedAt && <Age time={updatedAt} />}
       </td>
     </tr>
   );

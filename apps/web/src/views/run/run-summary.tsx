@@ -15,8 +15,14 @@ const UNCHECKED = {
   commit: ', as the CI job says, unchecked',
 };
 
+function checkoutInWords({ commit, branch, unchecked, dirty }: NonNullable<RunDetail['git']>): string {
+  const caveat = unchecked ? UNCHECKED[unchecked] : dirty ? ', with uncommitted changes' : '';
+  return `${shortId(commit)}${branch ? ` on ${branch}` : ''}${caveat}`;
+}
+
 function factsOf(run: RunDetail): Record<string, ReactNode> {
-  const { state, id, engine, git, ciUrl, approval, resumes, endedAt, startedAt } = run;
+  const { state, id, engine, git, appliedFrom, ciUrl, approval, approver, resumes, durationMs, startedAt } =
+    run;
   const job = run.jobs.at(-1);
   const link = (href: string, text: string): ReactNode => (
     <Link key={href} className="link" href={href}>
@@ -25,17 +31,19 @@ function factsOf(run: RunDetail): Record<string, ReactNode> {
   );
   return {
     Started: formatTime(startedAt),
-    Took: endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
-    Approved: approval && `${approval.actor} (${inWords(approval.how)})`,
+    Took: durationMs !== undefined && formatDuration(durationMs),
+    Plan: run.effects?.text,
+    Planned: run.plan && (run.planner ?? 'outside the ledger'),
+    Approved: approval && (approver ? `${approver} (${inWords(approval.how)})` : 'not asked for'),
+    Applied: run.applier,
     Resumes: resumes && link(runLink(state, resumes), shortId(resumes)),
     Wrote: run.versions.length > 0 && (
       <span className="flow">
         {run.versions.map((version) => link(versionLink(state, version), `v${version}`))}
       </span>
     ),
-    Commit:
-      git &&
-      `${shortId(git.commit)}${git.branch ? ` on ${git.branch}` : ''}${git.unchecked ? UNCHECKED[git.unchecked] : git.dirty ? ', with uncommitted changes' : ''}`,
+    Commit: git ? checkoutInWords(git) : appliedFrom && 'not known for this plan',
+    'Applied from': appliedFrom && checkoutInWords(appliedFrom),
     // Whoever starts a run chooses this text, so only a web address becomes a link.
     'CI job': ciUrl?.match(/^https?:\/\//) && (
       <a className="link" href={ciUrl} rel="noreferrer" target="_blank">

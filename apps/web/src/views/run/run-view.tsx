@@ -5,9 +5,10 @@ import { SILENCE_POLL_MS } from '../../data/queries.js';
 import { useLedger } from '../../data/use-ledger.js';
 import { linkTo } from '../../navigation/links.js';
 import { useView } from '../../navigation/use-view.js';
+import { Actors } from '../../ui/actors.js';
 import { Age } from '../../ui/age.js';
-import { ChangeCounts } from '../../ui/change-counts.js';
 import { Commit } from '../../ui/commit.js';
+import { Effects } from '../../ui/effects.js';
 import { shortId } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { RunStatus } from '../../ui/run-status.js';
@@ -25,7 +26,7 @@ export function RunView({ state, id }: { state: string; id: string }): ReactNode
         <RunStatus status={run.status} />
         <h2>{run.command}</h2>
         <code className="muted">{shortId(run.id)}</code>
-        <span>{run.actor}</span>
+        <Actors run={run} />
         <Age time={run.startedAt} />
         <Commit commit={run.git?.commit} />
         {run.recorded && (
@@ -34,7 +35,7 @@ export function RunView({ state, id }: { state: string; id: string }): ReactNode
               Calls
             </Tab>
             <Tab href={linkTo('run', { state, id, tab: 'plan' })} current={showsPlan}>
-              Plan <ChangeCounts counts={run.changes} />
+              Plan <Effects effects={run.effects} />
             </Tab>
           </nav>
         )}

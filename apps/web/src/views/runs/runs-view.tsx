@@ -4,9 +4,10 @@ import type { RunSummary } from '#client';
 import { SILENCE_POLL_MS } from '../../data/queries.js';
 import { usePaged } from '../../data/use-paged.js';
 import { runLink } from '../../navigation/links.js';
+import { Actors } from '../../ui/actors.js';
 import { Age } from '../../ui/age.js';
-import { ChangeCounts } from '../../ui/change-counts.js';
 import { Commit } from '../../ui/commit.js';
+import { Effects } from '../../ui/effects.js';
 import { Empty } from '../../ui/empty.js';
 import { formatDuration, shortId } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
@@ -27,15 +28,13 @@ function row(run: RunSummary): ReactNode {
           {!run.recorded && 'not recorded'}
         </span>
       </span>
-      <ChangeCounts counts={run.changes} />
-      <span className="clip">{run.actor}</span>
+      <Effects effects={run.effects} />
+      <Actors run={run} />
       <span className="line">
         <Commit commit={run.git?.commit} />
         <span className="clip muted">{run.git?.branch}</span>
       </span>
-      <span className="muted">
-        {run.endedAt && formatDuration(Date.parse(run.endedAt) - Date.parse(run.startedAt))}
-      </span>
+      <span className="muted">{run.durationMs !== undefined && formatDuration(run.durationMs)}</span>
       <Age time={run.startedAt} />
     </span>
   );

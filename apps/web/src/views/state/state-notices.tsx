@@ -34,8 +34,8 @@ export function StateNotices({ state: { name, lock, doubts } }: { state: StateSu
       {stopped.map((run) => (
         <Notice key={run.id} tone="bad" action={<RecoverAction run={run.id} />}>
           <p>
-            <Link href={runLink(name, run.id)}>Run {shortId(run.id)}</Link> by {run.actor} stopped{' '}
-            <Age time={run.lastSeenAt} />
+            <Link href={runLink(name, run.id)}>Run {shortId(run.id)}</Link> by {run.applier ?? run.actor}{' '}
+            stopped <Age time={run.lastSeenAt} />
             {run.holdsLock && ' and still holds the lock'}. Recover it before the next apply.
           </p>
         </Notice>

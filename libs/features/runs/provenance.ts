@@ -1,0 +1,56 @@
+import type { RunSummary } from '#contract';
+import type { Recorded } from '#core';
+import type { RunEvent } from './domain/events.js';
+
+/** Who took each step of a run, and from which checkout. */
+export interface Provenance extends Pick<
+  RunSummary,
+  'planner' | 'approver' | 'applier' | 'git' | 'appliedFrom'
+> {
+  /** Whether a later job took up its saved plan. */
+  readonly continued?: boolean;
+}
+
+/** The other runs that a run's approval may rest on. */
+export interface EarlierRuns {
+  /** The one that saved the plan file, if the ledger saw that. */
+  readonly madePlan: () => Provenance | undefined;
+  readonly resumed: () => Provenance | undefined;
+}
+
+export function provenanceAfter(
+  before: Provenance,
+  event: Recorded<RunEvent>,
+  earlier: EarlierRuns,
+): Provenance {
+  const { actor } = event;
+  if (event.type === 'RunStarted') return { planner: actor, git: event.data.git };
+  if (event.type === 'RunContinued') return { ...before, continued: true, appliedFrom: event.data.git };
+  if (event.type === 'ApplyStarted') return { ...before, applier: actor };
+  if (event.type !== 'PlanApproved') return before;
+
+  const { how } = event.data;
+  if (how === 'no-changes') return before;
+  if (how === 'resumed') return { ...before, approver: earlier.resumed()?.approver };
+  if (how !== 'saved-plan' || before.continued) return { ...before, approver: actor };
+  // The run began with a plan that was made elsewhere, so its own checkout says nothing of what is applied.
+  const { planner, git } = earlier.madePlan() ?? {};
+  return { planner, git, approver: actor, appliedFrom: before.appliedFrom ?? before.git };
+}
+
+function checkoutName({ commit, branch }: NonNullable<Provenance['git']>): string {
+  return commit.slice(0, 8) + (branch ? ` on ${branch}` : '');
+}
+
+/** For a job that is about to apply a saved plan from the checkout `here`. */
+export function commitWarning(madePlan: Provenance | undefined, here: Provenance['git']): string | undefined {
+  if (!here || madePlan?.git?.commit === here.commit) return undefined;
+  if (!madePlan)
+    return 'The ledger did not see this plan being made, so versions and blame will name no commit for it. Save plans with "tfledger plan -out".';
+  if (!madePlan.git)
+    return `This plan was made without a commit, so versions and blame will name none, and not ${checkoutName(here)}.`;
+  return (
+    `This plan was made from commit ${checkoutName(madePlan.git)}, but ${checkoutName(here)} is checked out. ` +
+    "The plan's configuration is what is applied, and versions and blame will name the plan's commit."
+  );
+}
