@@ -2,6 +2,7 @@
 const esmOnly = [
   '@nestjs',
   '@exodus',
+  '@secretlint',
   'path-to-regexp',
   'cookie',
   'content-disposition',

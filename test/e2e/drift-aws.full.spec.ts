@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { everythingShown } from '../support/everything-shown.js';
 import { describeEachEngine, Ledger, PROJECT_ROOT, startMoto } from '../support/index.js';
 
 const TIMEOUT_MS = 1_200_000;
@@ -34,39 +35,11 @@ async function openPort(url: string, GroupId: string): Promise<void> {
   expect(response.status).toBe(200);
 }
 
-/** Every redacted answer about the state, as one text. */
-async function everythingShown(ledger: Ledger, token: string): Promise<string> {
-  const get = (path: string) => ledger.api(`${path}${path.includes('?') ? '&' : '?'}limit=1000`, { token });
-  const paths = [
-    'versions',
-    'resources',
-    'outputs',
-    'diff?from=0&to=0s',
-    'drift?all=true',
-    'secrets',
-    'runs',
-  ];
-  const answers = [await get('/log')];
-  for (const path of paths) answers.push(await get(`/states/aws/${path}`));
-  for (const { address } of (await get('/states/aws/resources')).items) {
-    for (const route of ['objects', 'blame'])
-      answers.push(await get(`/states/aws/${route}?address=${encodeURIComponent(address)}`));
-  }
-  for (const { id } of (await get('/states/aws/runs')).items) {
-    answers.push(
-      await ledger.api(`/runs/${id}`, { token }),
-      await get(`/runs/${id}/changes`),
-      await get(`/runs/${id}/calls`),
-    );
-  }
-  return JSON.stringify(answers);
-}
-
 describeEachEngine(
   'an AWS stack on moto',
   (engine) => {
     it(
-      'reports a port opened by hand with its window, credits no apply for it, and shows no secret',
+      'lists a port opened by hand under ignore_changes with its window, credits no apply for it, and shows no secret',
       async () => {
         const [ledger, moto] = await Promise.all([Ledger.start(), startMoto()]);
         const cli = ledger.cliIn(ledger.workspace(engine, 'aws', STACK, moto.env));
@@ -77,9 +50,9 @@ describeEachEngine(
         const openedAt = new Date().toISOString();
         await openPort(moto.url, (await attributesOf(GROUP)).id);
         const { code, stdout } = await cli.attempt(['drift', 'check', '--json']);
-        expect(code).toBe(2);
+        expect(code).toBe(0);
         const finding = JSON.parse(stdout).find(({ address }: any) => address === GROUP);
-        expect(finding).toMatchObject({ kind: 'changed' });
+        expect(finding).toMatchObject({ kind: 'ignored' });
         expect(finding.attributes).toContainEqual(
           expect.objectContaining({ after: expect.objectContaining({ from_port: 3389 }) }),
         );
@@ -101,7 +74,7 @@ describeEachEngine(
           (await attributesOf('tls_private_key.deploy')).private_key_pem.split('\n')[1],
         ];
         const { token } = await ledger.api('/tokens', { body: { name: 'reader', role: 'reader' } });
-        const shown = await everythingShown(ledger, token);
+        const shown = await everythingShown(ledger, 'aws', token);
         expect(shown).toContain('aws_launch_template.app');
         expect(secrets.filter((secret) => shown.includes(secret))).toEqual([]);
         expect((await ledger.api(`/search?value=${secrets[2]}`, { token })).items).toEqual([]);

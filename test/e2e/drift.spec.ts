@@ -42,7 +42,7 @@ describeEachEngine('drift', (engine) => {
       { address: 'restapi_object.b' },
     ]);
     const [, { attributes, lastClean, firstSeen }] = findings;
-    expect(attributes).toContainEqual({ path: 'data.port', before: 443, after: 3389, kind: 'changed' });
+    expect(attributes).toContainEqual({ path: 'data.port', before: 443, after: 3389, kind: 'ignored' });
     expect([beforeClean, lastClean, changedAt, firstSeen]).toEqual(
       [beforeClean, lastClean, changedAt, firstSeen].sort(),
     );
@@ -94,13 +94,13 @@ describeEachEngine('drift', (engine) => {
     expect(types).toEqual(['DriftDetected', 'DriftAbsorbed', 'DriftResolved', 'DriftDetected']);
   });
 
-  it('stays open through an apply that did not refresh', async () => {
+  it('stays open through an apply that read nothing', async () => {
     const stack = await RuledStack.start(ledger, engine, restObject('a', 'port = 443, size = 1'), '');
     await stack.cli.run(APPLY);
     stack.api.objects.get('a')!.port = 22;
     expect((await check(stack)).code).toBe(2);
     stack.workspace.write({ 'main.tf': restObject('a', 'port = 443, size = 2') });
-    await stack.cli.run([...APPLY, '-refresh=false']);
+    await stack.cli.run([...APPLY, '-refresh=false', '--no-read-back']);
     expect(await ledger.api(`/states/${encodeURIComponent(stack.state)}/drift`)).toMatchObject({
       items: [{ id: 1 }],
     });

@@ -43,7 +43,12 @@ describeEachEngine('"no changes"', (engine) => {
 
     for (const name of ['a0.txt', 'a1.txt']) rmSync(workspace.path(name));
     await cli.attempt(['drift', 'check', '-var=text=b']);
-    expect((await last()).effects).toEqual({ ...NOTHING, drift: 2, text: '2 differ from state' });
+    expect((await last()).effects).toEqual({
+      ...NOTHING,
+      drift: 2,
+      findings: 2,
+      text: '2 real findings, 2 differ from state',
+    });
 
     const refreshed = await cli.run([...APPLY, '-refresh-only', '-var=text=b']);
     expect(refreshed.stdout.match(/has been deleted/g)).toHaveLength(2);

@@ -12,6 +12,15 @@ async function textOf(url: string, init: RequestInit): Promise<string> {
   return text;
 }
 
+/** A request to any service. `url` includes its path. */
+export function callMoto(
+  url: string,
+  service: string,
+  init: RequestInit & { headers?: Record<string, string> },
+): Promise<string> {
+  return textOf(url, { ...init, headers: { ...signed(REGIONS[0]!, service), ...init.headers } });
+}
+
 /** A request to EC2 or IAM. */
 export function askMoto(
   url: string,

@@ -69,6 +69,25 @@ async function withWebhook(fixture: Fixture): Promise<Call> {
   return { params: { name } };
 }
 
+async function withDrift(fixture: Fixture): Promise<undefined> {
+  const { ledger } = fixture;
+  const { id, token } = await ledger.api(api(fixture, '/runs'), {
+    body: { command: 'drift-check', context },
+  });
+  const gone = {
+    address: 'test_thing.a',
+    type: 'test_thing',
+    change: { actions: ['delete'], before: THING },
+  };
+  await ledger.api(`/runs/${id}/artifacts/plan-json`, {
+    method: 'PUT',
+    body: { ...PLAN, resource_drift: [gone] },
+    token,
+  });
+  const records = [{ type: 'PlanRecorded', at: 0, mode: 'refresh-only', refreshed: true, targets: [] }];
+  await ledger.api(`/runs/${id}/records`, { body: { first: 0, records }, token });
+}
+
 async function withPlan({ ledger, run }: Fixture): Promise<Call> {
   await ledger.api(`/runs/${run.id}/artifacts/plan-json`, { method: 'PUT', body: PLAN, token: run.token });
   return { params: { kind: 'plan-json' } };
@@ -146,6 +165,25 @@ export const ROUTES: Record<string, Row> = {
 
   'GET /api/v1/states/:state/drift': QUERY,
   'GET /api/v1/states/:state/drift/events': QUERY,
+  'GET /api/v1/drift': { ...LIST, prepare: withDrift },
+  'POST /api/v1/states/:state/drift/accept': {
+    roles: WRITERS,
+    body: { address: 'test_thing.a', reason: 'r' },
+    endsIn: 'no_finding',
+  },
+  'GET /api/v1/states/:state/secrets/explanation': { roles: READERS, query: ADDRESS },
+  'GET /api/v1/states/:state/secrets/allowances': { roles: ADMIN },
+  'POST /api/v1/states/:state/secrets/allowances': {
+    roles: ADMIN,
+    body: { address: 'test_thing.a', path: 'id', reason: 'r' },
+    endsIn: 'not_hidden',
+  },
+  'POST /api/v1/states/:state/secrets/allowances/:allowance/revocation': {
+    roles: ADMIN,
+    params: { allowance: '1' },
+    body: {},
+    endsIn: 'unknown_allowance',
+  },
   'GET /api/v1/states/:state/secrets': QUERY,
   'GET /api/v1/states/:state/secrets/events': QUERY,
   'GET /api/v1/runs/:id/unwritten-secrets': QUERY,

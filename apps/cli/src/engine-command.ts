@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { noTapOption, stateCommand } from './options.js';
+import { noReadBackOption, noTapOption, stateCommand } from './options.js';
 import { engineWords, withRunSettings, type RunOptions } from './run-settings.js';
 
 type Name = 'plan' | 'apply' | 'destroy';
@@ -14,9 +14,10 @@ async function run(name: Name, given: string[], options: RunOptions, command: Co
 }
 
 export function engineCommand(name: Name, description: string): Command {
-  return stateCommand(name, description)
+  const engine = stateCommand(name, description)
     .argument('[arguments...]', `those of the engine's own ${name}, such as -var or -target, and -chdir=DIR`)
     .addOption(noTapOption())
     .allowUnknownOption()
     .action((given: string[], options: RunOptions, command: Command) => run(name, given, options, command));
+  return name === 'plan' ? engine : engine.addOption(noReadBackOption());
 }

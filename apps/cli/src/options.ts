@@ -71,6 +71,13 @@ export function noTapOption(): Option {
   return new Option('--no-tap', "record only the engine's messages, and not its calls to providers");
 }
 
+export function noReadBackOption(): Option {
+  return new Option(
+    '--no-read-back',
+    'do not read objects before and after the apply; its side effects may then show as drift',
+  );
+}
+
 export function spoolOption(): Option {
   return new Option(
     '--spool <file>',

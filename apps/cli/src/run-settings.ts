@@ -11,6 +11,8 @@ import { readLine } from './read-line.js';
 export interface RunOptions extends StateOptions {
   /** False with `--no-tap`. */
   readonly tap?: boolean;
+  /** False with `--no-read-back`. */
+  readonly readBack?: boolean;
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -83,6 +85,7 @@ export function runSettings(
     place,
     env: process.env,
     tapped: options.tap !== false,
+    readsBack: options.readBack,
     yes: options.yes,
     terminal,
     stop: stopOnSignals(),

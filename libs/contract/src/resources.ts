@@ -76,6 +76,8 @@ export interface BlameEntry extends Authorship, ObjectIdentity, FieldChange {
   readonly action: ObjectAction;
   /** Set for absorbed drift: its finding, and the window in which the change was made. */
   readonly outside?: { readonly finding: number; readonly since?: string; readonly until: string };
+  /** Set when an earlier apply made the change as a side effect: the version that it wrote, whose author is given. */
+  readonly sideEffectOf?: number;
 }
 
 export interface SearchHit extends ObjectIdentity {

@@ -33,6 +33,8 @@ export interface RunEffects {
   readonly actions: number;
   /** Objects that the refresh found to differ from the state, harmlessly or not. An apply takes them into it. */
   readonly drift: number;
+  /** For a drift check: the real findings that it saw, those that state has taken in too. */
+  readonly findings?: number;
   /** The same in a few words, for people. */
   readonly text: string;
 }

@@ -2,8 +2,8 @@ import type { LogEvent } from './audit.js';
 import type { FollowOptions } from './client/event-stream.js';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
-import { PAGING } from './declaring/common-fields.js';
-import { flag, optional, text, type FieldsOf } from './declaring/fields.js';
+import { AT, PAGING } from './declaring/common-fields.js';
+import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 
 export interface SecretsQuery {
@@ -53,7 +53,86 @@ export interface SecretSummary extends SecretPlace {
   readonly history: readonly SecretEvent[];
 }
 
+/**
+ * `marked`: the state marks it. `schema`: its provider's schema does. `name`, `shape`: it has a credential's.
+ * `copy`: it holds a value that is secret elsewhere. `unreadable`: it is compressed, and cannot be inspected.
+ */
+export type HidingReason = 'marked' | 'schema' | 'name' | 'shape' | 'copy' | 'unreadable';
+
+export type CredentialShape = 'private-key' | 'url-password' | 'assignment' | 'token';
+
+export interface HiddenValue {
+  readonly path: string;
+  readonly reason: HidingReason;
+  readonly shape?: CredentialShape;
+  /** Where a copy's secret was first seen. Absent when that state is outside the token's scope. */
+  readonly copyOf?: { readonly state: string; readonly address?: string; readonly attribute?: string };
+}
+
+export interface ExplainQuery {
+  /** One object, or `output.NAME`. */
+  readonly address: string;
+  readonly path?: string;
+  readonly at?: string;
+}
+
+export interface SecretExplanation extends SecretPlace {
+  readonly version: number;
+  /** What is hidden at, above or below the path; 100 at most. Empty when all of it is shown. */
+  readonly hidden: readonly HiddenValue[];
+}
+
+export interface AllowRequest extends SecretPlace {
+  readonly at?: string;
+  readonly reason: string;
+}
+
+/** An admin's word that the value which stood at a place is harmless. */
+export interface SecretAllowance extends SecretPlace {
+  readonly id: number;
+  readonly reason: string;
+  readonly actor: string;
+  readonly time: string;
+}
+
+const ADDRESS = text('One object, or output.NAME.');
+
 export const secretOperations = {
+  explainSecret: operation('GET /states/:state/secrets/explanation', {
+    summary: 'Why a value is hidden, without the value',
+    needs: 'query',
+    query: {
+      address: ADDRESS,
+      path: optional(text('A field. The whole object by default.')),
+      ...AT,
+    } satisfies FieldsOf<ExplainQuery>,
+    result: returns.json<SecretExplanation>('SecretExplanation'),
+  }),
+  listAllowances: operation('GET /states/:state/secrets/allowances', {
+    summary: 'The values that were declared harmless',
+    needs: 'administer',
+    query: PAGING,
+    result: returns.page<SecretAllowance>('SecretAllowance'),
+  }),
+  allowValue: operation('POST /states/:state/secrets/allowances', {
+    summary: 'Declare the value at a place harmless, so that its copies are shown',
+    needs: 'administer',
+    creates: true,
+    body: {
+      address: ADDRESS,
+      path: text('The field that holds the value.', { minLength: 1 }),
+      ...AT,
+      reason: text('Why it is harmless; kept in the log.', { minLength: 1 }),
+    } satisfies FieldsOf<AllowRequest>,
+    result: returns.json<SecretAllowance>('SecretAllowance'),
+  }),
+  revokeAllowance: operation('POST /states/:state/secrets/allowances/:allowance/revocation', {
+    summary: 'Hide an allowed value again',
+    needs: 'administer',
+    params: { allowance: wholeNumber('The id of the allowance.', { minimum: 1 }) },
+    body: { reason: optional(text('Why; kept in the log.')) },
+    result: returns.nothing(),
+  }),
   listSecrets: operation('GET /states/:state/secrets', {
     summary: "Each secret's history, without its value",
     needs: 'query',
@@ -87,6 +166,24 @@ export class SecretsApi {
 
   list(state: string, query: SecretsQuery = {}): List<SecretSummary> {
     return this.transport.list(secretOperations.listSecrets, { ...query, state });
+  }
+
+  /** Why a value is hidden. */
+  explain(state: string, query: ExplainQuery): Promise<SecretExplanation> {
+    return this.transport.call(secretOperations.explainSecret, { ...query, state });
+  }
+
+  /** Declares a value harmless. It stays hidden where it is marked. */
+  allow(state: string, request: AllowRequest): Promise<SecretAllowance> {
+    return this.transport.call(secretOperations.allowValue, { ...request, state });
+  }
+
+  allowances(state: string): List<SecretAllowance> {
+    return this.transport.list(secretOperations.listAllowances, { state });
+  }
+
+  disallow(state: string, id: number, reason?: string): Promise<void> {
+    return this.transport.call(secretOperations.revokeAllowance, { state, allowance: id, reason });
   }
 
   follow(state: string, options: FollowOptions = {}): AsyncIterable<LogEvent> {

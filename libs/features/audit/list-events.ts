@@ -10,7 +10,7 @@ import { wholeRunId } from './run-filter.js';
 import { db, type LogRow } from './tables.js';
 
 /** A run has hundreds of these, and they tell a reader nothing. They are listed only when asked for by type. */
-const BOOKKEEPING = ['RecordsStored', 'RunHeartbeat'];
+const BOOKKEEPING = ['RecordsStored', 'RunHeartbeat', 'ObjectsRead', 'BaselinesSet'];
 
 /** Events that name a selected object, and those whose version changed one. */
 function concerns(target: string, state: string | undefined): Expression<boolean> {

@@ -1,17 +1,24 @@
-import { handleQuery, type Feature } from '#bus';
+import { handleCommand, handleQuery, type Feature } from '#bus';
 import { driftOperations } from '#contract';
 import { listEvents } from '#features/audit';
+import { acceptDrift } from './accept.js';
 import { DRIFT_EVENT_TYPES, driftFormat } from './domain/events.js';
-import { listDrift } from './list-drift.js';
+import { listDrift, listDriftInScope } from './list-drift.js';
 import { driftProjection } from './projection.js';
 import { DRIFT_REACTOR } from './reactor.js';
+
+const AFTER_REACTOR = { waitsFor: [DRIFT_REACTOR] };
 
 /** Changes that were made outside the engine. */
 export const driftFeature: Feature = {
   formats: [driftFormat],
   projections: [driftProjection],
   handlers: [
-    handleQuery(driftOperations.listDrift, listDrift, { waitsFor: [DRIFT_REACTOR] }),
+    handleQuery(driftOperations.listDrift, listDrift, AFTER_REACTOR),
+    handleQuery(driftOperations.listDriftInScope, listDriftInScope, AFTER_REACTOR),
+    handleCommand(driftOperations.acceptDrift, async ({ models, read }, request) => ({
+      findings: await acceptDrift(models, await read(AFTER_REACTOR), request),
+    })),
     handleQuery(
       driftOperations.followDrift,
       (reader, query) => listEvents(reader, { ...query, type: DRIFT_EVENT_TYPES }),

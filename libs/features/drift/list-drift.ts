@@ -1,15 +1,19 @@
+import { sql } from 'kysely';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '#bus';
-import type { DriftedAttribute, DriftFinding, DriftQuery, Page } from '#contract';
-import { historiesOf } from '#features/history';
-import { diffsThrough, shownPath, type Redactor, type Shown, type StateReader } from '#redaction';
-import { isAmong } from '#store';
-import type { Observation } from './domain/events.js';
+import type { DriftedAttribute, DriftFinding, DriftQuery, Page, ScopeDriftQuery } from '#contract';
+import { EVERY_STATE } from '#core';
+import { historiesOf, latestRevision } from '#features/history';
+import { redactorOfRunId } from '#features/runs';
+import { deletedStates } from '#features/states';
+import { diffsThrough, Reader, shownPath, type Redactor, type Shown, type StateReader } from '#redaction';
+import { fromJson, isAmong, reachedBy } from '#store';
+import type { DetectedDrift, Observation } from './domain/events.js';
 import { isReal, judgeDrift } from './domain/judge.js';
-import { findings, observationReader } from './findings.js';
+import { findings, isRealFinding, observationReader } from './findings.js';
 import { suggestRule } from './suggested-rule.js';
 import { db, type FindingRow } from './tables.js';
 
-function attributesOf(redactor: Redactor, drift: Observation): Shown<DriftedAttribute>[] {
+function shownAttributes(redactor: Redactor, drift: Observation): Shown<DriftedAttribute>[] {
   if (drift.after === null) return [];
   const { type } = drift;
   const diffAt = diffsThrough(
@@ -30,17 +34,28 @@ function attributesOf(redactor: Redactor, drift: Observation): Shown<DriftedAttr
   return [...shown.values()];
 }
 
-function findingOf(redactor: Redactor, row: FindingRow, drift: Observation): Shown<DriftFinding> {
-  const { type, before, beforeMarks, afterMarks } = drift;
+async function findingOf(
+  reader: StateReader,
+  redactor: Redactor,
+  row: FindingRow,
+  drift: DetectedDrift,
+): Promise<Shown<DriftFinding>> {
+  const { tables, state } = reader;
+  const { type, before, beforeMarks, afterMarks, sideEffectOf } = drift;
+  const acceptance = row.acceptance === null ? undefined : fromJson(row.acceptance);
+  const isFollowed = row.ending === null && row.history !== null;
   const rule = suggestRule(drift, (path) =>
     shownPath(path, redactor.value({ type, value: before, marks: [...beforeMarks, ...afterMarks] })),
   );
   return {
+    state,
     id: row.id,
-    address: row.address,
+    address: (isFollowed && latestRevision(tables, row.history ?? 0)?.address) || row.address,
     kind: row.kind,
-    real: isReal(row.kind),
-    attributes: attributesOf(redactor, drift),
+    real: isRealFinding(row),
+    attributes: shownAttributes(redactor, drift),
+    absorbedIn: row.absorbed_version ?? undefined,
+    maybeSideEffectOf: sideEffectOf,
     lastClean: row.last_clean ?? undefined,
     firstSeen: row.first_seen,
     lastSeen: row.last_seen,
@@ -53,10 +68,45 @@ function findingOf(redactor: Redactor, row: FindingRow, drift: Observation): Sho
             time: row.ended_at ?? '',
             version: row.ended_version ?? undefined,
             runId: row.ended_run ?? undefined,
+            actor: acceptance?.actor,
+            reason: await reader.note(acceptance?.note),
           },
-    perpetual: row.perpetual === 1,
+    perpetual: drift.recurring !== undefined,
     cure: rule && redactor.text(rule),
   };
+}
+
+/** A finding comes from a run, so that run's secrets are hidden in it, also before they are the state's. */
+async function shownPage(reader: Reader, page: Page<FindingRow>): Promise<Page<Shown<DriftFinding>>> {
+  const read = await reader.inspect(observationReader);
+  const redactors = new Map<string, Redactor>();
+  return mapPageInTurn(page, async (row) => {
+    const ofState = reader.on(row.state);
+    const key = `${row.first_run} ${row.state}`;
+    const redactor =
+      redactors.get(key) ??
+      (row.first_run === '' ? await ofState.hiding() : await redactorOfRunId(ofState, row.first_run));
+    redactors.set(key, redactor);
+    return findingOf(ofState, redactor, row, await read(row));
+  });
+}
+
+/** In the order in which they were found. Deleted states are left out. */
+export function listDriftInScope(
+  reader: Reader,
+  query: ScopeDriftQuery & Paging,
+): Promise<Page<Shown<DriftFinding>>> {
+  const selected = findings
+    .where(reachedBy(reader.caller))
+    .where(reachedBy({ ...reader.caller, scope: query.scope ?? EVERY_STATE }))
+    .where(sql<boolean>`state NOT IN ${deletedStates}`)
+    .where('number', '>', cursorNumber(query))
+    .$if(!query.all, (all) => all.where('ending', 'is', null));
+  const rows = reader.tables.all(selected.orderBy('number').limit(query.limit + 1));
+  return shownPage(
+    reader,
+    pageOf(rows, query, ({ number }) => number),
+  );
 }
 
 /** Oldest first. */
@@ -81,9 +131,9 @@ export async function listDrift(
       ),
     );
   const rows = reader.tables.all(selected.orderBy('id').limit(query.limit + 1));
-  const { content: read, redactor } = await reader.open(observationReader);
-  return mapPageInTurn(
+  await reader.requireIntact();
+  return shownPage(
+    reader,
     pageOf(rows, query, ({ id }) => id),
-    async (row) => findingOf(redactor, row, await read(row)),
   );
 }

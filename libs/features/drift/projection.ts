@@ -1,14 +1,18 @@
-import type { EventContext } from '#core';
+import type { EventContext, PayloadRef } from '#core';
 import { historyAt, versionsWhere } from '#features/history';
+import { noteFindings } from '#features/runs';
 import { lastWrittenAt, type DerivedList } from '#features/states';
 import { isAmong, toJson, type Projection, type ProjectionContext, type Tables } from '#store';
-import { isDriftEvent, type DetectedDrift, type DriftCheck, type EndedDrift } from './domain/events.js';
+import {
+  isDriftEvent,
+  type BaselineItem,
+  type DetectedDrift,
+  type DriftCheck,
+  type EndedDrift,
+} from './domain/events.js';
 import { isReal, judgeDrift, overallKind } from './domain/judge.js';
-import { findings } from './findings.js';
+import { EVERY_ADDRESS, findings, isRealFinding, lastCheckedAt, openFindings } from './findings.js';
 import { db, SCHEMA } from './tables.js';
-
-/** In `drift_checks`, the address of a check that looked at everything. */
-const EVERY_ADDRESS = '';
 
 const READING_OPERATIONS = ['OperationTypeApply', 'OperationTypeRefresh'];
 
@@ -21,13 +25,7 @@ function lastClean(
   address: string,
   history: number | undefined,
 ): string | null {
-  const times: (string | undefined)[] = tables.column(
-    db
-      .selectFrom('drift_checks')
-      .select('time')
-      .where('state', '=', state)
-      .where('address', 'in', [address, EVERY_ADDRESS]),
-  );
+  const times = [lastCheckedAt(tables, state, address)];
   if (history !== undefined) {
     const superseded = tables.get(
       findings.where((row) => row.and({ history, ending: 'superseded', ended_at: data.at })),
@@ -68,7 +66,6 @@ async function addFindings(
         },
         kind: overallKind(judgeDrift(drift)),
         planned: Number(drift.planned ?? false),
-        perpetual: Number(drift.recurring !== undefined),
         items: toJson(data.items),
         last_clean: lastClean(tables, event, address, history),
       }),
@@ -78,17 +75,46 @@ async function addFindings(
 }
 
 async function endFindings(
-  { state, runId, data }: Event<DerivedList>,
+  event: Event<DerivedList & { readonly note?: PayloadRef }>,
   { tables, ledger }: ProjectionContext,
 ): Promise<void> {
-  for (const { id, how } of await ledger.vaults.getJson<EndedDrift[]>(data.items)) {
-    const ending = { ending: how, ended_at: data.at, ended_version: data.version, ended_run: runId };
+  const { state, runId, actor, data } = event;
+  const acceptance = data.note && toJson({ actor, note: data.note });
+  for (const { id, how, staysOpen } of await ledger.vaults.getJson<EndedDrift[]>(data.items)) {
+    const finding = db.updateTable('drift_findings').where((row) => row.and({ state, id }));
+    if (how === 'absorbed' && data.source.stream.startsWith('state-'))
+      tables.run(finding.set({ absorbed_version: data.version }));
+    if (!staysOpen)
+      tables.run(
+        finding.set({
+          ending: how,
+          ended_at: data.at,
+          ended_version: data.version,
+          ended_run: runId,
+          acceptance,
+        }),
+      );
+  }
+}
+
+async function setBaselines(
+  { state, data }: Event<DerivedList>,
+  { tables, ledger, breathe }: ProjectionContext,
+): Promise<void> {
+  const { version } = data;
+  for (const { address, attributes, unsettled, gone } of await ledger.vaults.getJson<BaselineItem[]>(
+    data.items,
+  )) {
+    const history = historyAt(tables, state, address, version);
+    if (history === undefined) continue;
+    const standing = Number(attributes.length + unsettled.length > 0 || gone !== undefined);
+    tables.run(db.updateTable('baselines').set({ standing: 0 }).where('history', '=', history));
     tables.run(
       db
-        .updateTable('drift_findings')
-        .set(ending)
-        .where((row) => row.and({ state, id })),
+        .insertInto('baselines')
+        .values({ state, history, address, version, items: toJson(data.items), standing }),
     );
+    await breathe();
   }
 }
 
@@ -99,12 +125,7 @@ async function addCheck(
   const { at: time, normal, applied } = data;
   if (runId !== undefined)
     tables.run(db.insertInto('checking_runs').orIgnore().values({ run: runId, state, time }));
-  // An apply looked at what it left alone when it planned, not when it ended.
-  if (applied)
-    return void tables.run(
-      db.replaceInto('last_applies').values({ state, plan: toJson(applied), unrefreshed_since: 1 }),
-    );
-
+  if (applied) return;
   const looked = data.looked && (await ledger.vaults.getJson<string[]>(data.looked));
   for (const address of looked ?? [EVERY_ADDRESS])
     tables.run(db.replaceInto('drift_checks').values({ state, address, time }));
@@ -112,22 +133,24 @@ async function addCheck(
     .updateTable('drift_findings')
     .set({ last_seen: time })
     .where((row) => row.and({ state, ending: null }));
-  if (looked) seen = seen.where(isAmong('address', looked));
+  if (looked) {
+    const histories = looked.flatMap((address) => historyAt(tables, state, address, data.version) ?? []);
+    seen = seen.where(({ or }) => or([isAmong('address', looked), isAmong('history', histories)]));
+  }
   tables.run(normal ? seen : seen.where('planned', '=', 0));
-
-  if (looked) return;
-  if (normal) tables.run(db.deleteFrom('last_applies').where('state', '=', state));
-  else tables.run(db.updateTable('last_applies').set({ unrefreshed_since: 0 }).where('state', '=', state));
+  const real = openFindings(tables, state).filter((row) => row.last_seen === time && isRealFinding(row));
+  if (runId !== undefined) noteFindings(tables, runId, real.length);
 }
 
 export const driftProjection: Projection = {
-  revision: 1,
+  revision: 2,
   schema: SCHEMA,
 
   async onEvent({ event }, context) {
     if (!isDriftEvent(event)) return;
     if (event.type === 'DriftChecked') await addCheck(event, context);
     else if (event.type === 'DriftDetected') await addFindings(event, context);
+    else if (event.type === 'BaselinesSet') await setBaselines(event, context);
     else await endFindings(event, context);
   },
 };

@@ -16,7 +16,8 @@ export async function listOrphans(reader: StateReader, { target = [] }: OrphansQ
       'no_recorded_plan',
       `No plan of ${reader.state} is recorded, and only a plan shows what its configuration has.`,
       {
-        remedy: 'In the directory of its configuration, run: tfledger plan',
+        remedy:
+          'In the directory of its configuration, on the branch that it is applied from, run: tfledger plan',
       },
     );
   }

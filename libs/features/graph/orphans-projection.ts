@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { isRunEvent, runsOf, type RecordedPlan } from '#features/runs';
+import { isRunEvent, planThatCounts, runsOf, type RecordedPlan } from '#features/runs';
 import { lastReadable, type StateProjection } from '#features/states';
 import { precompiled, toJson, type ProjectionContext } from '#store';
 import { OrphanFinder, type Plan } from '#terraform';
@@ -53,12 +53,13 @@ async function projectPlan(context: ProjectionContext, recorded: PlanOfRun, plan
 }
 
 export const orphansProjection: StateProjection = {
-  revision: 1,
+  revision: 2,
 
   async onEvent({ event }, context) {
-    if (!isRunEvent(event) || event.type !== 'PlanRecorded') return;
-    const { data, state, runId: run, time } = event;
-    const plan = data.mode === 'normal' && data.json && (await runsOf(context.ledger).plan(data.json));
+    if (!isRunEvent(event)) return;
+    const { state, runId: run, time } = event;
+    const data = planThatCounts(context.tables, event);
+    const plan = data?.mode === 'normal' && data.json && (await runsOf(context.ledger).plan(data.json));
     if (plan && !plan.errored) await projectPlan(context, { ...data, state, run, time }, plan);
   },
 

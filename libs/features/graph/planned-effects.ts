@@ -1,4 +1,4 @@
-import { isRunEvent, runsOf } from '#features/runs';
+import { isRunEvent, planThatCounts, runsOf } from '#features/runs';
 import type { StateReader } from '#redaction';
 import { fromJson, toJson, type Projection } from '#store';
 import type { ImpactedObject, ImpactEffect, ResourceChange } from '#terraform';
@@ -15,12 +15,14 @@ const OWN_REASONS = new Set<string | undefined>(['replace_because_tainted', 'rep
 
 /** For each object, the latest recorded plan that replaced it. */
 export const replacementsProjection: Projection = {
-  revision: 1,
+  revision: 2,
 
   async onEvent({ event }, { tables, ledger, breathe }) {
-    if (!isRunEvent(event) || event.type !== 'PlanRecorded' || !event.data.json) return;
-    const { changes, errored } = await runsOf(ledger).plan(event.data.json);
-    const row = { state: event.state, run: event.runId, plan: toJson(event.data.json) };
+    if (!isRunEvent(event)) return;
+    const json = planThatCounts(tables, event)?.json;
+    if (!json) return;
+    const { changes, errored } = await runsOf(ledger).plan(json);
+    const row = { state: event.state, run: event.runId, plan: toJson(json) };
     for (const { address, action } of errored ? [] : changes) {
       if (action !== 'replace') continue;
       tables.run(db.replaceInto('planned_replacements').values({ ...row, address }));

@@ -14,5 +14,7 @@ export {
   revisionWithId,
   versionsWhere,
   type RevisionPair,
+  revisionUpTo,
+  revisionsOfType,
 } from './revisions.js';
 export { mayHaveHeld, valueHash } from './value-index.js';

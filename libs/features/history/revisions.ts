@@ -10,12 +10,20 @@ const newest = revisions.orderBy('id', 'desc').limit(1);
 const byId = precompiled(({ id }: { id: number }) => revisions.where('id', '=', id));
 const newestOf = precompiled(({ history }: { history: number }) => newest.where('history', '=', history));
 
+const newestUpTo = precompiled(({ history, version }: { history: number; version: number }) =>
+  newest.where('history', '=', history).where('version', '<=', version),
+);
+
 export function revisionWithId(tables: Tables, id: number | null): Revision | undefined {
   return id === null ? undefined : tables.get(byId({ id }));
 }
 
 export function latestRevision(tables: Tables, history: number): Revision | undefined {
   return tables.get(newestOf({ history }));
+}
+
+export function revisionUpTo(tables: Tables, history: number, version: number): Revision | undefined {
+  return tables.get(newestUpTo({ history, version }));
 }
 
 /** The last revision in which the object existed. */
@@ -55,6 +63,11 @@ export function revisionsOfState(tables: Tables, state: string, type?: string): 
       .where('state', '=', state)
       .$if(type !== undefined, (all) => all.where('address', 'like', `%${type}.%`)),
   );
+}
+
+/** In every state, those whose address may be of a resource type. */
+export function revisionsOfType(tables: Tables, type: string): Revision[] {
+  return tables.all(revisions.where('address', 'like', `%${type}.%`));
 }
 
 export interface RevisionPair {

@@ -38,8 +38,8 @@ export function callsOf(records: readonly RunRecord[], byChange = false): Record
 }
 
 export function isNotable({ start, rest }: RecordedCall): boolean {
-  // A lookup tries several ways, and most of them fail.
-  if (start.operation === 'lookup') return false;
+  // These are ours, and no part of the apply. A lookup tries several ways, and most of them fail.
+  if (start.operation === 'lookup' || start.operation === 'read-back') return false;
   return isMutation(start.operation) || rest.some(({ type }) => type !== 'CallSucceeded');
 }
 

@@ -63,15 +63,19 @@ function counted(count: number, one: string, many = `${one}s`): string[] {
 
 /** The one place that may say "no changes" of a run. */
 export function effectsInWords(
-  { plan, targeted, objects, outputs, actions, drift }: CountedEffects,
+  { plan, targeted, objects, outputs, actions, drift, findings = 0 }: CountedEffects,
   { status, command, versions }: Pick<RunSummary, 'status' | 'command' | 'versions'>,
 ): string {
   if (plan === 'none') return status === 'running' ? 'no plan yet' : 'no plan';
   if (plan === 'failed') return status === 'cancelled' ? 'plan stopped' : 'plan failed';
-  const parts = [
+  const proposed = [
     ...Object.entries(objects).map(([action, count]) => `${count} ${action}`),
     ...counted(outputs, 'output change'),
     ...counted(actions, 'action'),
+  ];
+  const parts = [
+    // A drift check may be a normal plan, but proposes nothing. Its findings may already be in state.
+    ...(command === 'drift-check' ? counted(findings, 'real finding') : proposed),
     ...(versions.length > 0
       ? counted(drift, 'refreshed into state', 'refreshed into state')
       : counted(drift, 'differs from state', 'differ from state')),

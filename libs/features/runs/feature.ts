@@ -8,6 +8,7 @@ import { runFormat } from './domain/format.js';
 import { effectsProjection } from './effects-projection.js';
 import { findRecordedRun, listRuns, listUnrecoveredRuns } from './list-runs.js';
 import { runsProjection } from './projection.js';
+import { branchesProjection } from './proposals/branches.js';
 import { listChanges, showRun } from './run-detail.js';
 import { startRun } from './start-run.js';
 import { listStepObjects, listSteps } from './steps.js';
@@ -16,7 +17,7 @@ import { listStepObjects, listSteps } from './steps.js';
 export function runsFeature(onFinished: OnFinished): Feature {
   return {
     formats: [runFormat],
-    projections: [runsProjection, effectsProjection],
+    projections: [runsProjection, effectsProjection, branchesProjection],
     handlers: [
       handleCommand(recordingOperations.startRun, ({ ledger, caller, read }, start) =>
         startRun(ledger, start.state, caller, start, () => read({ anyState: true })),

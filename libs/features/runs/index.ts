@@ -11,8 +11,17 @@ export { decideSeal, requireAsPreviewed } from './domain/sealing.js';
 export { runsFeature } from './feature.js';
 export { findRecordedRun, lastApplyRun, listRuns, runSummary, unsettledRuns } from './list-runs.js';
 export { withOrphansOfRun } from './orphan-removals.js';
-export { PlanMarks, subjectOfValue, UNKNOWN } from './recorded-values.js';
-export { lastTappedRun, openRuns, recoveredRuns } from './run-rows.js';
+export { isFromOtherBranch, planThatCounts, isApplying } from './proposals/branches.js';
+export { keepRules, DeclaredSecrets } from './proposals/declared-secrets.js';
+export {
+  redactorOfRunId,
+  valuesIn,
+  factsOfAll,
+  recordSubjects,
+  planSubjects,
+} from './proposals/run-secrets.js';
+export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls } from './recorded-values.js';
+export { lastTappedRun, openRuns, recoveredRuns, noteFindings } from './run-rows.js';
 export { runsOf, type LoadedRun } from './run-streams.js';
 export { explainRunLock, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';
 export { RunView } from './run-view.js';

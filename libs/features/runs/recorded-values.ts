@@ -1,5 +1,5 @@
 import { isJsonObject, stringifyJson, type JsonValue } from '#core';
-import type { CallStarted, RecordedValue } from '#recording';
+import type { CallStarted, RecordedValue, RunRecord } from '#recording';
 import type { Subject } from '#redaction';
 import { canonicalJson, fieldPathOf, readObject, type FieldPath, type Plan } from '#terraform';
 
@@ -59,4 +59,17 @@ export function withUnknown(value: JsonValue, paths: readonly FieldPath[]): Json
   return isJsonObject(value)
     ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inside(item, key)]))
     : value;
+}
+
+/** The last call of the kinds for each address. */
+export function lastCalls(
+  records: readonly RunRecord[],
+  ...operations: CallStarted['operation'][]
+): Map<string, CallStarted> {
+  const calls = records.filter((record) => record.type === 'CallStarted');
+  return new Map(
+    calls.flatMap((call) =>
+      call.address && operations.includes(call.operation) ? [[call.address, call]] : [],
+    ),
+  );
 }

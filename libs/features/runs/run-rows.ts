@@ -1,6 +1,7 @@
 import { sql, type Expression } from 'kysely';
 import { fromJson, type Tables } from '#store';
 import type { RunHead } from './domain/head.js';
+import { runsFromOtherBranches } from './proposals/branches.js';
 import type { Provenance } from './provenance.js';
 import { db } from './tables.js';
 
@@ -29,18 +30,31 @@ export function provenanceOfPlan(tables: Tables, digest: string): Provenance | u
   return row && fromJson(row.provenance);
 }
 
-/** The state's last run before a position in the log that made a plan through the tap. */
-export function lastTappedRun(tables: Tables, state: string, before: number): string | undefined {
+/** The state's last run before a position in the log that made a plan through the tap, and whose plan counts. */
+export function lastTappedRun(
+  tables: Tables,
+  state: string,
+  before: number,
+  except = '',
+): string | undefined {
   const planned = ids
     .where('state', '=', state)
     .where('position', '<', before)
-    .where('plan_digest', 'is not', null);
+    .where('id', '!=', except)
+    .where('plan_digest', 'is not', null)
+    .where(sql<boolean>`id NOT IN ${runsFromOtherBranches}`);
   return tables.get(
     planned
       .where(sql<boolean>`head ->> '$.job.tapped'`)
       .orderBy('position', 'desc')
       .limit(1),
   )?.id;
+}
+
+/** Drift builds on runs, so it tells them what a check found. */
+export function noteFindings(tables: Tables, run: string, count: number): void {
+  const check = db.updateTable('runs').where((row) => row.and({ id: run, command: 'drift-check' }));
+  tables.run(check.set({ effects: sql`json_set(effects, '$.findings', ${count})` }));
 }
 
 /** Runs that were recovered or dismissed, newest first. */

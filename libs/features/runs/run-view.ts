@@ -12,6 +12,7 @@ import { fieldPathOf, type Plan } from '#terraform';
 import type { RunEvent } from './domain/events.js';
 import { runStatus } from './domain/head.js';
 import { findRecordedRun } from './list-runs.js';
+import { redactorOfRun } from './proposals/run-secrets.js';
 import { PlanMarks, subjectOfValue, withUnknown } from './recorded-values.js';
 import { runsOf, type LoadedRun, type RunHistory } from './run-streams.js';
 
@@ -45,7 +46,9 @@ export class RunView {
       const json = run.head.artifacts['plan-json'];
       return { ...(await runs.history(run)), plan: json && (await runs.plan(json)) };
     }, read);
-    return new RunView(run, reader, opened, await reader.reveals(read));
+    const revealed = await reader.reveals(read);
+    const redactor = revealed ? opened.redactor : await redactorOfRun(reader, run, opened.content);
+    return new RunView(run, reader, { content: opened.content, redactor }, revealed);
   }
 
   get isLive(): boolean {

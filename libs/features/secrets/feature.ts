@@ -1,9 +1,12 @@
-import { handleQuery, type Feature } from '#bus';
+import { handleCommand, handleQuery, type Feature } from '#bus';
 import { secretOperations } from '#contract';
 import { listEvents } from '#features/audit';
 import type { StateProjection } from '#features/states';
 import { knownSecretsProjection } from '#redaction';
+import { allowancesProjection, allowValue, listAllowances, revokeAllowance } from './allowances.js';
+import { allowanceFormat } from './domain/allowances.js';
 import { SECRET_EVENT_TYPES, secretFormat } from './domain/events.js';
+import { explainSecret } from './explain.js';
 import { runSecretsProjection } from './learn-from-runs.js';
 import { versionSecretsProjection } from './learn-from-versions.js';
 import { listSecrets } from './list-secrets.js';
@@ -16,17 +19,27 @@ const AFTER_REACTOR = { waitsFor: [SECRETS_REACTOR] };
 
 /** Which values are secret, which redaction is told, and when each secret was last written. */
 export const secretsFeature: Feature<StateProjection> = {
-  formats: [secretFormat],
+  formats: [secretFormat, allowanceFormat],
   projections: [
     knownSecretsProjection,
     versionSecretsProjection,
     runSecretsProjection,
     secretHistoryProjection,
     purgedProducersProjection,
+    allowancesProjection,
   ],
   handlers: [
     handleQuery(secretOperations.listSecrets, listSecrets, AFTER_REACTOR),
     handleQuery(secretOperations.listUnwrittenSecrets, listUnwrittenSecrets, AFTER_REACTOR),
+    handleQuery(secretOperations.explainSecret, explainSecret),
+    handleQuery(secretOperations.listAllowances, listAllowances),
+    handleCommand(secretOperations.allowValue, async ({ ledger, read }, request) =>
+      allowValue(ledger, await read(), request),
+    ),
+    handleCommand(secretOperations.revokeAllowance, async ({ ledger, caller, read }, request) => {
+      await read();
+      await revokeAllowance(ledger, caller, request);
+    }),
     handleQuery(
       secretOperations.followSecrets,
       (reader, query) => listEvents(reader, { ...query, type: SECRET_EVENT_TYPES }),

@@ -1,112 +1,142 @@
-import type { PayloadRef } from '#core';
-import { isRunEvent, PlanMarks, runsOf, subjectOfValue } from '#features/runs';
-import { isOutput, readAt, type StateProjection } from '#features/states';
-import type { RecordedValue, RunRecord } from '#recording';
-import { rememberProducer, rememberSecrets, secretsOf, type Subject } from '#redaction';
-import { fromJson, toJson, type ProjectionContext } from '#store';
-import type { FieldPath, Plan } from '#terraform';
-import { DeclaredSecrets, declareSecrets, ruledObject } from './declared-secrets.js';
+import type { KeyId } from '#core';
+import { placementOf, revisionsOfState, revisionsOfType } from '#features/history';
+import {
+  DeclaredSecrets,
+  factsOfAll,
+  isApplying,
+  isFromOtherBranch,
+  isRunEvent,
+  keepRules,
+  planSubjects,
+  recordSubjects,
+  runsOf,
+  valuesIn,
+} from '#features/runs';
+import { isOutput } from '#features/states';
+import type { RunRecord } from '#recording';
+import {
+  factsOf,
+  learnSensitiveAttribute,
+  rememberFacts,
+  rememberProducer,
+  sensitiveAttributes,
+  type Subject,
+} from '#redaction';
+import { fromJson, toJson, type Projection, type ProjectionContext } from '#store';
+import { parseAddress, type Plan } from '#terraform';
+import { learnFromRevisions } from './learn-from-versions.js';
 import { db } from './tables.js';
 
-export function* planSubjects(plan: Plan): Generator<Subject> {
-  for (const value of plan.secrets) yield { type: 'variable', value, marks: [[]] };
-  for (const { type, before, after, beforeSensitive, afterSensitive } of [...plan.changes, ...plan.drift]) {
-    yield { type, value: before, marks: beforeSensitive };
-    yield { type, value: after, marks: afterSensitive };
-  }
-  for (const { type, mode, values, sensitive } of plan.prior) {
-    if (mode === 'data') yield { type, value: values, marks: sensitive };
-  }
+/** A schema is a provider's word, and only these many of its attributes are taken from one value. */
+const MAX_LEARNED_PATHS = 200;
+
+interface Learning {
+  readonly state: string;
+  readonly key: KeyId;
+  readonly records: readonly RunRecord[];
 }
 
-function* recordSubjects(records: readonly RunRecord[], planMarks: PlanMarks): Generator<Subject> {
-  for (const record of records) {
-    let values: (RecordedValue | undefined)[] = [];
-    let marks: FieldPath[] = [];
-    if (record.type === 'CallStarted') {
-      values = [record.request?.prior, record.request?.planned, record.request?.config];
-      // Marks borrowed from other objects of the type would make secrets of what is public in this one.
-      marks = planMarks.on({ address: record.address });
-    } else if (record.type === 'RuleApplied') values = [record.original];
-    else if ('object' in record) values = [record.object];
-    for (const value of values) {
-      if (!value?.value || marks.length + (value.sensitive?.length ?? 0) === 0) continue;
-      yield subjectOfValue(record.type === 'CallStarted' ? record.resourceType : undefined, value, marks);
-    }
-  }
-}
-
-function* declaredInPlan(declared: DeclaredSecrets, plan: Plan): Generator<string> {
-  for (const change of [...plan.changes, ...plan.drift]) {
-    yield* declared.in(change, change.before);
-    yield* declared.in(change, change.after);
-  }
-}
-
-function* declaredInCalls(declared: DeclaredSecrets, records: readonly RunRecord[]): Generator<string> {
+/** The types of which the records show a sensitive attribute that was not known. */
+function learnSchemas({ tables }: ProjectionContext, records: readonly RunRecord[]): Set<string> {
+  const seen = new Set<string>();
+  const learned = new Set<string>();
   for (const record of records) {
     if (record.type !== 'CallStarted' || record.resourceType === undefined) continue;
-    const object = { type: record.resourceType, address: record.address };
-    if (!declared.selects(object)) continue;
-    for (const value of [record.request?.prior, record.request?.planned, record.request?.config]) {
-      if (value) yield* declared.in(object, subjectOfValue(object.type, value, []).value);
+    const type = record.resourceType;
+    for (const steps of valuesIn(record).flatMap(
+      (value) => value?.sensitive?.slice(0, MAX_LEARNED_PATHS) ?? [],
+    )) {
+      const path = steps
+        .flatMap((step) => (typeof step === 'string' ? step : typeof step.key === 'string' ? '*' : []))
+        .join('.');
+      if (seen.has(`${type} ${path}`)) continue;
+      seen.add(`${type} ${path}`);
+      if (learnSensitiveAttribute(tables, type, path)) learned.add(type);
     }
   }
+  return learned;
 }
 
-async function remember(
+/** Rules and schemas also make secrets of what the versions so far hold. */
+async function learnRulesAndSchemas(
   context: ProjectionContext,
-  state: string,
-  source: PayloadRef,
-  subjects: Iterable<Subject>,
-  findDeclared: (declared: DeclaredSecrets) => Iterable<string>,
+  { state, key, records }: Learning,
 ): Promise<void> {
-  const declared = await DeclaredSecrets.of(context, state);
-  const secrets = new Set(declared && findDeclared(declared));
-  for (const subject of subjects) {
-    for (const secret of secretsOf(subject)) secrets.add(secret);
-    rememberProducer(context, state, subject);
-    await context.breathe();
+  const { tables, ledger } = context;
+  const declared = keepRules(tables, await ledger.vaults.forReading(key), state, records);
+  if (declared) {
+    const ruled = revisionsOfState(tables, state).filter(
+      (revision) =>
+        !isOutput(placementOf(revision)) &&
+        declared.selects({ type: parseAddress(revision.address).type, address: revision.address }),
+    );
+    await learnFromRevisions(context, ruled, (subject) => declared.factsOf(subject));
   }
-  await rememberSecrets(context, state, source.key, secrets);
+  for (const type of learnSchemas(context, records)) {
+    const schemas = sensitiveAttributes(tables);
+    await learnFromRevisions(context, revisionsOfType(tables, type), (subject) => factsOf(subject, schemas));
+  }
 }
 
-/** Adds what plans, provider schemas and `write_only` rules mark to a state's secrets, whether or not a version ever holds it. */
-export const runSecretsProjection: StateProjection = {
-  revision: 1,
+async function planOfRun({ tables, ledger }: ProjectionContext, run: string): Promise<Plan | undefined> {
+  const [json] = tables.column(db.selectFrom('run_plans').select('json').where('run', '=', run));
+  return json === undefined ? undefined : runsOf(ledger).plan(fromJson(json));
+}
 
+async function learnSecrets(
+  context: ProjectionContext,
+  { state, key, records }: Learning,
+  plan: Plan | undefined,
+  more: readonly Subject[] = [],
+): Promise<void> {
+  const { tables, ledger } = context;
+  const declared = await DeclaredSecrets.of(tables, ledger, state);
+  for (const subject of more) rememberProducer(tables, state, subject);
+  await rememberFacts(
+    context,
+    state,
+    key,
+    await factsOfAll(tables, declared, more, recordSubjects(records, plan, declared)),
+  );
+}
+
+/** Makes a run's secrets the state's from the start of its apply, whether or not a version ever holds them. */
+export const runSecretsProjection: Projection = {
+  revision: 2,
   async onEvent({ event }, context) {
     if (!isRunEvent(event)) return;
     const { tables, ledger } = context;
-    const { runId, state } = event;
+    const { runId: run, state } = event;
+    const runs = runsOf(ledger);
     if (event.type === 'ArtifactStored' && event.data.kind === 'plan-json') {
       const { payload } = event.data;
-      const plan = await runsOf(ledger).plan(payload);
-      await remember(context, state, payload, planSubjects(plan), (declared) =>
-        declaredInPlan(declared, plan),
-      );
-      tables.run(db.replaceInto('run_plans').values({ run: runId, state, json: toJson(payload) }));
+      const plan = await runs.plan(payload);
+      tables.run(db.replaceInto('run_plans').values({ run, state, json: toJson(payload) }));
+      for (const subject of planSubjects(plan)) rememberProducer(tables, state, subject, run);
+      // What a refresh found in a real object is no proposal.
+      const found = plan.drift.map(({ address, type, after, afterSensitive }) => ({
+        address,
+        type,
+        value: after,
+        marks: afterSensitive,
+      }));
+      await learnSecrets(context, { state, key: payload.key, records: [] }, plan, found);
+    } else if (event.type === 'ApplyStarted') {
+      const loaded = await runs.load(run);
+      const learning = { state, key: loaded.head.key, records: (await runs.history(loaded)).records };
+      const plan = await planOfRun(context, run);
+      await learnRulesAndSchemas(context, learning);
+      await learnSecrets(context, learning, plan, plan && [...planSubjects(plan)]);
     } else if (event.type === 'RecordsStored') {
-      const [json] = tables.column(db.selectFrom('run_plans').select('json').where('run', '=', runId));
-      const plan = json === undefined ? undefined : await runsOf(ledger).plan(fromJson(json));
-      const { records } = await runsOf(ledger).batch(event.data);
-      const { payload } = event.data;
-      const rules = records.flatMap((record) => (record.type === 'RulesDeclared' ? record.rules : []));
-      await declareSecrets(context, state, payload.key, rules);
-      await remember(context, state, payload, recordSubjects(records, PlanMarks.of(plan)), (declared) =>
-        declaredInCalls(declared, records),
-      );
+      const applying = isApplying(tables, run);
+      if (!applying && isFromOtherBranch(tables, run)) return;
+      const learning = {
+        state,
+        key: event.data.payload.key,
+        records: (await runs.batch(event.data)).records,
+      };
+      await learnRulesAndSchemas(context, learning);
+      if (applying) await learnSecrets(context, learning, await planOfRun(context, run));
     }
-  },
-
-  async onVersion({ state, document, after, changes }, context) {
-    const declared = await DeclaredSecrets.of(context, state);
-    if (!declared) return;
-    const secrets = changes.flatMap(({ after: entry }) => {
-      if (!entry || isOutput(entry)) return [];
-      const object = ruledObject(entry.address);
-      return declared.selects(object) ? declared.in(object, readAt(after, entry).attributes) : [];
-    });
-    await rememberSecrets(context, state, document.ref.key, secrets);
   },
 };

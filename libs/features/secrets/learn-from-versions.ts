@@ -1,19 +1,62 @@
-import { readAt, subjectOfObject, type StateProjection } from '#features/states';
-import { rememberProducer, rememberSecrets, secretsOf } from '#redaction';
+import { hasCode } from '#core';
+import { readRevision, type Revision } from '#features/history';
+import { DeclaredSecrets } from '#features/runs';
+import { isOutput, readAt, subjectOfObject, type StateProjection } from '#features/states';
+import {
+  cloudIdFacts,
+  factsOf,
+  rememberFacts,
+  rememberProducer,
+  sensitiveAttributes,
+  type Fact,
+  type Subject,
+} from '#redaction';
+import type { ProjectionContext } from '#store';
 
-/** Adds what versions mark to a state's secrets. */
+/** Adds what versions hold to a state's secrets. */
 export const versionSecretsProjection: StateProjection = {
-  revision: 2,
-
+  revision: 3,
   async onVersion({ state, document, after, changes }, context) {
-    const secrets = new Set<string>();
-    for (const change of changes) {
-      if (!change.after) continue;
-      const subject = subjectOfObject(readAt(after, change.after));
-      for (const secret of secretsOf(subject)) secrets.add(secret);
-      rememberProducer(context, state, subject);
-      await context.breathe();
+    const { tables, ledger, breathe } = context;
+    const schemas = sensitiveAttributes(tables);
+    const declared = await DeclaredSecrets.of(tables, ledger, state);
+    const facts: Fact[][] = [];
+    for (const { after: entry } of changes) {
+      if (!entry) continue;
+      const subject = subjectOfObject(readAt(after, entry));
+      facts.push(
+        factsOf(subject, schemas),
+        cloudIdFacts(subject),
+        isOutput(entry) ? [] : declared.factsOf(subject),
+      );
+      rememberProducer(tables, state, subject);
+      await breathe();
     }
-    await rememberSecrets(context, state, document.ref.key, secrets);
+    await rememberFacts(context, state, document.ref.key, facts.flat());
   },
 };
+
+/** Does something for a state that is not the event's. A purged or damaged one shows nothing, and must not stop the others. */
+export async function unlessUnreadable(learn: () => Promise<void>): Promise<void> {
+  try {
+    await learn();
+  } catch (error) {
+    if (!hasCode(error, 'key_destroyed', 'payload_damaged')) throw error;
+  }
+}
+
+/** Goes through stored objects again, when something new says where secrets are. */
+export async function learnFromRevisions(
+  context: ProjectionContext,
+  revisions: readonly Revision[],
+  factsIn: (subject: Subject) => Fact[],
+): Promise<void> {
+  for (const revision of revisions) {
+    await unlessUnreadable(async () => {
+      const object = await readRevision(context.ledger, revision);
+      if (object)
+        await rememberFacts(context, revision.state, revision.key, factsIn(subjectOfObject(object)));
+    });
+    await context.breathe();
+  }
+}

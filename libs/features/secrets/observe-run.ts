@@ -1,5 +1,5 @@
 import { historyAt } from '#features/history';
-import { subjectOfValue, type WriteOnlyRules } from '#features/runs';
+import { lastCalls, subjectOfValue, type WriteOnlyRules } from '#features/runs';
 import type { Derivation } from '#features/states';
 import type { CallStarted, RunRecord } from '#recording';
 import {
@@ -30,19 +30,6 @@ export interface ConfiguredWriteOnly {
 export function writeOnlyOf({ writeOnly = [] }: CallStarted): Map<string, ConfiguredWriteOnly> {
   const values = writeOnly.map(({ path, fingerprint }) => ({ steps: fieldPathOf(path), print: fingerprint }));
   return new Map(values.map((value) => [printFieldPath(value.steps), value]));
-}
-
-/** The last call of the kinds for each address. */
-export function lastCalls(
-  records: readonly RunRecord[],
-  ...operations: CallStarted['operation'][]
-): Map<string, CallStarted> {
-  const calls = records.filter((record) => record.type === 'CallStarted');
-  return new Map(
-    calls.flatMap((call) =>
-      call.address && operations.includes(call.operation) ? [[call.address, call]] : [],
-    ),
-  );
 }
 
 function historyOf({ tables, source, facts }: Derivation, address: string): number | undefined {

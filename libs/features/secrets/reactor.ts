@@ -1,5 +1,6 @@
 import type { Recorded } from '#core';
 import {
+  isFromOtherBranch,
   isRunEvent,
   lastTappedRun,
   RUN_TRAFFIC,
@@ -24,7 +25,13 @@ import { knownFrom, secretsOfObject } from './rows.js';
 
 export const SECRETS_REACTOR = 'secrets';
 
-const RUN_SOURCES = new Set<RunEvent['type']>(['PlanRecorded', 'RunSucceeded', 'RunFailed', 'RunSettled']);
+const RUN_SOURCES = new Set<RunEvent['type']>([
+  'PlanRecorded',
+  'ApplyStarted',
+  'RunSucceeded',
+  'RunFailed',
+  'RunSettled',
+]);
 
 async function eventsFor(
   derivation: Derivation,
@@ -62,11 +69,13 @@ async function inRun(
 ): Promise<ObjectObservation[]> {
   const runs = runsOf(derivation.ledger);
   const json = event.type === 'PlanRecorded' ? event.data.json : run.head.artifacts['plan-json'];
-  const isApply = event.type !== 'PlanRecorded';
+  const isApply = event.type !== 'PlanRecorded' && event.type !== 'ApplyStarted';
   // Only a recovery adds objects after the run has ended.
   if (!json || (isApply && !run.head.base) || (event.type === 'RunSettled' && event.data.how !== 'recovered'))
     return [];
   if (event.type === 'RunSucceeded' && event.data.outcome === 'planned') return [];
+  // A plan from another branch counts from the start of its apply, and any other at once.
+  if (!isApply && isFromOtherBranch(derivation.tables, run.id) !== (event.type === 'ApplyStarted')) return [];
   const { records } = await runs.history(run);
   const contents = { plan: await runs.plan(json), records, rules: writeOnlyRules(records) };
   return isApply

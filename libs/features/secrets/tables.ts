@@ -1,7 +1,8 @@
 import type { Generated, Selectable } from 'kysely';
 import type { SecretEvent } from '#contract';
-import type { InlineRef, PayloadRef } from '#core';
+import type { InlineRef, PayloadRef, Recorded } from '#core';
 import { queryBuilder, type Json } from '#store';
+import type { SecretAllowed } from './domain/allowances.js';
 
 export const SCHEMA = `
   CREATE TABLE secrets (
@@ -15,7 +16,7 @@ export const SCHEMA = `
   CREATE TABLE secret_events (state TEXT NOT NULL, secret INTEGER NOT NULL, type TEXT NOT NULL, print TEXT, entry TEXT NOT NULL);
   CREATE INDEX secret_events_by_secret ON secret_events (secret);
   CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
-  CREATE TABLE write_only_rules (state TEXT NOT NULL, print TEXT NOT NULL, sealed TEXT NOT NULL, PRIMARY KEY (state, print)) WITHOUT ROWID;
+  CREATE TABLE allowances (state TEXT NOT NULL, id INTEGER NOT NULL, event TEXT NOT NULL, PRIMARY KEY (state, id)) WITHOUT ROWID;
 `;
 
 export interface SecretTables {
@@ -44,8 +45,8 @@ export interface SecretTables {
     entry: Json<SecretEvent>;
   };
   run_plans: { run: string; state: string; json: Json<PayloadRef> };
-  /** Every `write_only` rule that a run of the state ever declared: a value stays secret when its rule is gone. */
-  write_only_rules: { state: string; print: string; sealed: Json<InlineRef> };
+  /** Those that stand. */
+  allowances: { state: string; id: number; event: Json<Recorded<SecretAllowed>> };
 }
 
 export type SecretRow = Selectable<SecretTables['secrets']>;

@@ -1,11 +1,11 @@
 import { pageOfList, type Paging } from '#bus';
 import type { Page, SecretPlace } from '#contract';
 import { historyAt } from '#features/history';
-import { findRecordedRun, runsOf, type LoadedRun } from '#features/runs';
+import { findRecordedRun, lastCalls, runsOf, type LoadedRun } from '#features/runs';
 import type { Reader } from '#redaction';
 import type { Ledger, Tables } from '#store';
 import { writesAttribute } from './domain/write-only.js';
-import { lastCalls, writeOnlyOf } from './observe-run.js';
+import { writeOnlyOf } from './observe-run.js';
 import { secretsOfObject } from './rows.js';
 
 /** Write-only attributes whose configured value is not the last one written, and which the run's plan will not write. */

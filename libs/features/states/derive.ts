@@ -60,7 +60,7 @@ export async function derive(
 
 /** One event for all the items, or none for none. */
 export async function listEvent<Type extends string, More extends object>(
-  { vault, facts }: Derivation,
+  { vault, facts }: Pick<Derivation, 'vault' | 'facts'>,
   type: Type,
   items: readonly ObjectName[],
   more?: More,

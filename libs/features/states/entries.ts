@@ -60,7 +60,7 @@ export function readAt(state: ReadableState, entry: StateEntry): PlacedObject {
 
 export function subjectOfObject(object: PlacedObject): Subject {
   const type = isOutput(object) ? object.address : parseAddress(object.address).type;
-  return { type, value: object.attributes, marks: object.sensitivePaths };
+  return { type, address: object.address, value: object.attributes, marks: object.sensitivePaths };
 }
 
 function outputChanges(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {

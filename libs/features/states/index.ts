@@ -1,5 +1,5 @@
 export { derive, listEvent, type Derivation } from './derive.js';
-export { describeList, type Derived, type DerivedList } from './domain/derived.js';
+export { describeList, type Derived, type DerivedList, derivedAggregate } from './domain/derived.js';
 export type { DoubtEnding, DoubtEvent, OpenDoubts } from './domain/doubt-events.js';
 export { nextSerial } from './domain/editing.js';
 export {
@@ -52,6 +52,6 @@ export {
   stateVault,
   type Caller,
 } from './state-streams.js';
-export { authorOf, lastReadable, lastWrittenAt, versionsOfRun } from './version-rows.js';
+export { authorOf, lastReadable, lastWrittenAt, versionsOfRun, appliedSince } from './version-rows.js';
 export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
 export { inspectVersion, isBeforeFirstVersion, openVersion } from './versions.js';

@@ -89,6 +89,26 @@ export function versionWithDigest(tables: Tables, state: string, digest: string)
   )?.version;
 }
 
+/** The versions that applies wrote from a time up to a version, newest first. */
+export function appliedSince(
+  tables: Tables,
+  state: string,
+  time: string,
+  upTo: number,
+  limit: number,
+): Pick<VersionRow, 'version' | 'run'>[] {
+  return tables.all(
+    newestFirst
+      .select(['version', 'run'])
+      .where('state', '=', state)
+      .where('version', '<=', upTo)
+      .where('time', '>=', time)
+      .where(sql`event ->> '$.data.operation'`, '=', 'OperationTypeApply')
+      .clearLimit()
+      .limit(limit),
+  );
+}
+
 export function versionsOfRun(tables: Tables, run: string): number[] {
   return tables.column(db.selectFrom('versions').select('version').where('run', '=', run).orderBy('version'));
 }

@@ -87,6 +87,7 @@ const declaredRule = objectOf<Stored.DeclaredRule>()({
   targets: listOf(readBy(parseTarget)),
   writeOnly: listOf(v.object({ path: pattern, placeholder: optionalText })),
   unordered: listOf(v.object({ path: pattern, key: v.optional(pattern) })),
+  ignoreDrift: v.optional(listOf(pattern)),
 });
 const request = objectOf<NonNullable<Stored.CallStarted['request']>>()({
   prior: value,
@@ -121,6 +122,7 @@ const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omi
       'import',
       'plan',
       'lookup',
+      'read-back',
       'other',
     ]),
     provider: text,
@@ -152,6 +154,14 @@ const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omi
   WaitPolled: waitProgress,
   WaitTimedOut: waitProgress,
   RulesDeclared: recordOf<Stored.RulesDeclared>()({ rules: listOf(declaredRule) }),
+  AttributesDescribed: recordOf<Stored.AttributesDescribed>()({
+    types: listOf(v.object({ type: text, computedOnly: listOf(pattern), defaulted: listOf(text) })),
+    ignored: listOf(v.object({ address: text, paths: listOf(pattern) })),
+  }),
+  ObjectsRead: recordOf<Stored.ObjectsRead>()({
+    when: v.picklist(['before', 'after']),
+    connection: v.optional(count),
+  }),
   RuleApplied: recordOf<Stored.RuleApplied>()({ call: count, rule: text, path: text, original: value }),
   EngineReported: recordOf<Stored.EngineReported>()({
     event: anyWord<Stored.EngineReported['event']>(),
@@ -165,6 +175,7 @@ const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omi
   RunFinished: recordOf<Stored.RunFinished>()({
     outcome: v.picklist(['succeeded', 'planned', 'failed', 'cancelled']),
     exitCode: integer,
+    readsBack: v.optional(v.boolean()),
   }),
 };
 const SCHEMA_BY_TYPE = new Map<string, v.GenericSchema>(Object.entries(RECORDS));

@@ -31,10 +31,20 @@ export type RunPhase = 'plan' | 'apply';
 
 /**
  * What a call does. `create`, `update`, `delete` and `invoke` (an action) are the mutations. A `lookup` is
- * tfledger's own, made to look for an object in doubt.
+ * tfledger's own, made to look for an object in doubt; so is a `read-back`, made just before or after an apply.
  */
 export type CallOperation =
-  'create' | 'update' | 'delete' | 'invoke' | 'read' | 'read-data' | 'import' | 'plan' | 'lookup' | 'other';
+  | 'create'
+  | 'update'
+  | 'delete'
+  | 'invoke'
+  | 'read'
+  | 'read-data'
+  | 'import'
+  | 'plan'
+  | 'lookup'
+  | 'read-back'
+  | 'other';
 
 interface Timed {
   /** The runner's clock, in milliseconds since 1970. */
@@ -164,13 +174,36 @@ export interface WaitProgress extends OfCall {
   readonly fields: readonly WaitedField[];
 }
 
-/** The `write_only` and `unordered` entries of one rule in tfledger.yaml, as they are written. */
+/** The `write_only`, `unordered` and `ignore_drift` entries of one rule in tfledger.yaml, as they are written. */
 export interface DeclaredRule {
   /** An object must fit both lists. An empty list fits all. */
   readonly types: readonly string[];
   readonly targets: readonly string[];
   readonly writeOnly: readonly { readonly path: string; readonly placeholder?: string }[];
   readonly unordered: readonly { readonly path: string; readonly key?: string }[];
+  readonly ignoreDrift?: readonly string[];
+}
+
+/** What only the runner can know of the attributes in a plan. It comes just before PlanRecorded. */
+export interface AttributesDescribed extends Timed {
+  readonly type: 'AttributesDescribed';
+  /** From the providers' schemas, so there are none without the tap. */
+  readonly types: readonly {
+    readonly type: string;
+    /** Paths that no configuration can set. */
+    readonly computedOnly: readonly string[];
+    /** Attributes and blocks that the provider may fill in when the configuration leaves them out. */
+    readonly defaulted: readonly string[];
+  }[];
+  /** The paths in each `ignore_changes`, by the resource's address without keys. The empty path is `all`. */
+  readonly ignored: readonly { readonly address: string; readonly paths: readonly string[] }[];
+}
+
+/** Follows the `read-back` calls on one connection before its first change, or all of those after the apply. */
+export interface ObjectsRead extends Timed {
+  readonly type: 'ObjectsRead';
+  readonly when: 'before' | 'after';
+  readonly connection?: number;
 }
 
 /** Before a job's first call, if it is tapped and has such rules. */
@@ -215,12 +248,14 @@ export interface EngineDiagnosed extends Timed {
   readonly diagnostic: Diagnostic;
 }
 
-/** The last record of a job. */
+/** The last record of a job, but for its read-back. Others need not wait for that, as the state is already saved. */
 export interface RunFinished extends Timed {
   readonly type: 'RunFinished';
   /** `planned`: a plan was saved, which another job may apply. `cancelled`: not approved, or stopped. */
   readonly outcome: 'succeeded' | 'planned' | 'failed' | 'cancelled';
   readonly exitCode: number;
+  /** A read-back follows. */
+  readonly readsBack?: boolean;
 }
 
 /** A new kind needs only to be listed here: the server stores kinds that it does not know. */
@@ -236,6 +271,8 @@ export type RunRecord =
   | WaitStarted
   | WaitProgress
   | RulesDeclared
+  | AttributesDescribed
+  | ObjectsRead
   | RuleApplied
   | EngineReported
   | EngineDiagnosed

@@ -1,30 +1,84 @@
-import type { JsonValue, KeyId } from '#core';
-import { precompiled, toJson, type Projection, type ProjectionContext, type Tables } from '#store';
+import type { JsonValue, KeyId, PayloadRef } from '#core';
+import { precompiled, toJson, Vault, type Projection, type ProjectionContext, type Tables } from '#store';
 import { valueAt } from '#terraform';
-import type { Subject } from './subject.js';
+import { FACT_KINDS, isHunted, type Fact, type FactKind, type SecretOrigin } from './finding/facts.js';
+import { isShipped, SensitiveAttributes } from './finding/sensitive-attributes.js';
+import type { Subject } from './finding/subject.js';
+import type { SecretChange } from './matching/secret-set.js';
 import { db, SCHEMA } from './tables.js';
 
-const addPrint = precompiled(({ state, print }: { state: string; print: string }) =>
-  db.insertInto('secret_prints').orIgnore().values({ state, print }),
+type Row = { state: string; print: string };
+
+const kindsOf = precompiled(({ state, print }: Row) =>
+  db.selectFrom('value_facts').select('kinds').where('state', '=', state).where('print', '=', print),
+);
+const saveKinds = precompiled(({ state, print, kinds }: Row & { kinds: number }) =>
+  db.replaceInto('value_facts').values({ state, print, kinds }),
+);
+const learnedPaths = precompiled(({ type }: { type: string }) =>
+  db.selectFrom('sensitive_attributes').select('path').where('type', '=', type),
 );
 
-/** Adds items of `secretsOf` to a state's secrets. They are kept encrypted, as finding copies needs the values. */
-export async function rememberSecrets(
+const bitOf = (kind: FactKind): number => 1 << FACT_KINDS.indexOf(kind);
+const huntedWith = (kinds: number): boolean => isHunted((kind) => (kinds & bitOf(kind)) !== 0);
+
+/** Joins facts with what is known of the same values in a state. Gives what they add, and what that changes. */
+export function* weighFacts(
+  tables: Tables,
+  vault: Vault,
+  state: string,
+  facts: Iterable<Fact>,
+): Generator<{ print: string; kinds: number; change?: SecretChange }> {
+  const byText = new Map<string, { kinds: number; origin?: SecretOrigin }>();
+  for (const { text, kind, origin } of facts) {
+    const known = byText.get(text);
+    byText.set(text, { kinds: (known?.kinds ?? 0) | bitOf(kind), origin: known?.origin ?? origin });
+  }
+  for (const [text, added] of byText) {
+    const print = vault.fingerprint(`secret:${text}`);
+    const before = tables.get(kindsOf({ state, print }))?.kinds ?? 0;
+    const kinds = before | added.kinds;
+    if (kinds === before) continue;
+    const change = { text, origin: added.origin, spared: huntedWith(before) || undefined };
+    yield { print, kinds, change: huntedWith(kinds) === huntedWith(before) ? undefined : change };
+  }
+}
+
+export async function rememberFacts(
   { tables, ledger, breathe }: ProjectionContext,
   state: string,
   key: KeyId,
-  secrets: Iterable<string>,
+  facts: Iterable<Fact>,
 ): Promise<void> {
   const vault = await ledger.vaults.forReading(key);
-  const fresh: string[] = [];
-  for (const secret of secrets) {
-    const print = vault.fingerprint(`secret:${secret}`);
-    if (tables.run(addPrint({ state, print })).changes > 0) fresh.push(secret);
+  const changes: SecretChange[] = [];
+  for (const { print, kinds, change } of weighFacts(tables, vault, state, facts)) {
+    tables.run(saveKinds({ state, print, kinds }));
+    if (change) changes.push(change);
     await breathe();
   }
-  if (fresh.length === 0) return;
-  const sealed = vault.seal(Buffer.from(JSON.stringify(fresh)));
+  if (changes.length === 0) return;
+  const sealed = vault.seal(Buffer.from(JSON.stringify(changes)));
   tables.run(db.insertInto('secret_batches').values({ state, sealed: toJson(sealed) }));
+}
+
+export function sensitiveAttributes(tables: Tables): SensitiveAttributes {
+  return new SensitiveAttributes((type) => tables.column(learnedPaths({ type })));
+}
+
+/** Returns whether it was news. */
+export function learnSensitiveAttribute(tables: Tables, type: string, path: string): boolean {
+  if (isShipped(type, path)) return false;
+  return tables.run(db.insertInto('sensitive_attributes').orIgnore().values({ type, path })).changes > 0;
+}
+
+/** `texts` is a JSON list of what `allowanceOf` gives. Without it, the allowance is taken back. */
+export function setAllowance(tables: Tables, state: string, id: number, texts?: PayloadRef): void {
+  tables.run(
+    texts
+      ? db.insertInto('allowed_values').values({ state, id, texts: toJson(texts) })
+      : db.deleteFrom('allowed_values').where((row) => row.and({ state, id })),
+  );
 }
 
 /** The state that a `terraform_remote_state` object reads, if it reads one from a ledger. */
@@ -38,19 +92,17 @@ export function remoteStateName(attributes: JsonValue): string | undefined {
   }
 }
 
-/** Outputs lose their marks on the way to a consumer, so a consumer shares its producers' secrets. */
-export function rememberProducer(
-  { tables }: ProjectionContext,
-  state: string,
-  { type, value }: Subject,
-): void {
+/** Outputs lose their marks on the way to a consumer, so it shares its producers' secrets; with `run`, only in that run. */
+export function rememberProducer(tables: Tables, state: string, { type, value }: Subject, run = ''): void {
   const producer = type === 'terraform_remote_state' ? remoteStateName(value) : undefined;
-  if (producer) tables.run(db.insertInto('secret_sources').orIgnore().values({ state, producer }));
+  if (producer) tables.run(db.insertInto('secret_sources').orIgnore().values({ state, run, producer }));
 }
 
 export function consumersOf(tables: Tables, producer: string): string[] {
-  return tables.column(db.selectFrom('secret_sources').select('state').where('producer', '=', producer));
+  return tables.column(
+    db.selectFrom('secret_sources').select('state').distinct().where('producer', '=', producer),
+  );
 }
 
-/** Only makes the tables, which `rememberSecrets` fills in the transaction of the rows that could show them. */
-export const knownSecretsProjection: Projection = { revision: 1, schema: SCHEMA };
+/** Only makes the tables, which are filled in the transaction of the rows that could show a secret. */
+export const knownSecretsProjection: Projection = { revision: 2, schema: SCHEMA };

@@ -2,7 +2,7 @@ import { hasCode, requireScope, type PayloadRef, type Principal } from '#core';
 import type { Ledger, ReadModels, Tables } from '#store';
 import { recordRawRead, type RawRead } from './raw-reads.js';
 import { REVEALING, type Redactor } from './redactor.js';
-import type { Redactors } from './redactors.js';
+import type { Proposal, Redactors } from './redactors.js';
 
 type Load<Content> = (ledger: Ledger) => Content | Promise<Content>;
 
@@ -115,7 +115,8 @@ export class StateReader extends Reader {
     }
   }
 
-  private hiding(): Promise<Redactor> {
-    return this.reading.redactors.of(this.tables, this.state);
+  /** The redactor that `open` gives a reader; with a proposal, for what comes from that run. */
+  hiding(proposal?: Proposal): Promise<Redactor> {
+    return this.reading.redactors.of(this.tables, this.state, proposal);
   }
 }

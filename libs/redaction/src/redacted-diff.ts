@@ -1,9 +1,9 @@
 import { REDACTED, type FieldChange } from '#contract';
 import { isJsonObject, jsonEqual, type JsonValue } from '#core';
 import { canonicalJson, diffValues, printFieldPath, valueAt, type FieldPath } from '#terraform';
+import type { Subject } from './finding/subject.js';
 import type { Mask, Redactor } from './redactor.js';
 import type { Shown, ShownValue } from './shown.js';
-import type { Subject } from './subject.js';
 
 const NUMBERED = /\(sensitive#\d+\)/g;
 const WHOLLY_HIDDEN = /^\(sensitive#\d+\)$/;

@@ -1,77 +1,155 @@
-import { REDACTED } from '#contract';
+import { LRUCache } from 'lru-cache';
+import { REDACTED, type CredentialShape, type HidingReason } from '#contract';
 import type { JsonValue } from '#core';
-import { encodedSecretRanges } from './base64.js';
-import type { Range, SecretSet } from './secret-set.js';
+import type { FieldPath } from '#terraform';
+import type { SecretOrigin } from './finding/facts.js';
+import { SensitiveAttributes } from './finding/sensitive-attributes.js';
+import { shapesIn } from './finding/shapes.js';
+import { rewrite, type Subject } from './finding/subject.js';
+import { findEncoded, type Span } from './matching/encodings.js';
+import { isLongEnough, placeOf, SecretSet } from './matching/secret-set.js';
 import type { ShownValue } from './shown.js';
-import { rewrite, type Subject } from './subject.js';
 
-/** A Kubernetes Secret in a base64 script is encoded twice. */
-const MAX_BASE64_LAYERS = 2;
+/** The objects of a state repeat their keys and most of their values. */
+const MAX_REMEMBERED_TEXTS = 5000;
+const MAX_REMEMBERED_LENGTH = 200;
 
 /** What to show in place of a secret. */
 export type Mask = (secret: JsonValue) => string;
 
 const redacted: Mask = () => REDACTED;
 
+/** Why something is hidden. Never return it as it is: it holds the secret. */
+export interface Cause {
+  readonly reason: HidingReason;
+  readonly shape?: CredentialShape;
+  readonly origin?: SecretOrigin & { readonly state: string };
+  /** For a copy or a shape, the text that was found. */
+  readonly secret?: string;
+}
+
+type Match = Cause & Span;
+type OnHidden = (path: FieldPath, cause: Cause) => void;
+
 /** Every value that a query returns goes through one. A `StateReader` hands them out. */
 export interface Redactor {
-  value(subject: Subject, mask?: Mask): ShownValue;
+  value(subject: Subject, mask?: Mask, onHidden?: OnHidden): ShownValue;
   /** For free text: diagnostics, notes, arguments. */
   text(text: string): string;
 }
 
 export const REVEALING: Redactor = { value: (subject) => subject.value as ShownValue, text: (text) => text };
 
-/** Hides what is marked, what has a secret's name, and every copy of a known secret. */
-export class HidingRedactor implements Redactor {
-  constructor(private readonly sets: readonly SecretSet[]) {}
+/** One state's secrets, and the texts and places that an admin has declared harmless in it. */
+export interface SecretSource {
+  readonly state: string;
+  readonly secrets: SecretSet;
+  readonly allowed: ReadonlySet<string>;
+}
 
-  value(subject: Subject, mask = redacted): ShownValue {
-    return rewrite(subject, {
-      secret: mask,
-      key: (key) => this.text(key, mask),
+/** Hides what is marked, what has a credential's name or shape, and every copy of a known secret. */
+export class HidingRedactor implements Redactor {
+  private readonly allowed: ReadonlySet<string>;
+  private readonly sources: readonly SecretSource[];
+  private readonly remembered = new LRUCache<string, Match[]>({
+    max: MAX_REMEMBERED_TEXTS,
+    memoMethod: (text) => this.search(text, true),
+  });
+
+  /** The first source is the state that is shown; the others are those that it reads. */
+  constructor(
+    sources: readonly SecretSource[],
+    private readonly schemas = new SensitiveAttributes(),
+  ) {
+    this.allowed = sources[0]?.allowed ?? new Set();
+    this.sources = sources.filter(({ secrets }) => !secrets.isEmpty);
+  }
+
+  value(subject: Subject, mask = redacted, onHidden?: OnHidden): ShownValue {
+    const { type } = subject;
+    const isAllowed = (path: FieldPath, value: JsonValue): value is string =>
+      this.allowed.size > 0 && typeof value === 'string' && this.allowed.has(placeOf(type, path, value));
+    const hideIn = (text: string, path: FieldPath, matches: Match[]): string => {
+      for (const match of onHidden ? matches : []) onHidden?.(path, match);
+      return masked(text, matches, mask);
+    };
+    const textAt = (text: string, path: FieldPath): string =>
+      hideIn(text, path, isAllowed(path, text) ? this.search(text, false) : this.matchesIn(text));
+    const hide = (value: JsonValue, path: FieldPath, cause: Cause): string => {
+      onHidden?.(path, cause);
+      return mask(value);
+    };
+    return rewrite(subject, this.schemas, {
+      secret: (value, path, reason) =>
+        reason === 'name' && isAllowed(path, value) ? textAt(value, path) : hide(value, path, { reason }),
+      key: (key, path) => hideIn(key, path, this.matchesIn(key)),
       leaf: (leaf, path, walkInside) => {
-        if (this.sets.some((set) => set.hasLeaf(subject.type, path, leaf))) return mask(leaf);
+        const copy = this.copyOf(isLongEnough(leaf) ? String(leaf).trim() : placeOf(type, path, leaf));
+        if (copy) return hide(leaf, path, copy);
         if (typeof leaf !== 'string') return leaf;
         const inside = walkInside();
-        return inside === leaf ? this.text(leaf, mask) : inside;
+        return inside === leaf ? textAt(leaf, path) : inside;
       },
     }) as ShownValue;
   }
 
-  text(text: string, mask = redacted): string {
-    if (this.isSecret(text)) return mask(text);
-    let shown = '';
-    let copied = 0;
-    for (const [start, end] of merged(this.rangesIn(text, MAX_BASE64_LAYERS))) {
-      shown += text.slice(copied, start) + mask(text.slice(start, end));
-      copied = end;
+  text(text: string): string {
+    return masked(text, this.matchesIn(text), redacted);
+  }
+
+  private isHuntedIn({ allowed }: SecretSource, secret: string): boolean {
+    return !allowed.has(secret) && !this.allowed.has(secret);
+  }
+
+  private copyOf(secret: string): Cause | undefined {
+    for (const source of this.sources) {
+      const known = source.secrets.get(secret);
+      if (known && this.isHuntedIn(source, secret))
+        return { reason: 'copy', secret, origin: { ...known.origin, state: source.state } };
     }
-    return shown + text.slice(copied);
+    return undefined;
   }
 
-  private isSecret(text: string): boolean {
-    return this.sets.some((set) => set.hasText(text));
-  }
-
-  private rangesIn(text: string, layers: number): Range[] {
-    const plain = this.sets.flatMap((set) => set.rangesIn(text));
-    if (layers === 0 || !this.sets.some((set) => set.hasTexts)) return plain;
-    const encoded = encodedSecretRanges(
-      text,
-      (decoded, aligned) =>
-        (aligned && this.isSecret(decoded)) || this.rangesIn(decoded, layers - 1).length > 0,
+  private copiesIn(text: string): Match[] {
+    return this.sources.flatMap((source) =>
+      source.secrets
+        .copiesIn(text)
+        .filter(({ secret }) => this.isHuntedIn(source, secret))
+        .map((copy): Match => ({ ...copy, reason: 'copy', origin: { ...copy.origin, state: source.state } })),
     );
-    return [...plain, ...encoded];
+  }
+
+  private matchesIn(text: string): Match[] {
+    return text.length <= MAX_REMEMBERED_LENGTH ? this.remembered.memo(text) : this.search(text, true);
+  }
+
+  private search(text: string, withShapes: boolean): Match[] {
+    const copies = this.sources.length > 0 ? findEncoded(text, (plain) => this.copiesIn(plain), true) : [];
+    const shapes = withShapes ? findEncoded(text, shapesIn) : [];
+    return [
+      shapes.map((match): Match => ({
+        reason: match.secret === undefined ? 'unreadable' : 'shape',
+        ...match,
+      })),
+      copies.map((match): Match => ({ reason: 'unreadable', ...match })),
+    ].flat();
   }
 }
 
-function merged(ranges: Range[]): Range[] {
-  const joined: [number, number][] = [];
-  for (const [start, end] of ranges.sort(([a], [b]) => a - b)) {
+function masked(text: string, matches: readonly Span[], mask: Mask): string {
+  const joined: { start: number; end: number }[] = [];
+  for (const { start, end } of matches.toSorted((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
-    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-    else joined.push([start, end]);
+    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    else joined.push({ start, end });
   }
-  return joined;
+  const [only] = joined;
+  if (only && text.slice(only.start, only.end).trim().length === text.trim().length) return mask(text);
+  let shown = '';
+  let copied = 0;
+  for (const { start, end } of joined) {
+    shown += text.slice(copied, start) + mask(text.slice(start, end));
+    copied = end;
+  }
+  return shown + text.slice(copied);
 }

@@ -1,20 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import {
-  breathing,
-  fromJson,
-  precompiled,
-  readCheckpoint,
-  requireIntact,
-  type Tables,
-  type Vaults,
-} from '#store';
-import { HidingRedactor, type Redactor } from './redactor.js';
-import { SecretSet } from './secret-set.js';
+import type { KeyId } from '#core';
+import { breathing, fromJson, precompiled, readCheckpoint, requireIntact, Vaults, type Tables } from '#store';
+import type { Fact } from './finding/facts.js';
+import { sensitiveAttributes, weighFacts } from './known-secrets.js';
+import { SecretSet, type SecretChange } from './matching/secret-set.js';
+import { HidingRedactor, type Redactor, type SecretSource } from './redactor.js';
 import { db } from './tables.js';
 
 const CACHE_BYTES = 64 * 1024 * 1024;
 
-const stateAndProducers = precompiled(({ state }: { state: string }) =>
+const stateAndProducers = precompiled(({ state, run }: { state: string; run: string }) =>
   db
     .withRecursive('sources(name)', (within) =>
       within
@@ -23,7 +18,8 @@ const stateAndProducers = precompiled(({ state }: { state: string }) =>
           within
             .selectFrom('secret_sources')
             .innerJoin('sources', 'name', 'state')
-            .select('producer as name'),
+            .select('producer as name')
+            .where('run', 'in', ['', run]),
         ),
     )
     .selectFrom('sources')
@@ -39,9 +35,20 @@ const batchesAfter = precompiled(({ state, after }: { state: string; after: numb
     .orderBy('id'),
 );
 
+const allowancesOf = precompiled(({ state }: { state: string }) =>
+  db.selectFrom('allowed_values').select('texts').where('state', '=', state),
+);
+
 interface LoadedSecrets {
   readonly set: SecretSet;
   readonly lastBatch: number;
+}
+
+/** A run whose apply has not started. Its secrets are hidden in what comes from it, and are not yet the state's. */
+export interface Proposal {
+  readonly run: string;
+  readonly key: KeyId;
+  readonly facts: readonly Fact[];
 }
 
 /** Builds redactors from the secrets that have been projected so far. */
@@ -53,11 +60,35 @@ export class Redactors {
 
   constructor(private readonly vaults: Vaults) {}
 
-  async of(tables: Tables, state: string): Promise<Redactor> {
-    const sets: SecretSet[] = [];
-    for (const name of tables.column(stateAndProducers({ state })))
-      sets.push(await this.secretsOf(tables, name));
-    return new HidingRedactor(sets);
+  async of(tables: Tables, state: string, proposal?: Proposal): Promise<Redactor> {
+    // Before the state's own, so that a secret which becomes the state's meanwhile is in one set or the other.
+    const proposed = proposal && (await this.proposedSecrets(tables, state, proposal));
+    const sources: SecretSource[] = [];
+    for (const name of tables.column(stateAndProducers({ state, run: proposal?.run ?? '' })))
+      sources.push({
+        state: name,
+        secrets: await this.secretsOf(tables, name),
+        allowed: await this.allowedIn(tables, name),
+      });
+    if (proposed) sources.push({ state, secrets: proposed, allowed: new Set() });
+    return new HidingRedactor(sources, sensitiveAttributes(tables));
+  }
+
+  private async proposedSecrets(tables: Tables, state: string, { key, facts }: Proposal): Promise<SecretSet> {
+    const set = new SecretSet();
+    const breathe = breathing();
+    for (const { change } of weighFacts(tables, await this.vaults.forReading(key), state, facts)) {
+      if (change) set.apply(change);
+      await breathe();
+    }
+    return set;
+  }
+
+  private async allowedIn(tables: Tables, state: string): Promise<Set<string>> {
+    const lists = tables
+      .column(allowancesOf({ state }))
+      .map((texts) => this.vaults.getJson<string[]>(fromJson(texts)));
+    return new Set((await Promise.all(lists)).flat());
   }
 
   private async secretsOf(tables: Tables, state: string): Promise<SecretSet> {
@@ -68,9 +99,9 @@ export class Redactors {
       return { key, loaded, batches: tables.all(batchesAfter({ state, after: loaded.lastBatch })) };
     })();
     const breathe = breathing();
-    for (const { sealed } of batches) {
-      for (const secret of await this.vaults.getJson<string[]>(fromJson(sealed))) {
-        loaded.set.add(secret);
+    for (const { id, sealed } of batches) {
+      for (const change of await this.vaults.getJson<SecretChange[]>(fromJson(sealed))) {
+        loaded.set.apply(change, id);
         await breathe();
       }
     }

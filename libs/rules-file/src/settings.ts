@@ -5,7 +5,7 @@ export const SETTINGS = {
   file: ['state', 'retry', 'resources'],
   retry: ['match', 'on', 'type', 'target', 'retryable', 'attempts', 'backoff', 'max_backoff', 'timeout'],
   on: ['read', 'plan', 'create', 'update', 'delete'],
-  resource: ['type', 'target', 'write_only', 'unordered', 'wait_for'],
+  resource: ['type', 'target', 'write_only', 'unordered', 'ignore_drift', 'wait_for'],
   write_only: ['path', 'placeholder'],
   unordered: ['path', 'key'],
   wait_for: ['fields', 'timeout', 'interval'],

@@ -5,6 +5,7 @@ export * from './addresses/target.js';
 export * from './config/backend-settings.js';
 export * from './config/configuration.js';
 export * from './config/declarations.js';
+export { ignoredChanges } from './config/ignored-changes.js';
 export { isConfigurationFile } from './config/outline.js';
 export * from './config/provider-arguments.js';
 export * from './config/provisioners.js';

@@ -4,7 +4,20 @@ import { counted, showTime } from './terminal.js';
 
 const MAX_NAMED_SECRETS = 5;
 
-function renderFinding(finding: DriftFinding): string[] {
+function remarksOn({ absorbedIn, maybeSideEffectOf, ended, real }: DriftFinding): string[] {
+  const remarks = [
+    ended?.reason !== undefined && `Accepted by ${ended.actor}: ${ended.reason}`,
+    real &&
+      !ended &&
+      absorbedIn &&
+      `Version ${absorbedIn} took it into state. It stays open until it is put back, configured or accepted.`,
+    maybeSideEffectOf &&
+      `It may be a side effect of the apply that wrote version ${maybeSideEffectOf}, which was not read back.`,
+  ];
+  return remarks.flatMap((text) => (text ? `  ${text}` : []));
+}
+
+export function renderFinding(finding: DriftFinding): string[] {
   const { id, address, kind, perpetual, lastClean, firstSeen, ended, attributes, cure: fix } = finding;
   const clean = lastClean ? `, last seen clean ${showTime(lastClean)}` : '';
   const ending = ended ? `; ${ended.how} ${showTime(ended.time)}, at version ${ended.version}` : '';
@@ -14,9 +27,10 @@ function renderFinding(finding: DriftFinding): string[] {
     ...attributes.map(
       (change) => `  ${showChange(change)}${change.kind === 'changed' ? '' : `  (${change.kind})`}`,
     ),
+    ...remarksOn(finding),
     ...(fix
       ? [
-          '  It came back after a successful apply. To stop that:',
+          '  An apply set it, and it read back differently. To stop that:',
           ...fix.split('\n').map((line) => `    ${line}`),
         ]
       : []),
@@ -38,6 +52,15 @@ function renderUndetectable(secrets: readonly SecretPlace[]): string[] {
     ...named,
     ...(secrets.length > named.length ? ['  and more: tfledger secrets'] : []),
   ];
+}
+
+export function renderDriftByState(findings: readonly DriftFinding[], none: string): string[] {
+  const states = [...new Set(findings.map(({ state }) => state))].sort();
+  const sections = states.flatMap((state) => {
+    const own = findings.filter((finding) => finding.state === state);
+    return [`${state}:`, ...renderDrift(own, [], 'No open findings.').map((line) => line && `  ${line}`), ''];
+  });
+  return sections.length > 0 ? sections.slice(0, -1) : [none];
 }
 
 export function renderDrift(

@@ -13,6 +13,10 @@ export function useSession(): OpenSession {
   return session;
 }
 
+export function useIsAdmin(): boolean {
+  return useSession().identity.role === 'admin';
+}
+
 /** Only decides what is offered. The server checks every request itself. */
 export function useMayWrite(): boolean {
   const { role } = useSession().identity;

@@ -12,7 +12,7 @@ export function Author({
   of,
 }: {
   state: string;
-  of: Authorship & Pick<BlameEntry, 'outside'>;
+  of: Authorship & Pick<BlameEntry, 'outside' | 'sideEffectOf'>;
 }): ReactNode {
   return (
     <span className="flow">
@@ -25,6 +25,7 @@ export function Author({
       ) : (
         <Age time={of.time} />
       )}
+      {of.sideEffectOf && <span className="muted">as a side effect of v{of.sideEffectOf}</span>}
       <Commit commit={of.commit} />
       {of.runId && (
         <Link className="link" href={runLink(state, of.runId)} title={`Run ${shortId(of.runId)}`}>

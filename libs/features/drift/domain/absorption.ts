@@ -1,7 +1,23 @@
-import { jsonEqual, type JsonValue } from '#core';
+import { isJsonObject, jsonEqual, type JsonValue } from '#core';
 import { diffValues, valueAt, type FieldPath } from '#terraform';
-import type { FindingEnding, Observation } from './events.js';
-import { isHarmless, isReal, judge, judgeDrift, type Judgement } from './judge.js';
+import type { Observation } from './events.js';
+import { isAlike, isHarmless, isReal, judgeDrift, unmatched, type Judgement } from './judge.js';
+
+/** A set's items stand in any order, so a diff may pair others in one list than in the next. Both readings count. */
+function itemChanges(
+  before: JsonValue | undefined,
+  after: JsonValue | undefined,
+): { before?: JsonValue; after?: JsonValue }[] {
+  if (before === null && isJsonObject(after)) return [...diffValues({}, after), { before, after }];
+  if (before === null && Array.isArray(after)) return [...itemChanges([], after), { before, after }];
+  if (!Array.isArray(before) || !Array.isArray(after)) return diffValues(before, after);
+  const [gone, added] = [unmatched(before, after), unmatched(after, before)];
+  return [
+    ...diffValues(before, after),
+    ...gone.map((item) => ({ before: item })),
+    ...added.map((item) => ({ after: item })),
+  ];
+}
 
 function absorbedAt(
   drift: Observation,
@@ -12,8 +28,12 @@ function absorbedAt(
   const [was, found, now] = [valueAt(before, path), valueAt(drift.after, path), valueAt(after, path)];
   if (jsonEqual(was, now)) return [];
   // A list that is shuffled on every read reaches state in yet another order.
-  if (isHarmless(judge(isReal(kind) ? found : was, now, drift.unreadables))) return [path];
-  const outside = diffValues(was, found);
+  const expected = valueAt(drift.before, path);
+  const isAll = isReal(kind)
+    ? isAlike(expected, was, drift.unreadables) && isAlike(found, now, drift.unreadables)
+    : [found, was].some((side) => isAlike(side, now, drift.unreadables));
+  if (isAll) return [path];
+  const outside = itemChanges(expected, found);
   return diffValues(was, now)
     .filter((change) =>
       outside.some((other) => jsonEqual(change.before, other.before) && jsonEqual(change.after, other.after)),
@@ -26,21 +46,12 @@ export function absorbedPaths(drift: Observation, before: JsonValue, after: Json
   return judgeDrift(drift).flatMap((judgement) => absorbedAt(drift, judgement, before, after));
 }
 
-/** How a new version ends a finding, if it does. `after` is undefined when the version drops the object. */
-export function endingOf(
-  drift: Observation,
-  before: JsonValue,
-  after: JsonValue | undefined,
-): FindingEnding | undefined {
-  if (after === undefined) return drift.after === null ? 'absorbed' : 'superseded';
-  if (drift.planned || jsonEqual(before, after)) return undefined;
-  if (drift.after === null) return 'reverted';
-
+/** Whether a new version takes a finding's change into state. `after` is undefined when it drops the object. */
+export function isAbsorbed(drift: Observation, before: JsonValue, after: JsonValue | undefined): boolean {
+  if (after === undefined || drift.after === null) return after === undefined && drift.after === null;
   const judgements = judgeDrift(drift);
   const deciding = isHarmless(judgements) ? judgements : judgements.filter(({ kind }) => isReal(kind));
-  if (deciding.some((judgement) => absorbedAt(drift, judgement, before, after).length > 0)) return 'absorbed';
-  const kept = deciding.filter(({ path }) => jsonEqual(valueAt(before, path), valueAt(after, path)));
-  // State looks the same whether an apply put the old values back or never touched them.
-  if (kept.length === deciding.length) return undefined;
-  return kept.length > 0 ? 'reverted' : 'superseded';
+  return (
+    !drift.planned && deciding.some((judgement) => absorbedAt(drift, judgement, before, after).length > 0)
+  );
 }

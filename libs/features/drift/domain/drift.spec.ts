@@ -2,10 +2,11 @@ import fc from 'fast-check';
 import type { JsonValue } from '#core';
 import { printFieldPath } from '#terraform';
 import { suggestRule } from '../suggested-rule.js';
-import { absorbedPaths, endingOf } from './absorption.js';
+import { absorbedPaths, isAbsorbed } from './absorption.js';
 import type { Observation } from './events.js';
 import { judge, judgeDrift, overallKind } from './judge.js';
-import { signatureOf } from './observe.js';
+import { observe, signatureOf } from './observe.js';
+import { rebase } from './rebase.js';
 
 const NO_WRITE_ONLY = { placeholders: [], kept: [] };
 const MASK = '*****FILTERED*****';
@@ -85,21 +86,30 @@ describe('kinds of drift', () => {
     expect(overallKind(judgeDrift(drift({ a: 1 }, null)))).toBe('deleted'));
 });
 
-describe('how a version ends a finding', () => {
+describe('what a version takes in', () => {
   const before = { ports: [443], tag: 'a', size: 1 };
   const opened = drift(before, { ...before, ports: [22, 443] });
 
-  it.each<[string, JsonValue | undefined, string | undefined]>([
-    ['takes in the port', { ...before, ports: [22, 443] }, 'absorbed'],
-    ['takes it in and adds another', { ...before, ports: [22, 443, 8080] }, 'absorbed'],
-    ['changes something else', { ...before, size: 2 }, undefined],
-    ['sets other ports', { ...before, ports: [8080] }, 'superseded'],
-    ['drops the object', undefined, 'superseded'],
-  ])('when it %s', (_what, after, ending) => expect(endingOf(opened, before, after)).toBe(ending));
+  it.each<[string, JsonValue | undefined, boolean]>([
+    ['takes in the port', { ...before, ports: [22, 443] }, true],
+    ['takes it in and adds another', { ...before, ports: [22, 443, 8080] }, true],
+    ['changes something else', { ...before, size: 2 }, false],
+    ['sets other ports', { ...before, ports: [8080] }, false],
+    ['drops the object', undefined, false],
+  ])('when it %s', (_what, after, absorbs) => expect(isAbsorbed(opened, before, after)).toBe(absorbs));
 
-  it('absorbs a deletion by dropping the object, and reverts it by making a new one', () => {
-    expect(endingOf(drift(before, null), before, undefined)).toBe('absorbed');
-    expect(endingOf(drift(before, null), before, { ...before, tag: 'new' })).toBe('reverted');
+  it('absorbs a deletion by dropping the object, and not by making a new one', () => {
+    expect(isAbsorbed(drift(before, null), before, undefined)).toBe(true);
+    expect(isAbsorbed(drift(before, null), before, { ...before, tag: 'new' })).toBe(false);
+  });
+
+  it('finds the first item of a new list among others', () => {
+    const paths = absorbedPaths(
+      drift({ ports: null }, { ports: [443] }),
+      { ports: [] },
+      { ports: [22, 443] },
+    );
+    expect(paths.map(printFieldPath)).toEqual(['ports[1]']);
   });
 
   it("tells the outside change from the apply's own", () => {
@@ -108,7 +118,83 @@ describe('how a version ends a finding', () => {
   });
 });
 
-describe('cures', () => {
+describe("an apply's own change", () => {
+  it.each<[JsonValue, JsonValue, JsonValue, JsonValue]>([
+    [[443], [22, 443], [22, 443, 8080], [443, 8080]],
+    [[443], [22, 443], [443], [443]],
+    [[80, 443], [443], [80, 443], [80, 443]],
+    [
+      { a: 1, b: 1 },
+      { a: 2, b: 1 },
+      { a: 2, b: 3 },
+      { a: 1, b: 3 },
+    ],
+    [[{ a: 1, b: 1 }], [{ a: 2, b: 1 }], [{ a: 2, b: 3 }], [{ a: 1, b: 3 }]],
+    ['{"a":1,"b":1}', '{"a":2,"b":1}', '{"a":2,"b":3}', '{"a":1,"b":3}'],
+    ['old', 'by hand', 'new', 'new'],
+    [null, { x: 'by hand' }, { x: 'by hand', y: 'new' }, { y: 'new' }],
+  ])('makes of %j, with %j becoming %j, %j', (base, from, to, expected) =>
+    expect(rebase(base, from, to)).toEqual(expected),
+  );
+});
+
+it('remembers what was expected of an object that only seemed gone', () => {
+  const [old, drifted] = [
+    { id: 'a', port: 443 },
+    { id: 'a', port: 22 },
+  ];
+  const look = { ...drift(null, null), stored: drifted };
+  const open = (observation: Observation) => ({ finding: { ...observation, id: 1, signature: '' } });
+  const gone = observe({ ...look, real: null }, open(drift(old, drifted))).observation!;
+  expect(observe({ ...look, real: drifted }, open(gone)).observation).toMatchObject({
+    before: old,
+    after: drifted,
+  });
+});
+
+describe('differences that are declared harmless', () => {
+  const harmless = [
+    { path: 'status', kind: 'computed' },
+    { path: 'rule[*].hits', kind: 'computed' },
+    { path: 'tags.Owner', kind: 'ignored' },
+  ];
+  const before = {
+    status: 'a',
+    tags: { Owner: 'a', Team: 'a' },
+    rule: [
+      { port: 1, hits: 0 },
+      { port: 2, hits: 0 },
+    ],
+  };
+  const kindsAfter = (changes: object) =>
+    judgeDrift(drift(before, { ...before, ...changes }, { harmless })).map(({ kind }) => kind);
+
+  it('are those paths, and nothing beside them', () => {
+    expect(kindsAfter({ status: 'b', tags: { Owner: 'b', Team: 'a' } })).toEqual(['computed', 'ignored']);
+    expect(kindsAfter({ tags: { Owner: 'b', Team: 'b' } })).toEqual(['ignored', 'changed']);
+    expect(
+      kindsAfter({
+        rule: [
+          { port: 1, hits: 5 },
+          { port: 2, hits: 0 },
+        ],
+      }),
+    ).toEqual(['computed']);
+    expect(
+      kindsAfter({
+        rule: [
+          { port: 22, hits: 5 },
+          { port: 2, hits: 0 },
+        ],
+      }),
+    ).toEqual(['changed']);
+    expect(overallKind(judgeDrift(drift(before, null, { harmless: [{ path: '', kind: 'ignored' }] })))).toBe(
+      'deleted',
+    );
+  });
+});
+
+describe('suggested rules', () => {
   it('name the rule for what the configuration sets, and no part of a secret', () => {
     const [before, after] = ['{"t":"sk-live-1234","z":[1,2]}', '{"t":"sk-****1234","z":[2,1]}'];
     expect(

@@ -18,25 +18,68 @@ export interface Observation {
   readonly after: JsonValue;
   readonly beforeMarks: readonly FieldPath[];
   readonly afterMarks: readonly FieldPath[];
+  /** The name is that of the stored format. */
   readonly unreadables: WriteOnlyValues;
-  /** State already holds `after`, and `before` is what the configuration wants: only a normal plan can see it. */
+  /** Where differences do not matter. Only those that fit one are kept. */
+  readonly harmless?: readonly HarmlessPath[];
+  /** Nothing changed outside, and `before` is what the configuration keeps asking for: only a normal plan can see it. */
   readonly planned?: boolean;
-  /** Set when the last apply dealt with the same diff: the attributes that it set. */
+  /** The attributes that an apply set, and that its read-back showed to differ in the same way. */
   readonly recurring?: readonly string[];
+}
+
+export interface HarmlessPath {
+  /** A path pattern. */
+  readonly path: string;
+  readonly kind: 'computed' | 'ignored';
+}
+
+/** A change to a real attribute that state lacks: by the apply that wrote a version, or that of a finding which has ended. */
+export type BaselineCause = { readonly before: JsonValue; readonly after: JsonValue } & (
+  { readonly version: number } | { readonly finding: number }
+);
+
+/** What is expected of an object where that is not what its state holds. */
+export interface Baseline {
+  /** Each holds only while state has `stored` there. */
+  readonly attributes: readonly {
+    readonly name: string;
+    readonly stored: JsonValue;
+    readonly value: JsonValue;
+    /** For blame. Oldest first. */
+    readonly causes: readonly BaselineCause[];
+  }[];
+  /** The attributes that the last apply set to `wanted`, and read back as something else. */
+  readonly unsettled: readonly {
+    readonly name: string;
+    readonly wanted: JsonValue;
+    readonly read: JsonValue;
+  }[];
+  /** Its deletion was accepted, while state still has the object with this id. */
+  readonly gone?: { readonly id: JsonValue; readonly finding: number };
+  readonly marks: readonly FieldPath[];
+}
+
+export interface BaselineItem extends Baseline {
+  readonly address: string;
 }
 
 export interface DetectedDrift extends Observation {
   readonly id: number;
   /** A keyed fingerprint that is equal for repeats. */
   readonly signature: string;
+  /** A version whose apply was not read back, and changed this object or one that depends on it. */
+  readonly sideEffectOf?: number;
 }
 
-export type FindingEnding = 'reverted' | 'absorbed' | 'superseded';
+export type FindingEnding = 'reverted' | 'absorbed' | 'superseded' | 'accepted';
 
 export interface EndedDrift {
   readonly id: number;
   readonly address: string;
   readonly how: FindingEnding;
+  /** A version took a real change into state, which does not end its finding. */
+  readonly staysOpen?: boolean;
 }
 
 export interface DriftCheck extends Derived {
@@ -44,7 +87,7 @@ export interface DriftCheck extends Derived {
   readonly looked?: PayloadRef;
   /** Whether the plan compared objects with the configuration too. */
   readonly normal: boolean;
-  /** Set for the end of a successful apply, which leaves what it looked at as state has it: the plan's JSON. */
+  /** Release 0.1.0 marked the end of a successful apply with this, the plan's JSON. It looked at nothing. */
   readonly applied?: PayloadRef;
 }
 
@@ -53,13 +96,17 @@ export type DriftEvent =
   /** Its items are DetectedDrift. `real` is as judged at the time, for alerts. */
   | DomainEvent<'DriftDetected', DerivedList & { readonly real: boolean }>
   /** Their items are EndedDrift. */
-  | DomainEvent<'DriftResolved' | 'DriftAbsorbed', DerivedList>;
+  | DomainEvent<'DriftResolved' | 'DriftAbsorbed', DerivedList>
+  | DomainEvent<'DriftAccepted', DerivedList & { readonly note: PayloadRef }>
+  /** Its items are BaselineItem. Each replaces the object's last. */
+  | DomainEvent<'BaselinesSet', DerivedList>;
 
 export const DRIFT_EVENT_TYPES: readonly DriftEvent['type'][] = [
   'DriftChecked',
   'DriftDetected',
   'DriftResolved',
   'DriftAbsorbed',
+  'DriftAccepted',
 ];
 
 export function isDriftEvent(event: Recorded): event is Recorded<DriftEvent> & { readonly state: string } {

@@ -11,6 +11,7 @@ import type {
   ArtifactKind,
   CallOperation,
   ChangeCounts,
+  ObjectsRead,
   PlanApproved,
   PlanRecorded,
   RunCommand,
@@ -72,7 +73,7 @@ export interface CallData {
   readonly address?: string;
 }
 
-export type RunEnding = Pick<RunFinished, 'outcome' | 'exitCode'>;
+export type RunEnding = Pick<RunFinished, 'outcome' | 'exitCode' | 'readsBack'>;
 
 /** `saved`: the engine itself wrote every result. */
 export type Settlement = 'saved' | 'recovered' | 'dismissed';
@@ -103,6 +104,7 @@ export type RunEvent =
         readonly delayMs?: number;
       }
     >
+  | DomainEvent<'ObjectsRead', Pick<ObjectsRead, 'when' | 'connection'>>
   | DomainEvent<'RunSucceeded' | 'RunFailed', RunEnding>
   | DomainEvent<'RunSealed', Record<string, never>>
   | DomainEvent<

@@ -27,6 +27,7 @@ function describeRunEvent(event: RunEvent): object {
     case 'AttemptFailed':
     case 'WaitPolled':
     case 'WaitTimedOut':
+    case 'ObjectsRead':
     case 'RunHeartbeat':
     case 'RunSucceeded':
     case 'RunFailed':

@@ -90,11 +90,13 @@ function eventOf(
         data: { call, attempt, retryable, rule: rule?.slice(0, MAX_RULE_LENGTH), delayMs },
       };
     }
+    case 'ObjectsRead':
+      return { type: 'ObjectsRead', data: { when: record.when, connection: record.connection } };
     case 'RunFinished': {
-      const { outcome, exitCode } = record;
+      const { outcome, exitCode, readsBack } = record;
       return {
         type: outcome === 'succeeded' || outcome === 'planned' ? 'RunSucceeded' : 'RunFailed',
-        data: { outcome, exitCode },
+        data: { outcome, exitCode, readsBack },
       };
     }
     default:

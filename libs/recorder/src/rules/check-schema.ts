@@ -88,6 +88,7 @@ function checkPaths(rule: ResourceRule, name: string, schema: Schema): void {
     }
     if (key) typeAt(stepInto(type, 0) ?? 'dynamic', key, `an item of ${path.text}`);
   }
+  for (const path of rule.ignoreDrift) resolve(path);
   for (const { path } of rule.waitFor?.fields ?? []) {
     const type = resolve(path);
     if (!isScalar(type))

@@ -33,6 +33,7 @@ export interface WaitRule {
 export interface ResourceRule extends Selector {
   readonly writeOnly: readonly { readonly path: Located<PathPattern>; readonly placeholder?: string }[];
   readonly unordered: readonly { readonly path: Located<PathPattern>; readonly key?: Located<PathPattern> }[];
+  readonly ignoreDrift: readonly Located<PathPattern>[];
   readonly waitFor?: WaitRule;
 }
 

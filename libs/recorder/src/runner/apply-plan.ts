@@ -4,11 +4,13 @@ import { isObjectChange, type PlanApproved } from '#recording';
 import { Configuration, parseAddress, resourceTypeOf, type Plan } from '#terraform';
 import { ApplyAttribution } from '../tap/attribution/apply-attribution.js';
 import { refuseNestedEngines } from '../tap/nested-engine.js';
+import type { Interception } from '../tap/proxy/connection.js';
 import { Progress, refuseChangesAfter, stopWhenIdle } from './apply-progress.js';
+import { readBackAfter, readBackFor } from './drift/read-back.js';
 import type { ApplyOutput, ApplyOutputSettings } from './engine/apply-output.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { BatchedOutput } from './engine/batched-output.js';
-import type { Engine } from './engine/engine.js';
+import type { Engine, EngineExit } from './engine/engine.js';
 import { PrintedApply } from './engine/printed-apply.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
 import { StreamedApply } from './engine/streamed-apply.js';
@@ -95,10 +97,14 @@ export async function applyPlan(
   const terminal = new BatchedOutput(settings.terminal);
   const attribution = new ApplyAttribution(file.expectedChanges(plan), { linesMayLag: engine.isWrapped });
   const progress = new Progress(job, attribution, plan);
+  const readBack = readBackFor(job, ready, args, how);
   const printed = new PrintedDiagnostics();
   const output = outputFor(job, plan, args, {
     terminal,
-    onReport: (report) => progress.follow(report),
+    onReport: (report) => {
+      if (isObjectChange(report.action)) readBack?.announce(report.address);
+      progress.follow(report);
+    },
     onDiagnostic: (diagnostic) => recording.diagnose(diagnostic),
     destroying: job.command === 'destroy',
     plan: ready.output,
@@ -116,6 +122,7 @@ export async function applyPlan(
     printed.intercept,
     ...file.schemaTrimming,
     attribution.intercept,
+    ...(readBack ? [readBack.intercept] : []),
     idle.intercept,
     ...(engine.isWrapped ? [refuseChangesAfter(settings.stop)] : []),
   ]);
@@ -133,20 +140,28 @@ export async function applyPlan(
   };
   const stop = AbortSignal.any([settings.stop, idle.stop]);
   const env = decryptingVariables(job, ready);
+  let outcome: JobOutcome | undefined;
+  const conclude = (exit: EngineExit): JobOutcome => {
+    output.end();
+    terminal.flush();
+    for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
+    // A run that succeeds is taken to have saved everything, so a wrapper's exit code alone is not trusted.
+    const code = exit.code === 0 && engine.isWrapped && !output.isComplete ? 1 : exit.code;
+    if (code !== 0 && recording.halted.aborted) notify(settings, messageOf(recording.halted.reason));
+    if (exit.killed)
+      notify(settings, `The engine was killed before it saved its work. Run "tfledger recover".`);
+    return { outcome: code === 0 ? 'succeeded' : 'failed', exitCode: code };
+  };
+  const afterwards: Interception<EngineExit>['afterwards'] =
+    readBack &&
+    (async (_instances, exit) => {
+      // An engine that died may have left calls in flight, whose results belong before the run's end.
+      if (!exit.killed && !idle.isBusy()) await readBackAfter(job, readBack, (outcome = conclude(exit)));
+    });
   const exit = await runEngine(
     job,
     { args: command, env, stop, onOutput: output.addLine, onPrompt: terminal.prompt, onError },
-    interception,
-  ).finally(() => {
-    output.end();
-    terminal.flush();
-  });
-
-  for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
-  // A run that succeeds is taken to have saved everything, so a wrapper's exit code alone is not trusted.
-  const code = exit.code === 0 && engine.isWrapped && !output.isComplete ? 1 : exit.code;
-  if (code !== 0 && recording.halted.aborted) notify(settings, messageOf(recording.halted.reason));
-  if (exit.killed)
-    notify(settings, `The engine was killed before it saved its work. Run "tfledger recover".`);
-  return { outcome: code === 0 ? 'succeeded' : 'failed', exitCode: code };
+    { ...interception, afterwards },
+  ).finally(terminal.flush);
+  return outcome ?? conclude(exit);
 }

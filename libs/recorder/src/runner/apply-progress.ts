@@ -42,7 +42,11 @@ export class Progress {
  * Interrupts the engine once the recording has halted, but not while a change is in flight: the provider
  * would abandon it, and nobody would know what became of the object.
  */
-export function stopWhenIdle(halted: AbortSignal): { stop: AbortSignal; intercept: Interceptor } {
+export function stopWhenIdle(halted: AbortSignal): {
+  stop: AbortSignal;
+  intercept: Interceptor;
+  isBusy: () => boolean;
+} {
   const stopping = new AbortController();
   let inFlight = 0;
   const check = (): void => {
@@ -58,7 +62,7 @@ export function stopWhenIdle(halted: AbortSignal): { stop: AbortSignal; intercep
       check();
     });
   };
-  return { stop: stopping.signal, intercept };
+  return { stop: stopping.signal, intercept, isBusy: () => inFlight > 0 };
 }
 
 /** For an engine that our interrupt may not have reached. */

@@ -1,3 +1,4 @@
+import { backendEnvironment } from '#client';
 import type { Environment } from '#local';
 import type { RunCommand, RunPhase } from '#recording';
 import type { Interceptor } from '../tap/call.js';
@@ -13,7 +14,6 @@ import type { Engine, EngineExit } from './engine/engine.js';
 import type { Recording } from './recording.js';
 import type { RunSettings } from './settings.js';
 import type { TypedAnswers } from './typed-answers.js';
-import { backendEnvironment } from '#client';
 
 /** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
 export interface Job {
@@ -41,7 +41,7 @@ export interface JobCommand
 export function runEngine(
   job: Job,
   command: JobCommand,
-  interception: Interception = { interceptors: [] },
+  interception: Interception<EngineExit> = { interceptors: [] },
 ): Promise<EngineExit> {
   const { settings, engine, janitor, recording, tap, typed } = job;
   const { onOutput, onPrompt } = command;

@@ -1,7 +1,9 @@
+import { backendAddress, LedgerClient } from '#client';
 import type {
   AttributeHistoryQuery,
   AttributeValue,
   BatchReceipt,
+  DriftFinding,
   Page,
   RunSession,
   SecretPlace,
@@ -11,7 +13,6 @@ import { LedgerError } from '#core';
 import { nodeFetch } from '#local';
 import type { ArtifactKind, RecordBatch } from '#recording';
 import type { LedgerAddress } from './settings.js';
-import { LedgerClient, backendAddress } from '#client';
 
 const BATCH_TIMEOUT_MS = 20_000;
 const TRANSFER_TIMEOUT_MS = 300_000;
@@ -57,6 +58,10 @@ export class RunRoutes {
 
   get doubts(): LedgerClient['doubts'] {
     return this.client.doubts;
+  }
+
+  driftSeen(): Promise<DriftFinding[]> {
+    return this.client.drift.list(this.ledger.state, { run: this.session.id }).all();
   }
 
   unwrittenSecrets(): Promise<SecretPlace[]> {

@@ -16,6 +16,7 @@ import type { KnownObject } from '../tap/attribution/known-objects.js';
 import { modeOf } from './approval.js';
 import { readEachInput } from './directory/files.js';
 import { asksForInit, NeedsInit } from './directory/init.js';
+import { describeAttributes } from './drift/describe-attributes.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { BatchedOutput } from './engine/batched-output.js';
 import { NO_STEP_OUTPUT } from './engine/find-engine.js';
@@ -31,6 +32,8 @@ export interface ReadyPlan {
   readonly plan: Plan;
   /** Absent when another command made the plan. */
   readonly output?: PlanOutput;
+  /** This command has just refreshed the objects for it. */
+  readonly isFresh?: boolean;
 }
 
 export interface PlanOptions {
@@ -107,8 +110,9 @@ async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promi
   throw new LedgerError('invalid', 'bad_plan', `${engine.name} could not read the plan.`);
 }
 
-async function recordPlan(job: Job, file: SavedPlan, json: string, scope: Scope): Promise<void> {
+async function recordPlan(job: Job, file: SavedPlan, json: string, plan: Plan, scope: Scope): Promise<void> {
   const { recording } = job;
+  recording.note(describeAttributes(job, file, plan));
   await Promise.all([
     recording.upload('plan-json', Buffer.from(json)),
     recording.upload('plan-file', file.bytes),
@@ -182,15 +186,15 @@ export async function makePlan(
       if (mayBeWhole) throw error;
       return undefined;
     }));
-  if (file && json) await recordPlan(job, file, json, scope);
+  const plan = json ? readPlan(json) : undefined;
+  if (file && json && plan) await recordPlan(job, file, json, plan, scope);
   else recording.note({ type: 'PlanRecorded', ...scope });
 
   // A wrapper may give any exit code, so the plan itself decides whether it failed.
-  const plan = json && mayBeWhole ? readPlan(json) : undefined;
-  if (file && plan && !plan.errored) {
+  if (file && plan && mayBeWhole && !plan.errored) {
     await checkPlan(job, plan);
     const hasChanges = code === HAS_CHANGES || proposesChanges(plan, scope.mode === 'refresh-only');
-    return { ok: true, file, plan, hasChanges, output };
+    return { ok: true, file, plan, hasChanges, output, isFresh: scope.refreshed };
   }
   if (!file && diagnostics.some(asksForInit))
     throw new NeedsInit('The directory is not initialised for this configuration.');
@@ -202,8 +206,9 @@ export async function makePlan(
 export async function loadPlan(job: Job, file: SavedPlan, args: EngineArguments): Promise<ReadyPlan> {
   const json = await showPlan(job, file, args);
   const scope = file.contents?.scope ?? { mode: 'normal', targets: [] };
-  if (!job.recording.session.continued) await recordPlan(job, file, json, { ...scope, refreshed: false });
   const plan = readPlan(json);
+  if (!job.recording.session.continued)
+    await recordPlan(job, file, json, plan, { ...scope, refreshed: false });
   await checkPlan(job, plan);
   return { file, plan };
 }

@@ -1,8 +1,8 @@
+import type { LedgerClient } from '#client';
 import type { RunDetail } from '#contract';
 import { hasCode, LedgerError } from '#core';
 import type { RunRecord } from '#recording';
 import { PlanFile, readPlan, type Plan } from '#terraform';
-import type { LedgerClient } from '#client';
 
 const KILLED_EXIT_CODES = 128;
 
@@ -45,8 +45,16 @@ export async function loadApply({ runs, steps }: LedgerClient, run: RunDetail): 
   };
 }
 
+/** Without our own reads, which the engine will not ask for again. */
 export function applyRecords({ records }: RecordedApply): readonly RunRecord[] {
-  return records.slice(records.findIndex(({ type }) => type === 'ApplyStarted'));
+  const ours = new Set(
+    records.flatMap((record) =>
+      record.type === 'CallStarted' && record.operation === 'read-back' ? record.call : [],
+    ),
+  );
+  return records
+    .slice(records.findIndex(({ type }) => type === 'ApplyStarted'))
+    .filter((record) => !('call' in record && ours.has(record.call)));
 }
 
 /** Whether the engine came to its own end, so that it reported and saved all that it did. */

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunSession, SecretPlace } from '#contract';
+import type { LedgerClient } from '#client';
+import type { DriftFinding, RunSession, SecretPlace } from '#contract';
 import { parseDurationMs, type JsonValue } from '#core';
-import type { ArtifactKind, Diagnostic, RunRecord } from '#recording';
+import type { ArtifactKind, Diagnostic, RunFinished, RunRecord } from '#recording';
 import { Recorder, type RecorderOptions } from '../tap/recording/recorder.js';
 import { spoolFile } from '../tap/recording/spool-file.js';
 import { Withheld } from '../tap/recording/withheld.js';
@@ -9,7 +10,6 @@ import { isTransient, WriteAheadLog } from '../tap/recording/write-ahead-log.js'
 import { RunRoutes } from './ledger.js';
 import { spoolPath } from './paths.js';
 import { notify, type RunSettings } from './settings.js';
-import type { LedgerClient } from '#client';
 
 type Untimed<T> = T extends unknown ? Omit<T, 'at'> : never;
 
@@ -27,6 +27,7 @@ export class Recording {
   private readonly routes: RunRoutes;
   private readonly log: WriteAheadLog;
   private nextCall: number;
+  private isFinished = false;
 
   constructor(
     private readonly settings: RunSettings,
@@ -105,6 +106,21 @@ export class Recording {
   /** As the run, and waiting out an outage. */
   withDoubts<T>(use: (doubts: LedgerClient['doubts']) => Promise<T>): Promise<T> {
     return this.persistently(() => use(this.routes.doubts));
+  }
+
+  /** The open findings that this run's plan saw. */
+  driftSeen(): Promise<DriftFinding[]> {
+    return this.routes.driftSeen();
+  }
+
+  /** Only the first call counts. */
+  async finish(ending: Omit<RunFinished, 'type' | 'at'>): Promise<void> {
+    if (this.isFinished) return;
+    this.isFinished = true;
+    const record = { type: 'RunFinished', ...ending } as const;
+    // Closing sends the record anyway, and more patiently.
+    if (ending.readsBack) await this.save(record);
+    else this.note(record);
   }
 
   unwrittenSecrets(): Promise<SecretPlace[]> {

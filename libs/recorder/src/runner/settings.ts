@@ -1,3 +1,4 @@
+import type { LedgerClient } from '#client';
 import type { Clock } from '#core';
 import type { Environment, TokenSource } from '#local';
 import type { PlanApproved, RunPhase } from '#recording';
@@ -6,7 +7,6 @@ import type { Interceptor } from '../tap/call.js';
 import type { Provider } from '../tap/providers/provider.js';
 import type { Recorder } from '../tap/recording/recorder.js';
 import type { Place } from './engine/engine-command.js';
-import type { LedgerClient } from '#client';
 
 /** One state in a ledger. */
 export interface LedgerAddress {
@@ -53,6 +53,8 @@ export interface RunSettings {
   readonly place: Place;
   readonly env: Environment;
   readonly tapped: boolean;
+  /** False with `--no-read-back`. */
+  readonly readsBack?: boolean | undefined;
   /** `--yes`: answers tfledger's own questions. */
   readonly yes?: boolean | undefined;
   readonly terminal: Terminal;

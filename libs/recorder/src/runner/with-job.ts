@@ -17,6 +17,7 @@ import { openTap } from './directory/open-tap.js';
 import { WorkingDirectory } from './directory/working-directory.js';
 import { checkWorkspaceName } from './directory/workspace-check.js';
 import { doubtsExtension } from './doubts/doubts-extension.js';
+import { absorptionNotice } from './drift/absorption-notice.js';
 import type { EngineArguments } from './engine/arguments.js';
 import type { Engine } from './engine/engine.js';
 import { findEngine } from './engine/find-engine.js';
@@ -158,6 +159,8 @@ async function runJob(
     const { command } = setup.request;
     const job = { command, settings, engine, janitor, recording, tap, providers, dataDirectory, typed };
     settings.extensions.push(doubtsExtension(job, setup.request));
+    if (command === 'apply' || command === 'destroy')
+      settings.extensions.push(absorptionNotice(settings, recording));
     result = await work(job);
     return { ...result, runId: recording.session.id };
   } catch (error) {
@@ -167,8 +170,7 @@ async function runJob(
   } finally {
     await tap?.close();
     const stopped = settings.stop.aborted && result.outcome === 'failed';
-    recording.note({
-      type: 'RunFinished',
+    await recording.finish({
       exitCode: result.exitCode,
       outcome: stopped ? 'cancelled' : result.outcome,
     });

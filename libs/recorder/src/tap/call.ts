@@ -34,6 +34,8 @@ export interface CallTarget {
   readonly address?: string | undefined;
   readonly deposed?: string | undefined;
   readonly alias?: string | undefined;
+  /** Set for a read of our own, which the engine did not ask for. */
+  readonly operation?: 'read-back';
 }
 
 /** Passes a call on, to the later interceptors and at last the provider. It may be used any number of times. */
@@ -79,7 +81,7 @@ export class Call {
     readonly identity: object = {},
   ) {
     const mutation = method === 'ApplyResourceChange' ? changeActionOf(method, request) : undefined;
-    this.operation = mutation ?? OPERATIONS[method] ?? 'other';
+    this.operation = target.operation ?? mutation ?? OPERATIONS[method] ?? 'other';
     this.type = typeNameOf(method, request);
   }
 

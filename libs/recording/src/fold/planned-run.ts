@@ -96,11 +96,22 @@ export class PlannedRun {
       : undefined;
   }
 
+  /** The resources that an object depends on, or did before the run, by their addresses without keys. */
+  dependenciesOf(address: string): string[] {
+    const stored = this.prior.find(address)?.instance.dependencies;
+    const before = Array.isArray(stored) ? stored.filter((one) => typeof one === 'string') : [];
+    return [...this.configuredDependencies(withoutKeys(address)), ...before];
+  }
+
+  private configuredDependencies(block: string): string[] {
+    return getOrAdd(this.dependencies, block, () => this.configuration.dependenciesOf(block));
+  }
+
   /** The state's entry for an object that the run created or updated. */
   objectOf(address: string, object: RecordedObject): DraftObject {
     const change = this.change(address);
     const block = withoutKeys(address);
-    const dependencies = getOrAdd(this.dependencies, block, () => this.configuration.dependenciesOf(block));
+    const dependencies = this.configuredDependencies(block);
     const instance: JsonObject = {
       schema_version: object.schemaVersion,
       attributes: object.value,

@@ -66,6 +66,12 @@ export const ephemeralVariables = variablesWith('ephemeral');
 export const sensitiveVariables = variablesWith('sensitive');
 
 /** Whether a file has an ephemeral resource, variable or output. */
+export function ephemeralResources(fileName: string, source: string): string[] {
+  return blocksAt(outlineIfItHas('ephemeral', fileName, source), 'ephemeral').map(({ labels }) =>
+    labels.join('.'),
+  );
+}
+
 export function declaresEphemeralValues(fileName: string, source: string): boolean {
   return outlineIfItHas('ephemeral', fileName, source).blocks.some(
     (block) =>

@@ -46,7 +46,7 @@ const JSON_BLOCKS: Readonly<Record<string, Readonly<Record<string, number>>>> = 
   encryption: { key_provider: 2, state: 0 },
 };
 /** In JSON, the strings of these attributes are expressions and not templates. */
-const JSON_EXPRESSIONS = new Set(['depends_on', 'provider', 'replace_triggered_by']);
+const JSON_EXPRESSIONS = new Set(['depends_on', 'ignore_changes', 'provider', 'replace_triggered_by']);
 
 export function isSymbol(token: HclToken | undefined, text: string): boolean {
   return token?.kind === 'symbol' && token.text === text;

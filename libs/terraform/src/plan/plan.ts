@@ -83,6 +83,8 @@ export interface Plan {
   readonly resources: readonly ConfiguredResource[];
   /** The configuration's module calls, such as `module.a.module.b`. */
   readonly modules: readonly string[];
+  /** The defaults of sensitive variables in every module, and the constants that module calls pass to them. */
+  readonly sensitiveLiterals: readonly PlanVariable[];
   /** Every value that the plan marks as sensitive, wherever it stands. */
   readonly secrets: readonly JsonValue[];
 }

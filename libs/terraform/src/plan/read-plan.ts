@@ -31,6 +31,7 @@ export function readPlan(json: string): Plan {
     outputs: members(plan.output_changes).map(([name, change]) => ({ name, ...plannedValues(change) })),
     variables: variablesOf(plan, root),
     prior: priorObjects(object(object(object(plan.prior_state).values).root_module)),
+    sensitiveLiterals: sensitiveLiterals(root),
   };
   return {
     errored: plan.errored === true,
@@ -39,7 +40,7 @@ export function readPlan(json: string): Plan {
     actions: objects(plan.action_invocations).map(actionInvocation),
     resources: configuredResources(root, ''),
     modules: moduleCalls(root, ''),
-    secrets: [...markedValues(contents), ...sensitiveLiterals(root)].filter((value) => value !== null),
+    secrets: markedValues(contents).filter((value) => value !== null),
   };
 }
 
@@ -148,7 +149,7 @@ function moduleCalls(module: JsonObject, prefix: string): string[] {
 }
 
 function markedValues(
-  plan: Pick<Plan, 'changes' | 'drift' | 'outputs' | 'variables' | 'prior'>,
+  plan: Pick<Plan, 'changes' | 'drift' | 'outputs' | 'variables' | 'prior' | 'sensitiveLiterals'>,
 ): JsonValue[] {
   const at = (value: JsonValue, paths: readonly FieldPath[]): JsonValue[] =>
     paths.map((steps) => valueAt(value, steps) ?? null);
@@ -158,18 +159,22 @@ function markedValues(
       ...at(change.after, change.afterSensitive),
     ]),
     ...plan.prior.flatMap((prior) => at(prior.values, prior.sensitive)),
-    ...plan.variables.filter((variable) => variable.sensitive).map((variable) => variable.value),
+    ...[...plan.variables, ...plan.sensitiveLiterals]
+      .filter(({ sensitive }) => sensitive)
+      .map(({ value }) => value),
   ];
 }
 
-/** The defaults of sensitive variables, and the constants that module calls pass to them. */
-function sensitiveLiterals(module: JsonObject, args: JsonObject = {}): JsonValue[] {
+function sensitiveLiterals(module: JsonObject, args: JsonObject = {}): PlanVariable[] {
   const own = members(module.variables)
     .filter(([, variable]) => variable.sensitive === true)
-    .flatMap(([name, variable]) => [
-      variable.default ?? null,
-      object(ownValue(args, name)).constant_value ?? null,
-    ]);
+    .flatMap(([name, variable]) =>
+      [variable.default, object(ownValue(args, name)).constant_value].map((value = null) => ({
+        name,
+        value,
+        sensitive: true,
+      })),
+    );
   const inner = members(module.module_calls).flatMap(([, call]) =>
     sensitiveLiterals(object(call.module), object(call.expressions)),
   );

@@ -1,12 +1,22 @@
 import type { Command } from 'commander';
-import type { DriftFinding, DriftQuery } from '#contract';
+import type { LedgerClient } from '#client';
+import type { DriftFinding, DriftQuery, ScopeDriftQuery } from '#contract';
 import { LedgerError } from '#core';
 import { withLedger } from '../../connection.js';
-import { noTapOption, stateCommand, stateName, targetOption, type StateOptions } from '../../options.js';
-import { renderDrift } from '../../output/drift.js';
-import { printJson, printLines } from '../../output/terminal.js';
+import {
+  noTapOption,
+  reasonOption,
+  scopeOption,
+  stateCommand,
+  stateName,
+  targetOption,
+  wholeNumber,
+  type CommonOptions,
+  type StateOptions,
+} from '../../options.js';
+import { renderDrift, renderDriftByState, renderFinding } from '../../output/drift.js';
+import { counted, printJson, printLines, report } from '../../output/terminal.js';
 import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../../run-settings.js';
-import type { LedgerClient } from '#client';
 
 const EXIT_DRIFT = 2;
 
@@ -53,6 +63,47 @@ async function check(given: string[], _own: object, command: Command): Promise<v
   });
 }
 
+interface AcceptOptions extends StateOptions {
+  readonly reason: string;
+  readonly id?: number;
+}
+
+async function accept(address: string, _own: object, command: Command): Promise<void> {
+  const options = command.optsWithGlobals<AcceptOptions>();
+  const state = stateName(options);
+  const accepted = await withLedger(options, async ({ client }) => {
+    const { findings } = await client.drift.accept(state, {
+      address,
+      reason: options.reason,
+      id: options.id,
+    });
+    const all = await client.drift.list(state, { all: true }).all();
+    return all.filter(({ id }) => findings.includes(id));
+  });
+  report(options, accepted, () => [
+    ...accepted.flatMap(renderFinding),
+    `Accepted ${counted(accepted.length, 'finding')}. Where the configuration sets these attributes, the next apply still puts them back.`,
+  ]);
+}
+
+function acceptCommand(): Command {
+  return stateCommand('accept', 'end the open findings of an object, and expect its values from now on')
+    .argument('<address>', 'an instance, a resource or a module')
+    .addOption(reasonOption().makeOptionMandatory())
+    .option('--id <finding>', 'only this finding, so that a later change is not accepted unseen', wholeNumber)
+    .action(accept);
+}
+
+async function printScope(client: LedgerClient, options: CommonOptions & ScopeDriftQuery): Promise<void> {
+  const findings = await client.drift.inScope({ scope: options.scope, all: options.all }).all();
+  report(options, findings, () =>
+    renderDriftByState(
+      findings,
+      `No open drift is known in ${options.scope}. Only recorded plans and checks find it.`,
+    ),
+  );
+}
+
 export function driftCommand(): Command {
   const checkCommand = stateCommand('check', 'refresh without writing state, and exit 2 on real drift')
     .argument('[arguments...]', "those of the engine's plan, such as -var-file or -target, and -chdir=DIR")
@@ -62,9 +113,13 @@ export function driftCommand(): Command {
   return stateCommand('drift', 'list the changes made outside the engine that recorded plans have found')
     .option('--all', 'also findings that have ended')
     .addOption(targetOption())
+    .addOption(scopeOption('every state that a glob selects, such as prod/*').conflicts('target'))
     .enablePositionalOptions()
     .addCommand(checkCommand)
-    .action(async (options: StateOptions & DriftQuery) => {
+    .addCommand(acceptCommand())
+    .action(async (options: StateOptions & DriftQuery & ScopeDriftQuery) => {
+      if (options.scope !== undefined)
+        return withLedger(options, ({ client }) => printScope(client, options));
       const query = { all: options.all, target: options.target };
       const state = stateName(options);
       await withLedger(options, ({ client }) => printFindings(client, state, query, options));

@@ -5,6 +5,7 @@ import { stateCommand, stateName, type StateOptions } from '../../options.js';
 import { showAuthor } from '../../output/changes.js';
 import { table } from '../../output/table.js';
 import { counted, report, showTime } from '../../output/terminal.js';
+import { allowCommand, allowedCommand, disallowCommand, explainCommand } from './secrets/hidden-values.js';
 
 function remarksOn(secret: SecretSummary): string {
   const remarks = [
@@ -48,6 +49,10 @@ export function secretsCommand(): Command {
     .argument('[address]', 'a target, whose secrets are shown event by event')
     .option('--older-than <age>', 'only secrets last written longer ago, such as 90d')
     .option('--reveal', 'show the keys of sensitive maps in paths; the read is recorded')
+    .addCommand(explainCommand())
+    .addCommand(allowCommand())
+    .addCommand(allowedCommand())
+    .addCommand(disallowCommand())
     .action(async (address: string | undefined, options: StateOptions & SecretsQuery) => {
       const state = stateName(options);
       const query = { address, olderThan: options.olderThan, reveal: options.reveal };

@@ -16,6 +16,7 @@ function headingOf(entry: BlameEntry): string {
     entry.operation,
     entry.runId && `run ${shortId(entry.runId)}`,
     entry.commit && `commit ${shortId(entry.commit)}`,
+    entry.sideEffectOf && `as a side effect of version ${entry.sideEffectOf}`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -1,12 +1,13 @@
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
+import type { LedgerClient } from '#client';
 import type { RunDetail } from '#contract';
 import { LedgerError } from '#core';
 import type { Place, ResumeOutcome } from '#recorder';
 import { withLedger, type Connection } from '../../connection.js';
 import { stateFor } from '../../directory-state.js';
 import { keptRecoveries } from '../../kept-recoveries.js';
-import { chdirIn, noTapOption, spoolOption, stateCommand } from '../../options.js';
+import { chdirIn, noReadBackOption, noTapOption, spoolOption, stateCommand } from '../../options.js';
 import { showUnapproved } from '../../output/resume.js';
 import { printJson, remark } from '../../output/terminal.js';
 import { requireConfirmation } from '../../prompt.js';
@@ -18,7 +19,6 @@ import {
   type RunOptions,
 } from '../../run-settings.js';
 import { recoverRun, type RecoverOptions } from './recover.js';
-import type { LedgerClient } from '#client';
 
 type ResumeOptions = RunOptions & RecoverOptions;
 
@@ -147,6 +147,7 @@ export function resumeCommand(): Command {
     .option('--force', 'recover the run without waiting for its lease to pass')
     .addOption(spoolOption())
     .addOption(noTapOption())
+    .addOption(noReadBackOption())
     .allowUnknownOption()
     .action((first: string, rest: string[], options: ResumeOptions) =>
       withLedger(options, async (connection) => {

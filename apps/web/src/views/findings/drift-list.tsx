@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { DriftFinding } from '#client';
+import { AcceptDriftAction } from '../../actions/accept-drift-action.js';
 import { runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
 import { Badge } from '../../ui/badge.js';
@@ -15,33 +16,68 @@ interface Props {
   none?: ReactNode;
 }
 
+function Finding({ state, finding }: { state: string; finding: DriftFinding }): ReactNode {
+  const {
+    address,
+    kind,
+    real,
+    perpetual,
+    cure: fix,
+    ended,
+    lastClean,
+    firstSeen,
+    runId,
+    attributes,
+  } = finding;
+  const isOpen = real && !ended;
+  return (
+    <div className="finding">
+      <div className="flow">
+        <ObjectLink state={state} object={{ address }} />
+        <Badge tone={isOpen ? 'bad' : 'plain'}>{kind}</Badge>
+        {perpetual && <Badge tone="warn">perpetual</Badge>}
+        {ended && (
+          <>
+            <Badge tone="good">{ended.how}</Badge> <Age time={ended.time} />
+          </>
+        )}
+        <p className="push muted">
+          {formatWindow(lastClean, firstSeen)}, seen by a <Link href={runLink(state, runId)}>run</Link>
+        </p>
+        {isOpen && <AcceptDriftAction state={state} finding={finding} />}
+      </div>
+      {attributes.length > 0 && <FieldChanges changes={attributes} />}
+      {ended?.actor && (
+        <p className="muted wrap">
+          Accepted by {ended.actor}: {ended.reason}
+        </p>
+      )}
+      {isOpen && finding.absorbedIn && (
+        <p className="muted">
+          Version {finding.absorbedIn} took it into state. It stays open until it is put back, configured or
+          accepted.
+        </p>
+      )}
+      {finding.maybeSideEffectOf && (
+        <p className="muted">
+          It may be a side effect of the apply that wrote version {finding.maybeSideEffectOf}, which was not
+          read back.
+        </p>
+      )}
+      {fix && (
+        <>
+          <p className="muted">An apply set it, and it read back differently. To stop that:</p>
+          <pre className="wrap">{fix}</pre>
+        </>
+      )}
+    </div>
+  );
+}
+
 export function DriftList({ state, findings, none }: Props): ReactNode {
   return (
-    <ShortList items={findings.toReversed()} none={none}>
-      {({ address, kind, real, perpetual, cure: fix, ended, lastClean, firstSeen, runId, attributes }) => (
-        <div className="finding">
-          <div className="flow">
-            <ObjectLink state={state} object={{ address }} />
-            <Badge tone={real && !ended ? 'bad' : 'plain'}>{kind}</Badge>
-            {perpetual && <Badge tone="warn">perpetual</Badge>}
-            {ended && (
-              <>
-                <Badge tone="good">{ended.how}</Badge> <Age time={ended.time} />
-              </>
-            )}
-            <p className="push muted">
-              {formatWindow(lastClean, firstSeen)}, seen by a <Link href={runLink(state, runId)}>run</Link>
-            </p>
-          </div>
-          {attributes.length > 0 && <FieldChanges changes={attributes} />}
-          {fix && (
-            <>
-              <p className="muted">It came back after a successful apply. To stop that:</p>
-              <pre className="wrap">{fix}</pre>
-            </>
-          )}
-        </div>
-      )}
+    <ShortList items={findings.toReversed()} keyOf={({ id }) => String(id)} none={none}>
+      {(finding) => <Finding state={state} finding={finding} />}
     </ShortList>
   );
 }

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import type { StateSummary } from '#client';
+import { useIsAdmin } from '../../session/context.js';
+import { Allowances } from './allowances.js';
 import { Doubts } from './doubts.js';
 import { Drift } from './drift.js';
 import { Orphans } from './orphans.js';
@@ -8,12 +10,14 @@ import { Secrets } from './secrets.js';
 import { Tainted } from './tainted.js';
 
 export function FindingsView({ state: { name, version, objects } }: { state: StateSummary }): ReactNode {
+  const isAdmin = useIsAdmin();
   return (
     <div className="scroll padded stack" role="group" aria-label="Findings" tabIndex={0}>
       <Doubts state={name} />
       <RejectedWrites state={name} />
       <Drift state={name} />
       <Secrets state={name} />
+      {isAdmin && <Allowances state={name} />}
       {objects !== undefined && (
         <>
           <Tainted state={name} version={version} />

@@ -6,7 +6,9 @@ import { useLedger } from '../../data/use-ledger.js';
 
 /** Null when no plan is recorded. */
 export function useOrphans(state: string, enabled = true): UseQueryResult<OrphanList | null> {
-  const planned = useRecentRuns(state).data?.some((run) => run.changes !== undefined) ?? false;
+  const planned =
+    useRecentRuns(state).data?.some((run) => run.changes !== undefined && run.command !== 'drift-check') ??
+    false;
   return useLedger(
     [state, 'orphans', planned],
     async (client) => (planned ? orNull(client.orphans.list(state)) : null),

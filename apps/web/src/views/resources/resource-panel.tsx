@@ -16,6 +16,7 @@ import { useMarks } from '../findings/use-marks.js';
 import { isDataSource } from '../graph/address-steps.js';
 import { Attributes } from './attributes.js';
 import { ChangeHistory } from './change-history.js';
+import { HiddenValues } from './hidden-values.js';
 import { ResourceFindings } from './resource-findings.js';
 
 interface Props {
@@ -84,6 +85,9 @@ export function ResourcePanel(props: Props): ReactNode {
                   }}
                 />
                 <Attributes state={state} object={shown} blame={blame.data ?? []} />
+                {deposed === undefined && (
+                  <HiddenValues state={state} address={shown.address} version={shown.version} />
+                )}
               </>
             ) : (
               <Notice>

@@ -32,8 +32,8 @@ export function SearchResults({ value }: { value: string }): ReactNode {
       <Loaded query={query}>
         {(hits) =>
           hits.length === 0 ? (
-            <Empty title="No attribute ever had this value">
-              Search matches whole values, in the same case, and never secrets.
+            <Empty title="Not found among the values that are shown">
+              Hidden values are not searched. Search matches whole values, in the same case.
             </Empty>
           ) : (
             <RowList

@@ -111,6 +111,7 @@ function readResourceRule(rule: YamlValue): ResourceRule {
     ...selector,
     writeOnly: settings.write_only?.items().map(readWriteOnly) ?? [],
     unordered: settings.unordered?.items().map(readUnordered) ?? [],
+    ignoreDrift: settings.ignore_drift?.items().map(readPath) ?? [],
     waitFor: settings.wait_for && readWait(settings.wait_for),
   };
 }

@@ -15,11 +15,11 @@ import { GRPC_STATUS, GrpcError, onMessages, respond, startResponse, unaryCall }
 import { cancellationOf, relay } from './relay.js';
 
 /** What the calls of one engine command pass through. */
-export interface Interception {
+export interface Interception<Exit = unknown> {
   readonly interceptors: readonly Interceptor[];
   readonly opaque?: OpaqueInterceptor;
   /** For reads of our own: runs when the engine has exited, while the instances that it configured still live. */
-  readonly afterwards?: (instances: ReadonlyMap<number, ConfiguredInstance>) => Promise<void>;
+  readonly afterwards?: (instances: ReadonlyMap<number, ConfiguredInstance>, exit: Exit) => Promise<void>;
 }
 
 /** A provider instance for calls of our own, which pass no interceptor. */
@@ -52,7 +52,7 @@ export class Connection implements ConfiguredInstance {
   constructor(
     readonly provider: Provider,
     number: number,
-    private readonly interception: Interception,
+    private readonly interception: Interception<never>,
     private readonly obtainProcess: () => Promise<ProviderInstance>,
   ) {
     const stop = this.stopping.signal;

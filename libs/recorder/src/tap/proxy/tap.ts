@@ -15,7 +15,7 @@ export class Tap {
   private readonly connections = new Map<ServerHttp2Session, Connection>();
   private readonly endings = new Map<Connection, Promise<void>>();
   private readonly reattach: Record<string, unknown> = {};
-  private interception: Interception | undefined;
+  private interception: Interception<never> | undefined;
   private connectionCount = 0;
 
   private constructor(readonly providers: readonly Provider[]) {}
@@ -38,14 +38,17 @@ export class Tap {
    * command's calls have all ended and its providers have exited.
    */
   async during<T>(
-    interception: Interception,
+    interception: Interception<T>,
     command: (reattach: Readonly<Record<string, unknown>>) => Promise<T>,
   ): Promise<T> {
     this.interception = interception;
     try {
       const result = await command(this.reattach);
       const connections = [...this.connections.values()];
-      await interception.afterwards?.(new Map(connections.map((each) => [each.origin.connection, each])));
+      await interception.afterwards?.(
+        new Map(connections.map((each) => [each.origin.connection, each])),
+        result,
+      );
       return result;
     } finally {
       this.interception = undefined;

@@ -69,7 +69,7 @@ export function storableResponse(call: Call, response: ProtoMessage): ProtoMessa
 
 export function describeRequest(call: Call): CallStarted['request'] {
   const { schema, method } = call;
-  if (!schema || isNeverStored(call)) return undefined;
+  if (!schema || isNeverStored(call) || call.operation === 'read-back') return undefined;
   if (method === 'ImportResourceState') return { importId: call.request.string(FIELDS[method].request.id) };
   // A validation is always followed by a call with the same configuration, or by a diagnostic that says enough.
   if (call.operation === 'other') return undefined;

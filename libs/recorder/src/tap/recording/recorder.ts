@@ -227,6 +227,7 @@ export class Recorder {
   }
 
   private isReplayable(call: Call): boolean {
+    if (call.operation === 'read-back') return false;
     return call.method !== 'CallFunction' || this.options.replay?.keepsFunctionCalls === true;
   }
 

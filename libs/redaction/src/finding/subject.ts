@@ -1,21 +1,25 @@
 import { isJsonObject, stringifyJson, type JsonLeaf, type JsonValue } from '#core';
-import { embeddedJson, type FieldPath } from '#terraform';
-import { hasSecretName, isSecretPair } from './known-names.js';
+import { embeddedJson, isEmptyValue, type FieldPath } from '#terraform';
+import { hasSecretName, isSecretName, pairName } from './names.js';
+import { SensitiveAttributes } from './sensitive-attributes.js';
 
 /** A value that may hold secrets, with what is known about where they are. */
 export interface Subject {
-  /** The resource type, or a word such as `output` or `variable`. */
+  /** The resource type, `output.NAME` or `var.NAME`. */
   readonly type: string;
+  readonly address?: string;
   readonly value: JsonValue;
   readonly marks: readonly FieldPath[];
 }
 
+/** Why a whole part is hidden: a state or plan marks it, its provider's schema does, or it has a credential's name. */
+export type Marking = 'marked' | 'schema' | 'name';
+
 export interface Rewriter {
-  /** For a part that is marked, or has a secret's name. */
-  secret(value: JsonValue, path: FieldPath): JsonValue;
+  secret(value: JsonValue, path: FieldPath, why: Marking): JsonValue;
   /** For any other leaf; `walkInside` rewrites the JSON that a string encodes. */
   leaf(leaf: JsonLeaf, path: FieldPath, walkInside: () => JsonLeaf): JsonValue;
-  key(key: string): string;
+  key(key: string, path: FieldPath): string;
 }
 
 interface MarkTree {
@@ -46,10 +50,16 @@ function covers(marks: MarkTree | undefined, value: JsonValue): boolean {
 }
 
 /** The one walk that both finds secrets and hides them. Untouched parts keep their identity. */
-export function rewrite({ type, value, marks }: Subject, rewriter: Rewriter): JsonValue {
+export function rewrite(
+  { type, value, marks }: Subject,
+  schemas: SensitiveAttributes,
+  rewriter: Rewriter,
+): JsonValue {
   const walk = (node: JsonValue, path: FieldPath, tree: MarkTree | undefined): JsonValue => {
     if (node === null) return null;
-    if (covers(tree, node) || hasSecretName(type, path, node)) return rewriter.secret(node, path);
+    if (covers(tree, node)) return rewriter.secret(node, path, 'marked');
+    if (schemas.has(type, path) && !isEmptyValue(node)) return rewriter.secret(node, path, 'schema');
+    if (hasSecretName(type, path, node)) return rewriter.secret(node, path, 'name');
     const child = (item: JsonValue, step: string | number): JsonValue =>
       walk(item, [...path, step], tree?.children.get(String(step)));
 
@@ -59,12 +69,16 @@ export function rewrite({ type, value, marks }: Subject, rewriter: Rewriter): Js
     }
     if (isJsonObject(node)) {
       const entries = Object.entries(node);
-      const secretKey = isSecretPair(node) ? 'value' : undefined;
+      const isNamedValue = (key: string): boolean =>
+        key === 'value' &&
+        isSecretName(pairName(node) ?? '') &&
+        !tree?.children.has(key) &&
+        !schemas.has(type, [...path, key]);
       const rewritten = entries.map(
         ([key, item]) =>
           [
-            rewriter.key(key),
-            key === secretKey ? rewriter.secret(item, [...path, key]) : child(item, key),
+            rewriter.key(key, path),
+            isNamedValue(key) ? rewriter.secret(item, [...path, key], 'name') : child(item, key),
           ] as const,
       );
       const untouched = rewritten.every(
@@ -81,10 +95,10 @@ export function rewrite({ type, value, marks }: Subject, rewriter: Rewriter): Js
   return walk(value, [], treeOf(marks));
 }
 
-/** The places that marks and names point at, each with its value. */
+/** The places that marks, shipped schemas and names point at, each with its value. */
 export function markedParts(subject: Subject): { path: FieldPath; value: JsonValue }[] {
   const parts: { path: FieldPath; value: JsonValue }[] = [];
-  rewrite(subject, {
+  rewrite(subject, new SensitiveAttributes(), {
     key: (key) => key,
     leaf: (_leaf, _path, walkInside) => walkInside(),
     secret: (value, path) => {
