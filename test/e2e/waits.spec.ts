@@ -3,6 +3,7 @@ import { describeEachEngine, Ledger, waitFor } from '../support/index.js';
 import { restObject, RuledStack, unwrapped } from '../support/rules-workload.js';
 
 const APPLY = ['apply', '-auto-approve'];
+const READ_BACK = 1;
 const QUIET = 'ignore_server_additions = true';
 const SERVER = restObject('server', 'n = 1', QUIET);
 const rules = (fields: string, timeout = '5m', target = 'restapi_object.server') => `resources:
@@ -29,14 +30,17 @@ describeEachEngine('wait_for', (engine) => {
     stack.api.fail({ method: 'GET', times: 1 }, 429);
     await stack.cli.run(APPLY);
 
-    expect(stack.api.requests.map(({ method }) => method).join()).toBe('POST,GET,GET,GET,GET,GET,POST');
+    // The last two are the read-back.
+    expect(stack.api.requests.map(({ method }) => method).join()).toBe(
+      'POST,GET,GET,GET,GET,GET,POST,GET,GET',
+    );
     expect(stack.api.objects.get('client')!.saw).toBe('ready');
     expect((await stack.calls('create'))[0].wait).toMatchObject({ polls: 4, timedOut: false });
 
     reads = 0;
     stack.workspace.write({ 'main.tf': SERVER.replace('n = 1', 'n = 2') });
     await stack.cli.run(APPLY);
-    expect(reads).toBe(4);
+    expect(reads).toBe(4 + READ_BACK);
   });
 
   it('times out with the field and its last value, unless that is secret, and keeps the object', async () => {

@@ -65,7 +65,7 @@ export function handleCommand<Input, Result>(
   return {
     kind: 'command',
     operation,
-    handle: async (context, input) => handle(context as CommandContext<Input>, input as Received<Input>),
+    handle: async (context, input) => handle(context, input as Received<Input>),
   };
 }
 

@@ -135,7 +135,7 @@ async function addCheck(
     .where((row) => row.and({ state, ending: null }));
   if (looked) {
     const histories = looked.flatMap((address) => historyAt(tables, state, address, data.version) ?? []);
-    seen = seen.where(({ or }) => or([isAmong('address', looked), isAmong('history', histories)]));
+    seen = seen.where((row) => row.or([isAmong('address', looked), isAmong('history', histories)]));
   }
   tables.run(normal ? seen : seen.where('planned', '=', 0));
   const real = openFindings(tables, state).filter((row) => row.last_seen === time && isRealFinding(row));

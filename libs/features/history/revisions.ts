@@ -116,10 +116,11 @@ export function countCurrentObjects(
     .where((row) => row.and({ state, deposed: '' }))
     .where('action', '!=', 'removed')
     .where(which === 'tainted' ? sql<boolean>`tainted` : sql<boolean>`address IN ${which}`)
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom('revisions')
+    .where((row) =>
+      row.not(
+        row.exists(
+          row
+            .selectFrom('revisions')
             .select('id')
             .whereRef('history', '=', 'object.history')
             .whereRef('previous', '=', 'object.id'),

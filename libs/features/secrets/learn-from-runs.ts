@@ -123,7 +123,11 @@ export const runSecretsProjection: Projection = {
       await learnSecrets(context, { state, key: payload.key, records: [] }, plan, found);
     } else if (event.type === 'ApplyStarted') {
       const loaded = await runs.load(run);
-      const learning = { state, key: loaded.head.key, records: (await runs.history(loaded)).records };
+      const { events, records } = await runs.history(loaded);
+      // The stream may be further on, and rows must not depend on how far.
+      const { first = 0, count = 0 } =
+        events.slice(0, event.revision).findLast((one) => one.type === 'RecordsStored')?.data ?? {};
+      const learning = { state, key: loaded.head.key, records: records.slice(0, first + count) };
       const plan = await planOfRun(context, run);
       await learnRulesAndSchemas(context, learning);
       await learnSecrets(context, learning, plan, plan && [...planSubjects(plan)]);

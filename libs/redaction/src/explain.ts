@@ -55,8 +55,9 @@ export function allowanceOf(redactor: Redactor, subject: Subject, path: FieldPat
 
   const causes: Cause[] = [];
   redactor.value(subject, undefined, (steps, cause) => {
+    const hidden = valueAt(subject.value, steps);
     const isWhole =
-      cause.secret === undefined || cause.secret === String(valueAt(subject.value, steps)).trim();
+      cause.secret === undefined || typeof hidden !== 'string' || cause.secret === hidden.trim();
     if (!pathStartsWith(path, steps) || (steps.length < path.length && !isWhole)) return;
     causes.push(steps.length < path.length ? { reason: 'marked' } : cause);
   });

@@ -1,10 +1,10 @@
 import type { JsonValue, KeyId, PayloadRef } from '#core';
 import { precompiled, toJson, Vault, type Projection, type ProjectionContext, type Tables } from '#store';
 import { valueAt } from '#terraform';
-import { FACT_KINDS, isHunted, type Fact, type FactKind, type SecretOrigin } from './finding/facts.js';
+import { FACT_KINDS, isHunted, type Fact, type FactKind } from './finding/facts.js';
 import { isShipped, SensitiveAttributes } from './finding/sensitive-attributes.js';
 import type { Subject } from './finding/subject.js';
-import type { SecretChange } from './matching/secret-set.js';
+import type { SecretChange, SecretOrigin } from './matching/secret-set.js';
 import { db, SCHEMA } from './tables.js';
 
 type Row = { state: string; print: string };

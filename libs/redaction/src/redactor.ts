@@ -2,12 +2,11 @@ import { LRUCache } from 'lru-cache';
 import { REDACTED, type CredentialShape, type HidingReason } from '#contract';
 import type { JsonValue } from '#core';
 import type { FieldPath } from '#terraform';
-import type { SecretOrigin } from './finding/facts.js';
 import { SensitiveAttributes } from './finding/sensitive-attributes.js';
 import { shapesIn } from './finding/shapes.js';
 import { rewrite, type Subject } from './finding/subject.js';
 import { findEncoded, type Span } from './matching/encodings.js';
-import { isLongEnough, placeOf, SecretSet } from './matching/secret-set.js';
+import { isLongEnough, placeOf, SecretSet, type SecretOrigin } from './matching/secret-set.js';
 import type { ShownValue } from './shown.js';
 
 /** The objects of a state repeat their keys and most of their values. */

@@ -13,7 +13,7 @@ const stateAndProducers = precompiled(({ state, run }: { state: string; run: str
   db
     .withRecursive('sources(name)', (within) =>
       within
-        .selectNoFrom(({ val }) => val(state).as('name'))
+        .selectNoFrom((row) => row.val(state).as('name'))
         .union(
           within
             .selectFrom('secret_sources')

@@ -10,7 +10,7 @@ import {
   type FieldPath,
 } from '#terraform';
 import { findEncoded } from '../matching/encodings.js';
-import { isLongEnough, placeOf } from '../matching/secret-set.js';
+import { isLongEnough, placeOf, type SecretOrigin } from '../matching/secret-set.js';
 import { isDocumentName, mentionsCredential, nameAt, pairName } from './names.js';
 import { isPlainField, isPlainValue } from './plain-values.js';
 import { SensitiveAttributes } from './sensitive-attributes.js';
@@ -23,12 +23,6 @@ import { rewrite, type Subject } from './subject.js';
  */
 export const FACT_KINDS = ['credential', 'marked', 'plain', 'cloud-id', 'generated'] as const;
 export type FactKind = (typeof FACT_KINDS)[number];
-
-/** Where a secret was first seen. Keys further in may be secret themselves. */
-export interface SecretOrigin {
-  readonly address?: string;
-  readonly attribute?: string;
-}
 
 export interface Fact {
   readonly text: string;

@@ -1,6 +1,5 @@
 import { ExactNumber, type JsonLeaf } from '#core';
 import { escapeAsEngine, type FieldPath } from '#terraform';
-import type { SecretOrigin } from '../finding/facts.js';
 import { findDecoded, type Escaping, type Span } from './encodings.js';
 import { MIN_EMBEDDED_LENGTH, TextIndex } from './text-index.js';
 
@@ -44,6 +43,12 @@ function spellingsOf(secret: string): Set<string> {
     url,
     asEngine.replaceAll('%20', '+'),
   ]);
+}
+
+/** Where a secret was first seen. Keys further in may be secret themselves. */
+export interface SecretOrigin {
+  readonly address?: string;
+  readonly attribute?: string;
 }
 
 /** A value that is hunted from now on or, if `spared`, no longer. */
