@@ -56,8 +56,9 @@ export function allowanceOf(redactor: Redactor, subject: Subject, path: FieldPat
   const causes: Cause[] = [];
   redactor.value(subject, undefined, (steps, cause) => {
     const hidden = valueAt(subject.value, steps);
+    // A secret in an object's key is reported at the object, and hides none of its members.
     const isWhole =
-      cause.secret === undefined || typeof hidden !== 'string' || cause.secret === hidden.trim();
+      cause.secret === undefined || (typeof hidden === 'string' && cause.secret === hidden.trim());
     if (!pathStartsWith(path, steps) || (steps.length < path.length && !isWhole)) return;
     causes.push(steps.length < path.length ? { reason: 'marked' } : cause);
   });
