@@ -8,7 +8,7 @@ export interface Backend {
 }
 
 const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
-const EMPTY_BLOCK = 'terraform { backend "http" {} }';
+const EMPTY_BLOCK = 'an empty backend "http" {}';
 
 /** Without credentials or a query, so that it can be shown. */
 function placeOf(address: string): string {
