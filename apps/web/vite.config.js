@@ -10,8 +10,12 @@ export default defineConfig({
     target: ['chrome123', 'firefox120', 'safari17.5'],
     // The Content-Security-Policy allows no data: URL.
     assetsInlineLimit: 0,
-    // Libraries mark modules for server components, which mean nothing here.
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    rolldownOptions: {
+      // Libraries mark modules for server components, which mean nothing here.
+      checks: { moduleLevelDirective: false },
+      // They change less often than the views, so a browser keeps them across upgrades.
+      output: { codeSplitting: { groups: [{ name: 'libraries', test: /node_modules/ }] } },
+    },
     license: { fileName: 'licenses.md' },
   },
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import {
   describeWithTools,
   findTool,
@@ -58,16 +58,26 @@ export class Visit {
     });
   }
 
-  static async anonymous(browser: Browser, ledger: Ledger): Promise<Visit> {
-    const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
+  static async anonymous(
+    browser: Browser,
+    ledger: Ledger,
+    options: BrowserContextOptions = {},
+  ): Promise<Visit> {
+    const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
     onCleanup(() => context.close());
     context.setDefaultTimeout(WAIT_MS);
     return new Visit(ledger, await context.newPage());
   }
 
   /** Opens a view, such as `graph?state=prod/shop`, signed in. */
-  static async to(browser: Browser, ledger: Ledger, view: string, token = ledger.token): Promise<Visit> {
-    const visit = await Visit.anonymous(browser, ledger);
+  static async to(
+    browser: Browser,
+    ledger: Ledger,
+    view: string,
+    token = ledger.token,
+    options: BrowserContextOptions = {},
+  ): Promise<Visit> {
+    const visit = await Visit.anonymous(browser, ledger, options);
     const { code } = await ledger.api('/sign-in-codes', { method: 'POST', token });
     await visit.open(`${view}#sign-in=${code}`);
     await visit.page.getByRole('navigation', { name: 'Main' }).waitFor();

@@ -162,7 +162,6 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.sees(['prod/shop', 'api_data.ip'], ui.part('Results'));
       await expectSound();
 
-      await keyboard.press('Tab');
       await keyboard.press('j');
       await ui.page.locator('a:focus').press('Enter');
       await ui.sees(['"10.20.1.11"'], ui.part('Attributes'));

@@ -10,13 +10,16 @@ beforeAll(async () => {
 });
 
 describe('the pages', () => {
-  it.each(['/', '/ui', '/ui/graph?state=x'])('serves %s to anyone, under a strict policy', async (path) => {
-    const response = await ledger.fetch(path, { token: null });
-    expect(await response.text()).toContain('<div id="root">');
-    const policy = response.headers.get('content-security-policy');
-    expect(policy).toContain("default-src 'none'");
-    expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
-  });
+  it.each(['/', '/ui', '/ui/graph?state=x', '/ui/audit/'])(
+    'serves %s to anyone, under a strict policy',
+    async (path) => {
+      const response = await ledger.fetch(path, { token: null });
+      expect(await response.text()).toContain('<div id="root">');
+      const policy = response.headers.get('content-security-policy');
+      expect(policy).toContain("default-src 'none'");
+      expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
+    },
+  );
 
   it('has no page in place of a missing script', async () => {
     expect((await ledger.fetch('/ui/assets/gone.js')).status).toBe(404);
@@ -127,6 +130,36 @@ describeInBrowser([], 'signing in', () => {
     await identityRequest.continue();
     await secondTab.getByRole('button', { name: 'Sign in' }).waitFor();
     expect(await secondTab.evaluate('sessionStorage.length')).toBe(0);
+  });
+
+  it('stays signed out when a tab that was on another site goes back', async () => {
+    const elsewhere = await serveOnLoopback((_request, response) => response.end('Another site'));
+    const ui = await Visit.to(browser, ledger, '');
+    const secondTab = await ui.page.context().newPage();
+    await secondTab.goto(`${ledger.url}/ui/`);
+    await secondTab.getByRole('button', { name: 'Sign out' }).waitFor();
+    await secondTab.goto(elsewhere.url);
+    await ui.button('Sign out').click();
+    await secondTab.goBack();
+    await secondTab.getByRole('button', { name: 'Sign in' }).waitFor();
+    expect(await secondTab.evaluate('sessionStorage.length')).toBe(0);
+    await ui.page.reload();
+    await ui.part('Token').fill(ledger.token);
+    await ui.button('Sign in').click();
+    await ui.button('Sign out').waitFor();
+    await ui.page.reload();
+    await ui.button('Sign out').waitFor();
+  });
+
+  it('lets go of a revoked token that is answered with 429', async () => {
+    const ledger = await Ledger.start();
+    const { token } = await ledger.api('/tokens', { body: { name: 'leaver', role: 'reader' } });
+    const ui = await Visit.to(browser, ledger, '', token);
+    for (let tries = 0; tries < 20; tries++) await ledger.fetch('/api/v1/states', { token: 'mistyped' });
+    await ledger.api('/tokens/leaver', { method: 'DELETE' });
+    await ui.sees(['This token is refused too']);
+    await ui.button('Sign in').waitFor();
+    expect(await ui.page.evaluate('sessionStorage.length')).toBe(0);
   });
 
   it('signs out in every tab', async () => {

@@ -4,7 +4,8 @@ import { Router } from 'wouter';
 import { createQueryClient } from './data/query-client.js';
 import { BASE_PATH } from './navigation/links.js';
 import { SessionContext } from './session/context.js';
-import { forgetToken, signOutOtherTabs, type SessionStart } from './session/session.js';
+import { forgetToken } from './session/kept-token.js';
+import { signOutOtherTabs, type SessionStart } from './session/session.js';
 import { SignIn } from './session/sign-in.js';
 import { Shell } from './shell/shell.js';
 

@@ -6,8 +6,10 @@ import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
 import { restoreSession } from './session/session.js';
 import { applyTheme, savedTheme } from './shell/theme.js';
+import { titleClippedText } from './ui/clipped-titles.js';
 
 applyTheme(savedTheme());
+titleClippedText();
 const start = await restoreSession();
 createRoot(document.getElementById('root') ?? document.body).render(
   <StrictMode>

@@ -35,6 +35,10 @@ export async function serveWebUi(fastify: FastifyInstance): Promise<void> {
     suppressWarning: true,
   });
   for (const path of ['/', '/ui']) fastify.get(path, (_request, reply) => reply.redirect('ui/'));
+  // Below a trailing slash the page's relative links would miss.
+  fastify.get<{ Params: { view: string } }>('/ui/:view/', ({ params, url }, reply) =>
+    reply.redirect(`../${encodeURIComponent(params.view)}${url.replace(/^[^?]*/, '')}`),
+  );
   fastify.get('/ui/:view', (_request, reply) =>
     reply.sendFile('index.html', BUILT_UI, { cacheControl: false }),
   );

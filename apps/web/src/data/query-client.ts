@@ -1,5 +1,6 @@
-import { QueryCache, QueryClient } from '@tanstack/react-query';
+import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 import { LedgerError, type ErrorKind } from '#client';
+import { refusesToken } from '../session/refusal.js';
 
 const MAX_RETRIES = 2;
 const OUTAGE_POLL_MS = 5000;
@@ -16,12 +17,12 @@ export function refetchEvery(
 }
 
 export function createQueryClient(onTokenRefused: (error: Error) => void): QueryClient {
+  const onError = (error: Error): void => {
+    if (refusesToken(error)) onTokenRefused(error);
+  };
   return new QueryClient({
-    queryCache: new QueryCache({
-      onError: (error) => {
-        if (isKind(error, 'unauthenticated')) onTokenRefused(error);
-      },
-    }),
+    queryCache: new QueryCache({ onError }),
+    mutationCache: new MutationCache({ onError }),
     defaultOptions: {
       queries: {
         retry: (failures, error) => failures < MAX_RETRIES && isKind(error, 'unavailable'),

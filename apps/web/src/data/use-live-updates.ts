@@ -1,36 +1,15 @@
 import { useQueryClient, type QueryClient } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore } from 'react';
-import type { LedgerClient } from '#client';
 import { useSession } from '../session/context.js';
 import { ANY_STATE } from './use-ledger.js';
+import { useStreamTurn } from './use-stream-turn.js';
+import { watchLog } from './watch-log.js';
 
 const REFRESH_INTERVAL_MS = 700;
-const RECONNECT_DELAY_MS = 5000;
 
 function onVisibilityChange(notify: () => void): () => void {
   document.addEventListener('visibilitychange', notify);
   return () => document.removeEventListener('visibilitychange', notify);
-}
-
-/** Calls back with each state that changes, or with no state when any may have changed. */
-async function watchLog(
-  client: LedgerClient,
-  onChange: (state?: string) => void,
-  signal: AbortSignal,
-): Promise<void> {
-  while (!signal.aborted) {
-    try {
-      const [newest] = (await client.audit.log({ newestFirst: true }).page({ limit: 1 })).items;
-      // What was loaded before this may be older than the cursor.
-      onChange();
-      for await (const event of client.audit.follow({}, { cursor: newest?.cursor, signal }))
-        onChange(event.state);
-    } catch {
-      // Refetching the queries shows the error, or signs out a revoked token.
-      onChange();
-      await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
-    }
-  }
 }
 
 function refresh(queries: QueryClient, changed: Set<unknown>): void {
@@ -42,11 +21,12 @@ function refresh(queries: QueryClient, changed: Set<unknown>): void {
   }
 }
 
-/** Follows the log and refreshes what it changes. A hidden tab disconnects, as browsers allow six connections per host. */
+/** Follows the log and refreshes what it changes. A hidden tab asks for nothing. */
 export function useLiveUpdates(): void {
   const { client } = useSession();
   const queries = useQueryClient();
   const hidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
+  const streams = useStreamTurn(hidden);
   useEffect(() => {
     if (hidden) return undefined;
     const stop = new AbortController();
@@ -61,10 +41,10 @@ export function useLiveUpdates(): void {
             .map(({ queryKey }) => queryKey[0]);
       for (const key of stale) changed.add(key);
     };
-    void watchLog(client, onChange, stop.signal);
+    void watchLog(client, onChange, { streams, signal: stop.signal });
     return () => {
       clearInterval(timer);
       stop.abort();
     };
-  }, [client, queries, hidden]);
+  }, [client, queries, hidden, streams]);
 }

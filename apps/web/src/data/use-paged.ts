@@ -6,17 +6,22 @@ import type { LedgerKey, LedgerOptions } from './use-ledger.js';
 
 const PAGE_SIZE = 200;
 
+interface PagedOptions extends Pick<LedgerOptions, 'fixed' | 'pollMs'> {
+  /** The cursor to begin after. */
+  readonly after?: string;
+}
+
 /** A list that may be too long to load whole. */
 export function usePaged<Item>(
   key: LedgerKey,
   list: (client: LedgerClient) => List<Item>,
-  { fixed, pollMs }: Pick<LedgerOptions, 'fixed' | 'pollMs'> = {},
+  { fixed, pollMs, after }: PagedOptions = {},
 ): { query: UseInfiniteQueryResult<Item[]>; loadMore: () => void } {
   const { client } = useSession();
   const query = useInfiniteQuery({
     queryKey: key,
     queryFn: ({ pageParam }) => nextItems(list(client), pageParam),
-    initialPageParam: undefined as string | undefined,
+    initialPageParam: after,
     getNextPageParam: (page: Page<Item>) => page.nextCursor,
     select: itemsOf,
     refetchInterval: refetchEvery(pollMs),

@@ -1,6 +1,9 @@
 /** The UI's root. A view's path is one segment below it, and its parameters are in the query string. */
 export const BASE_PATH = new URL('.', location.href).pathname.replace(/\/$/, '');
 
+/** Without a trailing slash. */
+export const SERVER_URL = new URL('..', location.href).href.replace(/\/$/, '');
+
 export type View = '' | 'search' | 'audit' | 'history' | 'resources' | 'graph' | 'runs' | 'run' | 'findings';
 
 export type Parameters = Readonly<Record<string, string | number | readonly string[] | undefined>>;

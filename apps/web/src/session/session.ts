@@ -1,10 +1,11 @@
 import { LedgerClient, type Identity } from '#client';
+import { SERVER_URL } from '../navigation/links.js';
+import { forgetToken, holdsToken, keepToken, keptToken, noteSignOut } from './kept-token.js';
+import { refusesToken } from './refusal.js';
 
-const TOKEN_KEY = 'tfledger-token';
 const ASK = 'ask';
 const SIGN_OUT = 'sign-out';
 const ANSWER_TIMEOUT_MS = 200;
-const SERVER_URL = new URL('..', location.href).href;
 
 export interface Session {
   readonly client: LedgerClient;
@@ -19,16 +20,21 @@ export interface SessionStart {
 
 let signOutsHeard = 0;
 
+function leave(): void {
+  forgetToken();
+  location.reload();
+}
+
+// A page that Back brings out of the browser's cache has heard nothing meanwhile.
+addEventListener('pageshow', ({ persisted }) => persisted && !keptToken() && leave());
+
 /** The token is kept until the tab closes. Open tabs pass it to a new one, so that links open signed in. */
-const otherTabs = new BroadcastChannel(TOKEN_KEY);
+const otherTabs = new BroadcastChannel('tfledger-token');
 otherTabs.addEventListener('message', ({ data }) => {
-  const token = sessionStorage.getItem(TOKEN_KEY);
+  const token = keptToken();
   if (data === ASK && token) otherTabs.postMessage({ token });
   if (data === SIGN_OUT) signOutsHeard++;
-  if (data === SIGN_OUT && token) {
-    forgetToken();
-    location.reload();
-  }
+  if (data === SIGN_OUT && holdsToken()) leave();
 });
 
 function tokenOfOtherTabs(): Promise<string> {
@@ -47,17 +53,14 @@ async function signInByOtherTabs(): Promise<SessionStart | undefined> {
   const token = await Promise.race([answer, silence]);
   if (token) return signIn(token);
   void answer.then(async (lateToken) => {
-    if (!sessionStorage.getItem(TOKEN_KEY) && (await signIn(lateToken)).session) location.reload();
+    if (!keptToken() && (await signIn(lateToken)).session) location.reload();
   });
   return undefined;
 }
 
-export function forgetToken(): void {
-  sessionStorage.removeItem(TOKEN_KEY);
-}
-
 /** A tab that stayed signed in would pass its token to this one again. */
 export function signOutOtherTabs(): void {
+  noteSignOut();
   otherTabs.postMessage(SIGN_OUT);
 }
 
@@ -67,9 +70,10 @@ export async function signIn(token: string): Promise<SessionStart> {
     const heardBefore = signOutsHeard;
     const identity = await client.access.identity();
     if (signOutsHeard > heardBefore) return {};
-    sessionStorage.setItem(TOKEN_KEY, token);
+    keepToken(token);
     return { session: { client, identity } };
   } catch (error) {
+    if (refusesToken(error)) forgetToken();
     return { error: error as Error };
   }
 }
@@ -93,6 +97,7 @@ export async function restoreSession(): Promise<SessionStart> {
       error = cause as Error;
     }
   }
-  const token = sessionStorage.getItem(TOKEN_KEY);
+  const token = keptToken();
+  if (!token) forgetToken();
   return (await (token ? signIn(token) : signInByOtherTabs())) ?? { error };
 }

@@ -1,8 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { linkTo } from '../navigation/links.js';
-
-export const SEARCH_BOX_ID = 'search';
+import { focusContent, SEARCH_BOX_ID } from './focus.js';
 
 export function SearchBox(): ReactNode {
   const [, navigate] = useLocation();
@@ -14,6 +13,8 @@ export function SearchBox(): ReactNode {
       onSubmit={(event) => {
         event.preventDefault();
         navigate(linkTo('search', { value: value.trim() }));
+        // Left in a field, the next `/` would be typed into it.
+        focusContent();
       }}
     >
       <input
@@ -23,6 +24,7 @@ export function SearchBox(): ReactNode {
         autoComplete="off"
         spellCheck={false}
         value={value}
+        onBlur={() => document.hasFocus() && setValue('')}
         onChange={(event) => setValue(event.target.value)}
       />
       <kbd>/</kbd>

@@ -9,6 +9,7 @@ import { OverviewView } from '../views/overview/overview-view.js';
 import { SearchView } from '../views/search/search-view.js';
 import { StateView } from '../views/state/state-view.js';
 import { CrashGuard } from './crash-guard.js';
+import { CONTENT_ID } from './focus.js';
 import { Sidebar } from './sidebar.js';
 
 export function Shell(): ReactNode {
@@ -17,11 +18,11 @@ export function Shell(): ReactNode {
   const state = useView().text('state');
   return (
     <div className="shell">
-      <a className="skip button" href="#content">
+      <a className="skip button" href={`#${CONTENT_ID}`}>
         Skip to content
       </a>
       <Sidebar />
-      <main id="content" className="pane" tabIndex={-1}>
+      <main id={CONTENT_ID} className="pane" tabIndex={-1}>
         <CrashGuard key={state} path={path}>
           <Switch>
             <Route path="/" component={OverviewView} />

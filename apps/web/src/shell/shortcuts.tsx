@@ -5,7 +5,11 @@ import { linkTo, type View } from '../navigation/links.js';
 import { useView } from '../navigation/use-view.js';
 import { Facts } from '../ui/facts.js';
 import { Modal } from '../ui/modal.js';
-import { SEARCH_BOX_ID } from './search-box.js';
+import { focusContent, focusRow, SEARCH_BOX_ID } from './focus.js';
+
+/** How long `g` waits for its second key. */
+const SEQUENCE_MS = 1500;
+const FIELDS = 'input:not([type=range], [type=checkbox]), select';
 
 const GLOBAL_VIEWS: Readonly<Record<string, View>> = { o: '', a: 'audit' };
 const STATE_VIEWS: Readonly<Record<string, View>> = {
@@ -18,6 +22,7 @@ const STATE_VIEWS: Readonly<Record<string, View>> = {
 
 const HELP = {
   Search: '/',
+  'Leave a field, or the search': 'Esc',
   'Next and previous row': 'j k',
   Overview: 'g o',
   'Audit log': 'g a',
@@ -30,15 +35,18 @@ const HELP = {
 };
 
 function isShortcut({ target, ctrlKey, metaKey, altKey, defaultPrevented }: KeyboardEvent): boolean {
-  const typing = (target as Element).closest('input:not([type=range], [type=checkbox]), select, dialog');
-  return !typing && !ctrlKey && !metaKey && !altKey && !defaultPrevented;
+  return !(target as Element).closest('dialog') && !ctrlKey && !metaKey && !altKey && !defaultPrevented;
 }
 
 export function Shortcuts(): ReactNode {
   const [, navigate] = useLocation();
-  const { text } = useView();
+  const { view, text, linkWith } = useView();
   const [helping, setHelping] = useState(false);
-  const going = useRef(false);
+  const goingUntil = useRef(0);
+  const beforeSearch = useRef(linkTo(''));
+  useEffect(() => {
+    if (view !== 'search') beforeSearch.current = linkWith({});
+  }, [view, linkWith]);
 
   const goTo = (key: string): void => {
     const [globalView, stateView, state] = [GLOBAL_VIEWS[key], STATE_VIEWS[key], text('state')];
@@ -47,15 +55,20 @@ export function Shortcuts(): ReactNode {
   };
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     if (!isShortcut(event)) return;
-    const { key } = event;
-    if (going.current) goTo(key);
+    const { key, target, timeStamp } = event;
+    const going = timeStamp < goingUntil.current;
+    goingUntil.current = 0;
+    if ((target as Element).closest(FIELDS)) {
+      if (key === 'Escape') focusContent();
+    } else if (going) goTo(key);
+    else if (key === 'g') goingUntil.current = timeStamp + SEQUENCE_MS;
+    else if (key === 'Escape' && view === 'search') navigate(beforeSearch.current);
     else if (key === '?') setHelping(true);
-    else if (key === 'j') document.querySelector<HTMLElement>('main [data-row-list] > *')?.focus();
+    else if (key === 'j' || key === 'k') focusRow(key);
     else if (key === '/') {
       event.preventDefault();
       document.getElementById(SEARCH_BOX_ID)?.focus();
     }
-    going.current = !going.current && key === 'g';
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event);
@@ -66,7 +79,12 @@ export function Shortcuts(): ReactNode {
   const keys = Object.entries(HELP).map(([what, key]) => [what, <kbd key={key}>{key}</kbd>] as const);
   return (
     <>
-      <button className="button icon push" aria-label="Keyboard shortcuts" onClick={() => setHelping(true)}>
+      <button
+        className="button icon"
+        aria-label="Keyboard shortcuts"
+        title="Keyboard shortcuts"
+        onClick={() => setHelping(true)}
+      >
         <Keyboard />
       </button>
       {helping && (

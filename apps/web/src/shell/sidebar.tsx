@@ -1,20 +1,15 @@
-import { Layers, LayoutGrid, Lock, LogOut, ScrollText } from 'lucide-react';
+import { LayoutGrid, ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useStates } from '../data/queries.js';
 import { linkTo } from '../navigation/links.js';
 import { useView } from '../navigation/use-view.js';
-import { useSession } from '../session/context.js';
-import { RowList } from '../ui/row-list.js';
 import { Tab } from '../ui/tab.js';
+import { Account } from './account.js';
 import { Brand } from './brand.js';
 import { SearchBox } from './search-box.js';
-import { Shortcuts } from './shortcuts.js';
-import { ThemeSwitch } from './theme-switch.js';
+import { StateList } from './state-list.js';
 
 export function Sidebar(): ReactNode {
-  const { identity, signOut } = useSession();
-  const { view, text } = useView();
-  const { data: states = [] } = useStates();
+  const { view } = useView();
   return (
     <header className="sidebar">
       <Brand />
@@ -27,37 +22,8 @@ export function Sidebar(): ReactNode {
           <ScrollText /> Audit log
         </Tab>
       </nav>
-      <nav className="pane" aria-label="States">
-        <div className="sidebar-heading">States</div>
-        <RowList
-          label="States"
-          items={states}
-          itemHeight={30}
-          linkOf={({ name }) => linkTo('history', { state: name })}
-          isCurrent={({ name }) => view !== 'audit' && name === text('state')}
-        >
-          {({ name, lock }) => (
-            <>
-              <Layers />
-              <span className="clip" title={name}>
-                {name}
-              </span>
-              {lock && <Lock className="push" role="img" aria-label="locked" />}
-            </>
-          )}
-        </RowList>
-      </nav>
-      <div className="account">
-        <span className="clip">
-          {identity.actor}{' '}
-          {identity.role !== identity.actor && <span className="muted">{identity.role}</span>}
-        </span>
-        <Shortcuts />
-        <ThemeSwitch />
-        <button className="button icon" aria-label="Sign out" title="Sign out" onClick={() => signOut()}>
-          <LogOut />
-        </button>
-      </div>
+      <StateList />
+      <Account />
     </header>
   );
 }

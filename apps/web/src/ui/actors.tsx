@@ -7,7 +7,7 @@ export function Actors({ run: { actor, planner, approver, applier } }: { run: Ru
     ([, by]) => by,
   );
   return (
-    <span className="clip" title={steps.map(([step, by]) => `${step} by ${by}`).join('\n')}>
+    <span className="clip" title={steps.map(([step, by]) => `${step} by ${by}`).join('\n') || actor}>
       {[...new Set(steps.map(([, by]) => by))].join(' → ') || actor}
     </span>
   );

@@ -5,6 +5,8 @@ const AGE_UNITS = [
   ['m', 60_000],
 ] as const;
 
+const ZONE_NAME = new Intl.DateTimeFormat('en', { timeZoneName: 'short' });
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -24,6 +26,12 @@ export function formatDuration(ms: number): string {
 /** In the reader's time zone, as year-month-day. */
 export function formatTime(time: string): string {
   return new Date(time).toLocaleString('sv');
+}
+
+/** The same, with the zone's name. */
+export function formatZonedTime(time: string): string {
+  const zone = ZONE_NAME.formatToParts(new Date(time)).find(({ type }) => type === 'timeZoneName');
+  return `${formatTime(time)} ${zone?.value}`;
 }
 
 export function shortId(id: string): string {
@@ -47,7 +55,9 @@ export function objectName({ address, deposed }: { address: string; deposed?: st
 
 /** When an outside change was made, as closely as it is known. */
 export function formatWindow(since: string | undefined, until: string): string {
-  return since ? `between ${formatTime(since)} and ${formatTime(until)}` : `before ${formatTime(until)}`;
+  return since
+    ? `between ${formatTime(since)} and ${formatZonedTime(until)}`
+    : `before ${formatZonedTime(until)}`;
 }
 
 /** `registry.terraform.io/hashicorp/aws` with the alias `eu` as `aws.eu`. */

@@ -17,8 +17,8 @@ export function Modal({ title, onClose, children }: Props): ReactNode {
   }, []);
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
-      <div className="bar">
-        <h2 className="clip">{title}</h2>
+      <div className="bar modal-heading">
+        <h2 className="wrap">{title}</h2>
         <button className="button icon push" aria-label="Close" onClick={() => dialog.current?.close()}>
           <X />
         </button>

@@ -18,10 +18,12 @@ export function ShortList<Item>({ items, first = 50, none, keyOf, children }: Pr
   return (
     <ul className="card entries">
       {items.slice(0, shown).map((item, index) => (
-        <li key={keyOf?.(item) ?? index}>{children(item)}</li>
+        <li key={keyOf?.(item) ?? index} data-row tabIndex={-1}>
+          {children(item)}
+        </li>
       ))}
       {items.length > shown && (
-        <li>
+        <li data-row>
           <button type="button" className="button" onClick={() => setShown(shown * 2)}>
             Show more ({(items.length - shown).toLocaleString('en')} left)
           </button>

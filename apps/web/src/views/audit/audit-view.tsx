@@ -1,61 +1,40 @@
 import './audit.css';
 import type { ReactNode } from 'react';
 import type { LogQuery } from '#client';
-import { useStates } from '../../data/queries.js';
 import { ANY_STATE } from '../../data/use-ledger.js';
 import { usePaged } from '../../data/use-paged.js';
 import { useView } from '../../navigation/use-view.js';
-import { Empty } from '../../ui/empty.js';
-import { FilterInput } from '../../ui/filter-input.js';
-import { FilterSelect } from '../../ui/filter-select.js';
 import { Loaded } from '../../ui/loaded.js';
-import { VirtualList } from '../../ui/virtual-list.js';
+import { AuditFilters } from './audit-filters.js';
 import { ChainCheck } from './chain-check.js';
-import { EventRow } from './event-row.js';
+import { EventList } from './event-list.js';
+import { boundIn, isZone, READERS_ZONE } from './zones.js';
 
 export function AuditView(): ReactNode {
-  const { text } = useView();
+  const { text, number } = useView();
+  const [asked, since, until, from] = [text('zone'), text('since'), text('until'), number('from')];
+  const zone = asked && isZone(asked) ? asked : READERS_ZONE;
   const filters: LogQuery = {
     state: text('state'),
     run: text('run'),
     actor: text('actor'),
     address: text('address'),
     type: text('type')?.split(/[\s,]+/),
-    since: text('since'),
-    until: text('until'),
+    since: since && boundIn(zone, 'since', since),
+    until: until && boundIn(zone, 'until', until),
   };
-  const { query, loadMore } = usePaged([ANY_STATE, 'log', filters], (client) =>
-    client.audit.log({ ...filters, newestFirst: true }),
-  );
-  const states = useStates().data?.map(({ name }) => name) ?? [];
+  const key = [ANY_STATE, 'log', filters, from] as const;
+  const { query, loadMore } = usePaged(key, (client) => client.audit.log({ ...filters, newestFirst: true }), {
+    // A cursor is an event's position, and the list runs backwards.
+    after: from === undefined ? undefined : String(from + 1),
+  });
   return (
     <>
       <title>Audit log · tfledger</title>
       <ChainCheck />
-      <div className="bar audit-filters">
-        <FilterSelect name="state" label="State" none="All states" options={states} />
-        <FilterInput name="type" label="Event type" list="event-types" />
-        <FilterInput name="actor" label="Actor" />
-        <FilterInput name="address" label="Address" />
-        <FilterInput name="run" label="Run" />
-        <FilterInput name="since" label="Since" placeholder="Since, such as 2d" />
-        <FilterInput name="until" label="Until" />
-        <datalist id="event-types">
-          {[...new Set(query.data?.map(({ type }) => type))].sort().map((type) => (
-            <option key={type} value={type} />
-          ))}
-        </datalist>
-      </div>
+      <AuditFilters zone={zone} types={query.data?.map(({ type }) => type) ?? []} />
       <Loaded query={query}>
-        {(events) =>
-          events.length === 0 ? (
-            <Empty title="No events">Filters match whole names. Clear one, or write a state.</Empty>
-          ) : (
-            <VirtualList label="Events" items={events} itemHeight={33} onEnd={loadMore}>
-              {(event) => <EventRow key={event.cursor} event={event} />}
-            </VirtualList>
-          )
-        }
+        {(events) => <EventList key={JSON.stringify(key)} events={events} zone={zone} onEnd={loadMore} />}
       </Loaded>
     </>
   );

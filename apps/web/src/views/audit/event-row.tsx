@@ -5,8 +5,8 @@ import { linkTo, runLink, versionLink } from '../../navigation/links.js';
 import { useView } from '../../navigation/use-view.js';
 import type { Tone } from '../../ui/badge.js';
 import { Facts } from '../../ui/facts.js';
-import { formatTime } from '../../ui/format.js';
 import { Value } from '../../ui/value.js';
+import { clockTime } from './zones.js';
 
 /** Long fields, which only the expanded row shows. */
 const IDENTIFIERS = new Set(['lockId', 'lineage', 'serial', 'size']);
@@ -23,7 +23,7 @@ function gist({ note, data }: LogEvent): string {
   return [...(note ? [`“${note}”`] : []), ...fields].join(' ');
 }
 
-export function EventRow({ event }: { event: LogEvent }): ReactNode {
+export function EventRow({ event, zone }: { event: LogEvent; zone: string }): ReactNode {
   const { text, replace } = useView();
   const { cursor, time, type, actor, state, runId, data } = event;
   const open = text('event') === cursor;
@@ -40,18 +40,19 @@ export function EventRow({ event }: { event: LogEvent }): ReactNode {
         aria-expanded={open}
         onClick={() => replace({ event: open ? undefined : cursor })}
       >
-        <code className="muted">{formatTime(time)}</code>
-        <span className="clip toned" data-tone={toneOf(type)}>
+        <code className="muted">{clockTime(Date.parse(time), zone)}</code>
+        <span className="wrap toned" data-tone={toneOf(type)}>
           {type}
         </span>
-        <span className="clip">{actor}</span>
-        <span className="clip">{state}</span>
+        <span className="wrap">{actor}</span>
+        <span className="wrap">{state}</span>
         <code className="clip muted">{gist(event)}</code>
       </button>
       {open && (
         <div className="padded">
           <Facts
             facts={{
+              Time: <code>{time}</code>,
               State: state && link(linkTo('history', { state }), state),
               Version: state && version && link(versionLink(state, version), `v${version}`),
               Run: state && runId && link(runLink(state, runId), runId),

@@ -1,5 +1,6 @@
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import type { StateSummary } from '#client';
+import { useKeptPlace } from '../../navigation/use-kept-place.js';
 import { useIsAdmin } from '../../session/context.js';
 import { Allowances } from './allowances.js';
 import { Doubts } from './doubts.js';
@@ -11,8 +12,10 @@ import { Tainted } from './tainted.js';
 
 export function FindingsView({ state: { name, version, objects } }: { state: StateSummary }): ReactNode {
   const isAdmin = useIsAdmin();
+  const scroller = useRef<HTMLDivElement>(null);
+  useKeptPlace('Findings', scroller);
   return (
-    <div className="scroll padded stack" role="group" aria-label="Findings" tabIndex={0}>
+    <div ref={scroller} className="scroll padded stack" role="group" aria-label="Findings" tabIndex={0}>
       <Doubts state={name} />
       <RejectedWrites state={name} />
       <Drift state={name} />

@@ -89,11 +89,17 @@ const CHECKS: readonly Check[] = [
     },
 ];
 
-export function concernsOf(states: readonly StateOverview[]): Concern[] {
-  return CHECKS.flatMap((check) =>
+/** A list for each kind that occurs, the most urgent kind first. */
+export function concernsOf(states: readonly StateOverview[]): Concern[][] {
+  return CHECKS.map((check) =>
     states.flatMap((state) => {
       const concern = check(state);
       return concern ? [{ ...concern, state: state.name }] : [];
     }),
-  );
+  ).filter((kind) => kind.length > 0);
+}
+
+/** Higher for a state whose worst concern is more urgent, and 0 for one with none. */
+export function urgencyOf(state: StateOverview): number {
+  return CHECKS.toReversed().findLastIndex((check) => check(state)) + 1;
 }

@@ -1,48 +1,49 @@
 import './overview.css';
-import type { ReactNode } from 'react';
-import { Link } from 'wouter';
+import { useRef, type ReactNode } from 'react';
 import type { StateOverview } from '#client';
 import { SILENCE_POLL_MS } from '../../data/queries.js';
+import { statesNamed } from '../../data/state-names.js';
 import { ANY_STATE, useLedger } from '../../data/use-ledger.js';
-import { Badge } from '../../ui/badge.js';
+import { useKeptPlace } from '../../navigation/use-kept-place.js';
+import { useView } from '../../navigation/use-view.js';
 import { Empty } from '../../ui/empty.js';
+import { FilterInput } from '../../ui/filter-input.js';
+import { FilterSelect } from '../../ui/filter-select.js';
+import { counted } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
-import { ShortList } from '../../ui/short-list.js';
+import { ConcernList } from './concern-list.js';
 import { concernsOf } from './concerns.js';
+import { FirstSteps } from './first-steps.js';
 import { StateTable } from './state-table.js';
 
-function draw(states: StateOverview[]): ReactNode {
-  if (states.length === 0) {
-    return (
-      <Empty title="No states yet">
-        Put <code>backend &quot;http&quot; {'{}'}</code> in a configuration and run{' '}
-        <code>tfledger apply --state prod/network</code>, or bring a state file with{' '}
-        <code>tfledger import</code>.
-      </Empty>
-    );
-  }
-  const concerns = concernsOf(states);
+function groupingText(depth: string): string {
+  return depth === '1' ? 'Group by prefix' : `Group by ${depth} levels`;
+}
+
+function States({ states, isFiltered }: { states: StateOverview[]; isFiltered: boolean }): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  useKeptPlace('Overview', scroller);
+  const kinds = concernsOf(states);
+  const grouping = (
+    <FilterSelect name="group" label="Grouping" none="No groups" options={['1', '2']} textOf={groupingText} />
+  );
   return (
-    <div className="scroll padded stack overview">
-      <Section title="Needs attention" count={concerns.length}>
-        {concerns.length === 0 && <Notice tone="good">Nothing needs attention.</Notice>}
-        <ShortList items={concerns} first={10}>
-          {({ state, tone, label, text, href }) => (
-            <Link className="concern" href={href}>
-              <span>
-                <Badge tone={tone}>{label}</Badge>
-              </span>
-              <strong className="clip">{state}</strong>
-              <span className="clip muted">{text}</span>
-            </Link>
+    <div ref={scroller} className="scroll overview">
+      <div className="padded stack">
+        <Section title="Needs attention" count={kinds.flat().length}>
+          {kinds.length === 0 && (
+            <Notice tone="good">Nothing needs attention{isFiltered && ' in the states that match'}.</Notice>
           )}
-        </ShortList>
-      </Section>
-      <Section title="States" count={states.length}>
-        <StateTable states={states} />
-      </Section>
+          {kinds.map((concerns) => (
+            <ConcernList key={concerns[0]?.label} concerns={concerns} />
+          ))}
+        </Section>
+        <Section title="States" count={states.length} aside={grouping}>
+          <StateTable states={states} />
+        </Section>
+      </div>
     </div>
   );
 }
@@ -51,11 +52,23 @@ export function OverviewView(): ReactNode {
   const query = useLedger([ANY_STATE, 'overview'], (client) => client.states.overview().all(), {
     pollMs: SILENCE_POLL_MS,
   });
+  const name = useView().text('name') ?? '';
+  const all = query.data ?? [];
+  const states = statesNamed(all, name);
+  const draw = (): ReactNode => {
+    if (all.length === 0) return <FirstSteps />;
+    if (states.length === 0) return <Empty title="No state has that in its name">Clear the filter.</Empty>;
+    return <States key={name} states={states} isFiltered={states.length < all.length} />;
+  };
   return (
     <>
       <title>Overview · tfledger</title>
       <div className="bar">
         <h1>Overview</h1>
+        {all.length > 0 && <FilterInput name="name" label="Filter by name" />}
+        <span className="muted" role="status">
+          {name && query.data && `${states.length.toLocaleString('en')} of ${counted(all.length, 'state')}`}
+        </span>
       </div>
       <Loaded query={query}>{draw}</Loaded>
     </>

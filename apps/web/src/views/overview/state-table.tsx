@@ -1,84 +1,62 @@
-import { Lock } from 'lucide-react';
+import { ArrowDown, ArrowUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { StateOverview } from '#client';
-import { linkTo, runLink } from '../../navigation/links.js';
-import { Age } from '../../ui/age.js';
-import { Badge, type Tone } from '../../ui/badge.js';
-import { RunStatus } from '../../ui/run-status.js';
+import { useView } from '../../navigation/use-view.js';
+import { counted } from '../../ui/format.js';
+import { grouped, sorted, sortNamed, type Sort } from './arrangement.js';
+import { StateRow } from './state-row.js';
 
-const COLUMNS = [
-  'State',
-  'Last run',
-  'Objects',
-  'Doubts',
-  'Drift',
-  'Tainted',
-  'Orphans',
-  'Overdue secrets',
-  'Version',
+const COLUMNS: readonly (readonly [Sort, string])[] = [
+  ['name', 'State'],
+  ['run', 'Last run'],
+  ['attention', 'Attention'],
+  ['objects', 'Objects'],
+  ['written', 'Written'],
 ];
 
-function row(state: StateOverview): ReactNode {
-  const { name, lock, lastRun, updatedAt } = state;
-  const findings = (count: number, tone: Tone): ReactNode => (
-    <td>
-      {count === 0 ? (
-        <span className="muted">–</span>
-      ) : (
-        <Link href={linkTo('findings', { state: name })}>
-          <Badge tone={tone}>{count.toLocaleString('en')}</Badge>
-        </Link>
-      )}
-    </td>
-  );
-  return (
-    <tr key={name}>
-      <th scope="row">
-        <span className="flow">
-          <Link href={linkTo('history', { state: name })}>
-            <strong className="wrap">{name}</strong>
-          </Link>
-          {lock && (
-            <Badge tone="accent">
-              <Lock role="img" aria-label="locked by" /> {lock.actor}
-            </Badge>
-          )}
-        </span>
-      </th>
-      <td>
-        {lastRun && (
-          <Link className="line" href={runLink(name, lastRun.id)}>
-            <RunStatus status={lastRun.status} /> {lastRun.command} <Age time={lastRun.startedAt} />
-          </Link>
-        )}
-      </td>
-      <td>{state.objects?.toLocaleString('en') ?? state.opaque}</td>
-      {findings(state.doubts, 'bad')}
-      {findings(state.drifted, 'bad')}
-      {findings(state.tainted, 'warn')}
-      {findings(state.orphans, 'accent')}
-      {findings(state.overdueSecrets, 'warn')}
-      <td className="fixed">
-        {state.version > 0 ? `v${state.version}` : <span className="muted">none yet</span>}{' '}
-        {updatedAt && <Age time={updatedAt} />}
-      </td>
-    </tr>
-  );
-}
-
 export function StateTable({ states }: { states: readonly StateOverview[] }): ReactNode {
+  const { text, number, linkWith } = useView();
+  const [sort, reversed, depth] = [
+    sortNamed(text('sort')),
+    text('order') === 'reversed',
+    number('group') ?? 0,
+  ];
+  const ascends = (sort === 'name') !== reversed;
+  const heading = ([column, title]: readonly [Sort, string]): ReactNode => {
+    const isSorted = column === sort;
+    return (
+      <th key={column} aria-sort={isSorted ? (ascends ? 'ascending' : 'descending') : undefined}>
+        <Link
+          href={linkWith({ sort: column, order: isSorted && !reversed ? 'reversed' : undefined })}
+          replace
+        >
+          {title} {isSorted && (ascends ? <ArrowUp /> : <ArrowDown />)}
+        </Link>
+      </th>
+    );
+  };
   return (
     <div className="card state-table">
       <table>
         <thead>
-          <tr>
-            {COLUMNS.map((column) => (
-              <th key={column}>{column}</th>
-            ))}
-          </tr>
+          <tr>{COLUMNS.map(heading)}</tr>
         </thead>
-        <tbody>{states.map(row)}</tbody>
+        {grouped(sorted(states, sort, reversed), depth).map(([prefix, members]) => (
+          <tbody key={prefix}>
+            {depth > 0 && (
+              <tr className="prefix">
+                <th scope="rowgroup" colSpan={COLUMNS.length}>
+                  <strong className="wrap">{prefix || 'No prefix'}</strong>{' '}
+                  <span className="muted">{counted(members.length, 'state')}</span>
+                </th>
+              </tr>
+            )}
+            {members.map((state) => (
+              <StateRow key={state.name} state={state} />
+            ))}
+          </tbody>
+        ))}
       </table>
     </div>
   );

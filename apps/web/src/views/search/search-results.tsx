@@ -7,14 +7,17 @@ import { Badge } from '../../ui/badge.js';
 import { Empty } from '../../ui/empty.js';
 import { objectName } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
+import { Name } from '../../ui/name.js';
 import { RowList } from '../../ui/row-list.js';
 
 function row(hit: SearchHit): ReactNode {
   return (
     <>
-      <strong className="fixed">{hit.state}</strong>
-      <code className="clip">{objectName(hit)}</code>
-      <code className="clip muted">{hit.path}</code>
+      <span className="flow">
+        <strong className="wrap">{hit.state}</strong>
+        <Name>{objectName(hit)}</Name>
+        <code className="wrap muted">{hit.path}</code>
+      </span>
       <span className="push fixed muted">
         {hit.current ? `since v${hit.firstVersion}` : `v${hit.firstVersion} to v${hit.lastVersion}`}
       </span>
