@@ -51,6 +51,7 @@ const TOOL_SETS = {
       'docker-compose',
     ],
   },
+  firefox: { programs: ['firefox', 'geckodriver'], packages: ['firefox=157', 'geckodriver=0.37'] },
   ...Object.fromEntries(
     Object.entries(OLDER_ENGINES).map(([name, engine]) => [
       name,
@@ -59,7 +60,9 @@ const TOOL_SETS = {
   ),
 };
 
-/** @typedef {'base' | 'heavy' | keyof typeof OLDER_ENGINES} ToolSet */
+const SETS_WITH_PROVIDERS = ['base', 'heavy'];
+
+/** @typedef {'base' | 'heavy' | 'firefox' | keyof typeof OLDER_ENGINES} ToolSet */
 
 /**
  * Installs what is not there yet and returns the programs that are still missing.
@@ -95,7 +98,9 @@ export function describeMissing(programs) {
 export function findTool(program) {
   const older = program in OLDER_ENGINES && installedPrefix(program);
   if (older) return path.join(older, 'bin', OLDER_ENGINES[program].program);
-  const folders = installedPrefixes().map((prefix) => path.join(prefix, 'bin'));
+  const folders = installedPrefixes([...SETS_WITH_PROVIDERS, 'firefox']).map((prefix) =>
+    path.join(prefix, 'bin'),
+  );
   return findIn(folders, program) ?? findOnPath(program);
 }
 
@@ -108,7 +113,7 @@ export function requireTool(program) {
 
 /** Folders that serve as a `filesystem_mirror` for both engines. None when the engines came from PATH. */
 export function providerMirrors() {
-  return installedPrefixes().map((prefix) => path.join(prefix, 'plugins'));
+  return installedPrefixes(SETS_WITH_PROVIDERS).map((prefix) => path.join(prefix, 'plugins'));
 }
 
 /**
@@ -126,7 +131,7 @@ function install(installer, set) {
   try {
     const args = ['create', '-y', '-p', prefix, ...channel, ...TOOL_SETS[set].packages];
     execFileSync(installer, args, { stdio: 'pipe', maxBuffer: Infinity });
-    if (!(set in OLDER_ENGINES)) shareProvidersWithTofu(path.join(prefix, 'plugins'));
+    if (SETS_WITH_PROVIDERS.includes(set)) shareProvidersWithTofu(path.join(prefix, 'plugins'));
     // A link may have outlived an environment in the shared temporary folder.
     if (!installedPrefix(set)) fs.rmSync(linkPath(set), { force: true });
     fs.symlinkSync(prefix, linkPath(set));
@@ -165,8 +170,8 @@ function installedPrefix(set) {
   return fs.existsSync(linkPath(set)) ? fs.realpathSync(linkPath(set)) : undefined;
 }
 
-function installedPrefixes() {
-  return ['base', 'heavy'].map(installedPrefix).filter(Boolean);
+function installedPrefixes(sets) {
+  return sets.map(installedPrefix).filter(Boolean);
 }
 
 function findOnPath(program) {
