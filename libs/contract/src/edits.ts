@@ -31,11 +31,17 @@ export interface RollbackChange extends ObjectIdentity {
   readonly movedTo?: string;
 }
 
+export interface RollbackOutputChange {
+  readonly name: string;
+  readonly effect: 'removed' | 'restored' | 'reverted';
+}
+
 export interface RollbackPreview {
   readonly currentVersion: number;
   /** The last version that can be read. If it is not the current one, what was written since is not among the changes. */
   readonly comparedWith: number;
   readonly changes: readonly RollbackChange[];
+  readonly outputs: readonly RollbackOutputChange[];
 }
 
 export interface RollbackOutcome {

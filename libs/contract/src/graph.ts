@@ -21,10 +21,31 @@ export interface StateLink {
   readonly dependants: readonly string[];
 }
 
+export interface ReaderDependant {
+  readonly address: string;
+  /** Those of the reader's `outputs` that it holds a copy of. */
+  readonly holds: readonly string[];
+}
+
+/** A `terraform_remote_state` data source in another state, through which a replacement may reach that state. */
+export interface ImpactedReader {
+  readonly state: string;
+  readonly address: string;
+  /**
+   * The outputs that hold a value of an affected object, or that the replacement's recorded plan changes.
+   * State does not say what an output is computed from, so others may change too.
+   */
+  readonly outputs: readonly string[];
+  /** What depends on the data source. Absent when not known: the state is damaged, or there are too many readers. */
+  readonly dependants?: readonly ReaderDependant[];
+}
+
 export interface Impact {
   readonly version: number;
   /** Each after those that it depends on. */
   readonly objects: readonly ImpactedObject[];
+  /** The states in the token's scope that read this one. Given for the newest version only. */
+  readonly readers?: readonly ImpactedReader[];
 }
 
 export interface GraphQuery extends AtQuery {

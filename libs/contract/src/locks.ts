@@ -26,7 +26,7 @@ export interface HeldState {
 }
 
 export interface ReleaseRequest {
-  /** Of the lock that was seen, so that a newer one is never broken by mistake. */
+  /** Of the lock that was seen, so that a newer one is never broken by mistake: the release then fails with `state_locked`. */
   readonly id: string;
   /** Needed for a lock that an engine holds. */
   readonly force?: boolean;

@@ -33,6 +33,8 @@ export interface DiffQuery extends RevealQuery {
 export interface BlameQuery extends RevealQuery {
   readonly address: string;
   readonly path?: string;
+  /** Follows the objects that had the address at this version, time or age, rather than the last that had it. */
+  readonly at?: string;
 }
 
 export interface SearchQuery extends RevealQuery {
@@ -64,20 +66,27 @@ export interface OutputSummary {
   readonly value: JsonValue;
 }
 
+/** Marks a change that a version only took in from a refresh, and that is not its writer's. */
+export interface ChangeOrigin {
+  /** Set for absorbed drift: its finding, and the window in which the change was made. */
+  readonly outside?: { readonly finding: number; readonly since?: string; readonly until: string };
+  /** Set when an earlier apply made the change as a side effect: the version that it wrote. Blame gives its author. */
+  readonly sideEffectOf?: number;
+}
+
+export interface DiffChange extends FieldChange, ChangeOrigin {}
+
 export interface ObjectDiff extends ObjectIdentity {
   readonly action: ObjectAction;
-  readonly changes: readonly FieldChange[];
+  /** They have an origin only when a version is compared with the last readable one before it. */
+  readonly changes: readonly DiffChange[];
 }
 
 /** The actor of a change that was made outside the engine, and only taken into state by a later write. */
 export const OUTSIDE_ACTOR = '(outside change)';
 
-export interface BlameEntry extends Authorship, ObjectIdentity, FieldChange {
+export interface BlameEntry extends Authorship, ObjectIdentity, FieldChange, ChangeOrigin {
   readonly action: ObjectAction;
-  /** Set for absorbed drift: its finding, and the window in which the change was made. */
-  readonly outside?: { readonly finding: number; readonly since?: string; readonly until: string };
-  /** Set when an earlier apply made the change as a side effect: the version that it wrote, whose author is given. */
-  readonly sideEffectOf?: number;
 }
 
 export interface SearchHit extends ObjectIdentity {
@@ -149,6 +158,11 @@ export const resourceOperations = {
       ...REVEAL,
       ...ADDRESS,
       path: optional(text('A field path, such as ingress[0].cidr_blocks. Every attribute by default.')),
+      at: optional(
+        text(
+          'Follow the objects that had the address at this version, time or age. By default, the last that had it.',
+        ),
+      ),
     } satisfies FieldsOf<BlameQuery>,
     result: returns.page<BlameEntry>('BlameEntry'),
   }),

@@ -53,6 +53,8 @@ export interface VersionSummary extends Authorship {
   readonly changes?: Readonly<Record<ObjectAction, number>>;
   /** How many outputs were added, changed or removed since then. */
   readonly outputChanges?: number;
+  /** For a rollback, the version that it copies. */
+  readonly rolledBackTo?: number;
   readonly note?: string;
 }
 

@@ -1,15 +1,13 @@
-import { OUTSIDE_ACTOR, type Authorship, type BlameEntry } from '#contract';
-import type { Revision, RevisionPair } from '#features/history';
+import { OUTSIDE_ACTOR, type FieldChange } from '#contract';
+import type { Credit, CreditOf, Revision, RevisionPair } from '#features/history';
 import { authorOf } from '#features/states';
-import { StateReader, type Shown } from '#redaction';
+import type { StateReader } from '#redaction';
 import { diffValues, pathStartsWith, printFieldPath } from '#terraform';
 import { absorbedPaths } from './domain/absorption.js';
 import type { Observation } from './domain/events.js';
 import { NO_BASELINE } from './domain/observe.js';
 import { baselineReader, findings, observationReader } from './findings.js';
 import { db, type FindingRow } from './tables.js';
-
-type Entry = Shown<BlameEntry>;
 
 /** Whether one printed path is the other or lies inside it. */
 function overlap(a: string, b: string): boolean {
@@ -20,13 +18,13 @@ function overlap(a: string, b: string): boolean {
 /** A change that was made to the real object before a version took it in, and whose it is. */
 interface Earlier {
   readonly change: Observation;
-  readonly author: Omit<Authorship, 'version'> & Pick<BlameEntry, 'outside' | 'sideEffectOf'>;
+  readonly author: Credit;
 }
 
 function outsideAuthor(
   { id, last_clean, first_seen, last_seen, ending, ended_at }: FindingRow,
   isPutBack = false,
-): Earlier['author'] {
+): Credit {
   const [since, until] =
     isPutBack && ending === 'reverted'
       ? [last_seen, ended_at ?? last_seen]
@@ -51,7 +49,7 @@ async function inBaseline(reader: StateReader, { history, version, address }: Re
     : NO_BASELINE;
   const authorFor = (
     cause: { readonly version: number } | { readonly finding: number },
-  ): Earlier['author'] | undefined => {
+  ): Credit | undefined => {
     if ('version' in cause) return { ...authorOf(tables, state, cause.version), sideEffectOf: cause.version };
     const finding = tables.get(findings.where((one) => one.and({ state, id: cause.finding })));
     return finding && outsideAuthor(finding, true);
@@ -77,7 +75,10 @@ async function inBaseline(reader: StateReader, { history, version, address }: Re
   });
 }
 
-function explainedBy(change: Observation, { before, after }: RevisionPair): (entry: Entry) => boolean {
+function explainedBy(
+  change: Observation,
+  { before, after }: RevisionPair,
+): (field: Pick<FieldChange, 'path' | 'property'>) => boolean {
   if (!before || !after || change.after === null)
     return () => before !== undefined && !after && change.after === null;
   const absorbed = absorbedPaths(change, before.attributes, after.attributes);
@@ -95,8 +96,7 @@ export async function creditDrift(
   reader: StateReader,
   revision: Revision,
   pair: RevisionPair,
-  entries: Entry[],
-): Promise<Entry[]> {
+): Promise<CreditOf> {
   const earlier = await inBaseline(reader, revision);
   for (const finding of reader.tables.all(
     findings.where((row) => row.and({ history: revision.history, absorbed_version: revision.version })),
@@ -106,9 +106,5 @@ export async function creditDrift(
       author: outsideAuthor(finding),
     });
   const credits = earlier.map(({ change, author }) => ({ author, explains: explainedBy(change, pair) }));
-  return entries.map((entry): Entry => {
-    const author = credits.find(({ explains }) => explains(entry))?.author;
-    const { version, address, deposed, action, path, before, after } = entry;
-    return author ? { ...author, version, address, deposed, action, path, before, after } : entry;
-  });
+  return (field) => credits.find(({ explains }) => explains(field))?.author;
 }

@@ -1,17 +1,22 @@
 import type { Impact, ImpactQuery } from '#contract';
-import { inspectVersion } from '#features/states';
+import { findVersion, inspectVersion } from '#features/states';
 import type { StateReader } from '#redaction';
 import { impactOf } from '#terraform';
-import { withPlannedEffects } from './planned-effects.js';
+import { impactedReaders } from './impacted-readers.js';
+import { replacingPlan, withPlannedEffects } from './planned-effects.js';
 import { graphOf, selectNodes } from './version-graph.js';
 
 export async function impact(reader: StateReader, query: ImpactQuery): Promise<Impact> {
   const { version, state } = await inspectVersion(reader, query.at);
   const graph = graphOf(state);
-  const objects = impactOf(graph, selectNodes(graph, query.target));
-  // Plans tell of today's configuration, not of an old version's.
-  return {
-    version,
-    objects: query.at === undefined ? await withPlannedEffects(reader, objects) : objects,
-  };
+  const possible = impactOf(graph, selectNodes(graph, query.target));
+  // Plans and readers tell of today, not of an old version.
+  if (query.at !== undefined && version !== findVersion(reader).version)
+    return { version, objects: possible };
+
+  const planned = await replacingPlan(reader, possible);
+  const objects = planned ? withPlannedEffects(possible, planned) : possible;
+  const outputs = planned?.plan.outputs.filter(({ action }) => action !== 'no-op').map(({ name }) => name);
+  const readers = await impactedReaders(reader, { version, state }, objects, outputs ?? []);
+  return { version, objects, readers };
 }

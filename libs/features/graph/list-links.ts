@@ -1,24 +1,14 @@
 import { mapPageInTurn, pageOfList, type Paging } from '#bus';
 import type { LinksQuery, Page, StateLink } from '#contract';
-import { didYouMean, isJsonObject, LedgerError, type JsonValue } from '#core';
+import { didYouMean, isJsonObject, LedgerError } from '#core';
 import { inspectVersion, openVersion } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
-import { objectName, reach, readEntry, reversed, visitLeaves } from '#terraform';
+import { objectName, reach, readEntry, reversed } from '#terraform';
 import { linkRows, type LinkRow } from './links.js';
+import { tracedTexts } from './traced-texts.js';
 import { graphOf } from './version-graph.js';
 
-/** A shorter value turns up in other objects by chance. */
-const MIN_TRACED_LENGTH = 4;
-
-function tracedTexts(value: JsonValue): string[] {
-  const texts: string[] = [];
-  visitLeaves(value, (leaf) => {
-    if (typeof leaf === 'string' && leaf.length >= MIN_TRACED_LENGTH) texts.push(leaf);
-  });
-  return texts;
-}
-
-async function describeLink(reader: Reader, row: LinkRow): Promise<StateLink> {
+export async function describeLink(reader: Reader, row: LinkRow): Promise<StateLink> {
   const { version, ...link } = row;
   const {
     content: { state },

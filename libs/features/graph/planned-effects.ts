@@ -1,7 +1,7 @@
 import { isRunEvent, planThatCounts, runsOf } from '#features/runs';
 import type { StateReader } from '#redaction';
 import { fromJson, toJson, type Projection } from '#store';
-import type { ImpactedObject, ImpactEffect, ResourceChange } from '#terraform';
+import type { ImpactedObject, ImpactEffect, Plan, ResourceChange } from '#terraform';
 import { db } from './tables.js';
 
 const EFFECTS = new Map<string, ImpactEffect>([
@@ -31,11 +31,16 @@ export const replacementsProjection: Projection = {
   },
 };
 
-/** Fills in the effects on dependants from a plan that replaced all of the selected objects, if there is one. */
-export async function withPlannedEffects(
+export interface ReplacingPlan {
+  readonly run: string;
+  readonly plan: Plan;
+}
+
+/** The latest recorded plan of each selected object's replacement, if that is one plan for all of them. */
+export async function replacingPlan(
   reader: StateReader,
-  objects: ImpactedObject[],
-): Promise<ImpactedObject[]> {
+  objects: readonly ImpactedObject[],
+): Promise<ReplacingPlan | undefined> {
   const { tables, state } = reader;
   const rows = objects
     .filter(({ effect }) => effect === 'replace')
@@ -48,15 +53,22 @@ export async function withPlannedEffects(
       ),
     );
   const [source] = rows;
-  if (!source || rows.some((row) => row?.plan !== source.plan)) return objects;
+  if (!source || rows.some((row) => row?.plan !== source.plan)) return undefined;
+  const plan = await reader.inspect((ledger) => runsOf(ledger).plan(fromJson(source.plan)));
+  return { run: source.run, plan };
+}
 
-  const { changes } = await reader.inspect((ledger) => runsOf(ledger).plan(fromJson(source.plan)));
+/** Fills in the effects on dependants. */
+export function withPlannedEffects(
+  objects: readonly ImpactedObject[],
+  { run, plan }: ReplacingPlan,
+): ImpactedObject[] {
   const isEvidence = ({ deposed, reason }: ResourceChange): boolean => !deposed && !OWN_REASONS.has(reason);
   const effects = new Map(
-    changes.filter(isEvidence).map(({ address, action }) => [address, EFFECTS.get(action)]),
+    plan.changes.filter(isEvidence).map(({ address, action }) => [address, EFFECTS.get(action)]),
   );
   return objects.map((object) => {
     const effect = object.effect === 'unknown' ? effects.get(object.address) : undefined;
-    return effect ? { ...object, effect, shownBy: source.run } : object;
+    return effect ? { ...object, effect, shownBy: run } : object;
   });
 }

@@ -2,7 +2,8 @@ import { handleQuery, type Feature } from '#bus';
 import { resourceOperations } from '#contract';
 import type { StateProjection } from '#features/states';
 import { attributeHistory } from './attribute-history.js';
-import { blame, type CreditChanges } from './blame.js';
+import { blame } from './blame.js';
+import type { CreditChanges } from './credit.js';
 import { diffVersions } from './diff.js';
 import { historyProjection } from './projection.js';
 import { listOutputs, listResources, showObjects } from './resources.js';
@@ -19,7 +20,11 @@ export function historyFeature(outside: {
       handleQuery(resourceOperations.listResources, listResources),
       handleQuery(resourceOperations.showObjects, showObjects),
       handleQuery(resourceOperations.listOutputs, listOutputs),
-      handleQuery(resourceOperations.diffVersions, diffVersions),
+      handleQuery(
+        resourceOperations.diffVersions,
+        (reader, query) => diffVersions(reader, query, outside.credit),
+        outside,
+      ),
       handleQuery(resourceOperations.blame, (reader, query) => blame(reader, query, outside.credit), outside),
       handleQuery(resourceOperations.attributeHistory, attributeHistory),
       handleQuery(resourceOperations.search, search),

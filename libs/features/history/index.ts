@@ -1,3 +1,4 @@
+export type { Credit, CreditOf } from './credit.js';
 export { historyFeature } from './feature.js';
 export { historiesOf, historyAt } from './object-histories.js';
 export { placementOf, readRevision, type Revision } from './revision.js';

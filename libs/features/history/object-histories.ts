@@ -56,8 +56,13 @@ function addressPrefix({ module, resource }: Target): string {
     : '';
 }
 
-/** The last object that stood at each address, now or ever. */
-function lastObjects(tables: Tables, state: string, prefix: string): (Placement & { history: number })[] {
+/** The last object that stood at each address, up to a version. */
+function lastObjects(
+  tables: Tables,
+  state: string,
+  prefix: string,
+  upTo: number,
+): (Placement & { history: number })[] {
   const revisions = tables.all(
     db
       .selectFrom('revisions')
@@ -66,15 +71,22 @@ function lastObjects(tables: Tables, state: string, prefix: string): (Placement 
       .where('state', '=', state)
       .where('address', '>=', prefix)
       .where('address', '<', `${prefix}\u{10FFFF}`)
+      .where('version', '<=', upTo)
       .groupBy(['address', 'deposed']),
   );
   return revisions.map((revision) => ({ ...placementOf(revision), history: revision.history }));
 }
 
 /** The histories of the objects that a target selects. Deposed ones repeat their successor's, so they must be asked for. */
-export function historiesOf({ tables, state }: StateReader, address: string): number[] {
-  const near = lastObjects(tables, state, addressPrefix(parseTarget(address))).filter(selector([address]));
-  const selected = near.length > 0 ? near : selectObjects(lastObjects(tables, state, ''), [address]);
+export function historiesOf(
+  { tables, state }: StateReader,
+  address: string,
+  upTo = Number.MAX_SAFE_INTEGER,
+): number[] {
+  const near = lastObjects(tables, state, addressPrefix(parseTarget(address)), upTo).filter(
+    selector([address]),
+  );
+  const selected = near.length > 0 ? near : selectObjects(lastObjects(tables, state, '', upTo), [address]);
   const current = selected.filter(({ deposed }) => deposed === undefined);
   return (current.length > 0 ? current : selected).map(({ history }) => history);
 }

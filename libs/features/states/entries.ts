@@ -63,7 +63,7 @@ export function subjectOfObject(object: PlacedObject): Subject {
   return { type, address: object.address, value: object.attributes, marks: object.sensitivePaths };
 }
 
-function outputChanges(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
+export function outputChanges(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
   const unmatched = new Map((before ? outputEntries(before) : []).map((entry) => [entry.address, entry]));
   const changes: ObjectChange[] = [];
   for (const entry of outputEntries(after)) {

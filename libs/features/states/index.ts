@@ -54,4 +54,4 @@ export {
 } from './state-streams.js';
 export { authorOf, lastReadable, lastWrittenAt, versionsOfRun, appliedSince } from './version-rows.js';
 export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
-export { inspectVersion, isBeforeFirstVersion, openVersion } from './versions.js';
+export { findVersion, inspectVersion, isBeforeFirstVersion, openVersion } from './versions.js';

@@ -12,6 +12,7 @@ export interface LockRequest extends Omit<LockClaim, 'note'> {
 export interface UnlockRequest {
   readonly lockId?: string;
   readonly force: boolean;
+  readonly byHand?: boolean;
   readonly note?: string;
 }
 
@@ -41,12 +42,12 @@ export async function unlockState(
   ledger: Ledger,
   name: string,
   caller: Principal,
-  { lockId, force, note }: UnlockRequest,
+  { lockId, force, byHand, note }: UnlockRequest,
 ): Promise<void> {
   await commitToState(ledger, name, caller, async (head) => {
     // A run's token outlives the run, and must not free whoever locked next.
     if (caller.runId !== undefined && caller.runId !== head.lock?.runId) return [];
-    const terms = { lockId, force, actor: caller.actor, mayForce: may(caller, 'write') };
+    const terms = { lockId, force, byHand, actor: caller.actor, mayForce: may(caller, 'write') };
     return decideUnlock(head, { ...terms, note: await sealNote(ledger, name, head, note) });
   });
 }

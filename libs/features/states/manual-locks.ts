@@ -49,5 +49,5 @@ export async function releaseState(
       },
     );
   }
-  await unlockState(ledger, name, caller, { lockId: request.id, force, note: request.reason });
+  await unlockState(ledger, name, caller, { lockId: request.id, force, byHand: true, note: request.reason });
 }

@@ -1,7 +1,8 @@
-import type { RollbackChange, RollbackPreview } from '#contract';
+import type { RollbackChange, RollbackOutputChange, RollbackPreview } from '#contract';
 import { jsonEqual } from '#core';
 import type { StateReader } from '#redaction';
 import { compareStates, parseAddress, readEntry, type ReadableState, type StateEntry } from '#terraform';
+import { outputChanges, outputName } from './entries.js';
 import { projectedHead } from './list-states.js';
 import { lastReadable } from './version-rows.js';
 import { findVersion, inspectVersion } from './versions.js';
@@ -24,6 +25,13 @@ function rollbackChanges(current: ReadableState | undefined, old: ReadableState)
   });
 }
 
+function rollbackOutputs(current: ReadableState | undefined, old: ReadableState): RollbackOutputChange[] {
+  return outputChanges(current, old).flatMap(({ before, after }): RollbackOutputChange[] => {
+    if (after) return [{ name: outputName(after), effect: before ? 'reverted' : 'restored' }];
+    return before ? [{ name: outputName(before), effect: 'removed' }] : [];
+  });
+}
+
 export async function previewRollback(
   reader: StateReader,
   { version }: { readonly version: number },
@@ -33,9 +41,11 @@ export async function previewRollback(
   const old = await inspectVersion(reader, String(version));
   const comparedWith = lastReadable(tables, state, Math.max(current.version, version))?.version ?? version;
   const readable = await inspectVersion(reader, String(comparedWith), old);
-  const changes = rollbackChanges(
-    projectedHead(tables, state)?.deleted ? undefined : readable.state,
-    old.state,
-  );
-  return { currentVersion: current.version, comparedWith, changes };
+  const known = projectedHead(tables, state)?.deleted ? undefined : readable.state;
+  return {
+    currentVersion: current.version,
+    comparedWith,
+    changes: rollbackChanges(known, old.state),
+    outputs: rollbackOutputs(known, old.state),
+  };
 }

@@ -26,7 +26,8 @@ export function listVersions(reader: StateReader, paging: Paging): Promise<Page<
   return mapPageInTurn(
     pageOf(rows, paging, (row) => row.version),
     async (row) => {
-      const { type, data } = fromJson(row.event);
+      const event = fromJson(row.event);
+      const { type, data } = event;
       const { serial, lineage, engineVersion, size, opaque } = data.written;
       return {
         ...authorshipOf(row),
@@ -36,6 +37,7 @@ export function listVersions(reader: StateReader, paging: Paging): Promise<Page<
         objects: row.objects ?? undefined,
         changes: row.changes === null ? undefined : fromJson(row.changes),
         outputChanges: row.output_changes ?? undefined,
+        rolledBackTo: event.type === 'StateRolledBack' ? event.data.to : undefined,
         note: await reader.note(data.note),
       };
     },

@@ -1,29 +1,29 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import type { RollbackChange } from '#client';
 import { linkTo } from '../navigation/links.js';
-import { Badge, type Tone } from '../ui/badge.js';
-import { objectName } from '../ui/format.js';
 import { Notice } from '../ui/notice.js';
-import { ShortList } from '../ui/short-list.js';
 import { ActionButton } from './action-button.js';
 import { ActionForm } from './action-form.js';
+import { RollbackChanges } from './rollback-changes.js';
 
-const TONES: Readonly<Record<RollbackChange['effect'], Tone>> = {
-  forgotten: 'bad',
-  revived: 'warn',
-  reverted: 'plain',
-  moved: 'accent',
-};
+interface Props {
+  state: string;
+  version: number;
+  /** Words it as bringing back a deleted state. */
+  restores?: boolean;
+}
 
-export function RollbackAction({ state, version }: { state: string; version: number }): ReactNode {
+export function RollbackAction({ state, version, restores }: Props): ReactNode {
   const [, navigate] = useLocation();
+  const [verb, title] = restores
+    ? ['Restore', `Restore ${state} to version ${version}`]
+    : ['Roll back', `Roll ${state} back to version ${version}`];
   return (
-    <ActionButton icon={Undo2} label="Roll back" title={`Roll ${state} back to version ${version}`}>
+    <ActionButton icon={Undo2} label={verb} title={title}>
       {(close) => (
         <ActionForm
-          verb="Roll back"
+          verb={verb}
           preview={(client) => client.edits.previewRollback(state, version)}
           act={(client, { currentVersion }, reason) =>
             client.edits.rollback(state, { version, reason, expectedVersion: currentVersion })
@@ -33,30 +33,19 @@ export function RollbackAction({ state, version }: { state: string; version: num
             navigate(linkTo('history', { state }));
           }}
         >
-          {({ currentVersion, comparedWith, changes }) => (
+          {(preview) => (
             <>
-              <p>
-                This adds version {currentVersion + 1}, with the content of version {version}.
-                {changes.length === 0 && ' No object differs.'}
+              <p className="wrap">
+                This adds version {preview.currentVersion + 1} to {state}, with the content of version{' '}
+                {version}.
               </p>
               <Notice tone="warn">
                 Only the state changes. A forgotten object still exists, unmanaged, and a revived one may be
                 gone.
-                {comparedWith !== currentVersion &&
-                  ` Version ${currentVersion} is opaque, so this compares with version ${comparedWith}. Objects added since would be forgotten too.`}
+                {preview.comparedWith !== preview.currentVersion &&
+                  ` Version ${preview.currentVersion} is opaque, so this compares with version ${preview.comparedWith}. Objects added since would be forgotten too.`}
               </Notice>
-              <ShortList items={changes}>
-                {(change) => (
-                  <div className="line">
-                    <code className="wrap">
-                      {objectName(change)}
-                      {change.movedTo && ` → ${change.movedTo}`}
-                    </code>
-                    <span className="push" />
-                    <Badge tone={TONES[change.effect]}>{change.effect}</Badge>
-                  </div>
-                )}
-              </ShortList>
+              <RollbackChanges preview={preview} />
             </>
           )}
         </ActionForm>

@@ -2,6 +2,7 @@ import { Flag } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { LedgerError, type Impact, type LedgerClient } from '#client';
 import { ImpactList } from '../views/graph/impact-list.js';
+import { ReaderList } from '../views/graph/reader-list.js';
 import { ActionButton } from './action-button.js';
 import { ActionForm } from './action-form.js';
 
@@ -43,6 +44,7 @@ export function TaintAction({ state, address }: { state: string; address: string
               ) : (
                 <p>Its impact has no order. {cycle}</p>
               )}
+              {impact?.readers && <ReaderList readers={impact.readers} />}
             </>
           )}
         </ActionForm>

@@ -1,25 +1,21 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Authorship, BlameEntry } from '#client';
+import type { Authorship, ChangeOrigin } from '#client';
 import { runLink, versionLink } from '../navigation/links.js';
 import { Age } from './age.js';
 import { Commit } from './commit.js';
 import { formatWindow, shortId } from './format.js';
 
 /** Who made a version, when, at which commit and in which run. */
-export function Author({
-  state,
-  of,
-}: {
-  state: string;
-  of: Authorship & Pick<BlameEntry, 'outside' | 'sideEffectOf'>;
-}): ReactNode {
+export function Author({ state, of }: { state: string; of: Authorship & ChangeOrigin }): ReactNode {
   return (
     <span className="flow">
       <Link className="link" href={versionLink(state, of.version)}>
         v{of.version}
       </Link>
-      <span title={of.who}>{of.actor}</span>
+      <span className="wrap" title={of.who}>
+        {of.actor}
+      </span>
       {of.outside ? (
         <span className="muted">{formatWindow(of.outside.since, of.outside.until)}</span>
       ) : (

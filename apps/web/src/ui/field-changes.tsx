@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
-import type { DriftKind, FieldChange } from '#client';
+import type { DiffChange, DriftKind } from '#client';
 import { Badge } from './badge.js';
 import { Name } from './name.js';
+import { Origin } from './origin.js';
 import { Value } from './value.js';
 
 const FIRST_ROWS = 12;
@@ -9,14 +10,14 @@ const FIRST_ROWS = 12;
 export function FieldChanges({
   changes,
 }: {
-  changes: readonly (FieldChange & { kind?: DriftKind })[];
+  changes: readonly (DiffChange & { kind?: DriftKind })[];
 }): ReactNode {
   const [whole, setWhole] = useState(false);
   const shown = whole ? changes : changes.slice(0, FIRST_ROWS);
   return (
     <table className="changes">
       <tbody>
-        {shown.map(({ path, property, before, after, kind }, index) => (
+        {shown.map(({ path, property, before, after, kind, ...origin }, index) => (
           <tr key={index}>
             <th scope="row">
               <Name>{property ? `(${property})` : path}</Name>
@@ -40,6 +41,7 @@ export function FieldChanges({
                   <Value value={after} />
                 </ins>
               )}
+              <Origin of={origin} />
             </td>
           </tr>
         ))}

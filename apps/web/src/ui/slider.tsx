@@ -1,3 +1,5 @@
+import './slider.css';
+import { useIsFetching, type Query } from '@tanstack/react-query';
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { useDraft } from './use-draft.js';
@@ -13,11 +15,17 @@ interface Props {
   children: (value: number) => ReactNode;
 }
 
+function showsOldAnswer({ observers }: Query): boolean {
+  return observers.some((observer) => observer.getCurrentResult().isPlaceholderData);
+}
+
+/** Says that it is loading for as long as what is shown belongs to another position. */
 export function Slider({ noun, min, max, value, onChange, children }: Props): ReactNode {
   const [position, setPosition] = useDraft(value, onChange);
+  const isBehind = useIsFetching({ predicate: showsOldAnswer }) > 0 || position !== value;
   const moveTo = (next: number): void => setPosition(Math.max(min, Math.min(max, next)));
   return (
-    <div className="bar">
+    <div className="bar slider-bar">
       <div className="slider">
         <button className="button icon" aria-label={`Previous ${noun}`} onClick={() => moveTo(position - 1)}>
           <ChevronLeft />
@@ -36,6 +44,11 @@ export function Slider({ noun, min, max, value, onChange, children }: Props): Re
         </button>
       </div>
       <div className="line slider-position">{children(position)}</div>
+      {isBehind && (
+        <span className="loading" role="status">
+          Loading…
+        </span>
+      )}
     </div>
   );
 }

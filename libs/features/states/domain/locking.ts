@@ -41,6 +41,8 @@ export interface Unlock {
   /** Absent in Terraform's force-unlock, which names no lock. */
   readonly lockId?: string;
   readonly force: boolean;
+  /** A person asks, and takes success to mean that the state is free. */
+  readonly byHand?: boolean;
   readonly actor: string;
   /** Whether the actor may break a lock that is not their own. */
   readonly mayForce: boolean;
@@ -50,8 +52,8 @@ export interface Unlock {
 export function decideUnlock({ lock, pastLocks = [] }: StateHead, unlock: Unlock): StateEvent[] {
   if (!lock) return [];
   if (unlock.lockId !== undefined && unlock.lockId !== lock.id) {
-    // A repeat is harmless, but someone who forces an old lock must learn that another one stands.
-    if (!unlock.force && pastLocks.includes(requestPrint(unlock.lockId))) return [];
+    // An engine's repeat is harmless, but someone who forces or releases an old lock must learn that another one stands.
+    if (!unlock.force && !unlock.byHand && pastLocks.includes(requestPrint(unlock.lockId))) return [];
     throw new StateLockedError(lock);
   }
   const own = unlock.actor === lock.actor;

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
-import type { EditTerms, RollbackChange, RollbackPreview } from '#contract';
+import type { EditTerms, RollbackChange, RollbackOutputChange, RollbackPreview } from '#contract';
 import { withLedger } from '../../connection.js';
 import { reasonOption, stateCommand, stateName, wholeNumber, type StateOptions } from '../../options.js';
 import { showObject } from '../../output/changes.js';
 import { table } from '../../output/table.js';
-import { printLines, report } from '../../output/terminal.js';
+import { counted, printLines, report } from '../../output/terminal.js';
 import { requireConfirmation } from '../../prompt.js';
 
+/** The gravest first. */
 const EFFECTS: Readonly<Record<RollbackChange['effect'], string>> = {
   forgotten: 'forgotten: it goes on existing, unmanaged',
   revived: 'revived: it may no longer exist',
@@ -14,11 +15,36 @@ const EFFECTS: Readonly<Record<RollbackChange['effect'], string>> = {
   moved: 'moved back to',
 };
 
-function render({ changes, currentVersion, comparedWith }: RollbackPreview): string[] {
-  const rows = table(changes, 'No object differs.', {
-    ADDRESS: showObject,
-    'WOULD BE': ({ effect, movedTo = '' }) => `${EFFECTS[effect]} ${movedTo}`,
-  });
+const OUTPUT_EFFECTS: Readonly<Record<RollbackOutputChange['effect'], string>> = {
+  removed: 'removed',
+  restored: 'restored',
+  reverted: EFFECTS.reverted,
+};
+
+function render({ changes, outputs, currentVersion, comparedWith }: RollbackPreview): string[] {
+  const groups = Object.keys(EFFECTS)
+    .map((effect) => ({ effect, members: changes.filter((change) => change.effect === effect) }))
+    .filter(({ members }) => members.length > 0);
+  const counts = [
+    ...groups.map(({ effect, members }) => `${counted(members.length, 'object')} ${effect}`),
+    ...(outputs.length > 0 ? [`${counted(outputs.length, 'output')} changed`] : []),
+  ];
+  const differences = [
+    ...groups
+      .flatMap(({ members }) => members)
+      .map((change) => ({
+        name: showObject(change),
+        fate: `${EFFECTS[change.effect]} ${change.movedTo ?? ''}`,
+      })),
+    ...outputs.map(({ name, effect }) => ({ name: `output.${name}`, fate: OUTPUT_EFFECTS[effect] })),
+  ];
+  const rows = [
+    ...table(differences, 'No object or output differs.', {
+      ADDRESS: ({ name }) => name,
+      'WOULD BE': ({ fate }) => fate,
+    }),
+    ...(counts.length > 0 ? [`In all: ${counts.join(', ')}.`] : []),
+  ];
   if (comparedWith === currentVersion) return rows;
   return [
     `Version ${currentVersion} is opaque, so this compares with version ${comparedWith}. Objects added since would be forgotten too.`,

@@ -1,11 +1,12 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { AtQuery } from '#contract';
 import type { ImpactedObject, ImpactEffect } from '#terraform';
 import { withLedger } from '../../connection.js';
 import { atOption, stateCommand, stateName, type StateOptions } from '../../options.js';
 import { showObject } from '../../output/changes.js';
+import { showReaders } from '../../output/readers.js';
 import { table } from '../../output/table.js';
-import { report } from '../../output/terminal.js';
+import { remark, report } from '../../output/terminal.js';
 
 const EFFECTS: Readonly<Record<ImpactEffect, string>> = {
   replace: 'replaced',
@@ -45,17 +46,29 @@ function render(objects: readonly ImpactedObject[]): string[] {
   ];
 }
 
-export async function printImpact(target: string[], options: StateOptions & AtQuery): Promise<void> {
+export async function printImpact(
+  target: string[],
+  options: StateOptions & AtQuery & { readonly readers?: boolean },
+): Promise<void> {
   const state = stateName(options);
-  const { objects } = await withLedger(options, ({ client }) =>
+  const { objects, readers } = await withLedger(options, ({ client }) =>
     client.graph.impact(state, { target, at: options.at }),
   );
-  report(options, objects, render);
+  if (options.readers) {
+    const all = readers ?? [];
+    report(options, all, all.length > 0 ? showReaders : () => ['No state that you may see reads this one.']);
+    return;
+  }
+  const others = readers?.length ? ['', ...showReaders(readers)] : [];
+  report(options, objects, () => [...render(objects), ...others]);
+  if (options.json && others.length > 0)
+    remark('Other states read this one. List them with: tfledger impact --readers');
 }
 
 export function impactCommand(): Command {
   return stateCommand('impact', 'list what replacing an object can touch, and in which order')
     .argument('<address...>', 'modules, resources or instances')
     .addOption(atOption())
+    .addOption(new Option('--readers', 'list only the other states that it may reach').conflicts('at'))
     .action(printImpact);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BlameEntry, RevealQuery } from '#contract';
+import type { AtQuery, BlameEntry, RevealQuery } from '#contract';
 import { withLedger } from '../../connection.js';
 import { revealOption, stateCommand, stateName, type StateOptions } from '../../options.js';
 import { showAuthor, showChange, showObject } from '../../output/changes.js';
@@ -40,12 +40,15 @@ export function blameCommand(): Command {
   return stateCommand('blame', 'say who changed an object or attribute, when, and from what')
     .argument('<address>', 'an instance, a resource, a module, or output.NAME')
     .argument('[path]', 'a field path, such as ingress[0].cidr_blocks')
+    .option('--at <when>', 'follow the object that had the address at this version, time or age')
     .addOption(revealOption())
-    .action(async (address: string, path: string | undefined, options: StateOptions & RevealQuery) => {
-      const state = stateName(options);
-      const query = { address, path, reveal: options.reveal };
-      const entries = await withLedger(options, ({ client }) => client.resources.blame(state, query).all());
-      const nothing = `${address} has never had ${path}. See its attributes with: tfledger show`;
-      report(options, entries, entries.length > 0 ? render : () => [nothing]);
-    });
+    .action(
+      async (address: string, path: string | undefined, options: StateOptions & AtQuery & RevealQuery) => {
+        const state = stateName(options);
+        const query = { address, path, at: options.at, reveal: options.reveal };
+        const entries = await withLedger(options, ({ client }) => client.resources.blame(state, query).all());
+        const nothing = `${address} has never had ${path}. See its attributes with: tfledger show`;
+        report(options, entries, entries.length > 0 ? render : () => [nothing]);
+      },
+    );
 }

@@ -1,15 +1,20 @@
 import type { Command } from 'commander';
-import type { DiffQuery, ObjectDiff } from '#contract';
+import type { ChangeOrigin, DiffQuery, ObjectDiff } from '#contract';
 import { withLedger } from '../../connection.js';
 import { revealOption, stateCommand, stateName, targetOption, type StateOptions } from '../../options.js';
 import { showChange, showObject } from '../../output/changes.js';
 import { report } from '../../output/terminal.js';
 
+function showOrigin({ outside, sideEffectOf }: ChangeOrigin): string {
+  if (outside) return `  (an outside change, drift #${outside.finding})`;
+  return sideEffectOf ? `  (a side effect of version ${sideEffectOf})` : '';
+}
+
 function render(diffs: ObjectDiff[]): string[] {
   if (diffs.length === 0) return ['No object or output differs.'];
   return diffs.flatMap((diff) => [
     `${showObject(diff)}: ${diff.action}`,
-    ...diff.changes.map((change) => `  ${showChange(change)}`),
+    ...diff.changes.map((change) => `  ${showChange(change)}${showOrigin(change)}`),
   ]);
 }
 

@@ -14,13 +14,18 @@ function showChanges({ changes, outputChanges, opaque }: VersionSummary): string
   return [...counts.map(([action, count]) => `${count} ${action}`), ...outputs].join(', ') || 'none';
 }
 
+function showOperation({ operation, event, rolledBackTo }: VersionSummary): string {
+  if (rolledBackTo !== undefined) return `rollback to ${rolledBackTo}`;
+  return operation ?? event.replace(/^State/, '').toLowerCase();
+}
+
 function render(versions: VersionSummary[]): string[] {
   return table(versions, 'No versions yet.', {
     VERSION: (version) => version.version,
     SERIAL: (version) => version.serial?.toString(),
     TIME: (version) => showTime(version.time),
     BY: showAuthor,
-    OPERATION: (version) => version.operation ?? version.event.replace(/^State/, '').toLowerCase(),
+    OPERATION: showOperation,
     CHANGES: showChanges,
     RUN: (version) => shortId(version.runId),
     COMMIT: (version) => shortId(version.commit),

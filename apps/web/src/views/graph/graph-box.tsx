@@ -32,7 +32,7 @@ export function GraphBox({ part, place, affected, marksOf, toggleLink }: Props):
       style={{ left: x - width / 2, top: y - height / 2, width, height }}
     >
       <Link
-        href={linkWith({ node: selected ? undefined : branch.id })}
+        href={linkWith({ node: selected ? undefined : branch.id, find: undefined })}
         title={branch.id}
         draggable={false}
         aria-current={selected || undefined}

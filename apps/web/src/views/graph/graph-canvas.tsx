@@ -12,7 +12,7 @@ interface Props {
   state: string;
   version: number;
   picture: Picture;
-  /** The ids of the nodes that the selection affects. */
+  /** The ids of the nodes that the selection affects, or that the search finds. */
   affectedNodes?: ReadonlySet<string>;
   marksOf: MarksOf;
   toggleLink: (part: Part) => string;

@@ -1,10 +1,12 @@
 import { useMemo, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { StateGraph } from '#client';
+import type { StateGraph, StateLink } from '#client';
 import { useView } from '../../navigation/use-view.js';
 import { Empty } from '../../ui/empty.js';
+import { LinkKeys } from '../../ui/link-keys.js';
 import { useMarks } from '../findings/use-marks.js';
 import { GraphCanvas } from './graph-canvas.js';
+import { GraphSearch, Matches, nodesMatching } from './graph-search.js';
 import { GraphSummary } from './graph-summary.js';
 import { NodePanel } from './node-panel.js';
 import { openAtFirst, pictureOf, type Part } from './picture.js';
@@ -17,10 +19,11 @@ const MAX_EDGES = 2000;
 interface Props {
   state: string;
   graph: StateGraph;
+  readers: readonly StateLink[];
   isLatest: boolean;
 }
 
-export function GraphExplorer({ state, graph, isLatest }: Props): ReactNode {
+export function GraphExplorer({ state, graph, readers, isLatest }: Props): ReactNode {
   const { query, text, linkWith } = useView();
   const node = text('node');
   const tree = useMemo(() => treeOf(graph.nodes), [graph]);
@@ -32,7 +35,10 @@ export function GraphExplorer({ state, graph, isLatest }: Props): ReactNode {
     return pictureOf(graph, tree, (id) => open.has(id));
   }, [graph, tree, path, query]);
   const selected = path.at(-1);
-  const { impact, affected } = useImpact(state, graph, selected);
+  const { impact, affected } = useImpact(state, graph, selected, readers);
+  const find = text('find');
+  const matches = useMemo(() => (find === undefined ? undefined : nodesMatching(graph, find)), [graph, find]);
+  const marked = useMemo(() => (matches ? new Set(matches) : affected), [matches, affected]);
   const marksOf = useMarks(state, isLatest);
 
   // The group is selected too, since a selection inside it would hold it open.
@@ -43,7 +49,7 @@ export function GraphExplorer({ state, graph, isLatest }: Props): ReactNode {
   };
 
   return (
-    <div className="split side-last">
+    <div className="split side-last graph-explorer">
       <div className="pane">
         {picture.parts.length > MAX_PARTS || picture.edges.length > MAX_EDGES ? (
           <Empty title="Too much is open to draw">
@@ -55,18 +61,32 @@ export function GraphExplorer({ state, graph, isLatest }: Props): ReactNode {
             state={state}
             version={graph.version}
             picture={picture}
-            affectedNodes={affected}
+            affectedNodes={marked}
             marksOf={marksOf}
             toggleLink={toggleLink}
           />
         )}
       </div>
-      <div className="scroll padded stack" role="group" aria-label="Selection" tabIndex={0}>
-        {selected ? (
-          <NodePanel state={state} graph={graph} branch={selected} impact={impact} isLatest={isLatest} />
-        ) : (
-          <GraphSummary graph={graph} />
-        )}
+      <div className="pane">
+        <GraphSearch graph={graph} />
+        <LinkKeys>
+          <div className="scroll padded stack" role="group" aria-label="Selection" tabIndex={0}>
+            {matches ? (
+              <Matches ids={matches} />
+            ) : selected ? (
+              <NodePanel
+                key={selected.id}
+                state={state}
+                graph={graph}
+                branch={selected}
+                impact={impact}
+                isLatest={isLatest}
+              />
+            ) : (
+              <GraphSummary graph={graph} />
+            )}
+          </div>
+        </LinkKeys>
       </div>
     </div>
   );

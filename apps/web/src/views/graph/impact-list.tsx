@@ -4,6 +4,7 @@ import type { Impact, ImpactedObject, ImpactEffect } from '#client';
 import { runLink } from '../../navigation/links.js';
 import { Badge, type Tone } from '../../ui/badge.js';
 import { objectName } from '../../ui/format.js';
+import { Name } from '../../ui/name.js';
 import { ShortList } from '../../ui/short-list.js';
 
 const EFFECTS: Readonly<Record<ImpactEffect, readonly [string, Tone]>> = {
@@ -21,13 +22,26 @@ function orderOf({ destroyStep, createStep, createBeforeDestroy, effect }: Impac
   return (createBeforeDestroy ? [create, destroy] : [destroy, create]).filter(Boolean).join(', ');
 }
 
-export function ImpactList({ state, impact }: { state: string; impact: Impact }): ReactNode {
+interface Props {
+  state: string;
+  impact: Impact;
+  /** Where an object's name leads, if anywhere. */
+  linkOf?: (node: string) => string;
+}
+
+export function ImpactList({ state, impact, linkOf }: Props): ReactNode {
   return (
     <>
       <ShortList items={impact.objects}>
         {(object) => (
           <>
-            <code className="wrap">{objectName(object)}</code>
+            {linkOf ? (
+              <Link className="link" href={linkOf(objectName(object))}>
+                <Name>{objectName(object)}</Name>
+              </Link>
+            ) : (
+              <Name>{objectName(object)}</Name>
+            )}
             <div className="flow muted">
               <Badge tone={EFFECTS[object.effect][1]}>{EFFECTS[object.effect][0]}</Badge>
               {orderOf(object)}

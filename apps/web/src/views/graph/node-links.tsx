@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useView } from '../../navigation/use-view.js';
+import { Name } from '../../ui/name.js';
 import { ShortList } from '../../ui/short-list.js';
 
 export function NodeLinks({ ids }: { ids: readonly string[] }): ReactNode {
@@ -8,8 +9,8 @@ export function NodeLinks({ ids }: { ids: readonly string[] }): ReactNode {
   return (
     <ShortList items={ids}>
       {(node) => (
-        <Link href={linkWith({ node })}>
-          <code className="wrap">{node}</code>
+        <Link className="link" href={linkWith({ node, find: undefined })}>
+          <Name>{node}</Name>
         </Link>
       )}
     </ShortList>

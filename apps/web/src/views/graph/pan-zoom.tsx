@@ -1,17 +1,17 @@
 import { select, type Selection } from 'd3-selection';
-import { zoom, zoomIdentity, type D3ZoomEvent } from 'd3-zoom';
+import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent } from 'd3-zoom';
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import type { Point, Size } from './layout.js';
 
-const MIN_SCALE = 0.05;
+const MIN_SCALE = 0.02;
 const READABLE_SCALE = 0.7;
 const ZOOM_STEP = 1.3;
 
 interface Props {
   size: Size;
-  /** Where to look when the whole would be too small to read. */
-  focus?: Point;
+  /** The selected box. It is kept in view, and readable even if the whole then does not fit. */
+  focus?: Point & Size;
   children: ReactNode;
 }
 
@@ -42,9 +42,20 @@ export function PanZoom({ size, focus, children }: Props): ReactNode {
     behaviour.translateBy(canvas(), dx / transform.k, dy / transform.k);
   };
 
-  const showAnew = useEffectEvent(() => fit(READABLE_SCALE));
+  const showAnew = useEffectEvent(() => fit(focus ? READABLE_SCALE : MIN_SCALE));
+  const showFocus = useEffectEvent(() => {
+    if (!focus || !viewport.current) return;
+    const { clientWidth, clientHeight } = viewport.current;
+    const now = zoomTransform(viewport.current);
+    const [left, top] = now.apply([focus.x - focus.width / 2, focus.y - focus.height / 2]);
+    const [right, bottom] = now.apply([focus.x + focus.width / 2, focus.y + focus.height / 2]);
+    if (now.k < READABLE_SCALE) fit(READABLE_SCALE);
+    else if (left < 0 || top < 0 || right > clientWidth || bottom > clientHeight)
+      behaviour.translateTo(canvas(), focus.x, focus.y);
+  });
   useEffect(() => void canvas().call(behaviour).on('dblclick.zoom', null), [behaviour]);
   useEffect(() => showAnew(), [size.width, size.height]);
+  useEffect(() => showFocus(), [focus?.x, focus?.y]);
 
   return (
     <div className="pane pan-zoom">

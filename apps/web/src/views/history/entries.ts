@@ -4,8 +4,9 @@ export type Entry =
   | { readonly run: RunSummary; readonly version?: undefined }
   | { readonly version: VersionSummary; readonly inRun: boolean };
 
-/** What made a version, as a heading: `Apply`, `Taint`, `Imported`. */
-export function causeOf({ event, operation }: VersionSummary): string {
+/** What made a version, as a heading: `Apply`, `Taint`, `Rollback to v3`. */
+export function causeOf({ event, operation, rolledBackTo }: VersionSummary): string {
+  if (rolledBackTo !== undefined) return `Rollback to v${rolledBackTo}`;
   const cause = operation ?? event.replace(/^State/, '').replace(/\B[A-Z]/g, ' $&');
   return cause.charAt(0).toUpperCase() + cause.slice(1).toLowerCase();
 }

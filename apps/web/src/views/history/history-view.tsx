@@ -7,6 +7,7 @@ import { Empty } from '../../ui/empty.js';
 import { FilterInput } from '../../ui/filter-input.js';
 import type { VersionProps } from '../state/at-version.js';
 import { causeOf } from './entries.js';
+import { RangeHeading, versionsBetween } from './range-heading.js';
 import { Timeline } from './timeline.js';
 import { VersionDiff } from './version-diff.js';
 
@@ -14,13 +15,22 @@ export function HistoryView({ state, shown, versions, isLatest }: VersionProps):
   const { version, opaque } = shown;
   const previous = versions.findLast((earlier) => earlier.version < version && !earlier.opaque)?.version ?? 0;
   const from = useView().number('from') ?? previous;
+  const covered = versionsBetween(versions, from, version);
+  const isOwnChange = opaque !== undefined || (from < version && covered.length === 1);
   return (
     <div className="split">
       <Timeline state={state} versions={versions} shown={version} />
       <div className="pane">
-        <div className="bar">
-          <h2>{causeOf(shown)}</h2>
-          <Author state={state} of={shown} />
+        <div className="bar" role="group" aria-label="Comparison">
+          {isOwnChange ? (
+            <>
+              <h2>{causeOf(shown)}</h2>
+              <Author state={state} of={shown} />
+              {shown.note && <p className="version-note wrap">{shown.note}</p>}
+            </>
+          ) : (
+            <RangeHeading from={from} to={version} covered={covered} />
+          )}
           <label className="line push muted">
             Compared with
             <FilterInput
@@ -34,7 +44,6 @@ export function HistoryView({ state, shown, versions, isLatest }: VersionProps):
             />
           </label>
           {!isLatest && !opaque && <RollbackAction state={state} version={version} />}
-          {shown.note && <p className="version-note wrap">{shown.note}</p>}
         </div>
         {opaque ? (
           <Empty title={`This version cannot be read: ${opaque}`}>

@@ -23,28 +23,29 @@ function row(entry: Entry): ReactNode {
     return (
       <>
         <span className="rail run" />
-        <strong className="fixed">{command}</strong>
-        <span className="clip muted">
-          <Actors run={entry.run} />
+        <span className="flow timeline-entry">
+          <strong>{command}</strong>
+          <span className="muted">
+            <Actors run={entry.run} />
+          </span>
+          <RunStatus status={status} />
         </span>
-        <RunStatus status={status} />
-        <span className="push" />
         <Age time={startedAt} />
       </>
     );
   }
   const { version, inRun } = entry;
+  const remark = version.outputChanges ? counted(version.outputChanges, 'output') : version.opaque;
   return (
     <>
       <span className={inRun ? 'rail' : 'rail edit'} />
-      <code className="fixed link">v{version.version}</code>
-      {!inRun && <strong className="fixed">{causeOf(version).toLowerCase()}</strong>}
-      {!inRun && <span className="clip muted">{version.actor}</span>}
-      <ChangeCounts counts={version.changes} />
-      <span className="clip muted">
-        {version.outputChanges ? counted(version.outputChanges, 'output') : version.opaque}
+      <span className="flow timeline-entry">
+        <code className="link">v{version.version}</code>
+        {!inRun && <strong>{causeOf(version).toLowerCase()}</strong>}
+        {!inRun && <span className="wrap muted">{version.actor}</span>}
+        <ChangeCounts counts={version.changes} />
+        {remark && <span className="muted">{remark}</span>}
       </span>
-      <span className="push" />
       {!inRun && <Age time={version.time} />}
     </>
   );
@@ -60,7 +61,9 @@ export function Timeline({ state, versions, shown }: Props): ReactNode {
       items={entries}
       itemHeight={32}
       linkOf={(entry) =>
-        entry.version ? linkWith({ at: entry.version.version }) : runLink(state, entry.run.id)
+        entry.version
+          ? linkWith({ at: entry.version.version, from: undefined })
+          : runLink(state, entry.run.id)
       }
       isCurrent={(entry) => entry.version?.version === shown}
     >

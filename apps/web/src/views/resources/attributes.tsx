@@ -26,7 +26,7 @@ export function Attributes({ state, object, blame }: Props): ReactNode {
   );
   return (
     <Section title="Attributes" aside={toggle}>
-      <div className="card">
+      <div className="card attributes-card">
         <table className="attributes">
           <thead>
             <tr>

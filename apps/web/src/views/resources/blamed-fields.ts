@@ -29,7 +29,7 @@ function isWithin(inner: string, outer: string): boolean {
 
 export function blamedFields(object: ResourceDetail, blame: readonly BlameEntry[]): BlamedField[] {
   const past = blame.filter(({ version }) => version <= object.version);
-  // Blame follows the last object at an address, and an earlier version may have had another there.
+  // While the blame of another version loads, this may be that of another object.
   const last = past.at(-1);
   const isSameObject = last?.address === object.address && last.deposed === object.deposed;
   const changes = isSameObject ? past.filter(({ property }) => property === undefined) : [];

@@ -1,5 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
-import type { BlameEntry } from '#client';
+import type { BlameEntry, FieldChange } from '#client';
 import { ActionSign } from '../../ui/action-sign.js';
 import { Author } from '../../ui/author.js';
 import { FieldChanges } from '../../ui/field-changes.js';
@@ -15,7 +15,7 @@ interface ChangeGroup {
 function groupsOf(blame: readonly BlameEntry[]): ChangeGroup[] {
   const groups = new Map<string, ChangeGroup>();
   for (const entry of blame) {
-    const key = `${entry.version} ${entry.actor}`;
+    const key = `${entry.version} ${entry.actor} ${entry.time}`;
     const open = groups.get(key);
     if (open) open.changes.push(entry);
     else groups.set(key, { first: entry, changes: [entry] });
@@ -28,6 +28,11 @@ function titleOf({ first, changes }: ChangeGroup): string {
   return first.action;
 }
 
+/** The group's heading already says whose it is. */
+function withoutAuthor({ path, property, before, after }: BlameEntry): FieldChange {
+  return { path, property, before, after };
+}
+
 export function ChangeHistory({ state, blame }: { state: string; blame: readonly BlameEntry[] }): ReactNode {
   const groups = useMemo(() => groupsOf(blame), [blame]);
   return (
@@ -35,13 +40,13 @@ export function ChangeHistory({ state, blame }: { state: string; blame: readonly
       <ShortList items={groups}>
         {(group) => (
           <div className="change-group">
+            <Author state={state} of={group.first} />
             <details open={group.first.action !== 'created' && group.first.action !== 'removed'}>
               <summary>
                 <ActionSign action={group.first.action} /> {titleOf(group)}
               </summary>
-              <FieldChanges changes={group.changes} />
+              <FieldChanges changes={group.changes.map(withoutAuthor)} />
             </details>
-            <Author state={state} of={group.first} />
           </div>
         )}
       </ShortList>

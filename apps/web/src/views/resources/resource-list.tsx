@@ -1,12 +1,12 @@
 import { useMemo, type ReactNode } from 'react';
 import type { ObjectIdentity } from '#client';
 import { useView } from '../../navigation/use-view.js';
-import { ClippedAddress } from '../../ui/clipped-address.js';
 import { Empty } from '../../ui/empty.js';
 import { FilterInput } from '../../ui/filter-input.js';
 import { FilterSelect } from '../../ui/filter-select.js';
 import { providerName } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
+import { Name } from '../../ui/name.js';
 import { RowList } from '../../ui/row-list.js';
 import { Marks } from '../findings/marks.js';
 import { useMarks } from '../findings/use-marks.js';
@@ -50,7 +50,7 @@ export function ResourceList({ state, version, isLatest, selected }: Props): Rea
     >
       {(row) => (
         <>
-          <ClippedAddress>{row.address}</ClippedAddress>
+          <Name>{row.address}</Name>
           <Marks marks={marksOf(row)} />
         </>
       )}

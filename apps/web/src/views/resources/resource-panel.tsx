@@ -11,6 +11,7 @@ import { Facts } from '../../ui/facts.js';
 import { objectName, providerName } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Notice } from '../../ui/notice.js';
+import { ObjectLink } from '../../ui/object-link.js';
 import { Marks } from '../findings/marks.js';
 import { useMarks } from '../findings/use-marks.js';
 import { isDataSource } from '../graph/address-steps.js';
@@ -18,6 +19,7 @@ import { Attributes } from './attributes.js';
 import { ChangeHistory } from './change-history.js';
 import { HiddenValues } from './hidden-values.js';
 import { ResourceFindings } from './resource-findings.js';
+import { useStory } from './use-story.js';
 
 interface Props {
   state: string;
@@ -45,9 +47,8 @@ export function ResourcePanel(props: Props): ReactNode {
   const detail = useLedger([state, 'object', name, version], (client) => loadDetail(client, props), {
     smooth: true,
   });
-  const blame = useLedger([state, 'blame', name], (client) =>
-    client.resources.blame(state, { address: deposed === undefined ? address : `${address}.deposed` }).all(),
-  );
+  const story = useStory(state, object, version);
+  const today = story.data?.address;
   const found = detail.data;
   const isEditable = isLatest && found?.provider && deposed === undefined && !isDataSource(address);
   const Edit = found?.tainted ? UntaintAction : TaintAction;
@@ -71,6 +72,11 @@ export function ResourcePanel(props: Props): ReactNode {
         {isEditable && <Edit state={state} address={address} />}
       </div>
       <div className="scroll padded stack" role="group" aria-label="Resource" tabIndex={0}>
+        {today !== undefined && today !== address && (
+          <Notice>
+            This object has moved to <ObjectLink state={state} object={{ address: today }} />.
+          </Notice>
+        )}
         <Loaded query={detail}>
           {(shown) =>
             shown ? (
@@ -84,7 +90,7 @@ export function ResourcePanel(props: Props): ReactNode {
                     Lifecycle: shown.createBeforeDestroy && 'create before destroy',
                   }}
                 />
-                <Attributes state={state} object={shown} blame={blame.data ?? []} />
+                <Attributes state={state} object={shown} blame={story.data?.blame ?? []} />
                 {deposed === undefined && (
                   <HiddenValues state={state} address={shown.address} version={shown.version} />
                 )}
@@ -96,8 +102,8 @@ export function ResourcePanel(props: Props): ReactNode {
             )
           }
         </Loaded>
-        {blame.data && deposed === undefined && <ResourceFindings state={state} address={address} />}
-        <Loaded query={blame}>{(entries) => <ChangeHistory state={state} blame={entries} />}</Loaded>
+        {today !== undefined && <ResourceFindings state={state} address={today} />}
+        <Loaded query={story}>{({ blame }) => <ChangeHistory state={state} blame={blame} />}</Loaded>
       </div>
     </>
   );

@@ -37,9 +37,10 @@ export function AtVersion({ state, view: View, showsOpaque }: Props): ReactNode 
     const at = number('at') ?? latest;
     const shown = versions[at - first];
     const position = Math.max(first, Math.min(at, latest));
-    const moveTo = (version: number): void => replace({ at: version === latest ? undefined : version });
+    const moveTo = (version: number): void =>
+      replace({ at: version === latest ? undefined : version, from: undefined });
     return (
-      <>
+      <div className="pane at-version">
         <Slider noun="version" min={first} max={latest} value={position} onChange={moveTo}>
           {(version) => (
             <>
@@ -59,7 +60,7 @@ export function AtVersion({ state, view: View, showsOpaque }: Props): ReactNode 
         ) : (
           <View state={state} shown={shown} versions={versions} isLatest={at === latest} />
         )}
-      </>
+      </div>
     );
   };
   return <Loaded query={useVersions(state)}>{draw}</Loaded>;

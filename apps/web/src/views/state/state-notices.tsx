@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { MANUAL_LOCK, type StateSummary } from '#client';
 import { RecoverAction } from '../../actions/recover-action.js';
+import { RollbackAction } from '../../actions/rollback-action.js';
 import { UnlockAction } from '../../actions/unlock-action.js';
 import { SILENCE_POLL_MS } from '../../data/queries.js';
 import { useLedger } from '../../data/use-ledger.js';
@@ -11,7 +12,8 @@ import { counted, shortId } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
 
 /** What stands in the way of the next apply. */
-export function StateNotices({ state: { name, lock, doubts } }: { state: StateSummary }): ReactNode {
+export function StateNotices({ state }: { state: StateSummary }): ReactNode {
+  const { name, version, lock, doubts, deleted, opaque } = state;
   const runs = useLedger(
     [name, 'runs-in-the-way', lock?.runId],
     async (client) => {
@@ -31,6 +33,15 @@ export function StateNotices({ state: { name, lock, doubts } }: { state: StateSu
   const showsLock = lock && !runs.isPending && !stopped.some((run) => run.holdsLock);
   return (
     <div className="state-notices">
+      {deleted && version > 0 && (
+        <Notice tone="bad" action={!opaque && <RollbackAction state={name} version={version} restores />}>
+          <p>
+            This state is deleted, so the engine finds it empty.{' '}
+            {opaque ? 'Rolling back to a version that can be read' : `Restoring version ${version}`} brings it
+            back.
+          </p>
+        </Notice>
+      )}
       {stopped.map((run) => (
         <Notice key={run.id} tone="bad" action={<RecoverAction run={run.id} />}>
           <p>

@@ -33,7 +33,7 @@ export function StateView({ name }: { name: string }): ReactNode {
     <>
       <title>{`${name} · ${tab} · tfledger`}</title>
       <div className="state-heading flow">
-        <h1 className="clip">{name}</h1>
+        <h1 className="wrap">{name}</h1>
         {state?.objects !== undefined && <span className="muted">{counted(state.objects, 'object')}</span>}
         {state?.opaque && <Badge tone="warn">unreadable: {state.opaque}</Badge>}
         {state?.deleted && <Badge tone="bad">deleted</Badge>}
