@@ -54,6 +54,10 @@ describeInBrowser(['terraform'], 'the graph in the UI', () => {
       },
     ]);
 
+    const { token } = await ledger.api('/tokens', { body: { name: 'own', role: 'reader', scope: 'stack' } });
+    const scoped = await ledger.api('/states/stack/impact?target=terraform_data.database', { token });
+    expect(scoped.readers).toEqual([]);
+
     await cli.run(['plan', '-replace=terraform_data.database']);
     await ui.sees(['appupdated', 'schemareplaced', 'as planned'], ui.part('If it is replaced'));
     expect(await ui.accessibilityFindings()).toEqual([]);
@@ -98,9 +102,7 @@ describeInBrowser(['terraform'], 'the graph in the UI', () => {
     await ui.part('Find in the graph').press('Enter');
     await selects('x_step.WIDE_WWWWMMMM_0');
 
-    await ui.part('If it is replaced').getByRole('link', { name: '_19' }).waitFor();
-    await ui.page.keyboard.type('j'.repeat(25) + 'k');
-    await ui.page.keyboard.press('Enter');
+    await ui.part('If it is replaced').getByRole('link', { name: '_18' }).click();
     await selects('x_step.WIDE_WWWWMMMM_18');
     expect(ui.problems).toEqual([]);
   });

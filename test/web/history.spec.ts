@@ -35,12 +35,6 @@ describeInBrowser([], 'the history of a state in the UI', () => {
     await ui.open('history?state=team&from=2');
     await ui.sees(['From v2 to v5', 'sum of 3 versions, written by cyd, dee, eve.'], ui.part('Comparison'));
 
-    await ui.link('test_thing.b').waitFor();
-    await ui.part('Differences').focus();
-    await ui.page.keyboard.type('jj');
-    await ui.sees(['test_thing.b'], ui.page.locator('a:focus'));
-    await ui.page.keyboard.type('k');
-    await ui.sees(['test_thing.a'], ui.page.locator('a:focus'));
     expect([...(await ui.accessibilityFindings()), ...ui.problems]).toEqual([]);
   });
 

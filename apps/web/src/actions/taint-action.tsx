@@ -38,7 +38,10 @@ export function TaintAction({ state, address }: { state: string; address: string
         >
           {({ impact, cycle }) => (
             <>
-              <p>The next apply replaces it. Nothing real changes now, and saved plans go stale.</p>
+              <p>
+                The next apply replaces it. Nothing real changes now, and saved plans go stale.
+                {Boolean(impact?.readers?.length) && ' Other states read this one: they are listed last.'}
+              </p>
               {impact ? (
                 <ImpactList state={state} impact={impact} />
               ) : (

@@ -3,7 +3,6 @@ import { Link } from 'wouter';
 import type { StateGraph, StateLink } from '#client';
 import { useView } from '../../navigation/use-view.js';
 import { Empty } from '../../ui/empty.js';
-import { LinkKeys } from '../../ui/link-keys.js';
 import { useMarks } from '../findings/use-marks.js';
 import { GraphCanvas } from './graph-canvas.js';
 import { GraphSearch, Matches, nodesMatching } from './graph-search.js';
@@ -69,24 +68,22 @@ export function GraphExplorer({ state, graph, readers, isLatest }: Props): React
       </div>
       <div className="pane">
         <GraphSearch graph={graph} />
-        <LinkKeys>
-          <div className="scroll padded stack" role="group" aria-label="Selection" tabIndex={0}>
-            {matches ? (
-              <Matches ids={matches} />
-            ) : selected ? (
-              <NodePanel
-                key={selected.id}
-                state={state}
-                graph={graph}
-                branch={selected}
-                impact={impact}
-                isLatest={isLatest}
-              />
-            ) : (
-              <GraphSummary graph={graph} />
-            )}
-          </div>
-        </LinkKeys>
+        <div className="scroll padded stack" role="group" aria-label="Selection" tabIndex={0}>
+          {matches ? (
+            <Matches ids={matches} />
+          ) : selected ? (
+            <NodePanel
+              key={selected.id}
+              state={state}
+              graph={graph}
+              branch={selected}
+              impact={impact}
+              isLatest={isLatest}
+            />
+          ) : (
+            <GraphSummary graph={graph} />
+          )}
+        </div>
       </div>
     </div>
   );

@@ -8,6 +8,7 @@ import { linkTo, objectLink } from '../../navigation/links.js';
 import { useView } from '../../navigation/use-view.js';
 import { providerName } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
+import { Name } from '../../ui/name.js';
 import { Section } from '../../ui/section.js';
 import { ImpactList } from './impact-list.js';
 import { NodeLinks } from './node-links.js';
@@ -32,7 +33,7 @@ export function NodePanel({ state, graph, branch, impact, isLatest }: Props): Re
   return (
     <>
       <h2>
-        <code className="wrap">{branch.kind === 'provider' ? `provider ${branch.label}` : branch.id}</code>
+        <Name>{branch.kind === 'provider' ? `provider ${branch.label}` : branch.id}</Name>
       </h2>
       {provider && <p className="muted">Provider {providerName(provider)}</p>}
       {branch.kind === 'state' && branch.label !== state && (

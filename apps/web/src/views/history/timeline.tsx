@@ -25,12 +25,12 @@ function row(entry: Entry): ReactNode {
         <span className="rail run" />
         <span className="flow timeline-entry">
           <strong>{command}</strong>
-          <span className="muted">
+          <RunStatus status={status} />
+          <Age time={startedAt} />
+          <span className="timeline-actor muted">
             <Actors run={entry.run} />
           </span>
-          <RunStatus status={status} />
         </span>
-        <Age time={startedAt} />
       </>
     );
   }
@@ -42,11 +42,11 @@ function row(entry: Entry): ReactNode {
       <span className="flow timeline-entry">
         <code className="link">v{version.version}</code>
         {!inRun && <strong>{causeOf(version).toLowerCase()}</strong>}
-        {!inRun && <span className="wrap muted">{version.actor}</span>}
         <ChangeCounts counts={version.changes} />
         {remark && <span className="muted">{remark}</span>}
+        {!inRun && <Age time={version.time} />}
+        {!inRun && <span className="timeline-actor muted">{version.actor}</span>}
       </span>
-      {!inRun && <Age time={version.time} />}
     </>
   );
 }
@@ -59,7 +59,7 @@ export function Timeline({ state, versions, shown }: Props): ReactNode {
     <RowList
       label="Timeline"
       items={entries}
-      itemHeight={32}
+      itemHeight={42}
       linkOf={(entry) =>
         entry.version
           ? linkWith({ at: entry.version.version, from: undefined })

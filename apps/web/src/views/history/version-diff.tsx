@@ -4,7 +4,6 @@ import { usePaged } from '../../data/use-paged.js';
 import { objectLink } from '../../navigation/links.js';
 import { Empty } from '../../ui/empty.js';
 import { objectName } from '../../ui/format.js';
-import { LinkKeys } from '../../ui/link-keys.js';
 import { Loaded } from '../../ui/loaded.js';
 import { ObjectCard } from '../../ui/object-card.js';
 import { VirtualList } from '../../ui/virtual-list.js';
@@ -30,25 +29,23 @@ export function VersionDiff({ state, from, to }: { state: string; from: number; 
             Compare with another version, or move the slider.
           </Empty>
         ) : (
-          <LinkKeys>
-            <VirtualList
-              key={`${from}-${to}`}
-              label="Differences"
-              items={objects}
-              itemHeight={160}
-              onEnd={loadMore}
-            >
-              {(object) => (
-                <ObjectCard
-                  action={object.action}
-                  name={objectName(object)}
-                  href={objectLink(state, object, object.action === 'removed' ? from : to)}
-                  remark={remarkOn(object)}
-                  changes={object.changes}
-                />
-              )}
-            </VirtualList>
-          </LinkKeys>
+          <VirtualList
+            key={`${from}-${to}`}
+            label="Differences"
+            items={objects}
+            itemHeight={160}
+            onEnd={loadMore}
+          >
+            {(object) => (
+              <ObjectCard
+                action={object.action}
+                name={objectName(object)}
+                href={objectLink(state, object, object.action === 'removed' ? from : to)}
+                remark={remarkOn(object)}
+                changes={object.changes}
+              />
+            )}
+          </VirtualList>
         )
       }
     </Loaded>

@@ -10,6 +10,7 @@ import { linkTo } from '../../navigation/links.js';
 import { Facts } from '../../ui/facts.js';
 import { objectName, providerName } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
+import { Name } from '../../ui/name.js';
 import { Notice } from '../../ui/notice.js';
 import { ObjectLink } from '../../ui/object-link.js';
 import { Marks } from '../findings/marks.js';
@@ -57,7 +58,7 @@ export function ResourcePanel(props: Props): ReactNode {
     <>
       <div className="bar">
         <h2>
-          <code className="wrap">{name}</code>
+          <Name>{name}</Name>
         </h2>
         {found && <Marks marks={marksOf(found)} />}
         <span className="push" />
