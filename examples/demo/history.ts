@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { type ApiRequest, ENGINES, findTool, Ledger, tempDir, waitFor } from '../../test/support/index.js';
 import { killEverything } from '../../test/support/kills.js';
 import { APPLY, DEMO_DIR, Shop, type Stage } from './shop.js';
+import { applyTenants, TENANTS } from './tenants.js';
+
+export const ACTORS = { operator: 'maria.okafor@example.com', ci: 'github-actions.deploy' } as const;
 
 type Narrate = (step: string) => void;
 
@@ -91,11 +94,13 @@ export async function buildDemo(narrate: Narrate = () => undefined): Promise<Sta
   const stage: Stage = {
     ledger,
     engine: ENGINES.find((engine) => findTool(engine)) ?? ENGINES[0],
-    tokens: { operator: await token('operator'), ci: await token('ci') },
+    tokens: { operator: await token(ACTORS.operator), ci: await token(ACTORS.ci) },
   };
+  narrate(`${TENANTS}: an apply of 500 resources, and a plan that opens a port to the world`);
   const [killed] = await Promise.all([
     staging(stage, narrate),
     production(stage, narrate).then(() => dns(stage, narrate)),
+    applyTenants(stage),
   ]);
   await waitFor('the killed run to count as interrupted', async () => (await killed.lastRun()).needsRecovery);
   return stage;

@@ -1,7 +1,8 @@
 // Every view and action, in real Chromium, on the history that `npm run demo` builds.
 import type { Browser } from 'playwright-core';
-import { buildDemo } from '../../examples/demo/history.js';
+import { ACTORS, buildDemo } from '../../examples/demo/history.js';
 import { APPLY, Shop, type Stage } from '../../examples/demo/shop.js';
+import { TENANTS } from '../../examples/demo/tenants.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
 const BUILD_TIMEOUT_MS = 600_000;
@@ -29,7 +30,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
   describe('views', () => {
     it('puts what needs attention first', async () => {
       await visit('');
-      await ui.sees(['Held by operator']);
+      await ui.sees([`Held by ${ACTORS.operator}`]);
       expect(await ui.part('Needs attention').locator('.badge').allInnerTexts()).toEqual([
         'needs recovery',
         'in doubt',
@@ -72,10 +73,10 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.link('restapi_object.login').click();
       const row = (name: RegExp) => ui.part('Attributes').getByRole('row', { name });
       const commit = (await list('prod/shop', 'versions'))[2].commit.slice(0, 8);
-      await ui.sees([/\(sensitive\)v3ci/, commit], row(/^api_data.password/));
-      await ui.sees([/v1operator/], row(/^path/));
+      await ui.sees([`(sensitive)v3${ACTORS.ci}`, commit], row(/^api_data.password/));
+      await ui.sees([`v1${ACTORS.operator}`], row(/^path/));
       await ui.sees([/updated.*created/], ui.part('Change history'));
-      await ui.sees(['2 writes, the last by ci'], ui.part('Secrets'));
+      await ui.sees([`2 writes, the last by ${ACTORS.ci}`], ui.part('Secrets'));
       await expectSound();
 
       const { resources } = JSON.parse((await stage.ledger.readState('prod/shop')).toString());
@@ -119,7 +120,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
     it('shows the attempts and the wait of a run, and what was sent and answered', async () => {
       await visit('runs?state=prod/shop');
       await ui
-        .link(/^succeeded apply .* operator/)
+        .link(/^succeeded apply .* maria/)
         .last()
         .click();
       const firewall = ui.link(/restapi_object.firewall 3 attempts/);
@@ -149,9 +150,22 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.link(/^succeeded .* resumes/).waitFor();
       await expectSound();
       await ui.link(/^failed apply/).click();
-      await ui.sees(['the quota of queues is used up', 'tfledger resume'], ui.part('Summary'));
+      await ui.sees(
+        ['the quota of queues is used up', 'tfledger replay', 'which finished it'],
+        ui.part('Summary'),
+      );
       await ui.link(/^Plan/).click();
       await ui.sees(['restapi_object.queue["invoices"]', 'queue-invoices'], ui.part('Planned changes'));
+      await expectSound();
+    });
+
+    it('has a run of 500 resources, and a plan to review', async () => {
+      await visit(`runs?state=${TENANTS}`);
+      await ui.link(/^succeeded apply/).click();
+      await ui.sees(['500 objects', '500 of 500 changes done']);
+      await ui.page.goBack();
+      await ui.link(/^planned plan/).click();
+      await ui.sees(['admin_ingress_rule', '"0.0.0.0/0"', 'port = 8443'], ui.part('Planned changes'));
       await expectSound();
     });
 
@@ -224,7 +238,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
     it('unlocks', async () => {
       await visit('history?state=prod/dns');
       await ui.sees(['Frozen for the sale']);
-      await act('Unlock', ['operator', 'manual'], 'The sale is over');
+      await act('Unlock', [ACTORS.operator, 'manual'], 'The sale is over');
       await ui.button('Unlock').waitFor({ state: 'detached' });
       expect((await stage.ledger.api('/states/prod%2Fdns')).lock).toBeUndefined();
     });

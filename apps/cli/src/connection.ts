@@ -22,6 +22,8 @@ export interface Connection {
   readonly client: LedgerClient;
   readonly url: string;
   readonly tokens: TokenSource;
+  /** The server was started for this command, and ends with it. */
+  readonly temporary?: boolean;
 }
 
 function connectionTo(url: string, given: string | TokenSource): Connection {
@@ -102,7 +104,10 @@ async function withEmbeddedServer<Result>(use: (connection: Connection) => Promi
   const adminToken = randomBytes(32).toString('base64url');
   const server = await startServer({ host: '127.0.0.1', port: 0, env: process.env, adminToken });
   try {
-    return await use(connectionTo(server.url, process.env.TFLEDGER_TOKEN || adminToken));
+    return await use({
+      ...connectionTo(server.url, process.env.TFLEDGER_TOKEN || adminToken),
+      temporary: true,
+    });
   } finally {
     await server.close();
   }

@@ -43,6 +43,8 @@ export interface RunSummary {
   readonly id: string;
   readonly state: string;
   readonly status: RunStatus;
+  /** Set when it is `planned` and the state has changed since, so that the engine would refuse its plan. */
+  readonly stale?: boolean;
   readonly command: string;
   /** False for a plain engine command, of which only the lock and the writes are known. */
   readonly recorded: boolean;
@@ -110,15 +112,32 @@ export interface RunApproval {
   };
 }
 
+/** An error names the call or the task that failed with it, where that is known. */
+export interface RunDiagnostic extends Diagnostic {
+  readonly call?: number;
+  readonly task?: number;
+}
+
 export interface RunDetail extends RunSummary {
   readonly jobs: readonly RunJob[];
   readonly plan?: RunPlan;
   readonly approval?: RunApproval;
-  readonly diagnostics: readonly Diagnostic[];
+  /** The newest run that went on with its changes, at the end of the chain of resumes. */
+  readonly resumedBy?: { readonly id: string; readonly status: RunStatus };
+  /** Why its apply cannot be replayed, if the recording already shows that. */
+  readonly unreplayable?: string;
+  readonly diagnostics: readonly RunDiagnostic[];
   /** The members of each dependency cycle that the engine reported, in its order. */
   readonly cycles: readonly (readonly string[])[];
   readonly callCount: number;
   readonly exitCode?: number;
+}
+
+/** What stands beside a changed field in its object or block, as a rule's port does beside its CIDR. */
+export interface FieldContext {
+  /** Of the block; empty for the object itself. */
+  readonly path: string;
+  readonly values: JsonValue;
 }
 
 /** What the plan does, without the objects that it leaves alone. */
@@ -131,12 +150,23 @@ export interface RunChange {
   readonly replacePaths: readonly string[];
   readonly movedFrom?: string;
   readonly importing: boolean;
+  /** Absent for an import by identity. */
+  readonly importId?: string;
   readonly before: JsonValue;
   readonly after: JsonValue;
   /** How `after` differs from `before`, changed secrets included, without the fields that are unknown. */
   readonly fields: readonly FieldChange[];
   /** The fields that are known only after apply. */
   readonly unknown: readonly string[];
+  /** The old values of those, where they have one. */
+  readonly unknownBefore?: readonly FieldChange[];
+  /** For an update or a replacement: that of its first 50 `fields`. */
+  readonly context?: readonly FieldContext[];
+}
+
+/** `GET /api/v1/runs/{id}/outputs`. Its paths begin with `value`. A failed plan gives no values. */
+export interface RunOutputChange extends Pick<RunChange, 'action' | 'fields' | 'unknown' | 'unknownBefore'> {
+  readonly name: string;
 }
 
 export type CallStatus = 'running' | 'waiting' | 'succeeded' | 'failed' | 'in-doubt' | 'not-sent';
@@ -233,6 +263,12 @@ export const runOperations = {
     query: { ...PAGING, ...REVEAL },
     result: returns.page<RunChange>('RunChange'),
   }),
+  listRunOutputs: operation('GET /runs/:id/outputs', {
+    summary: "The outputs that a run's plan changes",
+    needs: 'query',
+    query: { ...PAGING, ...REVEAL },
+    result: returns.page<RunOutputChange>('RunOutputChange'),
+  }),
   listCalls: operation('GET /runs/:id/calls', {
     summary: "A run's provider calls, with what was sent and answered",
     needs: 'query',
@@ -272,6 +308,10 @@ export class RunsApi {
 
   changes(id: string, query: RevealQuery = {}): List<RunChange> {
     return this.transport.list(runOperations.listRunChanges, { ...query, id });
+  }
+
+  outputs(id: string, query: RevealQuery = {}): List<RunOutputChange> {
+    return this.transport.list(runOperations.listRunOutputs, { ...query, id });
   }
 
   calls(id: string, query: CallQuery = {}): List<RunCall> {

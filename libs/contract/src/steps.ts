@@ -24,6 +24,29 @@ export interface RunStep {
   readonly call?: RunCall;
 }
 
+/** Work of an apply that is no provider call, of which only the engine's messages tell. Times are the runner's. */
+export interface RunTask {
+  /** Resumes the list after this task's last change. */
+  readonly cursor: string;
+  /** Unique in the run. */
+  readonly task: number;
+  /**
+   * `change`: of a `terraform_data`, or of any object without the tap.
+   * `evaluation`: a condition or an expression of a resource that failed.
+   */
+  readonly kind: 'change' | 'provisioner' | 'evaluation';
+  /** The change's action, or the provisioner's type. */
+  readonly operation?: string;
+  /** For an evaluation whose instance the engine did not name, the heading of its block. */
+  readonly subject: string;
+  /** `ended`: the engine went on without saying how a provisioner ended. Only `on_failure = continue` lets that be badly. */
+  readonly status: 'running' | 'succeeded' | 'ended' | 'failed' | 'in-doubt';
+  /** For an evaluation, when it was reported. */
+  readonly startedAt: string;
+  /** Without `-json` the engine reports failures only at its end, so for those this is an upper bound. */
+  readonly durationMs?: number;
+}
+
 /** The objects after a step. Step 0 is before the first. */
 export interface StepObject extends ObjectIdentity {
   readonly tainted: boolean;
@@ -77,6 +100,13 @@ export const stepOperations = {
     query: { ...PAGING, ...REVEAL },
     result: returns.page<StepObject>('StepObject'),
   }),
+  listTasks: operation('GET /runs/:id/tasks', {
+    summary:
+      "A run's provisioners and its other work without a provider call, in the order of their last change",
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<RunTask>('RunTask'),
+  }),
   listAttempts: operation('GET /runs/:id/attempts', {
     summary: "A run's attempts, with how each was classified",
     needs: 'query',
@@ -107,6 +137,11 @@ export class StepsApi {
   /** The objects after a step; 0 is before the first. */
   state(run: string, step: number, query: RevealQuery = {}): List<StepObject> {
     return this.transport.list(stepOperations.listStepObjects, { ...query, id: run, step });
+  }
+
+  /** In the order of their last change. */
+  tasks(run: string): List<RunTask> {
+    return this.transport.list(stepOperations.listTasks, { id: run });
   }
 
   /** In the order in which they ended. */

@@ -53,7 +53,7 @@ async function projectPlan(context: ProjectionContext, recorded: PlanOfRun, plan
 }
 
 export const orphansProjection: StateProjection = {
-  revision: 2,
+  revision: 3,
 
   async onEvent({ event }, context) {
     if (!isRunEvent(event)) return;

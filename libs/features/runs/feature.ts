@@ -7,11 +7,13 @@ import { listCalls } from './calls.js';
 import { runFormat } from './domain/format.js';
 import { effectsProjection } from './effects-projection.js';
 import { findRecordedRun, listRuns, listUnrecoveredRuns } from './list-runs.js';
+import { listChanges, listOutputChanges } from './planned-changes.js';
 import { runsProjection } from './projection.js';
 import { branchesProjection } from './proposals/branches.js';
-import { listChanges, showRun } from './run-detail.js';
+import { showRun } from './run-detail.js';
 import { startRun } from './start-run.js';
 import { listStepObjects, listSteps } from './steps.js';
+import { listTasks } from './tasks.js';
 
 /** Recording runs, and reading what they did. Recovery builds on runs, so what follows a run's end is passed in. */
 export function runsFeature(onFinished: OnFinished): Feature {
@@ -39,6 +41,7 @@ export function runsFeature(onFinished: OnFinished): Feature {
       handleQuery(runOperations.listRuns, listRuns),
       handleQuery(runOperations.showRun, showRun),
       handleQuery(runOperations.listRunChanges, listChanges),
+      handleQuery(runOperations.listRunOutputs, listOutputChanges),
       handleQuery(runOperations.listCalls, listCalls),
       handleQuery(runOperations.followCalls, (reader, query) =>
         listCalls(reader, { ...query, byChange: true }),
@@ -46,6 +49,7 @@ export function runsFeature(onFinished: OnFinished): Feature {
       handleQuery(runOperations.readArtifact, readArtifact),
       handleQuery(stepOperations.listSteps, listSteps),
       handleQuery(stepOperations.listStepObjects, listStepObjects),
+      handleQuery(stepOperations.listTasks, listTasks),
       handleQuery(stepOperations.listAttempts, listAttempts),
       handleQuery(stepOperations.followAttempts, listAttempts),
       handleQuery(stepOperations.readRecording, readRecording),

@@ -3,9 +3,9 @@ import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
 import type { Page, RunStatus, RunSummary, UnrecoveredRun } from '#contract';
 import { LedgerError } from '#core';
 import { ambiguousRun, MIN_RUN_PREFIX_LENGTH } from '#features/audit';
-import { versionsOfRun } from '#features/states';
+import { projectedHead, versionsOfRun } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
-import { fromJson, reachedBy } from '#store';
+import { fromJson, reachedBy, type Tables } from '#store';
 import { isUnsettled, runStatus } from './domain/head.js';
 import { effectsInWords } from './effects.js';
 import { runsOf, unknownRun, type LoadedRun } from './run-streams.js';
@@ -36,6 +36,11 @@ function plainStatus(row: RunRow): RunStatus {
   return row.forced ? 'interrupted' : 'finished';
 }
 
+function hasMovedOn(tables: Tables, { state, plan_version: planned }: RunRow): boolean {
+  const { deleted, latest } = projectedHead(tables, state) ?? {};
+  return planned !== null && planned !== (deleted ? 0 : (latest?.version ?? 0));
+}
+
 function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
   const head = row.head === null ? undefined : fromJson(row.head);
   const status = head ? runStatus(head, now) : plainStatus(row);
@@ -50,6 +55,7 @@ function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
     id: row.id,
     state: row.state,
     status,
+    stale: (status === 'planned' && hasMovedOn(tables, row)) || undefined,
     command: row.command,
     recorded: head !== undefined,
     actor: row.actor,
@@ -92,6 +98,19 @@ export function listRuns(reader: StateReader, paging: Paging): Page<RunSummary> 
     pageOf(rows, paging, (row) => row.position),
     (row) => summaryOf(reader, row),
   );
+}
+
+/** The end of the chain of resumes that begins at a run. One that was refused applied nothing, and does not count. */
+export function lastResume(reader: Reader, { id, state }: RunSummary): RunSummary | undefined {
+  const resumes = runs
+    .where('state', '=', state)
+    .where('position', '>', db.selectFrom('runs').select('position').where('id', '=', id))
+    .where(sql`facts ->> '$.resumes'`, 'is not', null)
+    .orderBy('position');
+  let last: RunSummary | undefined;
+  for (const run of summaries(reader, resumes))
+    if (run.applier && run.resumes === (last?.id ?? id)) last = run;
+  return last;
 }
 
 /** The newest apply or destroy. */

@@ -91,7 +91,7 @@ function projectRunEvent(
   } else if (event.type === 'ArtifactStored' && event.data.changes) {
     update({ changes: toJson(event.data.changes) });
   } else if (event.type === 'PlanRecorded') {
-    update({ plan_digest: event.data.digest ?? null, effects: null });
+    update({ plan_digest: event.data.digest ?? null, plan_version: event.data.version, effects: null });
   } else if (event.type === 'RunSucceeded' || event.type === 'RunFailed' || event.type === 'RunSettled') {
     update({ ended_at: sql`coalesce(ended_at, ${time})` });
   }
@@ -162,7 +162,7 @@ function projectStateEvent(tables: Tables, event: InState<StateEvent>, position:
 }
 
 export const runsProjection: Projection = {
-  revision: 2,
+  revision: 3,
   schema: SCHEMA,
   accompanyingTypes: ['CallStarted', 'CallSucceeded'],
 

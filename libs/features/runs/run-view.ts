@@ -78,7 +78,17 @@ export class RunView {
     return text === undefined ? undefined : this.redactor.text(text);
   }
 
-  diagnostic({ severity, summary, detail, address }: Diagnostic): Diagnostic {
-    return { severity, summary: this.redactor.text(summary), detail: this.text(detail), address };
+  diagnostic({ severity, summary, detail, address, location }: Diagnostic): Diagnostic {
+    return {
+      severity,
+      summary: this.redactor.text(summary),
+      detail: this.text(detail),
+      address,
+      location: location && {
+        file: this.redactor.text(location.file),
+        line: location.line,
+        block: location.block,
+      },
+    };
   }
 }

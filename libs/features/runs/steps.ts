@@ -30,12 +30,17 @@ function stepsOf({ records, plan, run: { head } }: RunView, isLive: boolean): St
   const mutations = mutationsIn(records, plan, head.job.tapped);
   // A create ends with the engine's report, which comes after its provisioners.
   const ends = new Map(mutations.map(({ call, lastRecord }) => [call?.call, lastRecord]));
+  const errored = new Set(
+    mutations.filter(({ report }) => report?.event === 'apply_errored').map(({ call }) => call?.call),
+  );
   const called = callsOf(records, true)
     .filter((call) => isNotable(call) || (call.phase === 'apply' && call.start.operation === 'read-data'))
     .map((call) => {
       const { operation, address } = call.start;
       const end = ends.get(call.start.call) ?? call.cursor - 1;
-      return { operation, address, status: statusOf(call, isLive), call, end };
+      const own = statusOf(call, isLive);
+      const status = own === 'succeeded' && errored.has(call.start.call) ? 'failed' : own;
+      return { operation, address, status, call, end };
     });
   const unseen = mutations
     .filter(({ call }) => !call)

@@ -12,7 +12,7 @@ export const SCHEMA = `
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, actor TEXT NOT NULL,
     started_at TEXT NOT NULL, ended_at TEXT, command TEXT NOT NULL, facts TEXT NOT NULL,
     provenance TEXT NOT NULL DEFAULT '{}', timing TEXT NOT NULL DEFAULT '{"waitedMs":0}', effects TEXT,
-    changes TEXT, plan_digest TEXT, head TEXT, forced INTEGER NOT NULL DEFAULT 0
+    changes TEXT, plan_digest TEXT, plan_version INTEGER, head TEXT, forced INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX runs_by_state ON runs (state);
   CREATE INDEX runs_by_plan ON runs (plan_digest) WHERE plan_digest IS NOT NULL;
@@ -37,6 +37,8 @@ export interface RunTables {
     effects: Json<CountedEffects> | null;
     changes: Json<ChangeCounts> | null;
     plan_digest: string | null;
+    /** The version that its plan was made from. */
+    plan_version: number | null;
     /** Null for a plain engine command. */
     head: Json<RunHead> | null;
     forced: Generated<number>;

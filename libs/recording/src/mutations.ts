@@ -23,7 +23,8 @@ export interface Mutation {
   report?: EngineReported;
   /** A create's provisioner runs only once the object exists. */
   reachedProvisioner?: boolean;
-  /** The number of the last record about it. */
+  /** The numbers of the first and the last record about it. */
+  readonly firstRecord: number;
   lastRecord: number;
 }
 
@@ -58,7 +59,8 @@ export function mutationsOf(
   const byCall = new Map<number, Mutation>();
   // An address has several deletes at once if it has deposed objects, and each gets one report.
   const unreported = new Map<string, Mutation[]>();
-  const begin = (mutation: Mutation): void => {
+  const begin = (started: Omit<Mutation, 'firstRecord'>): void => {
+    const mutation = { ...started, firstRecord: started.lastRecord };
     mutations.push(mutation);
     const key = `${mutation.operation} ${mutation.address}`;
     if (mutation.address !== undefined) unreported.set(key, [...(unreported.get(key) ?? []), mutation]);

@@ -69,6 +69,7 @@ const diagnostic = objectOf<Stored.Diagnostic>()({
   summary: text,
   detail: optionalText,
   address: optionalText,
+  location: v.optional(objectOf<Stored.SourceLocation>()({ file: text, line: count, block: optionalText })),
 });
 const ANSWER = {
   call: count,

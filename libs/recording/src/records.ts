@@ -19,12 +19,22 @@ export interface RecordedObject extends RecordedValue {
   readonly identitySchemaVersion?: number;
 }
 
+/** A place in the configuration, as the engine names it. */
+export interface SourceLocation {
+  readonly file: string;
+  readonly line: number;
+  /** The heading of the block around it, such as `resource "aws_vpc" "main"`. */
+  readonly block?: string;
+}
+
 export interface Diagnostic {
   readonly severity: 'error' | 'warning';
   readonly summary: string;
   /** Without the engine's source snippet, which may quote a secret. */
   readonly detail?: string;
   readonly address?: string;
+  /** Only the engine's own report of a diagnostic has one. */
+  readonly location?: SourceLocation;
 }
 
 export type RunPhase = 'plan' | 'apply';

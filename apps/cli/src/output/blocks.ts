@@ -5,9 +5,10 @@ export function indented(text: string, margin = '    '): string[] {
   return text.split(/\r?\n/).map((line) => margin + line);
 }
 
-export function showDiagnostic({ severity, summary, detail, address }: Diagnostic): string[] {
+export function showDiagnostic({ severity, summary, detail, address, location }: Diagnostic): string[] {
   const heading = `${severity === 'error' ? 'Error' : 'Warning'}${address ? ` in ${address}` : ''}: ${summary}`;
-  return [...indented(heading, ''), ...(detail ? indented(detail) : [])];
+  const place = location && `on ${location.file} line ${location.line}`;
+  return [...indented(heading, ''), ...[place, detail].flatMap((text) => (text ? indented(text) : []))];
 }
 
 /** Leaves out the attributes that are null, which are most. */

@@ -10,7 +10,8 @@ export function shortId(id: string | undefined): string | undefined {
   return id?.slice(0, SHORT_LENGTH);
 }
 
-export function showStatus({ status, needsRecovery }: RunSummary): string {
+export function showStatus({ status, needsRecovery, stale }: RunSummary): string {
+  if (stale) return `${status}, stale`;
   return needsRecovery ? `${status}, needs recovery` : status;
 }
 
@@ -54,6 +55,12 @@ function showApplied({ applier, appliedFrom }: RunSummary): string | undefined {
   );
 }
 
+function nextCommand(run: RunDetail): string | undefined {
+  if (run.needsRecovery) return `tfledger recover ${run.id}`;
+  const { id, status } = run.resumedBy ?? run;
+  return run.approval && status !== 'succeeded' && status !== 'running' ? `tfledger resume ${id}` : undefined;
+}
+
 export function showRunFacts(run: RunDetail): string[] {
   const { approval, plan, effects, engine, jobs } = run;
   const providers = jobs
@@ -78,18 +85,20 @@ export function showRunFacts(run: RunDetail): string[] {
     Approved: approval && showApproval(approval),
     Applied: showApplied(run),
     Resumes: run.resumes,
+    Resumed: run.resumedBy && `by run ${run.resumedBy.id} (${run.resumedBy.status})`,
     Versions: run.versions.join(', '),
-    Next: run.needsRecovery
-      ? `tfledger recover ${run.id}`
-      : approval && run.status !== 'succeeded' && run.status !== 'running' && `tfledger resume ${run.id}`,
+    Next: nextCommand(run),
   };
   return Object.entries(facts).flatMap(([name, text]) => (text ? [`${`${name}:`.padEnd(11)}${text}`] : []));
 }
 
-function showWhy({ reason, replacePaths, movedFrom, importing }: RunChange): string {
+function showWhy({ action, reason, replacePaths, movedFrom, importing }: RunChange): string {
   const words = reason?.replace(/^[a-z]+_(because_)?/, '').replaceAll('_', ' ');
   const cause = words && (replacePaths.length > 0 ? `${words}: ${replacePaths.join(', ')}` : words);
-  return [cause, movedFrom && `moved from ${movedFrom}`, importing && 'imported'].filter(Boolean).join('; ');
+  const kept = action === 'forget' && 'not destroyed';
+  return [cause, kept, movedFrom && `moved from ${movedFrom}`, importing && 'imported']
+    .filter(Boolean)
+    .join('; ');
 }
 
 /** Objects, outputs, actions and what the refresh found. Empty when there is none of them. */

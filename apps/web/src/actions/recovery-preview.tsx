@@ -51,7 +51,7 @@ export function RecoveryFindings({ report }: { report: RecoveryReport }): ReactN
           <ShortList items={toCheck}>
             {({ address, label, advice, value }) => (
               <>
-                <div className="line">
+                <div className="flow">
                   <code className="wrap">{address ?? 'An unknown object'}</code>
                   <Badge tone="warn">{label}</Badge>
                 </div>

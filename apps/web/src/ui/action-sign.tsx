@@ -16,12 +16,13 @@ const SIGNS: Readonly<Record<string, readonly [string, Tone]>> = {
   delete: REMOVE,
   destroy: REMOVE,
   removed: REMOVE,
-  forget: REMOVE,
+  forget: ['⊘', 'warn'],
   replace: ['±', 'bad'],
   move: MOVE,
   moved: MOVE,
   import: ['←', 'accent'],
   invoke: ['!', 'warn'],
+  provisioner: ['$', 'plain'],
   refresh: ['↻', 'plain'],
 };
 

@@ -1,4 +1,15 @@
-import { Ban, Check, FileText, LifeBuoy, LoaderCircle, Unplug, X, type LucideIcon } from 'lucide-react';
+import {
+  Ban,
+  Check,
+  CircleHelp,
+  FileText,
+  FileX,
+  LifeBuoy,
+  LoaderCircle,
+  Unplug,
+  X,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunStatus as Status } from '#client';
 import { Badge, type Tone } from './badge.js';
@@ -12,15 +23,17 @@ const LOOKS: Readonly<Record<Status, readonly [LucideIcon, Tone]>> = {
   cancelled: [Ban, 'plain'],
   recovered: [LifeBuoy, 'warn'],
   dismissed: [Ban, 'plain'],
-  finished: [Check, 'plain'],
+  finished: [CircleHelp, 'plain'],
 };
 
-export function RunStatus({ status }: { status: Status }): ReactNode {
-  const [Icon, tone] = LOOKS[status];
+export function RunStatus({ status, stale }: { status: Status; stale?: boolean }): ReactNode {
+  const [Icon, tone] = stale ? ([FileX, 'warn'] as const) : LOOKS[status];
+  // The backend is not told whether a plain engine command succeeded.
+  const words = status === 'finished' ? 'outcome unknown' : status;
   return (
     <Badge tone={tone}>
       <Icon />
-      {status}
+      {stale ? 'stale plan' : words}
     </Badge>
   );
 }

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { quote } from 'shlex';
 import { LedgerError, messageOf } from '#core';
+import { announceRun } from './announce-run.js';
 import { applyPlan, type Approval } from './apply-plan.js';
 import { askForApproval } from './approval.js';
 import { EngineArguments } from './engine/arguments.js';
@@ -44,7 +45,7 @@ export async function planCommand(settings: RunSettings, words: readonly string[
   const { exitCode } = await withJob(settings, { command: 'plan', args }, async (job) => {
     const result = await makePlan(job, args, { advice: adviceAfterPlan(job, out) });
     if (out && result.file) await savePlan(settings, out, result.file);
-    notify(settings, `Recorded as run ${job.recording.session.id}.`);
+    announceRun(job, `Recorded as run ${job.recording.session.id}.`);
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     return {
       outcome: out ? 'planned' : 'succeeded',
@@ -92,7 +93,7 @@ export async function applyCommand(
   const request = { command, args, savedPlan };
   const { exitCode } = await withJob(settings, request, async (job) => {
     const { id, commitWarning } = job.recording.session;
-    notify(settings, `Recording run ${id}.`);
+    announceRun(job, `Recording run ${id}.`);
     if (commitWarning) notify(settings, `Warning: ${commitWarning}`);
     return savedPlan
       ? applyPlan(job, await loadPlan(job, savedPlan, args), args, 'saved-plan')

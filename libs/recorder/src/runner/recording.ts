@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LedgerClient } from '#client';
 import type { DriftFinding, RunSession, SecretPlace } from '#contract';
 import { parseDurationMs, type JsonValue } from '#core';
-import type { ArtifactKind, Diagnostic, RunFinished, RunRecord } from '#recording';
+import type { ArtifactKind, RunFinished, RunRecord } from '#recording';
 import { Recorder, type RecorderOptions } from '../tap/recording/recorder.js';
 import { spoolFile } from '../tap/recording/spool-file.js';
 import { Withheld } from '../tap/recording/withheld.js';
 import { isTransient, WriteAheadLog } from '../tap/recording/write-ahead-log.js';
+import { locationOf, type EngineDiagnostic } from './engine/messages.js';
 import { RunRoutes } from './ledger.js';
 import { spoolPath } from './paths.js';
 import { notify, type RunSettings } from './settings.js';
@@ -79,8 +80,9 @@ export class Recording {
     return this.log.confirm(this.timed(record), 0, this.settings.stop);
   }
 
-  diagnose({ address, ...found }: Diagnostic): void {
-    this.note({ type: 'EngineDiagnosed', diagnostic: { ...this.withheld.scrubDiagnostic(found), address } });
+  diagnose(found: EngineDiagnostic): void {
+    const place = { address: found.address, location: locationOf(found) };
+    this.note({ type: 'EngineDiagnosed', diagnostic: { ...this.withheld.scrubDiagnostic(found), ...place } });
   }
 
   upload(kind: ArtifactKind, bytes: Uint8Array): Promise<void> {

@@ -16,6 +16,8 @@ export interface LedgerAddress {
   /** Acts as the user, not as a run. */
   readonly client: LedgerClient;
   readonly state: string;
+  /** The server was started for this command, and ends with it. */
+  readonly temporary?: boolean;
 }
 
 export interface Terminal {

@@ -77,4 +77,6 @@ export interface Orphan {
   readonly reason: OrphanReason;
   /** Where a `moved` block takes it before it is destroyed. */
   readonly movedTo?: string;
+  /** Set when a `removed` block has the apply drop it from the state, and not destroy it. */
+  readonly forgotten?: boolean;
 }

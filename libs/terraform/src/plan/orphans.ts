@@ -67,12 +67,14 @@ export class OrphanFinder {
   }
 
   private managedOrphan(address: string, change: ResourceChange): Orphan | undefined {
-    const reason = ENGINE_REASONS.get(change.reason);
+    const forgotten = change.action === 'forget' || undefined;
+    // The engine need not give a reason for what a `removed` block forgets.
+    const reason = ENGINE_REASONS.get(change.reason) ?? (forgotten && 'block-removed');
     if (!reason || !leaves(change)) return undefined;
     // The engine says that the resource's block was removed even when the whole module's block was.
     const lostModule = reason === 'block-removed' && !this.hasModuleBlock(parseAddress(change.address));
     const movedTo = change.movedFrom && change.address;
-    return { address, mode: 'managed', reason: lostModule ? 'module-removed' : reason, movedTo };
+    return { address, mode: 'managed', reason: lostModule ? 'module-removed' : reason, movedTo, forgotten };
   }
 
   private dataReason(address: Address): OrphanReason {

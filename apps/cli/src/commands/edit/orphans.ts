@@ -27,7 +27,8 @@ const REASONS: Readonly<Record<OrphanReason, string>> = {
 function render(orphans: readonly Orphan[]): string[] {
   return table(orphans, 'No orphans.', {
     ADDRESS: ({ address }) => address,
-    REASON: ({ reason }) => REASONS[reason],
+    REASON: ({ reason, forgotten }) =>
+      REASONS[reason] + (forgotten ? '; to be forgotten, not destroyed' : ''),
   });
 }
 

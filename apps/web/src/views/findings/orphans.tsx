@@ -1,13 +1,21 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import type { Orphan } from '#client';
 import { runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
+import { Badge } from '../../ui/badge.js';
 import { inWords } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { ObjectLink } from '../../ui/object-link.js';
 import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 import { useOrphans } from './queries.js';
+
+/** What the next apply does with it. */
+function fateOf({ mode, forgotten }: Orphan): ReactNode {
+  if (forgotten) return <Badge tone="warn">forgotten, not destroyed</Badge>;
+  return mode === 'data' ? <Badge>dropped</Badge> : <Badge tone="bad">destroyed</Badge>;
+}
 
 export function Orphans({ state }: { state: string }): ReactNode {
   const query = useOrphans(state);
@@ -35,6 +43,7 @@ export function Orphans({ state }: { state: string }): ReactNode {
               <div className="flow">
                 <ObjectLink state={state} object={orphan} />
                 <span className="muted">{inWords(orphan.reason)}</span>
+                <span className="line push muted">at the next apply: {fateOf(orphan)}</span>
               </div>
             )}
           </ShortList>
@@ -42,8 +51,7 @@ export function Orphans({ state }: { state: string }): ReactNode {
       </Loaded>
       {Boolean(orphans?.length) && (
         <p className="muted">
-          The next apply destroys them, and only drops data sources. To remove nothing else, run{' '}
-          <code>tfledger orphans remove</code>.
+          To remove them and change nothing else, run <code>tfledger orphans remove</code>.
         </p>
       )}
     </Section>

@@ -1,44 +1,77 @@
-import type { FieldChange, RunChange, RunPlan } from '#client';
+import type { FieldChange, FieldContext, RunChange, RunOutputChange, RunPlan } from '#client';
 import { inWords, objectName } from '../../ui/format.js';
 
 export interface PlanCard {
   readonly action: string;
+  /** All that it counts as in a filter. An update may be a move too. */
+  readonly kinds: readonly string[];
   readonly name: string;
-  readonly remark?: string;
-  readonly changes: readonly FieldChange[];
-  readonly unknown?: readonly string[];
+  readonly remarks: readonly string[];
+  readonly fields: readonly FieldChange[];
+  /** The fields that are known only after apply, each with its old value if it has one. */
+  readonly unknown: readonly FieldChange[];
+  readonly context: readonly FieldContext[];
+}
+
+const NO_VALUES = { fields: [], unknown: [], context: [] };
+
+const present = (items: readonly (string | false | undefined)[]): string[] =>
+  items.flatMap((item) => item || []);
+
+function unknownOf({ unknown, unknownBefore = [] }: RunChange | RunOutputChange): FieldChange[] {
+  return unknown.map((path) => unknownBefore.find((field) => field.path === path) ?? { path });
+}
+
+/** The engine's reason for forgetting an object begins with "delete". */
+function actionInWords({ action, reason }: RunChange): string | undefined {
+  if (action === 'no-op') return undefined;
+  return action === 'forget'
+    ? 'forgotten: it leaves the state, and is not destroyed'
+    : inWords(reason ?? action);
 }
 
 export function cardOfChange(change: RunChange): PlanCard {
-  const { action, reason, replacePaths, movedFrom, importing, fields, unknown } = change;
-  const remarks = [
-    inWords(reason ?? action),
-    replacePaths.length > 0 && `forced by ${replacePaths.join(', ')}`,
-    movedFrom && `moved from ${movedFrom}`,
-    importing && 'imported',
-  ];
-  return {
+  const {
     action,
-    name: objectName(change),
-    remark: remarks.filter(Boolean).join(' · '),
-    changes: fields,
-    unknown,
-  };
+    replacePaths,
+    movedFrom,
+    importing,
+    importId,
+    createBeforeDestroy,
+    fields,
+    context = [],
+  } = change;
+  const kinds = present([action !== 'no-op' && action, importing && 'import', movedFrom && 'move']);
+  const remarks = present([
+    actionInWords(change),
+    replacePaths.length > 0 && `forced by ${replacePaths.join(', ')}`,
+    action === 'replace' &&
+      (createBeforeDestroy ? 'creates before it destroys' : 'destroys before it creates'),
+    movedFrom && `moved from ${movedFrom}`,
+    importing && (importId ? `imported from ${importId}` : 'imported'),
+  ]);
+  const values = action === 'forget' ? NO_VALUES : { fields, unknown: unknownOf(change), context };
+  return { action: kinds[0] ?? action, kinds, name: objectName(change), remarks, ...values };
 }
 
-/** What a plan does besides changing objects. */
-export function otherCards({ outputs, actions, drift }: RunPlan): PlanCard[] {
+export function cardOfOutput(output: RunOutputChange): PlanCard {
+  const { name, action, fields } = output;
+  const values = { fields, unknown: unknownOf(output), context: [] };
+  return { action, kinds: ['output'], name: `output.${name}`, remarks: [action], ...values };
+}
+
+/** What a plan does besides changing objects and outputs. */
+export function otherCards({ actions, drift }: RunPlan): PlanCard[] {
   return [
-    ...outputs.map(({ name, action }) => ({ action, name: `output.${name}` })),
     ...actions.map(({ address, triggeredBy }) => ({
       action: 'invoke',
       name: address,
-      remark: triggeredBy && `invoke · triggered by ${triggeredBy}`,
+      remarks: present(['invoke', triggeredBy && `triggered by ${triggeredBy}`]),
     })),
     ...drift.map((object) => ({
       action: 'refresh',
       name: objectName(object),
-      remark: object.action === 'delete' ? 'refresh · gone' : 'refresh · differs from state',
+      remarks: ['refresh', object.action === 'delete' ? 'gone' : 'differs from state'],
     })),
-  ].map((card) => ({ ...card, changes: [] }));
+  ].map((card) => ({ ...card, kinds: [card.action], ...NO_VALUES }));
 }

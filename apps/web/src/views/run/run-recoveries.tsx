@@ -1,21 +1,39 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { KeptRecovery, RunDetail } from '#client';
 import { RecoveryFindings } from '../../actions/recovery-preview.js';
 import { useLedger } from '../../data/use-ledger.js';
+import { linkTo, versionLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
 import { counted } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
+import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 
 function draw(kept: KeptRecovery, index: number): ReactNode {
-  const { status, actor, time, reason, changes } = kept;
+  const { state, status, actor, time, reason, changes, version, unlocks, raisedDoubts = [] } = kept;
   const isDismissal = status === 'dismissed';
   return (
     <Section key={index} title={isDismissal ? 'Dismissal' : 'Recovery'} aside={<Age time={time} />}>
-      <p className="wrap">
-        {actor} {isDismissal ? 'gave up' : 'wrote'} {counted(changes.length, 'change')}
-        {reason ? `: ${reason}` : '.'}
-      </p>
+      <Notice tone={isDismissal || raisedDoubts.length > 0 ? 'warn' : 'good'} role="status">
+        <p className="wrap">
+          {actor} {isDismissal ? 'gave up' : 'wrote'} {counted(changes.length, 'change')}
+          {version !== undefined && (
+            <>
+              {' as '}
+              <Link href={versionLink(state, version)}>version {version}</Link>
+            </>
+          )}
+          {reason ? `: ${reason}` : '.'}
+        </p>
+        {unlocks && <p>The lock was released.</p>}
+        {raisedDoubts.length > 0 && (
+          <p>
+            It raised{' '}
+            <Link href={linkTo('findings', { state })}>{counted(raisedDoubts.length, 'doubt')}</Link>.
+          </p>
+        )}
+      </Notice>
       <RecoveryFindings report={kept} />
     </Section>
   );

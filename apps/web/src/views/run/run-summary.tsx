@@ -4,10 +4,10 @@ import type { RunDetail } from '#client';
 import { linkTo, runLink, versionLink } from '../../navigation/links.js';
 import { Facts } from '../../ui/facts.js';
 import { formatDuration, formatTime, inWords, shortId, sourceName } from '../../ui/format.js';
-import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 import { Diagnostics } from './diagnostics.js';
+import { RunAdvice } from './run-advice.js';
 import { RunRecoveries } from './run-recoveries.js';
 
 const UNCHECKED = {
@@ -59,27 +59,17 @@ function factsOf(run: RunDetail): Record<string, ReactNode> {
 }
 
 export function RunSummary({ run }: { run: RunDetail }): ReactNode {
+  const errorsFirst = run.diagnostics.toSorted((a, b) => a.severity.localeCompare(b.severity));
   return (
-    <div className="scroll padded stack" role="group" aria-label="Summary" tabIndex={0}>
-      {!run.recorded && (
-        <Notice>
-          This was a plain engine command, so only its lock and its writes are known. Use{' '}
-          <code>tfledger apply</code> to record the plan and every provider call.
-        </Notice>
-      )}
-      <Diagnostics diagnostics={run.diagnostics} />
+    <div className="run-summary scroll padded stack" role="group" aria-label="Summary" tabIndex={0}>
+      {(run.status === 'recovered' || run.status === 'dismissed') && <RunRecoveries run={run} />}
+      <RunAdvice run={run} />
+      <Diagnostics diagnostics={errorsFirst} run={run} />
       {run.cycles.map((members, index) => (
         <Section key={index} title={`Cycle ${index + 1}`} count={members.length}>
           <ShortList items={members}>{(member) => <code className="wrap">{member}</code>}</ShortList>
         </Section>
       ))}
-      {run.status === 'failed' && run.approval && (
-        <p className="muted">
-          Reproduce it offline with <code>tfledger replay {shortId(run.id)}</code>, or finish what was
-          approved with <code>tfledger resume {shortId(run.id)}</code>.
-        </p>
-      )}
-      {(run.status === 'recovered' || run.status === 'dismissed') && <RunRecoveries run={run} />}
       <Facts facts={factsOf(run)} />
     </div>
   );

@@ -17,13 +17,20 @@ import { RunCalls } from './run-calls.js';
 import { RunPlan } from './run-plan.js';
 import { RunSummary } from './run-summary.js';
 
+/** A link with one of these leads to the calls, even of a run that only planned. */
+const CALL_PARAMETERS = ['call', 'task', 'calls', 'step'];
+
 export function RunView({ state, id }: { state: string; id: string }): ReactNode {
   const query = useLedger([state, 'run', id], (client) => client.runs.get(id), { pollMs: SILENCE_POLL_MS });
-  const showsPlan = useView().text('tab') === 'plan';
+  const { text } = useView();
+  const showsPlan = ({ applier, command }: RunDetail): boolean => {
+    const isAboutCalls = applier !== undefined || command === 'adopt' || CALL_PARAMETERS.some(text);
+    return (text('tab') ?? (isAboutCalls ? 'calls' : 'plan')) === 'plan';
+  };
   const draw = (run: RunDetail): ReactNode => (
     <>
-      <div className="bar">
-        <RunStatus status={run.status} />
+      <div className="bar run-heading">
+        <RunStatus status={run.status} stale={run.stale} />
         <h2>{run.command}</h2>
         <code className="muted">{shortId(run.id)}</code>
         <Actors run={run} />
@@ -31,16 +38,22 @@ export function RunView({ state, id }: { state: string; id: string }): ReactNode
         <Commit commit={run.git?.commit} />
         {run.recorded && (
           <nav className="segments push" aria-label="This run">
-            <Tab href={linkTo('run', { state, id })} current={!showsPlan}>
+            <Tab href={linkTo('run', { state, id, tab: 'calls' })} current={!showsPlan(run)}>
               Calls
             </Tab>
-            <Tab href={linkTo('run', { state, id, tab: 'plan' })} current={showsPlan}>
+            <Tab href={linkTo('run', { state, id, tab: 'plan' })} current={showsPlan(run)}>
               Plan <Effects effects={run.effects} />
             </Tab>
           </nav>
         )}
       </div>
-      {!run.recorded ? <RunSummary run={run} /> : showsPlan ? <RunPlan run={run} /> : <RunCalls run={run} />}
+      {!run.recorded ? (
+        <RunSummary run={run} />
+      ) : showsPlan(run) ? (
+        <RunPlan run={run} />
+      ) : (
+        <RunCalls run={run} />
+      )}
     </>
   );
   return <Loaded query={query}>{draw}</Loaded>;

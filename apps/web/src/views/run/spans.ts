@@ -1,6 +1,8 @@
 import type { RunCall } from '#client';
+import type { Row } from './rows.js';
 
-export type SpanKind = 'succeeded' | 'failed' | 'backoff' | 'wait' | 'running' | 'in-doubt' | 'not-sent';
+export type SpanKind =
+  'succeeded' | 'failed' | 'backoff' | 'wait' | 'running' | 'in-doubt' | 'not-sent' | 'ended';
 
 /** In milliseconds since 1970. */
 export interface Stretch {
@@ -13,7 +15,10 @@ export interface Span extends Stretch {
 }
 
 /** A call that has no answer reaches to `horizon`. */
-export function stretchOf({ startedAt, durationMs }: RunCall, horizon: number): Stretch {
+export function stretchOf(
+  { startedAt, durationMs }: Pick<Row, 'startedAt' | 'durationMs'>,
+  horizon: number,
+): Stretch {
   const start = Date.parse(startedAt);
   return { start, end: durationMs === undefined ? Math.max(start, horizon) : start + durationMs };
 }
@@ -36,4 +41,15 @@ export function spansOf(call: RunCall, horizon: number): Span[] {
   if (call.wait) extend('succeeded', Date.parse(call.wait.startedAt));
   extend(call.wait || call.status === 'waiting' ? 'wait' : call.status, end);
   return spans;
+}
+
+export function spansOfRow(row: Row, horizon: number): Span[] {
+  const { call, task, provisioner } = row;
+  if (call) {
+    return spansOf(call, horizon).map((span) =>
+      provisioner === 'failed' && span.kind === 'succeeded' ? { ...span, kind: 'failed' } : span,
+    );
+  }
+  // An evaluation is known only by the moment of its report.
+  return task ? [{ kind: task.status, ...stretchOf(row, task.kind === 'evaluation' ? 0 : horizon) }] : [];
 }

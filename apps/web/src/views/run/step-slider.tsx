@@ -15,7 +15,7 @@ export function StepSlider({ steps }: { steps: readonly RunStep[] }): ReactNode 
         min={0}
         max={last}
         value={step ?? last}
-        onChange={(to) => replace({ step: to, call: undefined })}
+        onChange={(to) => replace({ step: to, call: undefined, task: undefined })}
       >
         {(position) => (
           <>
@@ -24,7 +24,11 @@ export function StepSlider({ steps }: { steps: readonly RunStep[] }): ReactNode 
             </strong>
             <Link
               className="button push"
-              href={linkWith({ step: step === undefined ? last : undefined, call: undefined })}
+              href={linkWith({
+                step: step === undefined ? last : undefined,
+                call: undefined,
+                task: undefined,
+              })}
             >
               {step === undefined ? 'Show' : 'Hide'} state
             </Link>

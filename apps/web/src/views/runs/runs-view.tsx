@@ -18,7 +18,7 @@ function row(run: RunSummary): ReactNode {
   return (
     <span className="run-row">
       <span>
-        <RunStatus status={run.status} />
+        <RunStatus status={run.status} stale={run.stale} />
       </span>
       <span className="line">
         <strong className="fixed">{run.command}</strong>
@@ -45,7 +45,7 @@ export function RunsView({ state }: { state: string }): ReactNode {
     pollMs: SILENCE_POLL_MS,
   });
   return (
-    <div className="pane ruled">
+    <div className="pane ruled runs">
       <Loaded query={query}>
         {(runs) =>
           runs.length === 0 ? (

@@ -1,8 +1,15 @@
 import { orUndefined } from '#core';
-import type { Diagnostic, EngineReported } from '#recording';
+import type { Diagnostic, EngineReported, SourceLocation } from '#recording';
 
 export interface EngineDiagnostic extends Diagnostic {
   readonly range?: { readonly filename: string; readonly start: { readonly line: number } };
+  readonly snippet?: { readonly context?: string | null };
+}
+
+/** Whether the diagnostic was printed for people or as JSON. */
+export function locationOf({ location, range, snippet }: EngineDiagnostic): SourceLocation | undefined {
+  if (!range) return location;
+  return { file: range.filename, line: range.start.line, block: snippet?.context ?? undefined };
 }
 
 /** The fields that we use of a line of the engine's `-json` output. */

@@ -19,6 +19,7 @@ const EXPECTED = {
   detail:
     'A sentence that is so long that the engine had to break it, as it has just wrapped.\n\nA second paragraph.',
   address: 'random_id.a["k"]',
+  location: { file: 'main.tf', line: 4, block: 'resource "random_id" "a"' },
 };
 
 function read(text: string) {
@@ -46,9 +47,10 @@ describe('printed diagnostics', () => {
   it('keep the lines of a summary and of a script’s output, and an error that the script printed', () => {
     const place = '  with a.b,\n  on main.tf line 1, in resource "a" "b":\n   1: source';
     const output = 'Output: one\nError: two\n\nError: three';
+    const location = { file: 'main.tf', line: 1, block: 'resource "a" "b"' };
     const unlock = 'Error: Error releasing the state lock';
     expect(read(`\nError: first\nsecond\n\nthird\n\n${place}\n\n${output}\n\n${unlock}\n`)).toEqual([
-      { severity: 'error', summary: 'first\nsecond\n\nthird', detail: output, address: 'a.b' },
+      { severity: 'error', summary: 'first\nsecond\n\nthird', detail: output, address: 'a.b', location },
       { severity: 'error', summary: 'Error releasing the state lock' },
     ]);
   });

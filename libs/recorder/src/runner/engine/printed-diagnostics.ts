@@ -11,6 +11,7 @@ const MAX_LINES_EACH = 200;
 const HEADING = /^(Error|Warning): (.*)/;
 /** The place, the quoted source and the values beneath it, which may be secrets. */
 const SOURCE = /^ {2}(with .+,|on .+ line \d+.*)(\n.+)*/m;
+const LOCATION = /^ {2}on (.+?) line (\d{1,9})(?:, in (.+))?:/m;
 const LOG_LINE = /^(\d{4}-\d\d-\d\dT\S+ \[[A-Z]+\]|\{"@)/;
 /** The engine breaks a detail's lines before column 78, and a box takes a few of those. */
 const WRAP_COLUMN = 74;
@@ -39,11 +40,13 @@ function diagnosticOf(lines: readonly string[]): Diagnostic {
   const text = lines.join('\n');
   const summaryEnd = (SOURCE.exec(text) ?? /\n\n|$/.exec(text))?.index;
   const body = text.slice(summaryEnd);
+  const [, file, line, block] = LOCATION.exec(body) ?? [];
   return {
     severity: text.startsWith('Warning') ? 'warning' : 'error',
     summary: text.slice(text.indexOf(' ') + 1, summaryEnd).trim(),
     detail: unwrapped(body.replace(new RegExp(SOURCE, 'gm'), '')) || undefined,
     address: /^ {2}with (.+),$/m.exec(body)?.[1],
+    location: file === undefined ? undefined : { file, line: Number(line), block },
   };
 }
 

@@ -1,6 +1,7 @@
 import type { LedgerClient } from '#client';
 import { jsonEqual, LedgerError } from '#core';
 import type { OutputChange } from '#terraform';
+import { announceRun } from '../announce-run.js';
 import { applyPlan } from '../apply-plan.js';
 import { withPlanVariables } from '../directory/plan-variables.js';
 import { EngineArguments } from '../engine/arguments.js';
@@ -77,7 +78,7 @@ async function finishChanges(
   const request = requestFor(resumption, remainder.flags);
   let unapproved: UnapprovedChange[] = [];
   const { runId, exitCode } = await withJob(settings, request, async (job) => {
-    notify(settings, `Recording run ${job.recording.session.id}, which resumes ${apply.run.id}.`);
+    announceRun(job, `Recording run ${job.recording.session.id}, which resumes ${apply.run.id}.`);
     const args = await withPlanVariables(job, apply.plan, request.args);
     const result = await makePlan(job, args, { quiet });
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };

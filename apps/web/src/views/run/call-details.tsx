@@ -6,8 +6,6 @@ import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 import { SetAttributes } from '../../ui/set-attributes.js';
 import { CallProgress } from './call-progress.js';
-import { CallStatus } from './call-status.js';
-import { Diagnostics } from './diagnostics.js';
 
 function part(title: string, value: JsonValue | undefined, open = false): ReactNode {
   if (value === undefined || value === null) return null;
@@ -19,18 +17,10 @@ function part(title: string, value: JsonValue | undefined, open = false): ReactN
   );
 }
 
-export function CallPanel({ call }: { call: RunCall }): ReactNode {
+export function CallDetails({ call }: { call: RunCall }): ReactNode {
   const { request, response, durationMs } = call;
   return (
-    <div className="scroll padded stack" role="group" aria-label="Call" tabIndex={0}>
-      <div className="flow">
-        <h2>
-          {call.operation !== 'other' && call.operation}{' '}
-          <code className="wrap">{call.address ?? call.method}</code>
-        </h2>
-        <CallStatus call={call} />
-      </div>
-      <Diagnostics diagnostics={call.diagnostics} />
+    <>
       <Facts
         facts={{
           Call: `${call.method}, number ${call.call}`,
@@ -61,6 +51,6 @@ export function CallPanel({ call }: { call: RunCall }): ReactNode {
           ))}
         </Section>
       )}
-    </div>
+    </>
   );
 }
