@@ -113,7 +113,8 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.box('restapi_object.database').click();
       await ui.sees(['module.web.restapi_object.balancer'], ui.part('If it is replaced'));
       const affected = await ui.page.locator('.graph-box[data-affected=true] strong').allInnerTexts();
-      expect(affected.sort()).toEqual(['database', 'login', 'module.web', 'standby']);
+      // prod/dns reads an output of prod/shop, so both states are marked too.
+      expect(affected.sort()).toEqual(['database', 'dns', 'login', 'module.web', 'shop', 'standby']);
       await expectSound();
     });
 
@@ -193,7 +194,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
       await ui.part('Events').getByRole('button', { name: 'The CI machine was lost' }).click();
       await ui.link('v1').waitFor();
       await ui.button('Verify the chain').click();
-      await ui.sees([/The chain verifies: \d+ events/]);
+      await ui.sees([/The chain verifies: [\d,]+ events/]);
       await expectSound();
     });
   });

@@ -1,6 +1,6 @@
 // History, Resources and the actions on a state say what happened, and whose doing it was.
 import type { Browser } from 'playwright-core';
-import { Ledger, stateOf } from '../support/index.js';
+import { Ledger, stateOf, waitFor } from '../support/index.js';
 import { stateText } from '../support/state-files.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
@@ -157,7 +157,9 @@ describeInBrowser([], 'the history of a state in the UI', () => {
     await ui.button('Previous version').click();
     await asked;
     const sign = ui.page.locator('.slider-bar').getByRole('status');
-    await ui.page.waitForFunction("getComputedStyle(document.querySelector('.split')).opacity < 0.5");
+    await waitFor('the old values to fade', () =>
+      ui.page.evaluate("getComputedStyle(document.querySelector('.split')).opacity < 0.5"),
+    );
     await ui.page.waitForTimeout(500);
     expect(await sign.isVisible()).toBe(true);
     answer();
