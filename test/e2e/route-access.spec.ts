@@ -101,7 +101,11 @@ async function call(key: string, row: Row, fixture: Fixture, caller: Caller): Pr
 
 async function prepared(key: string, row: Row): Promise<[Row, Fixture]> {
   const fixture = isRead(key) || row.scope || row.roles === 'public' ? shared : await newFixture();
-  return [{ ...row, ...(await row.prepare?.(fixture)) }, fixture];
+  const ready = { ...row, ...(await row.prepare?.(fixture)) };
+  // These wait for the reactors, whose late events would count as the callers' doing.
+  for (const list of ['drift', 'secrets'])
+    await ledger.api(`/states/${encodeURIComponent(shared.state)}/${list}`);
+  return [ready, fixture];
 }
 
 async function newestEvent(): Promise<unknown> {

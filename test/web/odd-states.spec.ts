@@ -104,7 +104,7 @@ describeInBrowser([], 'the UI', () => {
     await ui.sees(['unwritten'], ui.part('States'));
     for (const [summary, shown] of [
       [/1 output change/, 'output.url'],
-      [/plan failed/, 'The plan did not finish'],
+      [/plan failed/, 'What it would change is not known'],
     ] as const) {
       await ui.link(summary).click();
       await ui.link(/^Plan/).click();
