@@ -45,10 +45,11 @@ describeInBrowser([], 'the audit log', () => {
     expect(ui.problems).toEqual([]);
   });
 
-  it('includes the day or the second of --until', async () => {
+  it("leaves a script's --until at the start of its day, so that its windows do not overlap", async () => {
     const [written] = await ledger.cli.json(['log', '--state', 'lone', '--type', 'StateWritten']);
-    for (const until of [written.time.slice(0, 10), `${written.time.slice(0, 19)}Z`])
-      expect(await ledger.cli.json(['log', '--state', 'lone', '--until', until])).toContainEqual(written);
+    expect(await ledger.cli.json(['log', '--state', 'lone', '--until', written.time.slice(0, 10)])).toEqual(
+      [],
+    );
   });
 
   it('opens at the event of a link, however old, and moves on with j and k', async () => {

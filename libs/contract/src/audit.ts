@@ -16,7 +16,6 @@ export interface LogQuery {
   readonly type?: readonly string[];
   /** A time, or an age such as `2d`. */
   readonly since?: string;
-  /** The same. The whole of a day, a minute or a second is included. */
   readonly until?: string;
 }
 
@@ -68,8 +67,8 @@ const LOG_FILTERS = {
   actor: optional(text('Only events by this actor.')),
   address: optional(text('Only events that concern this module, resource or instance.')),
   type: optional(listOf(text('Only events of these types.'))),
-  since: optional(text('A time (UTC unless it has a zone), or an age such as 2d.')),
-  until: optional(text('The same. The whole of a day, a minute or a second is included.')),
+  since: optional(text('A time, or an age such as 2d.')),
+  until: optional(text('A time, or an age such as 2d.')),
 } satisfies FieldsOf<LogQuery>;
 
 export const auditOperations = {

@@ -1,4 +1,4 @@
-import { parseEndTime, parseTime } from './time.js';
+import { parseTime } from './time.js';
 
 const now = new Date('2026-03-10T12:00:00Z');
 
@@ -9,15 +9,6 @@ describe('times', () => {
     ['2026-03-01 14:30', '2026-03-01T14:30:00.000Z'],
     ['2026-03-01T14:30:05+02:00', '2026-03-01T12:30:05.000Z'],
   ])('reads %s', (text, time) => expect(parseTime(text, now)).toBe(time));
-
-  it.each([
-    ['2d', '2026-03-08T12:00:00.000Z'],
-    ['2026-03-01', '2026-03-01T23:59:59.999Z'],
-    ['2026-03-01 14:30', '2026-03-01T14:30:59.999Z'],
-    ['2026-03-01T14:30:05+02:00', '2026-03-01T12:30:05.999Z'],
-    ['2026-03-01T14:30:05.250Z', '2026-03-01T14:30:05.250Z'],
-    ['9999-12-31T23:00-05:00', '9999-12-31T23:59:59.999Z'],
-  ])('ends %s', (text, time) => expect(parseEndTime(text, now)).toBe(time));
 
   it.each(['01/02/2026', '2026-02-30', '2026-03-01T25:00', 'yesterday'])('refuses %s', (text) =>
     expect(() => parseTime(text, now)).toThrow(expect.objectContaining({ code: 'bad_time' })),

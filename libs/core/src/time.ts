@@ -3,12 +3,6 @@ import { LedgerError } from './errors.js';
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?))? ?(Z|[+-]\d\d:?\d\d)?$/;
 
-/** By the length of the time of day: none, `14:30` or `14:30:05`. */
-const SPAN_MS: Readonly<Record<number, number>> = { 0: 86_400_000, 5: 60_000, 8: 1000 };
-
-/** Later times print with a sign, and so would not compare as text. */
-const LAST_TIME = Date.parse('9999-12-31T23:59:59.999Z');
-
 function isoInstant(text: string): number {
   const [, day, time = '00:00', zone = 'Z'] = ISO_TIME.exec(text) ?? [];
   // Date would take 30 February for a day in March.
@@ -24,12 +18,4 @@ export function parseTime(text: string, now: Date): string {
   throw new LedgerError('invalid', 'bad_time', `"${text}" is not a time.`, {
     remedy: 'Write a time such as 2026-03-01 or 2026-03-01T14:30Z, or an age such as 2d.',
   });
-}
-
-/** As `parseTime`, but a day, a minute or a second is taken at its last millisecond, so that "until" includes it. */
-export function parseEndTime(text: string, now: Date): string {
-  const start = parseTime(text, now);
-  const [, day, time = ''] = ISO_TIME.exec(text) ?? [];
-  const span = (day && SPAN_MS[time.length]) || 1;
-  return new Date(Math.min(Date.parse(start) + span - 1, LAST_TIME)).toISOString();
 }

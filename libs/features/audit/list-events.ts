@@ -1,7 +1,7 @@
 import { sql, type Expression } from 'kysely';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '#bus';
 import type { LogEvent, LogQuery, Page } from '#contract';
-import { EVERY_STATE, may, parseEndTime, parseJson, parseTime, type JsonObject } from '#core';
+import { EVERY_STATE, may, parseJson, parseTime, type JsonObject } from '#core';
 import { positionsThatChanged } from '#features/history';
 import { inClear, type Reader, type Shown } from '#redaction';
 import { fromJson, isAmong, reachedBy } from '#store';
@@ -52,7 +52,7 @@ export function listEvents(
   events = type ? events.where(isAmong('type', type)) : events.where('type', 'not in', BOOKKEEPING);
   if (address !== undefined) events = events.where(concerns(address, state));
   if (since !== undefined) events = events.where('time', '>=', since && parseTime(since, now));
-  if (until !== undefined) events = events.where('time', '<=', until && parseEndTime(until, now));
+  if (until !== undefined) events = events.where('time', '<=', until && parseTime(until, now));
   if (cursor) events = events.where('position', newestFirst ? '<' : '>', cursor);
   const rows = reader.tables.all(
     events.orderBy('position', newestFirst ? 'desc' : 'asc').limit(query.limit + 1),

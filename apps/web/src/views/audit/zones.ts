@@ -1,5 +1,5 @@
 const DAY_MS = 86_400_000;
-const CLOCK_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?))?$/;
+const CLOCK_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?)(?:(?<=\.\d{3})\d{1,6})?)?$/;
 
 /** What a time of day leaves out is taken from these. */
 const EDGES = { since: '00:00:00.000', until: '23:59:59.999' };
@@ -34,7 +34,9 @@ export function boundIn(zone: string, edge: keyof typeof EDGES, text: string): s
   if (new Date(clock).toJSON() !== written) return text.trim();
   const guesses = [-DAY_MS, DAY_MS].map((away) => clock - offsetAt(clock + away, zone));
   const fitting = guesses.filter((instant) => instant + offsetAt(instant, zone) === clock);
-  const instant = Math[edge === 'since' ? 'min' : 'max'](...(fitting.length > 0 ? fitting : guesses));
+  // A time that the clocks skipped begins a range after the gap, and ends one before it.
+  const isEarliest = (edge === 'since') === fitting.length > 0;
+  const instant = Math[isEarliest ? 'min' : 'max'](...(fitting.length > 0 ? fitting : guesses));
   // Beyond four-digit years no zone matters, and the server reads none.
   return new Date(instant).toJSON()?.match(/^\d{4}-.*/)?.[0] ?? written;
 }
