@@ -56,7 +56,9 @@ describeInBrowser(['terraform'], 'the graph in the UI', () => {
 
     const { token } = await ledger.api('/tokens', { body: { name: 'own', role: 'reader', scope: 'stack' } });
     const scoped = await ledger.api('/states/stack/impact?target=terraform_data.database', { token });
-    expect(scoped.readers).toEqual([]);
+    expect(scoped).toMatchObject({ readers: [], readersWithin: 'stack' });
+    const limited = await Visit.to(browser, ledger, 'graph?state=stack&node=terraform_data.database', token);
+    await limited.sees(['States outside stack may read this one too']);
 
     await cli.run(['plan', '-replace=terraform_data.database']);
     await ui.sees(['appupdated', 'schemareplaced', 'as planned'], ui.part('If it is replaced'));
@@ -65,6 +67,27 @@ describeInBrowser(['terraform'], 'the graph in the UI', () => {
     await ui.link('terraform_data.client').click();
     await ui.page.waitForURL(/state=reader&node=terraform_data.client/);
     expect(ui.problems).toEqual([]);
+  });
+
+  it('does not tell by the outputs that it names what a secret contains', async () => {
+    const config = {
+      value: { address: `${ledger.url}/state/accounts` },
+      type: ['object', { address: 'string' }],
+    };
+    await ledger.writeState(
+      'consumer',
+      stateText({ 'data.terraform_remote_state.accounts': { attributes: { backend: 'http', config } } }),
+    );
+    const outputs = {
+      password: { value: 'acme-admin!2024', type: 'string', sensitive: true },
+      mailbox: { value: 'mailto:acme-admin', type: 'string' },
+    };
+    await ledger.writeState(
+      'accounts',
+      stateText({ 'x_user.u': { attributes: { login: 'acme-admin' } } }, { outputs }),
+    );
+    const { readers } = await ledger.api('/states/accounts/impact?target=x_user.u');
+    expect(readers).toMatchObject([{ state: 'consumer', outputs: ['mailbox'] }]);
   });
 
   it('opens on the whole graph with whole labels, and leads to a node from a search or an impact', async () => {

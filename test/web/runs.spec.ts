@@ -1,7 +1,15 @@
 // What the UI says of runs, in real Chromium, with the real engine wherever it is the source of the facts.
 import type { Browser } from 'playwright-core';
 import { APPLY, createAnswered, createSent, planCreating } from '../support/cut-off-run.js';
-import { type Cli, type Engine, ENGINES, Ledger, type Workspace } from '../support/index.js';
+import {
+  type Cli,
+  type Engine,
+  ENGINES,
+  Ledger,
+  restapiRequirement,
+  serveOnLoopback,
+  type Workspace,
+} from '../support/index.js';
 import { latestRun } from '../support/recorded-runs.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
@@ -65,6 +73,7 @@ describeInBrowser([...ENGINES], 'runs in the UI', () => {
     await ui.sees([/plannedplan/]);
     await workspace.apply();
     await ui.sees(['stale plan', 'the engine would refuse']);
+    expect((await cli.run(['runs'])).stdout).toContain('planned, stale');
 
     workspace.write({ 'main.tf': '\n\noutput "port" { value = tonumber("http") }' });
     const failed = await visitLinkIn(await cli.attempt(['plan']));
@@ -99,6 +108,75 @@ describeInBrowser([...ENGINES], 'runs in the UI', () => {
     await expectSound(ui);
     await ui.part('Action').selectOption('replace');
     await ui.sees(['1 of 4 changes', 'creates before it destroys', `in place of:id−"${id}"`]);
+  });
+
+  it("puts each rule's own port beside its CIDR when the list has shifted", async () => {
+    const group = (...rules: [port: number, ...cidrs: string[]][]) =>
+      `resource "terraform_data" "group" { input = { ingress = ${JSON.stringify(
+        rules.map(([port, ...cidrs]) => ({ name: `port-${port}`, port, protocol: 'tcp', cidrs })),
+      )} } }`;
+    const [cli, workspace] = project(
+      'shifted',
+      group([5432, '10.0.0.0/8'], [443, '10.1.0.0/16', '10.2.0.0/16']),
+    );
+    await workspace.init();
+    await workspace.apply();
+    workspace.write({
+      'main.tf': group([53, '10.9.0.0/16'], [5432, '10.0.0.0/8', '0.0.0.0/0'], [443, '10.1.0.0/16']),
+    });
+
+    const ui = await visitLinkIn(await cli.run(['plan']));
+    const beside = (cidr: string) => ui.page.locator('.plan-block', { hasText: cidr });
+    await ui.sees([/Also in input.ingress\[1\].*port = 5432/], beside('0.0.0.0/0'));
+    await ui.sees([/Also in what was input.ingress\[1\].*port = 443/], beside('10.2.0.0/16'));
+    expect(await beside('0.0.0.0/0').innerText()).not.toContain('443');
+  });
+
+  it('does not fail a create whose provisioner may fail, or advise a resume with nothing left', async () => {
+    const [cli] = project(
+      'tolerant',
+      `resource "random_id" "host" {
+         byte_length = 4
+         provisioner "local-exec" {
+           command    = "exit 3"
+           on_failure = continue
+         }
+       }
+       resource "random_id" "checked" {
+         byte_length = 4
+         lifecycle {
+           postcondition {
+             condition     = self.hex == ""
+             error_message = "Never."
+           }
+         }
+       }`,
+    );
+    const ui = await visitLinkIn(await cli.attempt(['apply', '-json', '-auto-approve']));
+    await ui.link(/host local-exec failed/).waitFor();
+    await ui.sees(['2 of 2 changes done', 'Every approved change to an object was made']);
+    expect(await ui.page.innerText('main')).not.toMatch(/provisioner failed|tfledger resume/);
+    expect((await cli.run(['run', (await latestRun(ledger, 'tolerant')).id])).stdout).not.toContain('Next:');
+  });
+
+  it("takes no place in the configuration, and so no secret, from a provider's words", async () => {
+    const refusal =
+      'failed\n  on revoke.sql line 3, in DROP USER app IDENTIFIED BY canary-pw-123456:\nin use';
+    const api = await serveOnLoopback(({ method }, response) =>
+      method === 'DELETE' ? response.writeHead(400).end(refusal) : response.end('{"id":"a"}'),
+    );
+    const base = `${restapiRequirement()}provider "restapi" { uri = "${api.url}" }
+      variable "password" {\nsensitive = true\ndefault = "canary-pw-123456"\n}\n`;
+    const object = 'resource "restapi_object" "a" {\npath = "/things"\ndata = jsonencode({ id = "a" })\n}';
+    const [cli, workspace] = project('quoted', base + object);
+    await cli.run(['apply', '-auto-approve']);
+    workspace.write({ 'main.tf': base });
+    await cli.attempt(['apply', '-auto-approve']);
+
+    const { id } = await latestRun(ledger, 'quoted');
+    const answers = [await ledger.api(`/runs/${id}`), await ledger.api(`/runs/${id}/tasks`)];
+    expect(answers[0].diagnostics.map(({ location }: any) => location)).toEqual([undefined]);
+    expect(JSON.stringify(answers)).not.toContain('canary-pw');
   });
 
   it('shows scripts as they run, and red rows for what no provider failed in', async () => {
@@ -159,7 +237,8 @@ describeInBrowser([...ENGINES], 'runs in the UI', () => {
     await cli.run(['resume', id, '--yes']);
     await ui.sees(['which finished it'], ui.part('Summary'));
     expect(await ui.part('Summary').innerText()).not.toContain('tfledger resume');
-    expect((await cli.run(['run', id])).stdout).not.toContain('Next:');
+    const { stdout } = await cli.run(['run', id]);
+    expect([/^Resumed: +by run/m.test(stdout), stdout.includes('Next:')]).toEqual([true, false]);
     await ui.link(`run ${(await latestRun(ledger, 'untapped')).id.slice(0, 8)}`).click();
     await ui.sees([/succeededapply/, `Resumes${id.slice(0, 8)}`]);
   });

@@ -41,7 +41,8 @@ export interface RollbackPreview {
   /** The last version that can be read. If it is not the current one, what was written since is not among the changes. */
   readonly comparedWith: number;
   readonly changes: readonly RollbackChange[];
-  readonly outputs: readonly RollbackOutputChange[];
+  /** Absent from an older server. */
+  readonly outputs?: readonly RollbackOutputChange[];
 }
 
 export interface RollbackOutcome {

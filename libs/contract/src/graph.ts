@@ -32,7 +32,7 @@ export interface ImpactedReader {
   readonly state: string;
   readonly address: string;
   /**
-   * The outputs that hold a value of an affected object, or that the replacement's recorded plan changes.
+   * The outputs that show a value of an affected object, or that the replacement's recorded plan changes.
    * State does not say what an output is computed from, so others may change too.
    */
   readonly outputs: readonly string[];
@@ -46,6 +46,8 @@ export interface Impact {
   readonly objects: readonly ImpactedObject[];
   /** The states in the token's scope that read this one. Given for the newest version only. */
   readonly readers?: readonly ImpactedReader[];
+  /** The token's scope, when states outside it may read this one too. */
+  readonly readersWithin?: string;
 }
 
 export interface GraphQuery extends AtQuery {

@@ -124,6 +124,8 @@ export interface RunDetail extends RunSummary {
   readonly approval?: RunApproval;
   /** The newest run that went on with its changes, at the end of the chain of resumes. */
   readonly resumedBy?: { readonly id: string; readonly status: RunStatus };
+  /** For an apply that has stopped: how many of its approved changes to objects it did not finish. */
+  readonly changesLeft?: number;
   /** Why its apply cannot be replayed, if the recording already shows that. */
   readonly unreplayable?: string;
   readonly diagnostics: readonly RunDiagnostic[];
@@ -137,6 +139,10 @@ export interface RunDetail extends RunSummary {
 export interface FieldContext {
   /** Of the block; empty for the object itself. */
   readonly path: string;
+  /** Set when the path is the block's old place in a list, where another block may stand now. */
+  readonly former?: boolean;
+  /** The indexes of the change's `fields` that are in this block. */
+  readonly fields: readonly number[];
   readonly values: JsonValue;
 }
 

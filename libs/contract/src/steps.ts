@@ -37,10 +37,12 @@ export interface RunTask {
   readonly kind: 'change' | 'provisioner' | 'evaluation';
   /** The change's action, or the provisioner's type. */
   readonly operation?: string;
-  /** For an evaluation whose instance the engine did not name, the heading of its block. */
+  /** For an evaluation whose instance the engine did not name, its resource and file. */
   readonly subject: string;
   /** `ended`: the engine went on without saying how a provisioner ended. Only `on_failure = continue` lets that be badly. */
   readonly status: 'running' | 'succeeded' | 'ended' | 'failed' | 'in-doubt';
+  /** Set for a provisioner that failed under `on_failure = continue`, which does not fail its object. */
+  readonly continued?: boolean;
   /** For an evaluation, when it was reported. */
   readonly startedAt: string;
   /** Without `-json` the engine reports failures only at its end, so for those this is an upper bound. */

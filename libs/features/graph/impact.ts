@@ -1,4 +1,5 @@
 import type { Impact, ImpactQuery } from '#contract';
+import { EVERY_STATE } from '#core';
 import { findVersion, inspectVersion } from '#features/states';
 import type { StateReader } from '#redaction';
 import { impactOf } from '#terraform';
@@ -18,5 +19,6 @@ export async function impact(reader: StateReader, query: ImpactQuery): Promise<I
   const objects = planned ? withPlannedEffects(possible, planned) : possible;
   const outputs = planned?.plan.outputs.filter(({ action }) => action !== 'no-op').map(({ name }) => name);
   const readers = await impactedReaders(reader, { version, state }, objects, outputs ?? []);
-  return { version, objects, readers };
+  const { scope } = reader.caller;
+  return { version, objects, readers, readersWithin: scope === EVERY_STATE ? undefined : scope };
 }

@@ -1,7 +1,7 @@
-import type { ImpactedReader, ReaderDependant, StateLink } from '#contract';
-import { outputEntries, outputName, readAt } from '#features/states';
-import { unlessDamaged, type StateReader } from '#redaction';
-import { objectName, readEntry, type ImpactedObject, type ReadableState } from '#terraform';
+import { REDACTED, type ImpactedReader, type ReaderDependant, type StateLink } from '#contract';
+import { outputEntries, outputName, readAt, subjectOfObject } from '#features/states';
+import { unlessDamaged, type Redactor, type StateReader } from '#redaction';
+import { objectName, type ImpactedObject, type ReadableState, type StateEntry } from '#terraform';
 import { linkRows } from './links.js';
 import { describeLink } from './list-links.js';
 import { tracedTexts } from './traced-texts.js';
@@ -10,17 +10,20 @@ import { tracedTexts } from './traced-texts.js';
 const MAX_OPENED_READERS = 100;
 
 /** The outputs that hold a string of one of these objects, whole or as a word, like a host in a URL. */
-function outputsHolding(state: ReadableState, objects: readonly ImpactedObject[]): string[] {
+function outputsHolding(
+  state: ReadableState,
+  objects: readonly ImpactedObject[],
+  redactor: Redactor,
+): string[] {
+  // A match with what is hidden would tell a part of it.
+  const shownTexts = (entry: StateEntry): string[] =>
+    tracedTexts(redactor.value(subjectOfObject(readAt(state, entry)))).filter((text) => text !== REDACTED);
   const names = new Set(objects.filter(({ effect }) => effect !== 'none').map(objectName));
-  const held = new Set(
-    state.entries
-      .filter((entry) => names.has(objectName(entry)))
-      .flatMap((entry) => tracedTexts(readEntry(state, entry).attributes)),
-  );
+  const held = new Set(state.entries.filter((entry) => names.has(objectName(entry))).flatMap(shownTexts));
   const isHeld = (text: string): boolean =>
     held.has(text) || text.split(/[^\w.-]+/).some((word) => held.has(word));
   return outputEntries(state)
-    .filter((output) => tracedTexts(readAt(state, output).attributes).some(isHeld))
+    .filter((output) => shownTexts(output).some(isHeld))
     .map(outputName);
 }
 
@@ -46,7 +49,9 @@ export async function impactedReaders(
 ): Promise<ImpactedReader[]> {
   const rows = linkRows(reader, version).filter(({ consumer }) => consumer !== reader.state);
   if (rows.length === 0) return [];
-  const outputs = [...new Set([...outputsHolding(state, objects), ...plannedOutputs])].sort();
+  const outputs = [
+    ...new Set([...outputsHolding(state, objects, await reader.hiding()), ...plannedOutputs]),
+  ].sort();
   const readers: ImpactedReader[] = [];
   for (const row of rows) {
     const [link] =

@@ -1,5 +1,13 @@
 import type { FieldContext, RunChange } from '#contract';
-import { isJsonObject, orUndefined, stringifyJson, type JsonObject, type JsonValue } from '#core';
+import {
+  getOrAdd,
+  isJsonObject,
+  jsonEqual,
+  orUndefined,
+  stringifyJson,
+  type JsonObject,
+  type JsonValue,
+} from '#core';
 import { reshaped, type Shown, type ShownValue } from '#redaction';
 import {
   embeddedJson,
@@ -41,21 +49,26 @@ export function contextOf(
   // A path with a hidden key does not parse.
   const parsed = (path: string): FieldPath => orUndefined(() => parseFieldPath(path)) ?? [];
   const changed = [...fields.map(({ path }) => path), ...unknown].map(parsed);
-  const blocks = new Map<string, { side: ShownValue; block: FieldPath }>();
-  for (const field of fields.slice(0, MAX_FIELDS)) {
-    // What was removed is named by its old place.
-    const side = field.after === undefined ? before : after;
-    const block = blockOf(side, parsed(field.path));
-    blocks.set(printFieldPath(block), { side, block });
-  }
-  return [...blocks].flatMap(([path, { side, block }]) => {
-    const others = (value: JsonValue): [string, JsonValue][] =>
-      Object.entries(objectAt(value, block) ?? {}).filter(
-        ([key, item]) =>
-          isWorthShowing(item) && !changed.some((each) => pathStartsWith(each, [...block, key])),
-      );
-    const size = Object.keys(objectAt(side, block) ?? {}).length;
-    if (size > MAX_BLOCK_KEYS || others(side).length === 0) return [];
-    return [{ path, values: reshaped<JsonValue>(side, (value) => Object.fromEntries(others(value))) }];
+  const othersIn = (value: JsonValue, block: FieldPath): JsonObject => {
+    const entries = Object.entries(objectAt(value, block) ?? {});
+    const isOther = ([key, item]: [string, JsonValue]): boolean =>
+      isWorthShowing(item) && !changed.some((each) => pathStartsWith(each, [...block, key]));
+    return entries.length > MAX_BLOCK_KEYS ? {} : Object.fromEntries(entries.filter(isOther));
+  };
+  const blocks = new Map<string, { block: FieldPath; former?: true; fields: number[] }>();
+  fields.slice(0, MAX_FIELDS).forEach((field, index) => {
+    // What was removed is named by its old place, which a list may have given to another block.
+    const isRemoved = field.after === undefined;
+    const block = blockOf(isRemoved ? before : after, parsed(field.path));
+    const former = (isRemoved && !jsonEqual(othersIn(before, block), othersIn(after, block))) || undefined;
+    getOrAdd(blocks, `${former} ${printFieldPath(block)}`, () => ({ block, former, fields: [] })).fields.push(
+      index,
+    );
+  });
+  return [...blocks.values()].flatMap(({ block, former, fields }) => {
+    const side = former ? before : after;
+    if (Object.keys(othersIn(side, block)).length === 0) return [];
+    const values = reshaped<JsonValue>(side, (value) => othersIn(value, block));
+    return [{ path: printFieldPath(block), former, fields, values }];
   });
 }

@@ -1,5 +1,5 @@
-import type { RunApproval, RunDetail, RunJob, RunPlan } from '#contract';
-import type { RunContext } from '#recording';
+import type { RunApproval, RunDetail, RunJob, RunPlan, RunSummary } from '#contract';
+import { Remainder, type RunContext } from '#recording';
 import type { Reader } from '#redaction';
 import type { Ledger } from '#store';
 import { reportedCycle } from '#terraform';
@@ -9,6 +9,11 @@ import { replayObstacle } from './replay-obstacle.js';
 import { runDiagnostics } from './run-diagnostics.js';
 import { runsOf } from './run-streams.js';
 import { RunView } from './run-view.js';
+
+function changesLeft({ run: { head }, plan, records, isLive }: RunView, run: RunSummary): number | undefined {
+  if (!head.base || !plan || isLive) return undefined;
+  return new Remainder({ run, plan, records, tapped: head.job.tapped }).changes.length;
+}
 
 export async function showRun(reader: Reader, query: { readonly id: string }): Promise<RunDetail> {
   const summary = findRun(reader, query.id);
@@ -23,6 +28,7 @@ export async function showRun(reader: Reader, query: { readonly id: string }): P
     plan: planOf(view),
     approval: await reader.inspect((ledger) => approvalOf(ledger, summary.state, view.events)),
     resumedBy: resume && { id: resume.id, status: resume.status },
+    changesLeft: changesLeft(view, summary),
     unreplayable: replayObstacle(view),
     diagnostics,
     cycles: diagnostics

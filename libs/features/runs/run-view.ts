@@ -83,11 +83,12 @@ export class RunView {
       severity,
       summary: this.redactor.text(summary),
       detail: this.text(detail),
-      address,
+      // These are read from what the engine printed, of which a provider writes a part.
+      address: this.text(address),
       location: location && {
         file: this.redactor.text(location.file),
         line: location.line,
-        block: location.block,
+        block: this.text(location.block),
       },
     };
   }

@@ -39,6 +39,15 @@ describe('the tasks of a run', () => {
     expect(tasks(records, false)).toEqual(['change failed 1-2']);
   });
 
+  it.each([
+    ['resource "a" "b"', 'a.b in m/main.tf'],
+    ['data "a" "b"', 'data.a.b in m/main.tf'],
+    ['resource.a.b.lifecycle.precondition[0]', 'a.b in m/main.tf'],
+  ])('name an error in %s by its file', (block, subject) => {
+    const records = [{ type: 'ApplyStarted' }, error({ location: { file: 'm/main.tf', line: 1, block } })];
+    expect(tasksOf(records as any, undefined, true)).toMatchObject([{ subject }]);
+  });
+
   it('include an error in a resource’s block, and none elsewhere', () => {
     const inBlock = (block: string) => error({ location: { file: 'main.tf', line: 1, block } });
     expect(tasks([inBlock('resource "a" "b"'), inBlock('output "c"'), error({})])).toEqual([

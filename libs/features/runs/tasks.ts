@@ -5,7 +5,7 @@ import type { Reader } from '#redaction';
 import type { Plan } from '#terraform';
 import { RunView } from './run-view.js';
 
-export interface Task extends Pick<RunTask, 'kind' | 'operation' | 'subject'> {
+export interface Task extends Pick<RunTask, 'kind' | 'operation' | 'subject' | 'continued'> {
   /** The numbers of the records that begin and end it. They are equal until it has an outcome. */
   readonly first: number;
   last: number;
@@ -32,15 +32,20 @@ function unseenChanges(records: readonly RunRecord[], plan: Plan | undefined, ta
 function provisioners(records: readonly RunRecord[]): Task[] {
   const tasks: Task[] = [];
   const open = new Map<string | undefined, Task>();
+  const failed = new Map<string, Task>();
   const end = (address: string | undefined, last: number, outcome: Task['outcome'] = 'ended'): void => {
     const task = open.get(address);
     if (task) Object.assign(task, { last, outcome });
+    if (task && outcome === 'failed') failed.set(task.subject, task);
     open.delete(address);
   };
   records.forEach((record, index) => {
     if (record.type === 'CallStarted' && record.operation === 'delete') end(record.address, index);
     if (record.type !== 'EngineReported') return;
     const { event, address, provisioner } = record;
+    const earlier = failed.get(address);
+    if (earlier && event !== 'apply_errored') Object.assign(earlier, { last: index, continued: true });
+    failed.delete(address);
     end(address, index, PROVISIONER_OUTCOMES[event]);
     if (event !== 'provision_start') return;
     const task: Task = {
@@ -56,6 +61,15 @@ function provisioners(records: readonly RunRecord[]): Task[] {
   return tasks;
 }
 
+/** As a .tf file has it, or a .tf.json file. */
+const RESOURCE_BLOCK = /^(resource|data)(?: "|\.)([\p{L}\p{N}_-]+)(?:" "|\.)([\p{L}\p{N}_-]+)/u;
+
+/** Without an address the module is not known, so the file stands for it. */
+function subjectOf({ address, location }: Diagnostic): string | undefined {
+  const [, mode, type, name] = RESOURCE_BLOCK.exec(location?.block ?? '') ?? [];
+  return address ?? (mode && `${mode === 'data' ? 'data.' : ''}${type}.${name} in ${location?.file}`);
+}
+
 /** The apply's errors about a resource that no call and no other task has failed with. */
 function failedEvaluations(records: readonly RunRecord[], others: readonly Task[]): Task[] {
   const applyStart = records.findIndex(({ type }) => type === 'ApplyStarted');
@@ -68,12 +82,12 @@ function failedEvaluations(records: readonly RunRecord[], others: readonly Task[
     ...records.map(
       (record) => record.type === 'CallStarted' && failedCalls.has(record.call) && record.address,
     ),
-    ...others.map(({ outcome, subject }) => outcome === 'failed' && subject),
+    ...others.map(({ outcome, subject, continued }) => outcome === 'failed' && !continued && subject),
   ]);
   return records.flatMap((record, index): Task[] => {
     if (record.type !== 'EngineDiagnosed' || applyStart === -1 || index < applyStart) return [];
     const { diagnostic: error } = record;
-    const subject = error.address ?? error.location?.block?.match(/^(resource|data) .*/)?.[0];
+    const subject = subjectOf(error);
     if (error.severity !== 'error' || !subject || explained.has(subject) || answered.has(error.summary))
       return [];
     return [{ kind: 'evaluation', subject, first: index, last: index, outcome: 'failed', error }];
@@ -90,11 +104,12 @@ function cursorOf({ kind, last, outcome }: Task): number {
   return 2 * last + (kind === 'provisioner' && outcome ? 1 : 2);
 }
 
-function taskView({ records, isLive }: RunView, task: Task): RunTask {
-  const { kind, operation, subject, first, last, outcome } = task;
+function taskView({ records, isLive, redactor }: RunView, task: Task): RunTask {
+  const { kind, operation, first, last, outcome, continued } = task;
+  const subject = kind === 'evaluation' ? redactor.text(task.subject) : task.subject;
   const [start, end] = [records[first]?.at ?? 0, records[last]?.at ?? 0];
   return {
-    ...{ cursor: String(cursorOf(task)), task: first, kind, operation, subject },
+    ...{ cursor: String(cursorOf(task)), task: first, kind, operation, subject, continued },
     status: outcome ?? (isLive ? 'running' : 'in-doubt'),
     startedAt: new Date(start).toISOString(),
     durationMs: last > first ? end - start : undefined,

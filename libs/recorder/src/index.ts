@@ -1,3 +1,4 @@
+export { Remainder } from '#recording';
 export { classify } from './rules/classify.js';
 export { parseRules } from './rules/file/parse-rules.js';
 export type { RetryRule } from './rules/rules.js';
@@ -15,7 +16,6 @@ export { spoolPath } from './runner/paths.js';
 export { loadApply, requireApplied } from './runner/recorded-apply.js';
 export { destroyOrphans } from './runner/remove-orphans.js';
 export { replay, type ReplayReport } from './runner/replay/replay.js';
-export { Remainder } from './runner/resume/remainder.js';
 export { resume, resumeArguments, type ResumeOutcome } from './runner/resume/resume.js';
 export type { UnapprovedChange } from './runner/resume/unapproved.js';
 export type { RunSettings, Terminal } from './runner/settings.js';

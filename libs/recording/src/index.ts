@@ -8,6 +8,7 @@ export * from './fold/recover.js';
 export * from './mutations.js';
 export * from './read-batch.js';
 export * from './records.js';
+export * from './remainder.js';
 export * from './rule-selector.js';
 export * from './saved.js';
 export * from './spool.js';

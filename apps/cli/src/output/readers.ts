@@ -18,6 +18,6 @@ export function showReaders(readers: readonly ImpactedReader[]): string[] {
     ...readers.flatMap(showReader),
     outputs.length > 0
       ? `Outputs that may change: ${outputs.join(', ')}. State does not say what the others are computed from.`
-      : 'No output holds a value of these objects, but state does not say what an output is computed from.',
+      : 'No output shows a value of these objects, but a secret one may hold one, and state does not say what an output is computed from.',
   ];
 }

@@ -57,6 +57,7 @@ function showApplied({ applier, appliedFrom }: RunSummary): string | undefined {
 
 function nextCommand(run: RunDetail): string | undefined {
   if (run.needsRecovery) return `tfledger recover ${run.id}`;
+  if (!run.resumedBy && run.changesLeft === 0 && !run.effects?.outputs) return undefined;
   const { id, status } = run.resumedBy ?? run;
   return run.approval && status !== 'succeeded' && status !== 'running' ? `tfledger resume ${id}` : undefined;
 }

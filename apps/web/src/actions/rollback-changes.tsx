@@ -20,7 +20,7 @@ interface Group {
   readonly rows: readonly { readonly name: string; readonly effect: string }[];
 }
 
-function groupsOf({ changes, outputs }: RollbackPreview): Group[] {
+function groupsOf({ changes, outputs = [] }: RollbackPreview): Group[] {
   const ofObjects = EFFECTS.map(([effect, tone]): Group => {
     const rows = changes
       .filter((change) => change.effect === effect)

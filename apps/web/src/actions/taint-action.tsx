@@ -47,7 +47,7 @@ export function TaintAction({ state, address }: { state: string; address: string
               ) : (
                 <p>Its impact has no order. {cycle}</p>
               )}
-              {impact?.readers && <ReaderList readers={impact.readers} />}
+              {impact && <ReaderList impact={impact} />}
             </>
           )}
         </ActionForm>

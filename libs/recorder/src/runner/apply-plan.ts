@@ -1,7 +1,7 @@
 import { messageOf, stringifyJson } from '#core';
 import type { Environment } from '#local';
 import { isObjectChange, type PlanApproved } from '#recording';
-import { Configuration, parseAddress, resourceTypeOf, type Plan } from '#terraform';
+import { actionsOf, Configuration, parseAddress, resourceTypeOf, type Plan } from '#terraform';
 import { ApplyAttribution } from '../tap/attribution/apply-attribution.js';
 import { refuseNestedEngines } from '../tap/nested-engine.js';
 import type { Interception } from '../tap/proxy/connection.js';
@@ -16,7 +16,7 @@ import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
 import { StreamedApply } from './engine/streamed-apply.js';
 import { recordedChain, runEngine, type Job } from './job.js';
 import type { ReadyPlan } from './make-plan.js';
-import { actionsOf, type SavedPlan } from './saved-plan.js';
+import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { JobOutcome } from './with-job.js';
 

@@ -81,7 +81,8 @@ export class Recording {
   }
 
   diagnose(found: EngineDiagnostic): void {
-    const place = { address: found.address, location: locationOf(found) };
+    const location = locationOf(found);
+    const place = { address: found.address, location: location && this.withheld.scrubLocation(location) };
     this.note({ type: 'EngineDiagnosed', diagnostic: { ...this.withheld.scrubDiagnostic(found), ...place } });
   }
 

@@ -3,6 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LedgerError, messageOf } from '#core';
 import {
+  actionsOf,
   declaresEphemeralValues,
   objectName,
   parseProviderAddress,
@@ -84,9 +85,4 @@ export class SavedPlan {
         };
       });
   }
-}
-
-export function actionsOf({ action, createBeforeDestroy }: ResourceChange): string[] {
-  if (action !== 'replace') return action.split('+');
-  return createBeforeDestroy ? ['create', 'delete'] : ['delete', 'create'];
 }

@@ -108,3 +108,9 @@ export function proposesChanges(
       (isRefreshOnly && drift.length > 0))
   );
 }
+
+/** The steps of a change, in their order. */
+export function actionsOf({ action, createBeforeDestroy }: ResourceChange): string[] {
+  if (action !== 'replace') return action.split('+');
+  return createBeforeDestroy ? ['create', 'delete'] : ['delete', 'create'];
+}

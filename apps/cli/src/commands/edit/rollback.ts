@@ -21,7 +21,8 @@ const OUTPUT_EFFECTS: Readonly<Record<RollbackOutputChange['effect'], string>> =
   reverted: EFFECTS.reverted,
 };
 
-function render({ changes, outputs, currentVersion, comparedWith }: RollbackPreview): string[] {
+function render(preview: RollbackPreview): string[] {
+  const { changes, outputs = [], currentVersion, comparedWith } = preview;
   const groups = Object.keys(EFFECTS)
     .map((effect) => ({ effect, members: changes.filter((change) => change.effect === effect) }))
     .filter(({ members }) => members.length > 0);
@@ -39,11 +40,12 @@ function render({ changes, outputs, currentVersion, comparedWith }: RollbackPrev
     ...outputs.map(({ name, effect }) => ({ name: `output.${name}`, fate: OUTPUT_EFFECTS[effect] })),
   ];
   const rows = [
-    ...table(differences, 'No object or output differs.', {
+    ...table(differences, preview.outputs ? 'No object or output differs.' : 'No object differs.', {
       ADDRESS: ({ name }) => name,
       'WOULD BE': ({ fate }) => fate,
     }),
     ...(counts.length > 0 ? [`In all: ${counts.join(', ')}.`] : []),
+    ...(preview.outputs ? [] : ['This server is too old to say which outputs would change.']),
   ];
   if (comparedWith === currentVersion) return rows;
   return [

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { AtQuery } from '#contract';
+import { LedgerError } from '#core';
 import type { ImpactedObject, ImpactEffect } from '#terraform';
 import { withLedger } from '../../connection.js';
 import { atOption, stateCommand, stateName, type StateOptions } from '../../options.js';
@@ -51,12 +52,27 @@ export async function printImpact(
   options: StateOptions & AtQuery & { readonly readers?: boolean },
 ): Promise<void> {
   const state = stateName(options);
-  const { objects, readers } = await withLedger(options, ({ client }) =>
+  const { objects, readers, readersWithin } = await withLedger(options, ({ client }) =>
     client.graph.impact(state, { target, at: options.at }),
   );
+  if (readersWithin)
+    remark(`States outside ${readersWithin} may read this one too: your token does not see them.`);
   if (options.readers) {
-    const all = readers ?? [];
-    report(options, all, all.length > 0 ? showReaders : () => ['No state that you may see reads this one.']);
+    if (!readers) {
+      throw new LedgerError(
+        'unavailable',
+        'server_too_old',
+        'This server does not say which states a change reaches.',
+        {
+          remedy: 'Upgrade it, or list the readers with: tfledger links',
+        },
+      );
+    }
+    report(
+      options,
+      readers,
+      readers.length > 0 ? showReaders : () => ['No state that you may see reads this one.'],
+    );
     return;
   }
   const others = readers?.length ? ['', ...showReaders(readers)] : [];

@@ -56,7 +56,7 @@ export function NodePanel({ state, graph, branch, impact, isLatest }: Props): Re
           </Loaded>
         </Section>
       )}
-      {impact.data?.readers && <ReaderList readers={impact.data.readers} linked />}
+      {impact.data && <ReaderList impact={impact.data} linked />}
       {branch.target === undefined && members.length > 0 && (
         <Section title={branch.kind === 'provider' ? 'Manages' : 'Holds'} count={members.length}>
           <NodeLinks ids={members.map(({ id }) => id)} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { ImpactedReader } from '#client';
+import type { Impact, ImpactedReader } from '#client';
 import { linkTo } from '../../navigation/links.js';
 import { Badge } from '../../ui/badge.js';
 import { Name } from '../../ui/name.js';
@@ -10,7 +10,7 @@ import { ShortList } from '../../ui/short-list.js';
 const FIRST_DEPENDANTS = 10;
 
 interface Props {
-  readers: readonly ImpactedReader[];
+  impact: Impact;
   /** Whether names lead to their nodes, which they should not from a dialog. */
   linked?: boolean;
 }
@@ -51,17 +51,23 @@ function Reader({ reader, linked }: { reader: ImpactedReader; linked?: boolean }
 }
 
 /** The other states that a replacement may reach through this one's outputs. */
-export function ReaderList({ readers, linked }: Props): ReactNode {
-  if (readers.length === 0) return null;
+export function ReaderList({ impact: { readers = [], readersWithin }, linked }: Props): ReactNode {
+  const unseen = readersWithin && (
+    <p className="muted wrap">
+      States outside {readersWithin} may read this one too: your token does not see them.
+    </p>
+  );
+  if (readers.length === 0) return unseen;
   const outputs = [...new Set(readers.flatMap((reader) => reader.outputs))];
   return (
     <Section title="States that read this one" count={readers.length}>
       <p className="muted wrap">
         {outputs.length > 0
           ? `Outputs that may change: ${outputs.join(', ')}. State does not say what the others are computed from.`
-          : 'No output holds a value of these objects, but state does not say what an output is computed from.'}
+          : 'No output shows a value of these objects, but a secret one may hold one, and state does not say what an output is computed from.'}
       </p>
       <ShortList items={readers}>{(reader) => <Reader reader={reader} linked={linked} />}</ShortList>
+      {unseen}
     </Section>
   );
 }

@@ -8,14 +8,15 @@ import type { PlanCard as Card } from './plan-cards.js';
 /** More than this would bury the change itself. */
 const MAX_OPEN_VALUES = 12;
 
-function beside({ path, values }: FieldContext): ReactNode {
+function beside({ path, former, values }: FieldContext): ReactNode {
   const entries = isJsonObject(values) ? Object.entries(values) : [];
   return (
-    <details key={path} open={entries.length <= MAX_OPEN_VALUES}>
+    <details open={entries.length <= MAX_OPEN_VALUES}>
       <summary className="muted">
         {path ? (
           <>
-            Also in <code className="wrap">{path}</code>
+            Also in {former && 'what was '}
+            <code className="wrap">{path}</code>
           </>
         ) : (
           'Other attributes'
@@ -35,6 +36,7 @@ function beside({ path, values }: FieldContext): ReactNode {
 
 export function PlanCard({ card }: { card: Card }): ReactNode {
   const { action, name, remarks, fields, unknown, context } = card;
+  const alone = fields.filter((_field, index) => !context.some((block) => block.fields.includes(index)));
   const fresh = unknown.filter(({ before }) => before === undefined);
   const replaced = unknown.filter(({ before }) => before !== undefined);
   return (
@@ -46,8 +48,13 @@ export function PlanCard({ card }: { card: Card }): ReactNode {
         </span>
         <span className="muted wrap">{remarks.join(' · ')}</span>
       </div>
-      {fields.length > 0 && <FieldChanges changes={fields} />}
-      {context.map(beside)}
+      {alone.length > 0 && <FieldChanges changes={alone} />}
+      {context.map((block, key) => (
+        <div key={key} className="plan-block">
+          <FieldChanges changes={block.fields.flatMap((index) => fields[index] ?? [])} />
+          {beside(block)}
+        </div>
+      ))}
       {replaced.length > 0 && (
         <>
           <p className="muted">Known after apply, in place of:</p>

@@ -52,7 +52,7 @@ export function rowsOf(calls: readonly RunCall[], tasks: readonly RunTask[]): Ro
   );
   return rows.map((row) => {
     const last = row.action === 'create' ? provisioners.get(row.subject) : undefined;
-    if (!last || last.startedAt < row.startedAt) return row;
+    if (!last || last.task?.continued || last.startedAt < row.startedAt) return row;
     return { ...row, provisioner: last.status, status: last.status === 'failed' ? 'failed' : row.status };
   });
 }

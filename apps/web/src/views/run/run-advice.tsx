@@ -1,13 +1,26 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunDetail, RunStatus } from '#client';
-import { runLink } from '../../navigation/links.js';
+import { linkTo, runLink } from '../../navigation/links.js';
 import { shortId } from '../../ui/format.js';
 import { Notice } from '../../ui/notice.js';
 
 const UNFINISHED: readonly RunStatus[] = ['failed', 'cancelled', 'interrupted', 'recovered', 'dismissed'];
 
-function resuming({ state, id, resumedBy, needsRecovery }: RunDetail): ReactNode {
+function resuming({ state, id, resumedBy, needsRecovery, changesLeft, effects }: RunDetail): ReactNode {
+  if (!resumedBy && !needsRecovery && changesLeft === 0) {
+    return (
+      <p>
+        Every approved change to an object was made.
+        {Boolean(effects?.outputs) && (
+          <>
+            {' '}
+            If an output is missing, <code>tfledger resume {shortId(id)}</code> writes it.
+          </>
+        )}
+      </p>
+    );
+  }
   if (!resumedBy) {
     return (
       <p>
@@ -50,7 +63,9 @@ export function RunAdvice({ run }: { run: RunDetail }): ReactNode {
   if (run.stale) {
     return (
       <Notice tone="warn">
-        The state has changed since this plan was made, so the engine would refuse to apply it. Run{' '}
+        The state has changed since this plan was made, so the engine would refuse to apply it now. If a plain
+        engine command applied it, that is in{' '}
+        <Link href={linkTo('history', { state: run.state })}>History</Link>. Otherwise run{' '}
         <code>tfledger plan</code> again.
       </Notice>
     );

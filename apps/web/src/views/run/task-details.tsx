@@ -9,7 +9,11 @@ const ORIGINS: Readonly<Record<RunTask['kind'], string>> = {
   evaluation: 'The engine failed on this resource’s configuration, and not in a call to its provider.',
 };
 
-export function TaskDetails({ task: { kind, status, startedAt, durationMs } }: { task: RunTask }): ReactNode {
+export function TaskDetails({
+  task: { kind, status, continued, startedAt, durationMs },
+}: {
+  task: RunTask;
+}): ReactNode {
   const bound = status === 'failed' ? 'at most ' : '';
   return (
     <>
@@ -20,6 +24,11 @@ export function TaskDetails({ task: { kind, status, startedAt, durationMs } }: {
         }}
       />
       <p className="muted">{ORIGINS[kind]}</p>
+      {continued && (
+        <p className="muted">
+          The engine went on, under <code>on_failure = continue</code>.
+        </p>
+      )}
       {status === 'ended' && (
         <p className="muted">
           The engine went on, so it succeeded, or failed under <code>on_failure = continue</code>.

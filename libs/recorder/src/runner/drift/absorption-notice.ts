@@ -41,7 +41,7 @@ export function absorptionNotice(settings: RunSettings, recording: Recording): R
         const heading = 'This apply takes outside changes into state, and does not put them back:';
         const remedy =
           'Unless the configuration has the same values, they stay open in "tfledger drift" until put back or accepted.';
-        notify(settings, [heading, ...lines.slice(0, MAX_NAMED), ...more, remedy].join('\n'));
+        for (const line of [heading, ...lines.slice(0, MAX_NAMED), ...more, remedy]) notify(settings, line);
       } catch (error) {
         // A notice is no reason to stop a run.
         notify(

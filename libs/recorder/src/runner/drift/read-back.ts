@@ -1,10 +1,10 @@
 import { isObjectChange, PlannedRun, type PlanApproved } from '#recording';
+import { actionsOf } from '#terraform';
 import { ifReadable } from '../../tap/call.js';
 import { ReadBack } from '../../tap/read-back.js';
 import { EngineArguments } from '../engine/arguments.js';
 import type { Job } from '../job.js';
 import type { ReadyPlan } from '../make-plan.js';
-import { actionsOf } from '../saved-plan.js';
 import { notify } from '../settings.js';
 import type { JobOutcome } from '../with-job.js';
 

@@ -11,7 +11,8 @@ const MAX_LINES_EACH = 200;
 const HEADING = /^(Error|Warning): (.*)/;
 /** The place, the quoted source and the values beneath it, which may be secrets. */
 const SOURCE = /^ {2}(with .+,|on .+ line \d+.*)(\n.+)*/m;
-const LOCATION = /^ {2}on (.+?) line (\d{1,9})(?:, in (.+))?:/m;
+/** A provider's text may name a line of something too, but only the engine goes on to quote the source. */
+const LOCATION = /^ {2}on (.+?) line (\d{1,9})(?:, in (.+))?:\n +(?:\d+:|\(source code not available\))/m;
 const LOG_LINE = /^(\d{4}-\d\d-\d\dT\S+ \[[A-Z]+\]|\{"@)/;
 /** The engine breaks a detail's lines before column 78, and a box takes a few of those. */
 const WRAP_COLUMN = 74;

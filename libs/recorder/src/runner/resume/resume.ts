@@ -1,5 +1,6 @@
 import type { LedgerClient } from '#client';
 import { jsonEqual, LedgerError } from '#core';
+import type { Remainder } from '#recording';
 import type { OutputChange } from '#terraform';
 import { announceRun } from '../announce-run.js';
 import { applyPlan } from '../apply-plan.js';
@@ -10,7 +11,6 @@ import type { RecordedApply } from '../recorded-apply.js';
 import { notify, type RunSettings } from '../settings.js';
 import { withJob, type JobRequest } from '../with-job.js';
 import { keepsKnownValues } from './known-values.js';
-import type { Remainder } from './remainder.js';
 import { plannedAfter, unapprovedChanges, type UnapprovedChange } from './unapproved.js';
 
 export interface Resumption {

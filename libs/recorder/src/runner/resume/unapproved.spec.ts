@@ -1,5 +1,5 @@
+import { Remainder } from '#recording';
 import { readPlan } from '#terraform';
-import { Remainder } from './remainder.js';
 import { unapprovedChanges } from './unapproved.js';
 
 const planOf = (actions: string[], before: object | null, after: object) =>

@@ -1,4 +1,5 @@
 import { jsonEqual } from '#core';
+import type { Remainder } from '#recording';
 import {
   canonicalJson,
   childAt,
@@ -12,7 +13,6 @@ import {
 } from '#terraform';
 import type { Provider } from '../../tap/providers/provider.js';
 import { keepsKnownValues, partOf, plannedSteps, type Planned } from './known-values.js';
-import type { Remainder } from './remainder.js';
 
 /** A change of the new plan that nobody approved. It holds no values. */
 export interface UnapprovedChange {

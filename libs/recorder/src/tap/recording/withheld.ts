@@ -1,4 +1,4 @@
-import type { Diagnostic } from '#recording';
+import type { Diagnostic, SourceLocation } from '#recording';
 import { leavesOf, type PluginValue } from '#terraform';
 
 const PLACEHOLDER = '(not recorded)';
@@ -56,6 +56,10 @@ export class Withheld {
     this.longestFirst ??= [...this.texts].sort((a, b) => b.length - a.length);
     return this.longestFirst.reduce(scrubbed, text);
   };
+
+  scrubLocation({ file, line, block }: SourceLocation): SourceLocation {
+    return { file: this.scrub(file), line, block: block && this.scrub(block) };
+  }
 
   scrubDiagnostic({ severity, summary, detail }: Diagnostic): Diagnostic {
     return { severity, summary: this.scrub(summary), detail: detail ? this.scrub(detail) : undefined };

@@ -1,8 +1,22 @@
 import { groupBy } from '#core';
-import { mutationsIn, type Mutation } from '#recording';
-import { BUILT_IN_PROVIDER, idOf, objectName, withoutKeys, type ResourceChange } from '#terraform';
-import type { RecordedApply } from '../recorded-apply.js';
-import { actionsOf } from '../saved-plan.js';
+import {
+  actionsOf,
+  BUILT_IN_PROVIDER,
+  idOf,
+  objectName,
+  withoutKeys,
+  type Plan,
+  type ResourceChange,
+} from '#terraform';
+import { mutationsIn, type Mutation } from './mutations.js';
+import type { RunRecord } from './records.js';
+
+interface RecordedApply {
+  readonly run: { readonly status: string; readonly versions: readonly number[] };
+  readonly plan: Plan;
+  readonly records: readonly RunRecord[];
+  readonly tapped: boolean;
+}
 
 /** Nothing in the configuration would ask for these replacements a second time. */
 const ONE_OFF_REASONS = new Set(['replace_by_request', 'replace_by_triggers']);
