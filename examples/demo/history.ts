@@ -5,7 +5,7 @@ import { killEverything } from '../../test/support/kills.js';
 import { APPLY, DEMO_DIR, Shop, type Stage } from './shop.js';
 import { applyTenants, TENANTS } from './tenants.js';
 
-export const ACTORS = { operator: 'maria.okafor@example.com', ci: 'github-actions.deploy' } as const;
+export const ACTORS = { operator: 'platform-on-call@example.com', ci: 'github-actions.deploy' } as const;
 
 type Narrate = (step: string) => void;
 

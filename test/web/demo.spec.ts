@@ -121,7 +121,7 @@ describeInBrowser(['terraform'], 'the UI on the demo', () => {
     it('shows the attempts and the wait of a run, and what was sent and answered', async () => {
       await visit('runs?state=prod/shop');
       await ui
-        .link(/^succeeded apply .* maria/)
+        .link(/^succeeded apply .* platform-on-call/)
         .last()
         .click();
       const firewall = ui.link(/restapi_object.firewall 3 attempts/);
