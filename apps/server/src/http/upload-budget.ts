@@ -1,4 +1,3 @@
-import { Semaphore } from 'async-mutex';
 import { LedgerError } from '#core';
 
 /** Bodies up to this size never wait, so locks and heartbeats pass however many uploads there are. */
@@ -6,8 +5,60 @@ export const SMALL_BODY_BYTES = 256 * 1024;
 
 const MAX_WAITING = 1000;
 
-/** The semaphore counts down through its whole value at every release, so it must not count bytes. */
-const UNITS = 1024;
+interface Claim {
+  readonly size: number;
+  /** Rises with each claim. */
+  readonly arrival: number;
+  readonly grant: () => void;
+}
+
+/** Room that claims share. One that fits passes those that wait, unless only such latecomers keep the oldest waiting. */
+class Room {
+  readonly waiting = new Set<Claim>();
+  private readonly granted = new Set<Claim>();
+  private arrivals = 0;
+
+  constructor(private readonly size: number) {}
+
+  get used(): number {
+    return this.usedBefore(Infinity);
+  }
+
+  /** Resolves with the way to give it back. A claim that is larger than the room has it alone. */
+  claim(size: number): Promise<() => void> {
+    return new Promise((resolve) => {
+      const release = (): void => {
+        this.granted.delete(claim);
+        this.admit();
+      };
+      const claim: Claim = {
+        size: Math.min(size, this.size),
+        arrival: this.arrivals++,
+        grant: () => resolve(release),
+      };
+      this.waiting.add(claim);
+      this.admit();
+    });
+  }
+
+  private usedBefore(arrival: number): number {
+    return [...this.granted].reduce((sum, claim) => sum + (claim.arrival < arrival ? claim.size : 0), 0);
+  }
+
+  private admit(): void {
+    let free = this.size - this.used;
+    let isOldest = true;
+    for (const claim of this.waiting) {
+      if (claim.size <= free) {
+        free -= claim.size;
+        this.waiting.delete(claim);
+        this.granted.add(claim);
+        claim.grant();
+      } else if (isOldest && claim.size + this.usedBefore(claim.arrival) <= this.size) return;
+      else isOldest = false;
+    }
+  }
+}
 
 /** One request's part of the budget. */
 export interface UploadShare {
@@ -20,41 +71,36 @@ export interface UploadShare {
 
 /** Bounds the bytes of request bodies in memory. A body that must wait stays unread, in its sender's hands. */
 export class UploadBudget {
-  waiting = 0;
-  reservedBytes = 0;
-  private readonly declared = new Semaphore(UNITS);
-  private readonly unknown = new Semaphore(1);
+  private readonly declared: Room;
+  private readonly unknown = new Room(1);
 
-  constructor(private readonly bytes: number) {}
+  constructor(bytes: number) {
+    this.declared = new Room(bytes);
+  }
+
+  get waiting(): number {
+    return this.declared.waiting.size + this.unknown.waiting.size;
+  }
+
+  get reservedBytes(): number {
+    return this.declared.used;
+  }
 
   share(): UploadShare {
     const releases: (() => void)[] = [];
-    const take = async (semaphore: Semaphore, weight: number): Promise<void> => {
-      releases.push(await this.acquire(semaphore, weight));
+    const take = async (room: Room, size: number): Promise<void> => {
+      if (this.waiting >= MAX_WAITING) {
+        throw new LedgerError('unavailable', 'too_many_uploads', 'Too many uploads are waiting for memory.', {
+          remedy: 'Try again, or raise TFLEDGER_UPLOAD_BUDGET_MB on the server.',
+        });
+      }
+      releases.push(await room.claim(size));
     };
     let unknownTurn: Promise<void> | undefined;
     return {
-      reserve: async (bytes) => {
-        if (bytes <= SMALL_BODY_BYTES) return;
-        const reserved = Math.min(bytes, this.bytes);
-        await take(this.declared, Math.ceil((reserved / this.bytes) * UNITS));
-        this.reservedBytes += reserved;
-        releases.push(() => (this.reservedBytes -= reserved));
-      },
+      reserve: async (bytes) => (bytes <= SMALL_BODY_BYTES ? undefined : take(this.declared, bytes)),
       reserveUnknown: () => (unknownTurn ??= take(this.unknown, 1)),
       release: () => releases.splice(0).forEach((release) => release()),
     };
-  }
-
-  private async acquire(semaphore: Semaphore, weight: number): Promise<() => void> {
-    if (this.waiting >= MAX_WAITING) {
-      throw new LedgerError('unavailable', 'too_many_uploads', 'Too many uploads are waiting for memory.', {
-        remedy: 'Try again, or raise TFLEDGER_UPLOAD_BUDGET_MB on the server.',
-      });
-    }
-    this.waiting++;
-    const [, release] = await semaphore.acquire(weight);
-    this.waiting--;
-    return release;
   }
 }
