@@ -20,6 +20,7 @@ export { MasterKeys } from './payloads/master-keys.js';
 export { StateFiles, type StateFile } from './payloads/state-files.js';
 export { Vault, Vaults } from './payloads/vault.js';
 export { eraseState, readCheckpoint } from './runtime/checkpoint.js';
+export { isCorruption } from './runtime/database.js';
 export { isKnownState, requireIntact, requireKnownState } from './runtime/project-record.js';
 export type { LoggedEvent, Projection, ProjectionContext } from './runtime/projection.js';
 export { fromJson, isAmong, precompiled, queryBuilder, toJson, type Json } from './runtime/query-builder.js';

@@ -3,6 +3,7 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import type { FastifyReply } from 'fastify';
 import type { Problem } from '#contract';
 import { LedgerError, messageOf, type ErrorKind } from '#core';
+import { isCorruption } from '#store';
 import { Logger } from '../logger.js';
 import { isAuthenticated } from './access.guard.js';
 import { TooManyFailures } from './login-limiter.js';
@@ -41,6 +42,11 @@ export function sendProblem(reply: FastifyReply, error: LedgerError): void {
 /** Only a LedgerError's text is known to be free of secrets, so no other text reaches the client. */
 function asLedgerError(error: unknown): LedgerError {
   if (error instanceof LedgerError) return error;
+  // The store turns its own damage into a LedgerError, so this is the other database's.
+  if (isCorruption(error))
+    return new LedgerError('internal', 'read_models_damaged', "This server's read models are damaged.", {
+      remedy: 'Nothing is lost. Repair them with: tfledger rebuild',
+    });
   const status =
     error instanceof HttpException
       ? error.getStatus()

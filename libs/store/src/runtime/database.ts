@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { hasCode, inScope, LedgerError } from '#core';
+import { storedCheckpoint } from './checkpoint.js';
 import { RUNTIME_SCHEMA } from './own-tables.js';
 import type { Projection } from './projection.js';
 import { Tables, type SqlFunctions } from './tables.js';
@@ -63,6 +64,19 @@ async function connect(path: string, functions: SqlFunctions): Promise<Connectio
   return { writer: new Tables(writer), reader: new Tables(reader) };
 }
 
+export function isCorruption(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(String((error as { code?: unknown } | undefined)?.code));
+}
+
+export function closeDatabase({ reader, writer }: Connections): void {
+  reader.database.close();
+  writer.database.close();
+}
+
+export function removeDatabases(directory: string): void {
+  removeFiles(directory, () => true);
+}
+
 export async function openDatabase(
   directory: string,
   searchKey: Buffer,
@@ -75,10 +89,13 @@ export async function openDatabase(
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   removeFiles(directory, (name) => !name.startsWith(fileName));
   try {
-    return await connect(join(directory, fileName), functions);
+    const connections = await connect(join(directory, fileName), functions);
+    // The server cannot start, and so cannot be told to rebuild, while these pages are damaged.
+    storedCheckpoint(connections.reader);
+    return connections;
   } catch (error) {
-    if (!hasCode(error, 'SQLITE_NOTADB', 'SQLITE_CORRUPT')) throw error;
-    removeFiles(directory, () => true);
+    if (!isCorruption(error)) throw error;
+    removeDatabases(directory);
     return connect(join(directory, fileName), functions);
   }
 }

@@ -3,7 +3,14 @@ import { breathing } from '../breathing.js';
 import type { Ledger } from '../ledger.js';
 import { LOG_START, type LogPage, type Position } from '../log/port.js';
 import { belongsTo, projectedPosition, resetTables, saveCheckpoint, storedCheckpoint } from './checkpoint.js';
-import { openDatabase, whenNotBusy, type Connections } from './database.js';
+import {
+  closeDatabase,
+  isCorruption,
+  openDatabase,
+  removeDatabases,
+  whenNotBusy,
+  type Connections,
+} from './database.js';
 import { LogFollower } from './log-follower.js';
 import { projectRecord } from './project-record.js';
 import type { Projection } from './projection.js';
@@ -38,9 +45,10 @@ export class ReadModels {
   private constructor(
     readonly ledger: Ledger,
     private readonly projections: readonly Projection[],
-    private readonly connections: Connections,
+    private readonly directory: string,
+    private connections: Connections,
   ) {
-    const position = (): Position => projectedPosition(connections.writer);
+    const position = (): Position => projectedPosition(this.connections.writer);
     this.follower = new LogFollower(ledger.store, {
       quietTypes: projections.flatMap(({ accompanyingTypes = [] }) => accompanyingTypes),
       position,
@@ -65,7 +73,7 @@ export class ReadModels {
     onError: (error: unknown) => void,
   ): Promise<ReadModels> {
     const connections = await openDatabase(directory, ledger.keyring.searchKey, projections);
-    const models = new ReadModels(ledger, projections, connections);
+    const models = new ReadModels(ledger, projections, directory, connections);
     const { writer } = connections;
     const found = storedCheckpoint(writer);
     if (!(await belongsTo(ledger.store, found))) {
@@ -103,27 +111,44 @@ export class ReadModels {
     return { events: records.length, seconds: Math.max(0, ageMs) / 1000 };
   }
 
-  /** One transaction, so that no query ever sees a state with only some of its secrets. Returns the event count. */
+  /** Returns the event count. */
   rebuild(): Promise<number> {
     return this.follower.enqueue(() =>
-      this.transaction(async () => {
-        resetTables(this.connections.writer, this.projections, this.ledger.newId());
-        let events = 0;
-        for (let after = LOG_START, atEnd = false; !atEnd;) {
-          const page = await this.follower.readPage(after);
-          await this.project(page);
-          events += page.records.length;
-          ({ next: after, atEnd } = page);
-        }
-        return events;
+      this.projectAgain().catch(async (error: unknown) => {
+        if (!isCorruption(error)) throw error;
+        await this.replaceFile();
+        return this.projectAgain();
       }),
     );
   }
 
   async close(): Promise<void> {
     await this.follower.stop();
-    this.connections.reader.database.close();
-    this.connections.writer.database.close();
+    closeDatabase(this.connections);
+  }
+
+  /** One transaction, so that no query ever sees a state with only some of its secrets. */
+  private projectAgain(): Promise<number> {
+    return this.transaction(async () => {
+      resetTables(this.connections.writer, this.projections, this.ledger.newId());
+      let events = 0;
+      for (let after = LOG_START, atEnd = false; !atEnd;) {
+        const page = await this.follower.readPage(after);
+        await this.project(page);
+        events += page.records.length;
+        ({ next: after, atEnd } = page);
+      }
+      return events;
+    });
+  }
+
+  /** The queries that still read the old file fail, as they must not go on with empty tables. */
+  private async replaceFile(): Promise<void> {
+    const { directory, ledger, projections } = this;
+    closeDatabase(this.connections);
+    removeDatabases(directory);
+    this.connections = await openDatabase(directory, ledger.keyring.searchKey, projections);
+    await this.transaction(() => resetTables(this.connections.writer, projections, ledger.newId()));
   }
 
   private pace(appends: Observable<unknown>): Observable<unknown> {
