@@ -10,7 +10,11 @@ import {
   isolatedLedgerEnv,
   Ledger,
   lockInfo,
+  Postgres,
+  Program,
   PROJECT_ROOT,
+  requireTool,
+  stateOf,
   tempDir,
   Workspace,
 } from '../support/index.js';
@@ -129,6 +133,21 @@ describe.each(releaseNames())('the store of release %s', (name) => {
     expect(next).not.toBe(current);
     expect((await ledger.readState(writableState)).toString()).toBe(next);
     await expectSound(ledger);
+  });
+
+  describeWithTools(['postgres', 'psql'], 'in PostgreSQL', () => {
+    it('verifies, gives the recorded answers and files, and takes a new write', async () => {
+      const url = await (await Postgres.start()).createDatabase();
+      const input = gunzipSync(readFileSync(join(PROJECT_ROOT, 'test/fixtures/postgres', `${name}.sql.gz`)));
+      await new Program([requireTool('psql')]).run([url, '--set=ON_ERROR_STOP=1'], {
+        input: input.toString(),
+      });
+      const ledger = await Ledger.start({ ...settings, TFLEDGER_STORE: url });
+      await expectAnswers(ledger);
+      await expectFiles(ledger);
+      await ledger.writeState('newer', stateOf(1, {}));
+      await expectSound(ledger);
+    });
   });
 
   it('is restored from its backup to the same checkpoint', async () => {

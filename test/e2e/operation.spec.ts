@@ -12,6 +12,7 @@ import {
   isolatedLedgerEnv,
   Ledger,
   lockInfo,
+  loopbackCertificate,
   onCleanup,
   Postgres,
   Program,
@@ -215,15 +216,10 @@ describe('settings', () => {
 
 describeEachEngine('over TLS', (engine) => {
   it('the engine and the CLI work once they trust the certificate', async () => {
-    const cwd = tempDir('tls');
-    const subject = '-subj /CN=ledger -addext subjectAltName=IP:127.0.0.1';
-    await new Program(['openssl'], { cwd }).run(
-      `req -x509 -newkey rsa:2048 -nodes -days 1 -keyout key.pem -out cert.pem ${subject}`.split(' '),
-    );
-    const cert = join(cwd, 'cert.pem');
+    const { cert, key } = await loopbackCertificate();
     const ledger = await Ledger.start({
       TFLEDGER_TLS_CERT_FILE: cert,
-      TFLEDGER_TLS_KEY_FILE: join(cwd, 'key.pem'),
+      TFLEDGER_TLS_KEY_FILE: key,
     });
     expect(ledger.url).toMatch(/^https:/);
     const trust = { TF_HTTP_CLIENT_CA_CERTIFICATE_PEM: readFileSync(cert, 'utf8') };

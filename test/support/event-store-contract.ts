@@ -53,6 +53,17 @@ export function describeEventStore(name: string, emptyStore: () => Promise<() =>
       expect(await store.keyring.names()).toEqual([]);
     });
 
+    it('scans to where the log ended when the scan began, however it grows', async () => {
+      const page = () => Array.from({ length: 300 }, () => record());
+      for (let from = 0; from < 1200; from += 300) await store.append('a', from - 1, page());
+      let scanned = 0;
+      for await (const { revision } of scanLog(store)) {
+        scanned++;
+        if (revision % 200 === 0 && scanned < 3000) await other.append(`late-${revision}`, NO_STREAM, page());
+      }
+      expect(scanned).toBe(1200);
+    });
+
     it('returns records exactly as appended', async () => {
       const stream = `state-prod/é "x" '; -- %_*😀`;
       const records = [record(randomBytes(3000), 'One'), record('', 'Two')];

@@ -10,6 +10,8 @@ export interface LoggedEvent extends ProposedEvent {
   stream: string;
   revision: number;
   position: number;
+  /** It has its revision, but cannot be read yet. */
+  isUncommitted?: boolean;
 }
 
 export type ExpectedRevision = number | 'any';
@@ -41,7 +43,10 @@ export class EventStoreDbLog {
   visible(stream: string): LoggedEvent[] | undefined {
     const settings = this.streams.get(`$$${stream}`)?.at(-1);
     const maxCount = settings && JSON.parse(Buffer.from(settings.data).toString()).$maxCount;
-    return this.streams.get(stream)?.slice(maxCount ? -maxCount : 0);
+    return this.streams
+      .get(stream)
+      ?.filter(({ isUncommitted }) => !isUncommitted)
+      .slice(maxCount ? -maxCount : 0);
   }
 
   /** Until this runs, `$all` still holds what `$maxCount` hides. */

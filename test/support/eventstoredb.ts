@@ -1,6 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
+import { GossipService } from '@eventstore/db-client/generated/gossip_grpc_pb.js';
+import { ClusterInfo, EndPoint, MemberInfo } from '@eventstore/db-client/generated/gossip_pb.js';
 import { ServerFeaturesService } from '@eventstore/db-client/generated/serverfeatures_grpc_pb.js';
 import { StreamIdentifier, UUID } from '@eventstore/db-client/generated/shared_pb.js';
 import { StreamsService } from '@eventstore/db-client/generated/streams_grpc_pb.js';
@@ -27,24 +29,51 @@ export async function emptyEventStoreDbUrl(): Promise<string> {
 
 /** A stand-in for EventStoreDB, built from the service definitions of its client. */
 export class EventStoreDbTestServer {
-  readonly log = new EventStoreDbLog();
-  /** `silent` takes calls and never answers; `lose-replies` commits appends and then reports a failure. */
-  fault: 'silent' | 'lose-replies' | undefined;
+  /** How long a write that has taken its revision stays unreadable and unanswered, as while it is replicated. */
+  commitLagMs = 0;
+  /** `silent` takes calls and never answers; `lose-replies` commits appends and then reports a failure; `leaderless` gossips of no live node. */
+  fault: 'silent' | 'lose-replies' | 'leaderless' | undefined;
+  /** For each read that it took while silent, the way to fail it. */
+  readonly unanswered: (() => void)[] = [];
+  gossips = 0;
   readonly subscriptions = new Map<ReadCall, RegExp>();
   private server!: grpc.Server;
   private port = 0;
 
+  private isAlive = false;
+
+  /** The first of `cluster` leads. */
+  private constructor(
+    readonly log: EventStoreDbLog,
+    private readonly cluster: EventStoreDbTestServer[],
+  ) {}
+
   static async start(): Promise<EventStoreDbTestServer> {
-    const server = new EventStoreDbTestServer();
-    await server.resume();
-    return server;
+    return (await EventStoreDbTestServer.startCluster(1))[0]!;
+  }
+
+  /** Nodes that share one log, the leader first. */
+  static async startCluster(size: number): Promise<EventStoreDbTestServer[]> {
+    const [log, cluster] = [new EventStoreDbLog(), [] as EventStoreDbTestServer[]];
+    while (cluster.length < size) cluster.push(new EventStoreDbTestServer(log, cluster));
+    await Promise.all(cluster.map((node) => node.resume()));
+    return [...cluster];
+  }
+
+  get host(): string {
+    return `127.0.0.1:${this.port}`;
   }
 
   get url(): string {
-    return `esdb://127.0.0.1:${this.port}?tls=false`;
+    return `esdb://${this.host}?tls=false`;
+  }
+
+  winElection(): void {
+    this.cluster.unshift(...this.cluster.splice(this.cluster.indexOf(this), 1));
   }
 
   async stop(): Promise<void> {
+    this.isAlive = false;
     this.server.forceShutdown();
   }
 
@@ -52,13 +81,29 @@ export class EventStoreDbTestServer {
   async resume(): Promise<void> {
     this.server = new grpc.Server();
     this.server.addService(StreamsService, {
-      read: (call: ReadCall) => this.read(call),
+      read: (call: ReadCall) => {
+        const redirect = this.redirect(call.metadata);
+        if (redirect) call.emit('error', redirect);
+        else this.read(call);
+      },
       append: (
         call: grpc.ServerReadableStream<AppendReq, AppendResp>,
         reply: grpc.sendUnaryData<AppendResp>,
       ) => {
         const requests: AppendReq[] = [];
-        call.on('data', (request) => requests.push(request)).on('end', () => this.append(requests, reply));
+        call
+          .on('data', (request) => requests.push(request))
+          .on('end', () => {
+            const redirect = this.redirect(call.metadata);
+            if (redirect) reply(redirect);
+            else this.append(requests, reply);
+          });
+      },
+    });
+    this.server.addService(GossipService, {
+      read: (_: unknown, reply: grpc.sendUnaryData<ClusterInfo>) => {
+        this.gossips++;
+        reply(null, new ClusterInfo().setMembersList(this.cluster.map((node) => node.member())));
       },
     });
     // The client would remember this failure and never append again, so the adapter must not let it ask.
@@ -68,7 +113,28 @@ export class EventStoreDbTestServer {
     });
     const bind = promisify(this.server.bindAsync.bind(this.server));
     this.port = await bind(`127.0.0.1:${this.port}`, grpc.ServerCredentials.createInsecure());
+    this.isAlive = true;
     onCleanup(() => this.stop());
+  }
+
+  private member(): MemberInfo {
+    const { LEADER, FOLLOWER } = MemberInfo.VNodeState;
+    return new MemberInfo()
+      .setInstanceId(new UUID().setString(randomUUID()))
+      .setState(this.cluster[0] === this ? LEADER : FOLLOWER)
+      .setIsAlive(this.isAlive && this.fault !== 'leaderless')
+      .setHttpEndPoint(new EndPoint().setAddress('127.0.0.1').setPort(this.port));
+  }
+
+  /** A follower's answer to a call that requires the leader. */
+  private redirect(headers: grpc.Metadata): Partial<grpc.StatusObject> | undefined {
+    const leader = this.cluster[0]!;
+    if (leader === this || headers.get('requires-leader')[0] !== 'true') return undefined;
+    const metadata = new grpc.Metadata();
+    metadata.set('exception', 'not-leader');
+    metadata.set('leader-endpoint-host', '127.0.0.1');
+    metadata.set('leader-endpoint-port', String(leader.port));
+    return { code: grpc.status.NOT_FOUND, details: 'Leader info available', metadata };
   }
 
   private append([header, ...messages]: AppendReq[], reply: grpc.sendUnaryData<AppendResp>): void {
@@ -88,19 +154,27 @@ export class EventStoreDbTestServer {
       expectedRevision(options),
       events,
     );
-    for (const event of this.log.all.slice(before)) {
-      for (const [call, filter] of this.subscriptions)
-        if (filter.test(event.stream)) call.write(response(event));
-    }
-    if (this.fault === 'lose-replies') return reply({ code: grpc.status.UNAVAILABLE });
-    reply(
-      null,
-      last ? success(last) : new AppendResp().setWrongExpectedVersion(new AppendResp.WrongExpectedVersion()),
-    );
+    if (!last)
+      return reply(null, new AppendResp().setWrongExpectedVersion(new AppendResp.WrongExpectedVersion()));
+    const written = this.log.all.slice(before);
+    const commit = () => {
+      for (const event of written) {
+        event.isUncommitted = false;
+        for (const [call, filter] of this.subscriptions)
+          if (filter.test(event.stream)) call.write(response(event));
+      }
+      if (this.fault === 'lose-replies') reply({ code: grpc.status.UNAVAILABLE });
+      else reply(null, success(last));
+    };
+    if (this.commitLagMs === 0) return commit();
+    for (const event of written) event.isUncommitted = true;
+    setTimeout(commit, this.commitLagMs);
   }
 
   private read(call: ReadCall): void {
-    if (this.fault === 'silent') return;
+    const fail = () => void call.emit('error', { code: grpc.status.UNAVAILABLE });
+    if (this.fault === 'silent') return void this.unanswered.push(fail);
+    if (this.fault === 'leaderless') return fail();
     const options = call.request.getOptions()!;
     if (options.hasSubscription()) return this.subscribeFromEnd(call, options);
     const identifier = options.getStream()?.getStreamIdentifier();
@@ -130,8 +204,11 @@ export class EventStoreDbTestServer {
 
   /** A read starts at an event's own position, and includes that event. */
   private allRange(options: ReadReq.Options.AllOptions): LoggedEvent[] {
+    const committed = this.log.all.filter(({ isUncommitted }) => !isUncommitted);
+    // The adapter starts at the end only to read backwards.
+    if (options.hasEnd()) return committed.reverse();
     const from = Number(options.getPosition()?.getCommitPosition() ?? 0);
-    return this.log.all.filter(({ position }) => position >= from);
+    return committed.filter(({ position }) => position >= from);
   }
 }
 

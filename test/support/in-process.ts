@@ -66,6 +66,7 @@ export class InProcessLedger {
     };
     self.pipeline = new Pipeline(HANDLERS, { ledger, models, reactors: { catchUp } });
     onCleanup(async () => {
+      await ledger.afterOutage.stop();
       await reactors.stop();
       await models.close();
       if (failures.length > 0) throw failures[0];

@@ -24,6 +24,11 @@ function join(client: Socket, port: number): void {
   server.on('error', () => client.destroy()).pipe(client);
 }
 
+/** One address for a server that moves, as a database's has across a failover. Resolves with its own port. */
+export function startForwarder(port: () => number): Promise<number> {
+  return listen(createServer((socket) => join(socket, port())));
+}
+
 /** Takes TLS off in front of a port, and resolves with its own. */
 export function startTlsFront(port: number, options: TlsOptions): Promise<number> {
   return listen(createTlsServer(options, (socket) => join(socket, port)));

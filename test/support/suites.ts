@@ -6,6 +6,21 @@ export function describeWithTools(programs: string[], title: string, suite: () =
   (programs.every((program) => findTool(program)) ? describe : describe.skip)(title, suite);
 }
 
+/** For a program that only the system's packages have, so that the tests cannot install it. Under CI=true its absence is a failure. */
+export function describeWithPackage(
+  name: string,
+  programs: string[],
+  title: string,
+  suite: () => void,
+): void {
+  if (!findTool(name)) {
+    const message = `"${title}" needs ${name} on PATH. On Debian: apt-get install ${name}`;
+    if (process.env.CI === 'true') throw new Error(`CI=true, so no test may be skipped. ${message}`);
+    process.stderr.write(`\nSKIPPED: ${message}\n`);
+  }
+  describeWithTools([name, ...programs], title, suite);
+}
+
 /** One `describe` for Terraform and one for OpenTofu. */
 export function describeEachEngine(
   title: string,

@@ -1,14 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
-import {
-  describeWithTools,
-  findTool,
-  type Ledger,
-  onCleanup,
-  PROJECT_ROOT,
-  requireTool,
-} from '../support/index.js';
+import { describeWithPackage, type Ledger, onCleanup, PROJECT_ROOT, requireTool } from '../support/index.js';
 
 const WAIT_MS = 60_000;
 const NO_BACKGROUND_TRAFFIC = [
@@ -17,14 +10,8 @@ const NO_BACKGROUND_TRAFFIC = [
   '--disable-component-update',
 ];
 
-/** A `describe` that is skipped without Chromium, unless CI=true, where that is a failure. */
 export function describeInBrowser(programs: string[], title: string, suite: () => void): void {
-  if (!findTool('chromium')) {
-    const message = `"${title}" needs chromium on PATH. On Debian: apt-get install chromium`;
-    if (process.env.CI === 'true') throw new Error(`CI=true, so no test may be skipped. ${message}`);
-    process.stderr.write(`\nSKIPPED: ${message}\n`);
-  }
-  describeWithTools(['chromium', ...programs], title, suite);
+  describeWithPackage('chromium', programs, title, suite);
 }
 
 export async function startBrowser(): Promise<Browser> {

@@ -97,6 +97,7 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
 }
 
 export async function closeServices({ ledger, models, reactors }: Services): Promise<void> {
+  await ledger.afterOutage.stop();
   await reactors.stop();
   await models.close();
   await ledger.store.close();

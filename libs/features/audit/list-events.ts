@@ -9,8 +9,8 @@ import { parseTarget } from '#terraform';
 import { wholeRunId } from './run-filter.js';
 import { db, type LogRow } from './tables.js';
 
-/** A run has hundreds of these, and they tell a reader nothing. They are listed only when asked for by type. */
-const BOOKKEEPING = ['RecordsStored', 'RunHeartbeat', 'ObjectsRead', 'BaselinesSet'];
+/** These tell a reader nothing, and a run has hundreds. They are listed only when asked for by type. */
+const BOOKKEEPING = ['RecordsStored', 'RunHeartbeat', 'ObjectsRead', 'BaselinesSet', 'LockRepeated'];
 
 /** Events that name a selected object, and those whose version changed one. */
 function concerns(target: string, state: string | undefined): Expression<boolean> {

@@ -23,6 +23,8 @@ export interface SinceApply {
   readonly recoveries: readonly RecoveryReported[];
 }
 
+const TAKING_A_LOCK = ['LockAcquired', 'LockRepeated'];
+
 export const NOTHING_SINCE: SinceApply = { events: 0, versions: [], recovered: 0, recoveries: [] };
 
 export async function sinceApply({ journal }: Ledger, { id, head }: LoadedRun): Promise<SinceApply> {
@@ -32,7 +34,7 @@ export async function sinceApply({ journal }: Ledger, { id, head }: LoadedRun): 
   let written: DocumentRef | undefined;
   const first = (head.base?.revision ?? -1) + 1;
   for await (const event of journal.read<StateEvent>(stateStream(head.state), first)) {
-    if (event.runId !== id || event.type !== 'LockAcquired') events++;
+    if (event.runId !== id || !TAKING_A_LOCK.includes(event.type)) events++;
     if (makesVersion(event)) versions.push(event);
     if (event.runId !== id) continue;
     if (event.type === 'StateWritten') written = event.data.written.document;

@@ -1,11 +1,12 @@
-import { may, type Principal } from '#core';
+import { hasCode, may, type Principal } from '#core';
 import type { Ledger } from '#store';
 import type { LockClaim } from './domain/events.js';
-import { decideLock, decideUnlock } from './domain/locking.js';
+import { requestPrint } from './domain/head.js';
+import { decideLock, decideUnlock, decideWithdrawal } from './domain/locking.js';
 import type { RunRules } from './run-rules.js';
 import { commitToState, sealNote } from './state-streams.js';
 
-export interface LockRequest extends Omit<LockClaim, 'note'> {
+export interface LockRequest extends Omit<LockClaim, 'note' | 'request'> {
   readonly note?: string;
 }
 
@@ -16,7 +17,10 @@ export interface UnlockRequest {
   readonly note?: string;
 }
 
-/** Fails with StateLockedError while someone else holds the lock. */
+/**
+ * Fails with StateLockedError while someone else holds the lock. An engine that is told of an outage leaves without
+ * unlocking, so a lock that the store may have granted all the same is withdrawn when it answers again.
+ */
 export async function lockState(
   ledger: Ledger,
   name: string,
@@ -24,18 +28,29 @@ export async function lockState(
   request: LockRequest,
   rules: RunRules,
 ): Promise<void> {
-  await commitToState(ledger, name, caller, async (head) => {
-    const { runId } = caller;
-    const endedRuns =
-      !head.lock && runId !== undefined
-        ? await rules.admitRun({ ledger, name, head, caller }, runId)
-        : undefined;
-    return decideLock(
-      head,
-      { ...request, note: await sealNote(ledger, name, head, request.note) },
-      endedRuns,
-    );
-  });
+  const claim: LockClaim = { ...request, note: undefined, request: requestPrint(ledger.newId()) };
+  let claimedAt: number | undefined;
+  try {
+    await commitToState(ledger, name, caller, async (head, tip) => {
+      const { runId } = caller;
+      const endedRuns =
+        !head.lock && runId !== undefined
+          ? await rules.admitRun({ ledger, name, head, caller }, runId)
+          : undefined;
+      const note = await sealNote(ledger, name, head, request.note);
+      const events = decideLock(head, { ...claim, note }, endedRuns);
+      if (!head.lock) claimedAt = tip.revision;
+      return events;
+    });
+  } catch (error) {
+    if (claimedAt !== undefined && hasCode(error, 'store_unavailable'))
+      ledger.afterOutage.add(() =>
+        commitToState(ledger, name, caller, (head, tip) =>
+          decideWithdrawal(head, claim, tip.revision === claimedAt),
+        ),
+      );
+    throw error;
+  }
 }
 
 export async function unlockState(

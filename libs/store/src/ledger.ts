@@ -1,9 +1,11 @@
 import type { Clock, IdSource, StreamFormat } from '#core';
+import { AfterOutage } from './journal/after-outage.js';
 import { StreamFormats } from './journal/formats.js';
 import { Journal } from './journal/journal.js';
 import type { Limits } from './limits.js';
 import { ChainedLog } from './log/chained-log.js';
 import type { EventStore } from './log/port.js';
+import { WriteHealth } from './log/write-health.js';
 import { Keyring, type MasterKeySource } from './payloads/keyring.js';
 import { PackStore } from './payloads/pack-store.js';
 import { StateFiles } from './payloads/state-files.js';
@@ -30,6 +32,8 @@ export class Ledger {
   readonly journal: Journal;
   readonly vaults: Vaults;
   readonly files: StateFiles;
+  readonly writeHealth: WriteHealth;
+  readonly afterOutage: AfterOutage = new AfterOutage();
 
   private constructor(
     { store, formats, limits, clock, newId }: LedgerOptions,
@@ -42,6 +46,7 @@ export class Ledger {
     this.newId = newId;
     this.formats = new StreamFormats(formats);
     this.journal = new Journal(log, this.formats, clock, newId);
+    this.writeHealth = new WriteHealth(log, newId);
     this.vaults = new Vaults(keyring, new PackStore(log, newId));
     this.files = new StateFiles(this.vaults, limits.maxDepth);
   }

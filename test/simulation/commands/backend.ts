@@ -18,8 +18,13 @@ export function lock(on: Envelope, id: string, operation = 'OperationTypeApply')
     ...on,
     name: 'lock',
     perform: ({ ask }, caller) => ask(engineOperations.lock, caller, { state: on.state.name, lock: claim }),
-    permits: ({ type, data }, _now, { fenced }) => type === 'LockAcquired' && data.id === id && !fenced,
-    promises: (_, { sometime }) => sometime(({ lock }) => lock?.id === id),
+    permits({ type, data }, { lock }, { fenced }) {
+      if (type === 'LockAcquired') return data.id === id && !fenced;
+      if (type === 'LockReleased') return lock?.id === id && lock.fate === 'withdrawn';
+      return ['LockRepeated', 'LockWithdrawn'].includes(type) && data.lockId === id;
+    },
+    promises: (_, { sometime }) =>
+      sometime(({ lock }) => lock?.id === id && (lock.fate ??= 'granted') === 'granted'),
     refusals: { state_locked: lockedByAnother(id) },
   };
 }

@@ -14,7 +14,12 @@ export interface Version {
 
 /** A state at one moment. */
 export interface Moment {
-  readonly lock?: { readonly id: string; readonly operation: string; readonly runId?: string };
+  readonly lock?: {
+    readonly id: string;
+    readonly operation: string;
+    readonly runId?: string;
+    fate?: 'granted' | 'withdrawn';
+  };
   readonly version: number;
   /** Absent before the first version, and while the state is deleted. */
   readonly current?: Version;
@@ -55,6 +60,17 @@ export class StateModel {
       case 'LockAcquired':
         assert(!lock, `${data.id} got the lock while ${lock?.id} held it.`);
         return { lock: { id: data.id, operation: data.operation, runId } };
+      case 'LockRepeated':
+        assert.equal(lock?.id, data.lockId, 'A lock was confirmed that is not held.');
+        return {};
+      case 'LockWithdrawn':
+        if (!lock || lock.id !== data.lockId) return {};
+        assert(
+          lock.fate !== 'granted',
+          `${lock.id} was withdrawn from an engine that was told that it has it.`,
+        );
+        lock.fate = 'withdrawn';
+        return {};
       case 'LockReleased':
       case 'LockForced':
         assert(lock && lock.id === data.lockId, `${data.lockId} was released, but did not hold the lock.`);

@@ -52,6 +52,7 @@ export function remoteStore(world: World, server: Owner): EventStore {
     },
     readStream: (stream, range) => call(() => store.readStream(stream, range)),
     readAll: (range) => call(() => store.readAll(range)),
+    end: () => call(() => store.end()),
     subscribe: (options) => subscriptions.subscribe(options),
     close: () => Promise.resolve(),
   };

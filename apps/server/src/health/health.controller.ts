@@ -18,7 +18,7 @@ export const HEALTH_ROUTES = {
     result: returns.json<Health>('Health'),
   }),
   readiness: operation('GET /readyz', {
-    summary: 'Whether the server can reach its store',
+    summary: 'Whether the server can read and write its store',
     needs: 'nothing',
     result: returns.json<Health>('Health'),
   }),
@@ -30,10 +30,15 @@ export const HEALTH_ROUTES = {
   }),
 };
 
+function ignoreOutage(error: unknown): undefined {
+  if (!hasCode(error, 'store_unavailable')) throw error;
+}
+
 @Controller()
 export class HealthController {
   /** As of the last scrape; undefined while the store is down. */
   private lag: ProjectionLag | undefined;
+  private takesWrites = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -43,7 +48,9 @@ export class HealthController {
     uploads: UploadBudget,
     streams: EventStreams,
   ) {
-    metrics.gauge('tfledger_store_up', 'Whether the store answers.', () => (this.lag ? 1 : 0));
+    metrics.gauge('tfledger_store_up', 'Whether the store answers and takes writes.', () =>
+      Number(this.takesWrites),
+    );
     metrics.gauge(
       'tfledger_projection_lag_events',
       'Events not yet projected.',
@@ -66,16 +73,15 @@ export class HealthController {
   @Access(HEALTH_ROUTES.readiness)
   async readiness(): Promise<Health> {
     await this.ledger.store.readStream(ACCESS_STREAM, { direction: 'backwards', limit: 1 });
+    await this.ledger.writeHealth.require();
     return this.health();
   }
 
   @Get('metrics')
   @Access(HEALTH_ROUTES.scrape)
   async scrape(@Res() reply: FastifyReply): Promise<void> {
-    this.lag = await this.models.lag().catch((error: unknown) => {
-      if (hasCode(error, 'store_unavailable')) return undefined;
-      throw error;
-    });
+    this.lag = await this.models.lag().catch(ignoreOutage);
+    this.takesWrites = this.lag !== undefined && (await this.readiness().catch(ignoreOutage)) !== undefined;
     const { registry } = this.metrics;
     reply.type(registry.contentType).send(Buffer.from(await registry.metrics()));
   }

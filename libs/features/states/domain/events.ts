@@ -10,6 +10,8 @@ export interface LockClaim {
   readonly engineVersion: string;
   readonly created?: string;
   readonly note?: PayloadRef;
+  /** Names the request, by which the server takes the lock back if it could not say that it was granted. */
+  readonly request?: string;
 }
 
 /** The operation in the lock of the engine's `import`, the only command that writes under it. */
@@ -103,6 +105,8 @@ export type RecoveryReported = DomainEvent<
 
 export type StateEvent =
   | DomainEvent<'LockAcquired', LockClaim & { readonly endedRuns?: readonly string[] }>
+  | DomainEvent<'LockRepeated', LockTrace>
+  | DomainEvent<'LockWithdrawn', LockTrace>
   | DomainEvent<'LockReleased', LockTrace>
   | DomainEvent<'LockForced', LockTrace & { readonly holder: string; readonly note?: PayloadRef }>
   | DomainEvent<'StateWritten', VersionData & { readonly intent: WriteIntent }>

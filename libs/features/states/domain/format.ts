@@ -22,6 +22,8 @@ function describeStateEvent(event: StateEvent): object {
   switch (event.type) {
     case 'LockAcquired':
       return describeLock({ ...event.data, lockId: event.data.id });
+    case 'LockRepeated':
+    case 'LockWithdrawn':
     case 'LockReleased':
       return describeLock(event.data);
     case 'LockForced':

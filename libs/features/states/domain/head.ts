@@ -101,7 +101,11 @@ function withLock(head: StateHead, lock: HeldLock, endedRuns: readonly string[])
   if (runId === undefined) return { ...head, lock, pastLocks };
   const others =
     head.runLocks?.filter((other) => other.runId !== runId && !endedRuns.includes(other.runId)) ?? [];
-  const own = { runId, lock: { ...lock, note: undefined }, version: currentVersion(head)?.version ?? 0 };
+  const own = {
+    runId,
+    lock: { ...lock, note: undefined, request: undefined },
+    version: currentVersion(head)?.version ?? 0,
+  };
   return { ...head, lock, pastLocks, runLocks: [...others, own].slice(-MAX_RUN_LOCKS) };
 }
 
@@ -112,6 +116,8 @@ function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: Even
       const { endedRuns = [], ...claim } = event.data;
       return withLock(head, { ...claim, actor, runId, acquiredAt: time }, endedRuns);
     }
+    case 'LockRepeated':
+      return { ...head, lock: head.lock && { ...head.lock, request: undefined } };
     case 'LockReleased':
     case 'LockForced':
       return { ...head, lock: undefined };

@@ -32,9 +32,22 @@ export function requireUnlocked(head: StateHead): void {
 
 export function decideLock(head: StateHead, claim: LockClaim, endedRuns?: readonly string[]): StateEvent[] {
   // The engine repeats a LOCK whose reply was lost; refusing would lock it out by its own lock.
-  if (head.lock?.id === claim.id) return [];
+  // It is about to learn that it holds the lock, so whoever took the first request must not take it back.
+  if (head.lock?.id === claim.id)
+    return head.lock.request === undefined ? [] : [{ type: 'LockRepeated', data: traceOf(claim) }];
   requireUnlocked(head);
   return [{ type: 'LockAcquired', data: { ...claim, endedRuns } }];
+}
+
+/**
+ * For a request that failed while the store may have granted it. `mayYetLand` is set while the stream is where
+ * that request found it: any event then keeps its append from ever being committed.
+ */
+export function decideWithdrawal({ lock }: StateHead, claim: LockClaim, mayYetLand: boolean): StateEvent[] {
+  const withdrawn: StateEvent = { type: 'LockWithdrawn', data: traceOf(claim) };
+  if (lock && lock.request === claim.request)
+    return [withdrawn, { type: 'LockReleased', data: traceOf(lock) }];
+  return mayYetLand ? [withdrawn] : [];
 }
 
 export interface Unlock {

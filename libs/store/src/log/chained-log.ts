@@ -11,6 +11,8 @@ const MAX_APPEND_ATTEMPTS = 100;
 export class ChainedLog {
   /** Only spares this process needless conflicts; the expected revision is what makes appends safe. */
   private readonly turns = new KeyedMutex();
+  /** The largest append that the store has failed since it last took one of that size. */
+  refused: { readonly bytes: number; readonly error: unknown } | undefined;
 
   constructor(
     readonly store: EventStore,
@@ -45,14 +47,19 @@ export class ChainedLog {
       next = { revision: next.revision + 1, hash: chainHash(this.chainKey, stream, next, record) };
       return { ...record, hash: next.hash };
     });
+    const bytes = records.reduce((sum, { data }) => sum + data.length, 0);
+    const isLargest = (): boolean => bytes >= (this.refused?.bytes ?? 0);
     // The same ids make a repeat harmless, so this also settles an append whose reply was lost.
     for (let attempt = 0; ; attempt++) {
       try {
         await this.store.append(stream, tip.revision, chained);
+        if (isLargest()) this.refused = undefined;
         return next;
       } catch (error) {
         const delayMs = RETRY_DELAYS_MS[attempt];
-        if (delayMs === undefined || !hasCode(error, 'store_unavailable')) throw error;
+        if (!hasCode(error, 'store_unavailable')) throw error;
+        if (isLargest()) this.refused = { bytes, error };
+        if (delayMs === undefined) throw error;
         await sleep(delayMs);
       }
     }

@@ -84,6 +84,8 @@ export interface EventStore {
   readStream(stream: string, range: StreamRange): Promise<StoredRecord[]>;
   /** Commit order without gaps: no record ever appears behind a position that was already read. */
   readAll(range: LogRange): Promise<LogPage>;
+  /** No record that was committed before the call lies beyond this position, and it divides no append. */
+  end(): Promise<Position>;
   /** Every record after a position, then new ones as they commit, each once. It outlasts outages. */
   subscribe(options: SubscribeOptions): Observable<StoredRecord>;
   close(): Promise<void>;

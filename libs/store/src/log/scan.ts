@@ -3,15 +3,16 @@ import { LOG_START, type EventStore, type StoredRecord } from './port.js';
 
 const PAGE_RECORDS = 500;
 
-/** The whole log in commit order, holding one page at a time and letting other work run between pages. */
+/** The log as it was when the scan began, in commit order. It holds one page at a time, and lets other work run between pages. */
 export async function* scanLog(
   store: EventStore,
   { skipPayloads = false } = {},
 ): AsyncGenerator<StoredRecord> {
+  const end = await store.end();
   for (let after = LOG_START; ;) {
     const page = await store.readAll({ after, limit: PAGE_RECORDS, skipPayloads });
-    yield* page.records;
-    if (page.atEnd) return;
+    yield* page.records.filter(({ position }) => position <= end);
+    if (page.atEnd || page.next >= end) return;
     after = page.next;
     await nextTurn();
   }

@@ -53,20 +53,19 @@ describe('backup and restore', () => {
     await requireNoUnfinishedRestore(target);
   });
 
-  it('includes the key of every event, when writers carry on during the backup', async () => {
+  it('ends where the log ended when it began, while writers carry on', async () => {
     const source = await filledStore();
+    const before = await contents(source);
     const chunks: Buffer[] = [];
     for await (const chunk of createBackup(source)) {
-      if (chunks.push(chunk) > 20) continue;
+      if (chunks.push(chunk) === 1 || chunks.length > 20) continue;
       await source.keyring.putIfAbsent(`late-${chunks.length}`, randomBytes(8));
       await source.append(`late-${chunks.length}`, NO_STREAM, [record(), record()]);
     }
     const target = await emptyStore();
     await restoreBackup(target, await check(Buffer.concat(chunks)));
-    const late = (await wholeLog(target)).filter(({ stream }) => stream.startsWith('late-'));
-    expect(late.length).toBeGreaterThan(0);
-    expect(late.length % 2).toBe(0);
-    expect(await target.keyring.names()).toEqual(expect.arrayContaining(late.map(({ stream }) => stream)));
+    expect((await wholeLog(source)).length).toBeGreaterThan(before.log.length);
+    expect(await contents(target)).toEqual({ ...before, names: expect.arrayContaining(before.names) });
   });
 
   it('keeps a key that is destroyed after the events that need it were copied', async () => {

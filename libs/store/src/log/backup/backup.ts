@@ -16,7 +16,6 @@ async function* framesOf(store: EventStore, destroyedKey?: DestroyedKey): AsyncG
   const keysBefore = await readKeys(store);
   const rolling = new RollingHash();
   const destroyed = new Set<string | undefined>();
-  // The scan stops at an end of the log, so never inside an append.
   for await (const record of scanLog(store)) {
     const { stream, revision, id, type, data, hash } = record;
     rolling.add(record);

@@ -3,6 +3,7 @@ import {
   BACKWARDS,
   END,
   EventStoreDBClient,
+  NotLeaderError,
   StreamNotFoundError,
   streamNameFilter,
   WrongExpectedVersionError,
@@ -21,6 +22,25 @@ import type { EventStoreDbUrl } from './url.js';
 // A follower may lag, and locks are decided from what is read.
 const ON_LEADER = { requiresLeader: true };
 
+/** A follower names the leader, to which the client then turns. An election may move it once more. */
+const MAX_REDIRECTS = 2;
+
+function isRedirect(error: unknown, redirects: number): boolean {
+  return error instanceof NotLeaderError && redirects < MAX_REDIRECTS;
+}
+
+/** Works round the faults of client 6.2.1. */
+function mend(client: EventStoreDBClient): void {
+  const { handleError } = client as unknown as { handleError: (...args: unknown[]) => Promise<void> };
+  Object.assign(client, {
+    // Keeps appends on the plain Append call. BatchAppend has no deadline, one failure rejects every
+    // client's pending appends, and a failure to ask whether it is supported is cached for good.
+    supports: () => Promise.resolve(false),
+    // Nothing awaits it, and it fails with a discovery that is under way, which would end the process.
+    handleError: (...args: unknown[]) => handleError(...args).catch(noop),
+  });
+}
+
 /** The official client, with a deadline on every call and with failures as LedgerErrors. */
 export class EventStoreDbConnection {
   private readonly client: EventStoreDBClient;
@@ -34,9 +54,7 @@ export class EventStoreDbConnection {
         'has a bad port or option value, or names a certificate file that cannot be read',
       );
     }
-    // Keeps appends on the plain Append call. In client 6.2.1, BatchAppend has no deadline, one failure
-    // rejects every client's pending appends, and a failure to ask whether it is supported is cached for good.
-    Object.assign(this.client, { supports: () => Promise.resolve(false) });
+    mend(this.client);
   }
 
   /** Returns false if the stream is at another revision. */
@@ -44,6 +62,7 @@ export class EventStoreDbConnection {
     stream: string,
     expectedRevision: AppendExpectedRevision,
     events: EventData[],
+    redirects = 0,
   ): Promise<boolean> {
     try {
       await this.ready();
@@ -51,6 +70,7 @@ export class EventStoreDbConnection {
       return true;
     } catch (error) {
       if (error instanceof WrongExpectedVersionError) return false;
+      if (isRedirect(error, redirects)) return this.append(stream, expectedRevision, events, redirects + 1);
       throw storeUnavailable(this.url.name, error);
     }
   }
@@ -87,7 +107,11 @@ export class EventStoreDbConnection {
     await this.client.dispose();
   }
 
-  private async *read(start: () => StreamingRead<ResolvedEvent>): AsyncGenerator<RecordedEvent> {
+  private async *read(
+    start: () => StreamingRead<ResolvedEvent>,
+    redirects = 0,
+  ): AsyncGenerator<RecordedEvent> {
+    let hasBegun = false;
     let silence: NodeJS.Timeout | undefined;
     let events: StreamingRead<ResolvedEvent> | undefined;
     try {
@@ -97,10 +121,12 @@ export class EventStoreDbConnection {
       silence = setTimeout(() => events?.destroy(new Error('it does not answer')), this.url.deadlineMs);
       for await (const { event } of events) {
         silence.refresh();
+        hasBegun = true;
         if (event) yield event;
       }
     } catch (error) {
-      if (!(error instanceof StreamNotFoundError)) throw storeUnavailable(this.url.name, error);
+      if (!hasBegun && isRedirect(error, redirects)) yield* this.read(start, redirects + 1);
+      else if (!(error instanceof StreamNotFoundError)) throw storeUnavailable(this.url.name, error);
     } finally {
       clearTimeout(silence);
       events?.cancel().catch(noop);

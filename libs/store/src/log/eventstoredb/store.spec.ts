@@ -65,6 +65,13 @@ describe('the EventStoreDB store', () => {
     ]);
   });
 
+  it('opens twice at once on a new database whose commits are slow', async () => {
+    server.commitLagMs = 50;
+    const stores = await Promise.all([openAt(server.url), openAt(server.url)]);
+    const keys = await Promise.all(stores.map(({ keyring }) => keyring.putIfAbsent('k', randomBytes(8))));
+    expect(keys[0]).toEqual(keys[1]);
+  });
+
   it('settles an append whose reply was lost by repeating it', async () => {
     const store = await openAt(server.url);
     const records = [record('once')];

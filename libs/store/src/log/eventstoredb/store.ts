@@ -1,6 +1,7 @@
 import * as esdb from '@eventstore/db-client';
 import type { Observable } from 'rxjs';
-import { LedgerError } from '#core';
+import { hasCode, LedgerError } from '#core';
+import { retryingConflicts } from '../conflicts.js';
 import { checkFormat, STORE_FORMAT, wrongRevision } from '../errors.js';
 import {
   LOG_START,
@@ -27,6 +28,8 @@ const POLL_MS = 1000;
 
 /** The most events of `$all`, ours or not, that one page looks at. */
 const SCAN_WINDOW = 500;
+
+const MAX_FORMAT_ATTEMPTS = 20;
 
 export class EventStoreDbStore implements EventStore {
   readonly keyring: KeyringStore;
@@ -101,6 +104,17 @@ export class EventStoreDbStore implements EventStore {
     return { records, next, atEnd: scanned < SCAN_WINDOW };
   }
 
+  async end(): Promise<Position> {
+    const newest = this.connection.readAll({
+      direction: esdb.BACKWARDS,
+      fromPosition: esdb.END,
+      maxCount: 1,
+    });
+    let end = LOG_START;
+    for await (const event of newest) end = positionOf(event);
+    return end;
+  }
+
   subscribe(options: SubscribeOptions): Observable<StoredRecord> {
     return this.subscriptions.subscribe(options);
   }
@@ -131,13 +145,18 @@ function positionOf(event: esdb.RecordedEvent): Position {
 }
 
 async function ensureFormat(connection: EventStoreDbConnection, stream: string): Promise<number> {
-  if (!(await connection.last(stream))) {
-    const event = esdb.jsonEvent({ type: 'FormatSet', data: { format: STORE_FORMAT } });
-    if (await connection.append(stream, esdb.NO_STREAM, [event])) return STORE_FORMAT;
+  try {
+    return await retryingConflicts(stream, MAX_FORMAT_ATTEMPTS, async () => {
+      const last = await connection.last(stream);
+      if (last) return (last.data as { format: number }).format;
+      const event = esdb.jsonEvent({ type: 'FormatSet', data: { format: STORE_FORMAT } });
+      if (await connection.append(stream, esdb.NO_STREAM, [event])) return STORE_FORMAT;
+      throw wrongRevision(stream, NO_STREAM);
+    });
+  } catch (error) {
+    if (!hasCode(error, 'store_busy')) throw error;
+    throw new LedgerError('internal', 'store_damaged', `The stream ${stream} has lost its events.`, {
+      remedy: 'Restore a backup into a new namespace, and set no $maxAge on its streams.',
+    });
   }
-  const last = await connection.last(stream);
-  if (last) return (last.data as { format: number }).format;
-  throw new LedgerError('internal', 'store_damaged', `The stream ${stream} has lost its events.`, {
-    remedy: 'Restore a backup into a new namespace, and set no $maxAge on its streams.',
-  });
 }

@@ -1,4 +1,4 @@
-import type { Compilable } from 'kysely';
+import type { Compilable, CompiledQuery } from 'kysely';
 import pg from 'pg';
 import { noop, Observable } from 'rxjs';
 import { LedgerError } from '#core';
@@ -7,12 +7,35 @@ import { migrate } from './migrations.js';
 
 const MAX_CONNECTIONS = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
+/** It only ends our wait. The database's own limits are shorter, since they also end the work. */
 const QUERY_TIMEOUT_MS = 30_000;
 
-// A database's own defaults must neither make an acknowledged append volatile nor fail queued ones.
+function insteadOf(unwanted: string, name: string, value: string, scope: 'session' | 'transaction'): string {
+  const current = `current_setting('${name}')`;
+  return `set_config('${name}', coalesce(nullif(${current}, '${unwanted}'), '${value}'), ${scope === 'transaction'})`;
+}
+
+// Under a stricter isolation, the appends that queue for the counter would fail.
 const SESSION_SETTINGS = `
   SET default_transaction_isolation = 'read committed';
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+  SELECT ${insteadOf('0', 'statement_timeout', '25s', 'session')},
+    ${insteadOf('0', 'idle_in_transaction_session_timeout', '25s', 'session')}`;
+
+/**
+ * A condition, always true, for the statement that locks the counter row. It makes the commit durable and bounds the
+ * wait for the row, also behind a pooler that keeps no session. No timeout ends a commit's wait for a synchronous
+ * standby, so every write takes that row first: one waits, and the others are rolled back.
+ */
+export const WRITE_SETTINGS = `(SELECT ${insteadOf('off', 'synchronous_commit', 'on', 'transaction')}
+  || ${insteadOf('0', 'lock_timeout', '10s', 'transaction')}) <> ''`;
+
+const KEY_WRITES = ['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode'];
+
+function textOf({ sql, query }: CompiledQuery): string {
+  return KEY_WRITES.includes(query.kind)
+    ? `WITH turn AS (UPDATE tfledger_log SET format = format WHERE ${WRITE_SETTINGS}) ${sql}`
+    : sql;
+}
 
 /** A pool of connections whose failures are LedgerErrors. */
 export class PostgresDatabase {
@@ -45,9 +68,9 @@ export class PostgresDatabase {
   }
 
   async query<Row extends object>(query: Compilable<Row>): Promise<Row[]> {
-    const { sql, parameters } = query.compile();
+    const compiled = query.compile();
     try {
-      return (await this.pool.query<Row>(sql, [...parameters])).rows;
+      return (await this.pool.query<Row>(textOf(compiled), [...compiled.parameters])).rows;
     } catch (error) {
       throw storeUnavailable(this.name, error);
     }

@@ -10,6 +10,7 @@ import {
   type LogPage,
   type LogRange,
   type NewRecord,
+  type Position,
   type StoredRecord,
   type StreamRange,
   type SubscribeOptions,
@@ -17,7 +18,7 @@ import {
 import { checkAppend, checkRepeat, firstRevision, MAX_PAGE_BYTES, takePage } from '../rules.js';
 import { SqlKeyring } from '../sql-keyring.js';
 import { Subscriptions } from '../subscriptions.js';
-import { PostgresDatabase } from './database.js';
+import { PostgresDatabase, WRITE_SETTINGS } from './database.js';
 import { queryBuilder, type Tables } from './tables.js';
 
 /** How soon a subscriber sees an append whose notification was lost. */
@@ -35,7 +36,8 @@ type SelectStream = (values: { stream: string; from: string; limit: number }) =>
 const APPEND = `
   WITH counter AS (
     UPDATE tfledger_log SET last_position = last_position + cardinality($3::uuid[])
-    WHERE $2::bigint = (SELECT coalesce(max(revision), ${NO_STREAM}) FROM tfledger_events WHERE stream = $1)
+    WHERE ${WRITE_SETTINGS}
+      AND $2::bigint = (SELECT coalesce(max(revision), ${NO_STREAM}) FROM tfledger_events WHERE stream = $1)
     RETURNING last_position - cardinality($3::uuid[]) AS previous
   ), inserted AS (
     INSERT INTO tfledger_events (position, stream, revision, id, type, hash, data)
@@ -112,6 +114,11 @@ export class PostgresStore implements EventStore {
     const rows = await this.db.query(selectLog({ ...range, skipPayloads, skipTypes }));
     const records = rows.flatMap((row) => (holdsRecord(row) ? toRecord(row) : []));
     return takePage(records, range, BigInt(rows[0]?.last_position ?? 0));
+  }
+
+  async end(): Promise<Position> {
+    const [log] = await this.db.query(tables.selectFrom('tfledger_log').select('last_position'));
+    return BigInt(log?.last_position ?? 0);
   }
 
   subscribe(options: SubscribeOptions): Observable<StoredRecord> {

@@ -127,6 +127,10 @@ export class SqliteStore implements EventStore {
     });
   }
 
+  end(): Promise<Position> {
+    return this.db.read((tables) => BigInt(tables.get(selectEnd({}))?.end ?? 0));
+  }
+
   subscribe(options: SubscribeOptions): Observable<StoredRecord> {
     return this.subscriptions.subscribe(options);
   }
