@@ -15,9 +15,7 @@ import {
   loopbackCertificate,
   onCleanup,
   Postgres,
-  Program,
   stateOf,
-  tempDir,
   waitFor,
 } from '../support/index.js';
 

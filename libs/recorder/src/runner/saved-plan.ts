@@ -11,7 +11,6 @@ import {
   withProviderArgument,
   type Plan,
   type ProviderArgument,
-  type ResourceChange,
 } from '#terraform';
 import type { ExpectedChange } from '../tap/attribution/apply-attribution.js';
 import type { Interceptor } from '../tap/call.js';

@@ -15,7 +15,7 @@ export function usePlanCards({ state, id }: RunDetail, plan: RunPlan): PlanCards
   const outputs = useLedger([state, 'plan-outputs', id], (client) => client.runs.outputs(id).all(), {
     fixed: true,
   });
-  useEffect(changes.loadMore);
+  useEffect(() => changes.loadMore());
   const { data, error, hasNextPage } = changes.query;
   return {
     query: {
