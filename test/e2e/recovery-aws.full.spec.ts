@@ -79,12 +79,19 @@ describeEachEngine(
           expect(shown).not.toContain(secret);
         }
 
+        // An apply refuses to repeat a create whose object it finds.
+        await cli.attempt(['doubts', 'adopt', '--yes']);
+        for (const { address } of await cli.json(['doubts']))
+          await cli.run(['doubts', 'dismiss', address, '--yes', '--reason', 'It may be created again']);
+
         workspace.write({ 'fails.tf': FAILS_LAST });
         await cli.attempt(['apply', '-auto-approve']);
         const next = await ledger.cli.json(['run', (await runsOf(ledger, 'aws'))[0].id]);
         // It needs none only if every answer that was recorded equals what the engine saved.
         expect(next).toMatchObject({ status: 'failed', needsRecovery: false });
-        const managed = next.plannedChanges.filter(({ action }: any) => action !== 'read');
+        const managed = next.plannedChanges.filter(
+          ({ address, action }: any) => action !== 'read' && !inDoubt.includes(address),
+        );
         expect(
           managed.filter(({ address, action }: any) => action !== 'create' || restored.includes(address)),
         ).toEqual([]);
