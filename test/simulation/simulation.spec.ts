@@ -8,6 +8,8 @@ const SEEDS = 200;
 const OUTCOMES = [
   'WriteRejected',
   'LockForced',
+  'LockRepeated',
+  'LockWithdrawn',
   'StateRolledBack',
   'StateRecovered',
   'RunSealed',

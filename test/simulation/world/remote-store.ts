@@ -7,14 +7,20 @@ import type { World } from './world.js';
 
 const POLL_MS = 1000;
 
+/** Longer than a server repeats an append. */
+const CUT_OFF_MS = 400;
+
 /** The real store as one server reaches it: each call and each reply is a step, and may go wrong. */
 export function remoteStore(world: World, server: Owner): EventStore {
   const { scheduler, store, storeHost } = world;
 
+  let cutOffUntil = 0;
+
   async function call<Result>(perform: () => Promise<Result>, losesReply = false): Promise<Result> {
     await scheduler.moveTo(storeHost, world.latencyMs());
     try {
-      if (world.storeIsDown || world.strikes('storeError')) throw storeUnavailable('The store', 'refused');
+      if (world.storeIsDown || scheduler.nowMs < cutOffUntil || world.strikes('storeError'))
+        throw storeUnavailable('The store', 'refused');
       const result = await perform();
       if (losesReply) throw storeUnavailable('The store', 'no reply');
       return result;
@@ -30,7 +36,10 @@ export function remoteStore(world: World, server: Owner): EventStore {
     };
     const performLater = () =>
       scheduler.after(storeHost, world.random.below(400), () => void noticed().catch(() => undefined));
-    if (world.strikes('lateAppend', what)) {
+    // Only a lock leaves work for after an outage.
+    const isCutOff = what === 'LockAcquired' && world.strikes('cutOff', what);
+    if (isCutOff) cutOffUntil = scheduler.nowMs + CUT_OFF_MS;
+    if (isCutOff || world.strikes('lateAppend', what)) {
       performLater();
       return call(() => Promise.reject(storeUnavailable('The store', 'timed out')));
     }
