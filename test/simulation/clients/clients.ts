@@ -10,7 +10,15 @@ import { recordedApply } from './recorded-apply.js';
 import { changed, emptyState } from './workload.js';
 
 const BACKEND_JOBS = [apply, apply, applyWithoutLock, push, strayWrite, unblock, edit, administer];
-const ALL_JOBS = [...BACKEND_JOBS, recordedApply, recordedApply, recordedApply, edit, edit, ask, ask, ask];
+const ALL_JOBS = [
+  ...BACKEND_JOBS,
+  ...Array<typeof recordedApply>(8).fill(recordedApply),
+  edit,
+  edit,
+  ask,
+  ask,
+  ask,
+];
 
 /** Each seed has its own mix of jobs. Most are short, as what goes wrong mostly needs only a few. */
 export async function runClients(world: World): Promise<void> {

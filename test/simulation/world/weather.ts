@@ -24,7 +24,7 @@ const STORM: Weather = {
   slowMessage: 0.08,
   storeError: 0.03,
   lostStoreReply: 0.1,
-  cutOff: 0.2,
+  cutOff: 0.1,
   lateAppend: 0.04,
   repeatedAppend: 0.05,
   lostReply: 0.2,
