@@ -27,6 +27,10 @@ export function GraphSummary({ graph: { cycles, dangling } }: { graph: StateGrap
       ))}
       {dangling.length > 0 && (
         <Section title="Dependencies that are not in the state" count={dangling.length}>
+          <p className="muted">
+            That is normal for a resource with no instances, as with <code>count = 0</code>. Otherwise it was
+            removed.
+          </p>
           <ShortList items={dangling}>
             {({ from, dependency }) => (
               <code className="wrap">
