@@ -2,7 +2,7 @@ import type { Impact, ImpactQuery } from '#contract';
 import { EVERY_STATE } from '#core';
 import { findVersion, inspectVersion } from '#features/states';
 import type { StateReader } from '#redaction';
-import { impactOf } from '#terraform';
+import { impactOf, isChange } from '#terraform';
 import { impactedReaders } from './impacted-readers.js';
 import { replacingPlan, withPlannedEffects } from './planned-effects.js';
 import { graphOf, selectNodes } from './version-graph.js';
@@ -17,7 +17,7 @@ export async function impact(reader: StateReader, query: ImpactQuery): Promise<I
 
   const planned = await replacingPlan(reader, possible);
   const objects = planned ? withPlannedEffects(possible, planned) : possible;
-  const outputs = planned?.plan.outputs.filter(({ action }) => action !== 'no-op').map(({ name }) => name);
+  const outputs = planned?.plan.outputs.filter(isChange).map(({ name }) => name);
   const readers = await impactedReaders(reader, { version, state }, objects, outputs ?? []);
   const { scope } = reader.caller;
   return { version, objects, readers, readersWithin: scope === EVERY_STATE ? undefined : scope };

@@ -1,10 +1,11 @@
 import { Keyboard } from 'lucide-react';
-import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { linkTo, type View } from '../navigation/links.js';
 import { useView } from '../navigation/use-view.js';
 import { Facts } from '../ui/facts.js';
 import { Modal } from '../ui/modal.js';
+import { useKeyDown } from '../ui/use-key-down.js';
 import { focusContent, focusRow, SEARCH_BOX_ID } from './focus.js';
 
 /** How long `g` waits for its second key. */
@@ -53,7 +54,7 @@ export function Shortcuts(): ReactNode {
     if (globalView !== undefined) navigate(linkTo(globalView));
     else if (stateView && state) navigate(linkTo(stateView, { state, at: text('at') }));
   };
-  const onKey = useEffectEvent((event: KeyboardEvent): void => {
+  useKeyDown((event: KeyboardEvent): void => {
     if (!isShortcut(event)) return;
     const { key, target, timeStamp } = event;
     const going = timeStamp < goingUntil.current;
@@ -70,11 +71,6 @@ export function Shortcuts(): ReactNode {
       document.getElementById(SEARCH_BOX_ID)?.focus();
     }
   });
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event);
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
-  }, []);
 
   const keys = Object.entries(HELP).map(([what, key]) => [what, <kbd key={key}>{key}</kbd>] as const);
   return (

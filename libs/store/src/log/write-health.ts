@@ -20,9 +20,8 @@ export class WriteHealth {
   async require(): Promise<void> {
     const { refused } = this.log;
     if (!refused) return;
-    const record = { id: this.newId(), type: 'Probe', data: randomBytes(refused.bytes) };
     this.probing ??= this.log
-      .appendAtEnd(PROBE_STREAM, [record])
+      .appendAtEnd(PROBE_STREAM, [{ id: this.newId(), type: 'Probe', data: randomBytes(refused.bytes) }])
       .catch((error: unknown) => error)
       .finally(() => (this.probing = undefined));
     const answered = new AbortController();

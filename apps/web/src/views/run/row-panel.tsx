@@ -1,8 +1,9 @@
 import { X } from 'lucide-react';
-import { useEffect, useEffectEvent, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { RunDetail } from '#client';
 import { useView } from '../../navigation/use-view.js';
+import { useKeyDown } from '../../ui/use-key-down.js';
 import { CallDetails } from './call-details.js';
 import { Diagnostics } from './diagnostics.js';
 import { RowBadges } from './row-badges.js';
@@ -14,15 +15,10 @@ export function RowPanel({ run, row }: { run: RunDetail; row: Row }): ReactNode 
   const [, navigate] = useLocation();
   const { linkWith } = useView();
   const close = (): void => navigate(linkWith({ call: undefined, task: undefined }));
-  const onKey = useEffectEvent(({ key, target, defaultPrevented }: KeyboardEvent): void => {
+  useKeyDown(({ key, target, defaultPrevented }: KeyboardEvent): void => {
     if (key === 'Escape' && !defaultPrevented && !(target as Element).closest('input[type=search], dialog'))
       close();
   });
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event);
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
-  }, []);
 
   const { call, task, subject, label, action, provisioner } = row;
   // The engine's report of an error has its file and line, which the provider's lacks.

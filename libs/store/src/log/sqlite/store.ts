@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { sql, type Compilable, type InferResult, type Insertable } from 'kysely';
 import type { Observable } from 'rxjs';
 import { precompiled, queryBuilder } from '../../runtime/query-builder.js';
+import type { Tables } from '../../runtime/tables.js';
 import {
   NO_STREAM,
   PAYLOAD_STREAM_PREFIX,
@@ -118,7 +119,7 @@ export class SqliteStore implements EventStore {
 
   readAll(range: LogRange): Promise<LogPage> {
     return this.db.read((tables) => {
-      const end = BigInt(tables.get(selectEnd({}))?.end ?? 0);
+      const end = endOf(tables);
       const select = range.skipPayloads ? selectLogWithoutPayloads : selectLog;
       const rows = tables.iterate(
         select({ after: range.after, skipTypesJson: JSON.stringify(range.skipTypes ?? []) }),
@@ -128,7 +129,7 @@ export class SqliteStore implements EventStore {
   }
 
   end(): Promise<Position> {
-    return this.db.read((tables) => BigInt(tables.get(selectEnd({}))?.end ?? 0));
+    return this.db.read(endOf);
   }
 
   subscribe(options: SubscribeOptions): Observable<StoredRecord> {
@@ -140,6 +141,10 @@ export class SqliteStore implements EventStore {
     this.db.close();
     return Promise.resolve();
   }
+}
+
+function endOf(tables: Tables): Position {
+  return BigInt(tables.get(selectEnd({}))?.end ?? 0);
 }
 
 function toRecord(row: Row): StoredRecord {
