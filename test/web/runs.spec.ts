@@ -74,6 +74,8 @@ describeInBrowser([...ENGINES], 'runs in the UI', () => {
     await workspace.apply();
     await ui.sees(['stale plan', 'the engine would refuse']);
     expect((await cli.run(['runs'])).stdout).toContain('planned, stale');
+    await ui.link('History').first().click();
+    await ui.sees(['stale plan'], ui.part('Timeline'));
 
     workspace.write({ 'main.tf': '\n\noutput "port" { value = tonumber("http") }' });
     const failed = await visitLinkIn(await cli.attempt(['plan']));

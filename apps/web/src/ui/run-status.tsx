@@ -11,7 +11,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunStatus as Status } from '#client';
+import type { RunStatus as Status, RunSummary } from '#client';
 import { Badge, type Tone } from './badge.js';
 
 const LOOKS: Readonly<Record<Status, readonly [LucideIcon, Tone]>> = {
@@ -26,7 +26,7 @@ const LOOKS: Readonly<Record<Status, readonly [LucideIcon, Tone]>> = {
   finished: [CircleHelp, 'plain'],
 };
 
-export function RunStatus({ status, stale }: { status: Status; stale?: boolean }): ReactNode {
+export function RunStatus({ run: { status, stale } }: { run: RunSummary }): ReactNode {
   const [Icon, tone] = stale ? ([FileX, 'warn'] as const) : LOOKS[status];
   // The backend is not told whether a plain engine command succeeded.
   const words = status === 'finished' ? 'outcome unknown' : status;

@@ -19,13 +19,13 @@ interface Props {
 
 function row(entry: Entry): ReactNode {
   if (!entry.version) {
-    const { command, status, startedAt } = entry.run;
+    const { command, startedAt } = entry.run;
     return (
       <>
         <span className="rail run" />
         <span className="flow timeline-entry">
           <strong>{command}</strong>
-          <RunStatus status={status} />
+          <RunStatus run={entry.run} />
           <Age time={startedAt} />
           <span className="timeline-actor muted">
             <Actors run={entry.run} />

@@ -33,7 +33,7 @@ export function StateRow({ state }: { state: StateOverview }): ReactNode {
       <td>
         {lastRun && (
           <Link className="flow" href={runLink(name, lastRun.id)}>
-            <RunStatus status={lastRun.status} /> {lastRun.command} <Age time={lastRun.startedAt} />
+            <RunStatus run={lastRun} /> {lastRun.command} <Age time={lastRun.startedAt} />
           </Link>
         )}
       </td>

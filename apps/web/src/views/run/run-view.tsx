@@ -30,7 +30,7 @@ export function RunView({ state, id }: { state: string; id: string }): ReactNode
   const draw = (run: RunDetail): ReactNode => (
     <>
       <div className="bar run-heading">
-        <RunStatus status={run.status} stale={run.stale} />
+        <RunStatus run={run} />
         <h2>{run.command}</h2>
         <code className="muted">{shortId(run.id)}</code>
         <Actors run={run} />

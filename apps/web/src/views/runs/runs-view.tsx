@@ -18,7 +18,7 @@ function row(run: RunSummary): ReactNode {
   return (
     <span className="run-row">
       <span>
-        <RunStatus status={run.status} stale={run.stale} />
+        <RunStatus run={run} />
       </span>
       <span className="line">
         <strong className="fixed">{run.command}</strong>
