@@ -2,12 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
 import { hasCode } from '#core';
 import { Keyring, openEventStore, scanLog, Vaults } from '#store';
+import { unpackEnvelope } from '../../libs/store/src/journal/packed-envelope.js';
 import { ChainedLog } from '../../libs/store/src/log/chained-log.js';
 import { PAYLOAD_STREAM_PREFIX } from '../../libs/store/src/log/port.js';
 import { PackStore } from '../../libs/store/src/payloads/pack-store.js';
+import { PARTS_SUFFIX } from '../../libs/store/src/payloads/parts/part-store.js';
 import type { Ledger } from './ledger.js';
 
-const INLINE_PAYLOAD = /\{"key":"[^"]+","inline":"[^"]+"\}/g;
+/** What is in no pack, or is in several cut into parts. */
+const STORED_PAYLOAD = /\{"key":"[^"]+","(?:inline|recipe)":[^}]+\}/g;
 const BASE64 = /[A-Za-z0-9+/]{16,}/g;
 
 /** A run's records are deflated before they are sealed. */
@@ -24,20 +27,24 @@ export async function decryptEverything(ledger: Ledger): Promise<string> {
   await ledger.kill('SIGTERM');
   const store = await openEventStore({ dataDirectory: ledger.dataDir });
   const keyring = await Keyring.open(store, () => Buffer.from(ledger.env.TFLEDGER_MASTER_KEY!, 'base64'));
-  const vaults = new Vaults(keyring, new PackStore(new ChainedLog(store, keyring.chainKey), randomUUID));
+  const packs = new PackStore(new ChainedLog(store, keyring.chainKey), randomUUID);
+  const vaults = new Vaults(keyring, packs);
   // What was purged cannot be read by anyone.
-  const read: Vaults['get'] = (ref) =>
-    vaults
-      .get(ref)
-      .catch((error) => (hasCode(error, 'key_destroyed') ? Buffer.alloc(0) : Promise.reject(error)));
+  const unlessPurged = (reading: Promise<Buffer>) =>
+    reading.catch((error) => (hasCode(error, 'key_destroyed') ? Buffer.alloc(0) : Promise.reject(error)));
+  const readPack = async (id: string, revision: number) =>
+    packs.read(id, (await keyring.find(id.replace(PARTS_SUFFIX, ''))).data, revision);
   const parts: Buffer[] = [];
   for await (const { stream, revision, data } of scanLog(store)) {
     if (stream.startsWith(PAYLOAD_STREAM_PREFIX)) {
-      parts.push(await read({ key: stream.slice(PAYLOAD_STREAM_PREFIX.length), packs: [revision] }));
+      parts.push(await unlessPurged(readPack(stream.slice(PAYLOAD_STREAM_PREFIX.length), revision)));
       continue;
     }
-    parts.push(data);
-    for (const ref of data.toString().match(INLINE_PAYLOAD) ?? []) parts.push(await read(JSON.parse(ref)));
+    const { z } = JSON.parse(data.toString());
+    const envelope = z === undefined ? data : unpackEnvelope(stream, z);
+    parts.push(envelope);
+    for (const ref of envelope.toString().match(STORED_PAYLOAD) ?? [])
+      parts.push(await unlessPurged(vaults.get(JSON.parse(ref))));
   }
   await store.close();
   const text = Buffer.concat([...parts, ...parts.flatMap(inflated)]).toString('latin1');

@@ -13,7 +13,17 @@ export interface InlineRef {
   readonly inline: string;
 }
 
-export type PayloadRef = PackedRef | InlineRef;
+/** Bytes that are put together from parts, which other payloads under the key may have too. */
+export interface SharedRef {
+  readonly key: KeyId;
+  /** The packs that say which parts. */
+  readonly recipe: readonly number[];
+}
+
+export type PayloadRef = (PackedRef | InlineRef | SharedRef) & {
+  /** Keyed, and equal for payloads that mean the same, so that one which is known need not be read. */
+  readonly fingerprint?: string;
+};
 
 /** The manifest of a document that shares its unchanged bytes with an earlier one. */
 export type DocumentRef = PackedRef;

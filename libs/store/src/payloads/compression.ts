@@ -7,9 +7,21 @@ export const PACK_BYTES = 256 * 1024;
 const QUALITY = 4;
 const WINDOW_BITS = 19;
 
-export function compress(bytes: Buffer): Promise<Buffer> {
+/** A hundred times slower, but it finds where the kind of content changes, and codes each stretch by itself. */
+const TIGHT_QUALITY = 11;
+const MAX_TIGHT_BYTES = 16 * 1024;
+
+export type Compress = (bytes: Buffer) => Promise<Buffer>;
+
+export const compress: Compress = (bytes) => compressAt(QUALITY, bytes);
+
+/** For the little that a routine run adds. */
+export const compressTightly: Compress = (bytes) =>
+  compressAt(bytes.length <= MAX_TIGHT_BYTES ? TIGHT_QUALITY : QUALITY, bytes);
+
+function compressAt(quality: number, bytes: Buffer): Promise<Buffer> {
   return promisify(brotliCompress)(bytes, {
-    params: { [constants.BROTLI_PARAM_QUALITY]: QUALITY, [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS },
+    params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS },
   });
 }
 

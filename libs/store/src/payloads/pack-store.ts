@@ -4,13 +4,18 @@ import type { ChainedLog } from '../log/chained-log.js';
 import { MAX_APPEND_BYTES, PAYLOAD_STREAM_PREFIX } from '../log/port.js';
 import { recordAt } from '../log/scan.js';
 import { decrypt, encrypt } from './cipher.js';
-import { compress, decompress } from './compression.js';
+import { compress, decompress, type Compress } from './compression.js';
 import { payloadDamaged } from './errors.js';
 
 const CACHE_BYTES = 4 * 1024 * 1024;
 
 /** How many packs are compressed or fetched at once. */
 export const PACKS_IN_FLIGHT = 8;
+
+interface StoredPack {
+  readonly recordId: string;
+  readonly compressed: Buffer;
+}
 
 /** Compressed, encrypted packs, in one stream for each key. A pack's number is its revision there. */
 export class PackStore {
@@ -25,11 +30,11 @@ export class PackStore {
   ) {}
 
   /** Returns the packs' numbers. They mean nothing until an event refers to them. */
-  async write(id: KeyId, key: Buffer, packs: Iterable<Buffer>): Promise<number[]> {
+  async write(id: KeyId, key: Buffer, packs: Iterable<Buffer>, how = compress): Promise<number[]> {
     const numbers: number[] = [];
     let group: Buffer[] = [];
     let groupBytes = 0;
-    for await (const compressed of compressAhead(packs)) {
+    for await (const compressed of compressAhead(packs, how)) {
       const sealed = encrypt(key, id, compressed);
       if (groupBytes + sealed.length > MAX_APPEND_BYTES) {
         numbers.push(...(await this.append(id, group)));
@@ -45,12 +50,22 @@ export class PackStore {
     const cacheKey = `${id}/${number}`;
     const cached = this.cache.get(cacheKey);
     if (cached) return cached;
-    const record = await recordAt(this.log.store, PAYLOAD_STREAM_PREFIX + id, number);
-    const compressed = record && decrypt(key, id, record.data);
-    if (!compressed) throw payloadDamaged(id, `Pack ${number}`);
-    const pack = await decompress(compressed);
+    const stored = await this.fetch(id, key, number);
+    if (!stored) throw payloadDamaged(id, `Pack ${number}`);
+    const pack = await decompress(stored.compressed);
     this.cache.set(cacheKey, pack);
     return pack;
+  }
+
+  /** Always from the store. Undefined if the pack is missing or damaged. */
+  async fetch(id: KeyId, key: Buffer, number: number): Promise<StoredPack | undefined> {
+    const record = await recordAt(this.log.store, PAYLOAD_STREAM_PREFIX + id, number);
+    const compressed = record && decrypt(key, id, record.data);
+    return compressed && { recordId: record.id, compressed };
+  }
+
+  async count(id: KeyId): Promise<number> {
+    return (await this.log.tip(PAYLOAD_STREAM_PREFIX + id)).revision + 1;
   }
 
   private async append(id: KeyId, packs: readonly Buffer[]): Promise<number[]> {
@@ -60,10 +75,10 @@ export class PackStore {
   }
 }
 
-async function* compressAhead(packs: Iterable<Buffer>): AsyncGenerator<Buffer> {
+async function* compressAhead(packs: Iterable<Buffer>, how: Compress): AsyncGenerator<Buffer> {
   let pending: Promise<Buffer>[] = [];
   for (const pack of packs) {
-    if (pending.push(compress(pack)) < PACKS_IN_FLIGHT) continue;
+    if (pending.push(how(pack)) < PACKS_IN_FLIGHT) continue;
     yield* await Promise.all(pending);
     pending = [];
   }

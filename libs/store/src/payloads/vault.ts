@@ -1,12 +1,29 @@
 import { createHmac } from 'node:crypto';
-import { parseJson, stringifyJson, type InlineRef, type KeyId, type PackedRef, type PayloadRef } from '#core';
+import {
+  parseJson,
+  stringifyJson,
+  type InlineRef,
+  type KeyId,
+  type PackedRef,
+  type Part,
+  type PayloadRef,
+  type SharedRef,
+} from '#core';
+import { breathing } from '../breathing.js';
 import { decrypt, encrypt } from './cipher.js';
-import { PACK_BYTES } from './compression.js';
+import { compressTightly, PACK_BYTES } from './compression.js';
 import { payloadDamaged } from './errors.js';
 import type { Keyring, StateKeys } from './keyring.js';
 import type { PackStore } from './pack-store.js';
+import { PartStore } from './parts/part-store.js';
+import { decodeRecipe, encodeRecipe } from './parts/recipe.js';
 
 const MAX_INLINE_BYTES = 1024;
+
+/** A run has several payloads, and past this they would not all fit the blocks that are shared. */
+const MAX_SHARED_BYTES = 16 * 1024 * 1024;
+/** Several times what a plan of that size has. */
+const MAX_PARTS = 200_000;
 
 function* slices(bytes: Buffer): Generator<Buffer> {
   for (let start = 0; start < bytes.length; start += PACK_BYTES)
@@ -19,11 +36,23 @@ export class Vault {
     readonly id: KeyId,
     private readonly keys: StateKeys,
     private readonly packs: PackStore,
+    private readonly parts: PartStore,
   ) {}
 
   /** Equal for equal content, and useless for guessing it without the key. */
   fingerprint(content: string | Buffer): string {
     return createHmac('sha256', this.keys.fingerprint).update(content).digest().toString('base64url', 0, 16);
+  }
+
+  /** The fingerprint of the chunks when joined, for content that takes long. */
+  async fingerprintAll(chunks: readonly Buffer[]): Promise<string> {
+    const hmac = createHmac('sha256', this.keys.fingerprint);
+    const breathe = breathing();
+    for (const slice of chunks.flatMap((chunk) => [...slices(chunk)])) {
+      hmac.update(slice);
+      await breathe();
+    }
+    return hmac.digest().toString('base64url', 0, 16);
   }
 
   /** Encrypts without storing. */
@@ -50,8 +79,33 @@ export class Vault {
     return { key: this.id, packs: await this.writePacks(slices(bytes)) };
   }
 
+  /**
+   * Stores the parts as one payload, and of their bytes only those that no recent payload has. `size` is about their
+   * sum. Stores nothing, and returns undefined, if they are too large or too many.
+   */
+  async putShared(cut: Iterable<Part>, size: number): Promise<SharedRef | undefined> {
+    if (size > MAX_SHARED_BYTES) return undefined;
+    const parts: Part[] = [];
+    const breathe = breathing();
+    for (const part of cut) {
+      if (parts.push(part) > MAX_PARTS) return undefined;
+      const pause = breathe();
+      if (pause) await pause;
+    }
+    const recipe = encodeRecipe(await this.parts.write(this.id, this.keys.data, parts));
+    return {
+      key: this.id,
+      recipe: await this.packs.write(this.id, this.keys.data, slices(recipe), compressTightly),
+    };
+  }
+
   async get(ref: PayloadRef): Promise<Buffer> {
     if ('inline' in ref) return this.open(ref);
+    if ('recipe' in ref) {
+      const recipe = decodeRecipe(await this.get({ key: ref.key, packs: ref.recipe }));
+      if (!recipe) throw payloadDamaged(this.id, `The recipe at pack ${ref.recipe.join()}`);
+      return this.parts.read(this.id, this.keys.data, recipe);
+    }
     const packs: Buffer[] = [];
     for (const number of ref.packs) packs.push(await this.readPack(number));
     return Buffer.concat(packs);
@@ -71,17 +125,21 @@ export class Vault {
 }
 
 export class Vaults {
+  private readonly parts: PartStore;
+
   constructor(
     private readonly keyring: Keyring,
     private readonly packs: PackStore,
-  ) {}
+  ) {
+    this.parts = new PartStore(packs);
+  }
 
   async forReading(id: KeyId): Promise<Vault> {
-    return new Vault(id, await this.keyring.find(id), this.packs);
+    return new Vault(id, await this.keyring.find(id), this.packs, this.parts);
   }
 
   async forWriting(id: KeyId): Promise<Vault> {
-    return new Vault(id, await this.keyring.ensure(id), this.packs);
+    return new Vault(id, await this.keyring.ensure(id), this.packs, this.parts);
   }
 
   async get(ref: PayloadRef): Promise<Buffer> {
