@@ -28,6 +28,8 @@ export interface Aggregate<Head, Event extends DomainEvent> {
    * head must be small JSON. `fold` reads the whole stream once, then what is new.
    */
   readonly loading: 'tail' | 'fold';
+  /** For `tail`: when room counts for more than time. Such a head is seldom stored, and is folded from the last that was. */
+  readonly omitsHead?: (head: Head) => boolean;
 }
 
 /** The part of a stream's name before its id, such as `state` or `run`. */
@@ -48,6 +50,8 @@ export interface StreamFormat {
   readonly category: string;
   /** The first goes from format 1 to 2. The format that is written is one more than their number. */
   readonly upcasters?: readonly Upcaster[];
+  /** Whether the event is stored compressed: for those that every routine run adds. */
+  packs?(event: DomainEvent): boolean;
   /** What the log shows of an event. Pick fields, never copy them, so that references and fingerprints stay in. */
   describe(event: DomainEvent): object;
 }

@@ -59,7 +59,7 @@ async function append(
     if (records.length === 0) return fenced || spooled ? [] : [{ type: 'RunHeartbeat', data: {} }];
     const plan = records.find((record) => record.type === 'PlanRecorded');
     return decideRecords(head, records, {
-      payload: await runsOf(ledger).putBatch(head, json),
+      payload: await runsOf(ledger).putBatch(head, records, json),
       spooled,
       plan: plan && (await planFacts(ledger, named.id, head, plan)),
       base: hasType(records, 'ApplyStarted') ? await applyBase(ledger, head) : undefined,

@@ -1,8 +1,8 @@
 import { LedgerError, stringifyJson, type PayloadRef, type Principal } from '#core';
 import type { ArtifactKind, ChangeCounts } from '#recording';
 import type { Reader } from '#redaction';
-import type { Ledger } from '#store';
-import { PlanFile, readPlan, type Plan } from '#terraform';
+import type { Ledger, Vault } from '#store';
+import { aroundTimestamp, PlanFile, planFileParts, planJsonParts, readPlan, type Plan } from '#terraform';
 import type { RunEvent } from './domain/events.js';
 import { findRecordedRun } from './list-runs.js';
 import { runsOf } from './run-streams.js';
@@ -15,6 +15,14 @@ function countChanges({ changes }: Plan): ChangeCounts {
     for (const kind of kinds) if (kind) counts.set(kind, (counts.get(kind) ?? 0) + 1);
   }
   return Object.fromEntries(counts);
+}
+
+async function putArtifact(vault: Vault, kind: ArtifactKind, bytes: Buffer): Promise<PayloadRef> {
+  const parts = kind === 'plan-file' ? planFileParts(bytes) : planJsonParts(bytes);
+  const payload = (await vault.putShared(parts, bytes.length)) ?? (await vault.putPacked(bytes));
+  if (kind === 'plan-file') return payload;
+  const [before, , after] = aroundTimestamp(bytes);
+  return { ...payload, fingerprint: await vault.fingerprintAll([before, after]) };
 }
 
 export async function storeArtifact(
@@ -36,7 +44,7 @@ export async function storeArtifact(
       throw new LedgerError('conflict', 'apply_started', message);
     }
     // A conflict repeats the decision, and a plan is too large to store twice.
-    payload ??= await (await runsOf(ledger).vault(head)).putPacked(kept);
+    payload ??= await putArtifact(await runsOf(ledger).vault(head), kind, kept);
     return [{ type: 'ArtifactStored', data: { kind, payload, changes } }];
   });
 }

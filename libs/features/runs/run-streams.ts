@@ -2,14 +2,16 @@ import { promisify } from 'node:util';
 import { deflateRawSync, inflateRaw } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { LedgerError, parseJson, type PayloadRef, type Recorded } from '#core';
-import type { RecordBatch, RunRecord } from '#recording';
-import type { Journal, Ledger, Vault, Vaults } from '#store';
+import { fitsTable, readTable, tableParts, type RecordBatch, type RunRecord } from '#recording';
+import { inSlices, type Journal, type Ledger, type Vault, type Vaults } from '#store';
 import { readPlan, type Plan } from '#terraform';
 import { runStream, type RunEvent, type StoredRecords } from './domain/events.js';
 import { runAggregate, type RunHead } from './domain/head.js';
 
 /** A mutation waits for its batch, and one that travels in its event costs one durable append and not two. */
 const MAX_INLINE_BATCH_BYTES = 16 * 1024;
+/** Below this, a recipe and its pack cost more than they save. */
+const MIN_SHARED_BATCH_BYTES = 1024;
 const CACHE_BYTES = 64 * 1024 * 1024;
 
 const RUN_ID = /^[\da-f-]{36}$/;
@@ -89,14 +91,22 @@ export class RunStreams {
     return this.vaults.forReading(key);
   }
 
-  async putBatch(head: RunHead, json: Buffer): Promise<PayloadRef> {
+  /** `records` are those that are new in `json`, a RecordBatch. The calls of a plan are mostly those of the last one. */
+  async putBatch(head: RunHead, records: readonly RunRecord[], json: Buffer): Promise<PayloadRef> {
     const vault = await this.vault(head);
+    const isPlanning = !head.base && !records.some(({ type }) => type === 'ApplyStarted');
+    if (isPlanning && json.length >= MIN_SHARED_BATCH_BYTES && fitsTable(records)) {
+      const shared = await vault.putShared(tableParts(records), json.length);
+      if (shared) return shared;
+    }
     const deflated = deflateRawSync(json, { level: 1 });
     return deflated.length <= MAX_INLINE_BATCH_BYTES ? vault.seal(deflated) : vault.putPacked(deflated);
   }
 
   async batch({ first, payload }: StoredRecords): Promise<{ records: readonly RunRecord[]; bytes: number }> {
-    const json = await promisify(inflateRaw)(await this.vaults.get(payload));
+    const stored = await this.vaults.get(payload);
+    if ('recipe' in payload) return { records: await inSlices(readTable(stored)), bytes: stored.length };
+    const json = await promisify(inflateRaw)(stored);
     const batch = parseJson(json.toString()) as unknown as RecordBatch;
     return { records: batch.records.slice(first - batch.first), bytes: json.length };
   }
@@ -118,14 +128,18 @@ export class RunStreams {
     return { events, records, bytes };
   }
 
-  /** Takes the `json` of a PlanRecorded event. Nothing in the result is redacted. */
+  /**
+   * Takes the `json` of a PlanRecorded event. Nothing in the result is redacted. A state's plans that differ only
+   * in their timestamps give the same object.
+   */
   async plan(json: PayloadRef): Promise<Plan> {
     const vault = await this.vaults.forReading(json.key);
-    const key = JSON.stringify(json);
+    const key = json.fingerprint ? `${json.key}/${json.fingerprint}` : JSON.stringify(json);
     const known = this.plans.get(key);
     if (known) return known.plan;
     const bytes = await vault.get(json);
-    const plan = readPlan(bytes.toString());
+    // Another caller may have read it meanwhile.
+    const plan = this.plans.get(key)?.plan ?? readPlan(bytes.toString());
     this.plans.set(key, { plan, bytes: bytes.length });
     return plan;
   }

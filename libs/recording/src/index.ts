@@ -1,3 +1,4 @@
+export * from './batch-table.js';
 export * from './field-rules.js';
 export * from './fold/adopt.js';
 export { contradict } from './fold/compare-objects.js';

@@ -40,10 +40,12 @@ export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encrypt
 export interface StoredRecords {
   readonly first: number;
   readonly count: number;
-  /** A RecordBatch as deflated JSON. It may begin with records that came earlier too. */
+  /** With a recipe, a table of just these records. Otherwise a RecordBatch as deflated JSON, which may begin earlier. */
   readonly payload: PayloadRef;
   /** Whether it tells of a change to a real object. */
   readonly mutates: boolean;
+  /** Whether it has a RulesDeclared. Format 1 does not say. */
+  readonly declaresRules?: boolean;
   readonly nextCall: number;
   /** Uploaded from a spool, which is no sign of life. */
   readonly spooled?: boolean;

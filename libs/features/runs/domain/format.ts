@@ -1,4 +1,4 @@
-import type { StreamFormat } from '#core';
+import type { StreamFormat, Upcaster } from '#core';
 import type { RunEvent } from './events.js';
 
 function describeRunEvent(event: RunEvent): object {
@@ -36,4 +36,23 @@ function describeRunEvent(event: RunEvent): object {
   }
 }
 
-export const runFormat: StreamFormat = { category: 'run', describe: describeRunEvent };
+const ROUTINE: readonly RunEvent['type'][] = [
+  'ArtifactStored',
+  'PlanRecorded',
+  'RunHeartbeat',
+  'RunSucceeded',
+];
+
+function isRoutine({ type, data }: RunEvent): boolean {
+  return type === 'RecordsStored' ? 'recipe' in data.payload : ROUTINE.includes(type);
+}
+
+/** Format 2 only adds: payloads with a recipe, and appends without a head. An older server must refuse those by name. */
+const FROM_FORMAT_1: Upcaster = {};
+
+export const runFormat: StreamFormat = {
+  category: 'run',
+  upcasters: [FROM_FORMAT_1],
+  packs: isRoutine,
+  describe: describeRunEvent,
+};

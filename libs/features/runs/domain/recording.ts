@@ -48,7 +48,8 @@ export function decideRecords(head: RunHead, records: readonly RunRecord[], fact
   }
 
   const { payload } = facts;
-  const stored = { first: head.records, count: records.length, payload, mutates, nextCall };
+  const declaresRules = records.some(({ type }) => type === 'RulesDeclared');
+  const stored = { first: head.records, count: records.length, payload, mutates, declaresRules, nextCall };
   return [{ type: 'RecordsStored', data: { ...stored, spooled: facts.spooled || undefined } }, ...events];
 }
 

@@ -17,6 +17,8 @@ export interface LockClaim {
 /** The operation in the lock of the engine's `import`, the only command that writes under it. */
 export const IMPORT_OPERATION = 'OperationTypeInvalid';
 
+export const PLAN_OPERATION = 'OperationTypePlan';
+
 /** The operation of a lock that a person holds. */
 export const MANUAL_OPERATION = 'manual';
 

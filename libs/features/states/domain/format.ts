@@ -1,5 +1,12 @@
 import { jsonNumber, type StreamFormat, type Upcaster } from '#core';
-import { makesVersion, operationName, type LockTrace, type StateEvent, type WriteIntent } from './events.js';
+import {
+  makesVersion,
+  operationName,
+  PLAN_OPERATION,
+  type LockTrace,
+  type StateEvent,
+  type WriteIntent,
+} from './events.js';
 import type { StateHead } from './head.js';
 
 function describeLock({ lockId, operation, who }: LockTrace): object {
@@ -72,8 +79,14 @@ const FROM_FORMAT_1: Upcaster = {
   foldedFacts: ['latestLockId', 'pastLocks', 'pastRejections', 'runLocks'] satisfies (keyof StateHead)[],
 };
 
+/** A plan writes nothing, so its lock and the two heads are all that it adds to the stream. */
+function isLockOfPlan({ type, data }: StateEvent): boolean {
+  return (type === 'LockAcquired' || type === 'LockReleased') && data.operation === PLAN_OPERATION;
+}
+
 export const stateFormat: StreamFormat = {
   category: 'state',
   upcasters: [FROM_FORMAT_1],
+  packs: isLockOfPlan,
   describe: describeStateEvent,
 };

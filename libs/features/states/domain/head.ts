@@ -3,6 +3,7 @@ import type { Aggregate, DocumentRef, EventContext } from '#core';
 import type { OpenDoubts } from './doubt-events.js';
 import {
   makesVersion,
+  PLAN_OPERATION,
   type LockClaim,
   type StateEvent,
   type VersionEvent,
@@ -49,7 +50,7 @@ export interface StateHead {
   readonly doubts?: OpenDoubts;
   /** The lock that `latest` was written under. */
   readonly latestLockId?: string;
-  /** The `requestPrint` of each lock's id, newest last. */
+  /** The `requestPrint` of each lock's id, newest last, but for those of recorded plans. */
   readonly pastLocks?: readonly string[];
   readonly pastRejections?: readonly { readonly print: string; readonly number: number }[];
   readonly runLocks?: readonly RunLock[];
@@ -96,8 +97,12 @@ function withVersion(head: StateHead, event: VersionEvent): StateHead {
 }
 
 function withLock(head: StateHead, lock: HeldLock, endedRuns: readonly string[]): StateHead {
-  const pastLocks = [...(head.pastLocks ?? []), requestPrint(lock.id)].slice(-MAX_PAST_LOCKS);
   const { runId } = lock;
+  // A run's repeated UNLOCK is known by its token, and hourly plans would keep the list full.
+  const pastLocks =
+    runId !== undefined && lock.operation === PLAN_OPERATION
+      ? head.pastLocks
+      : [...(head.pastLocks ?? []), requestPrint(lock.id)].slice(-MAX_PAST_LOCKS);
   if (runId === undefined) return { ...head, lock, pastLocks };
   const others =
     head.runLocks?.filter((other) => other.runId !== runId && !endedRuns.includes(other.runId)) ?? [];

@@ -112,8 +112,7 @@ export async function applyPlan(
   });
 
   const recorder = recording.recorder({
-    types: typesIn(plan, file),
-    keepsFunctionCalls: !file.mayUseEphemeralValues,
+    replay: { types: typesIn(plan, file), keepsFunctionCalls: !file.mayUseEphemeralValues },
   });
   const idle = stopWhenIdle(recording.halted);
   const guards = engine.isAtLeast(1, 6) ? [refuseNestedEngines(progress.isProvisioning)] : [];

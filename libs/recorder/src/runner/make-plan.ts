@@ -169,7 +169,10 @@ export async function makePlan(
         terminal.err(`${line}\n`);
       },
     },
-    await recordedChain(job, 'plan', recording.recorder(), [printed.intercept, attribution.intercept]),
+    await recordedChain(job, 'plan', recording.recorder({ defers: true }), [
+      printed.intercept,
+      attribution.intercept,
+    ]),
   ).finally(terminal.flush);
 
   const diagnostics = [...output.diagnostics, ...printed.diagnostics];

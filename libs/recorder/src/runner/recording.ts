@@ -57,14 +57,14 @@ export class Recording {
     return this.log.halted;
   }
 
-  recorder(replay?: RecorderOptions['replay']): Recorder {
+  recorder(options?: Pick<RecorderOptions, 'defers' | 'replay'>): Recorder {
     return new Recorder({
       log: this.log,
       clock: this.settings.clock,
       nextCallNumber: () => this.nextCall++,
       withheld: this.withheld,
       fingerprintKey: Buffer.from(this.session.fingerprintKey, 'base64'),
-      replay,
+      ...options,
     });
   }
 

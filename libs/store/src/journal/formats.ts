@@ -8,9 +8,17 @@ import {
   type Upcaster,
 } from '#core';
 import type { StoredRecord } from '../log/port.js';
+import { MAX_PACKED_BYTES, packEnvelope, unpackEnvelope } from './packed-envelope.js';
 
 /** The envelope's own layout. What it holds is versioned by its stream's format. */
 const ENVELOPE_VERSION = 1;
+const PACKED_VERSION = 2;
+
+/** Holds another envelope, compressed. */
+interface PackedEnvelope {
+  readonly v: typeof PACKED_VERSION;
+  readonly z: string;
+}
 
 interface Envelope extends EventContext {
   readonly v: number;
@@ -37,7 +45,9 @@ export function eventDamaged({ stream, revision }: StoredRecord): LedgerError {
 
 function parseEnvelope(record: StoredRecord): Envelope {
   try {
-    return JSON.parse(record.data.toString()) as Envelope;
+    const outer = JSON.parse(record.data.toString()) as Envelope | PackedEnvelope;
+    if (outer.v !== PACKED_VERSION || !('z' in outer)) return outer as Envelope;
+    return JSON.parse(unpackEnvelope(record.stream, outer.z).toString()) as Envelope;
   } catch {
     throw eventDamaged(record);
   }
@@ -51,12 +61,17 @@ export class StreamFormats {
     this.byCategory = new Map(formats.map((format) => [format.category, format]));
   }
 
-  encode(stream: string, { data }: DomainEvent, context: EventContext, head?: unknown): Buffer {
+  encode(stream: string, event: DomainEvent, context: EventContext, head?: unknown): Buffer {
+    const { data } = event;
     const { time, actor, runId, state } = context;
     const { length } = this.upcastersOf(stream);
     const format = length === 0 ? undefined : length + 1;
     const envelope: Envelope = { v: ENVELOPE_VERSION, format, time, actor, runId, state, data, head };
-    return Buffer.from(JSON.stringify(envelope));
+    const json = Buffer.from(JSON.stringify(envelope));
+    if (json.length > MAX_PACKED_BYTES || !this.byCategory.get(categoryOf(stream))?.packs?.(event))
+      return json;
+    const packed: PackedEnvelope = { v: PACKED_VERSION, z: packEnvelope(stream, json) };
+    return Buffer.from(JSON.stringify(packed));
   }
 
   decode(record: StoredRecord): Decoded {

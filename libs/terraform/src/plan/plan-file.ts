@@ -8,6 +8,8 @@ import { ProtoMessage } from '../plugin/protobuf.js';
 import type { ValuePath, ValueStep } from '../values/value-path.js';
 
 const MAX_UNPACKED_BYTES = 1536 * 1024 * 1024;
+/** A zip holds local times, from 1980 on. */
+const NO_DATE = '1980-01-02T00:00:00';
 const MODULE_FILE = /^tfconfig\/m-([^/]*)\/(.+)$/;
 
 // The fields of `tfplan` that are read here, as both engines write them.
@@ -152,9 +154,10 @@ export class PlanFile {
     return new PlanFile(files).toBytes();
   }
 
-  /** Left uncompressed, because the payload that holds it is compressed. */
+  /** Uncompressed, sorted and undated, so that the payload that holds it can share what the last plan had. */
   toBytes(): Buffer {
-    return Buffer.from(zipSync(this.files, { level: 0 }));
+    const sorted = Object.entries(this.files).sort(([a], [b]) => (a < b ? -1 : 1));
+    return Buffer.from(zipSync(Object.fromEntries(sorted), { level: 0, mtime: NO_DATE }));
   }
 
   private configurationFiles(): { path: string; module: string; name: string }[] {

@@ -77,7 +77,7 @@ export class ProtoMessage {
   static readonly empty = new ProtoMessage([]);
 
   private constructor(
-    private readonly fields: readonly Field[],
+    readonly fields: readonly Field[],
     private encoded?: Buffer,
   ) {}
 

@@ -1,4 +1,4 @@
-import { isJsonObject } from '#core';
+import { isJsonObject, mapValues, type JsonValue } from '#core';
 import type { RecordedObject, RecordedValue } from '#recording';
 import {
   decodeIdentity,
@@ -40,10 +40,21 @@ function unknownPaths(value: PluginValue, path: FieldPath = [], found: FieldPath
   return found;
 }
 
+/** A provider sends the keys of a map in any order, and equal values must be equal text to be stored once. */
+function withSortedKeys(value: JsonValue): JsonValue {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!isJsonObject(value)) return value;
+  const isSorted = Object.keys(value).every((key, index, keys) => (keys[index - 1] ?? '') <= key);
+  const sorted = isSorted
+    ? value
+    : Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return mapValues(sorted, withSortedKeys);
+}
+
 /** A value as the ledger keeps it: without its write-only parts. */
 export function recordedValue(block: Block, whole: PluginValue): RecordedValue {
   const { rest } = splitWriteOnly(block, whole);
-  const json = toStateJson(rest);
+  const json = withSortedKeys(toStateJson(rest));
   const locate = (paths: FieldPath[]): ValuePath[] | undefined =>
     paths.length > 0 ? paths.map((path) => valuePathOf(block, rest, path)) : undefined;
   return {
@@ -61,7 +72,8 @@ export function recordedObject(call: Call, response: ProtoMessage): RecordedObje
   const part = (name: string): number => fieldNumber(method, 'response', name) ?? 0;
   const identitySchema = call.origin.providerSchema.find('identity', call.type ?? '');
   const identity =
-    identitySchema && toStateJson(decodeIdentity(response.message(part('newIdentity')), identitySchema));
+    identitySchema &&
+    withSortedKeys(toStateJson(decodeIdentity(response.message(part('newIdentity')), identitySchema)));
   return {
     ...recordedValue(schema, call.responseValue(response, field)),
     schemaVersion: schema.version,

@@ -20,6 +20,8 @@ export interface RecorderOptions {
   readonly nextCallNumber: () => number;
   readonly withheld: Withheld;
   readonly fingerprintKey: Uint8Array;
+  /** Set for a plan, whose calls change nothing and so need not be sent at once. */
+  readonly defers?: boolean;
   /** Set for an apply, whose responses are also kept as they were on the wire. */
   readonly replay?: {
     /** The types that the configuration and the state use. Schemas are cut down to them. */
@@ -62,7 +64,7 @@ export class Recorder {
 
     const size = call.request.encode().length;
     const started = this.stampNow(call.identity, () => this.started(call));
-    if (!mutates) log.note(started, size);
+    if (!mutates) this.queue(started, size);
     const refusal = mutates
       ? await this.recordIntent(call.identity, call.origin, started(), size)
       : undefined;
@@ -71,7 +73,7 @@ export class Recorder {
     const end = async (describe: () => CallRecord, bytes = 0): Promise<void> => {
       const ended = this.stampNow(call.identity, describe);
       if (mutates) await log.save(ended(), bytes);
-      else log.note(ended, bytes);
+      else this.queue(ended, bytes);
     };
     const response = await next(call).catch(async (error: unknown) => {
       await end(() => this.unanswered(error));
@@ -168,6 +170,12 @@ export class Recorder {
   /** Resolves when the server has the record, and rejects if no further mutation may be sent. */
   confirm(call: Call, record: CallRecord): Promise<void> {
     return this.options.log.confirm(this.stamp(call.identity, record), 0, call.stop);
+  }
+
+  private queue(record: () => RunRecord, bytes: number): void {
+    const { log, defers } = this.options;
+    if (defers) log.defer(record, bytes);
+    else log.note(record, bytes);
   }
 
   /** Resolves with the reason if the mutation must not be sent. */

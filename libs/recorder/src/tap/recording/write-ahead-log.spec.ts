@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { LedgerError } from '#core';
 import type { RecordBatch, RunRecord } from '#recording';
 import { WriteAheadLog } from './write-ahead-log.js';
@@ -55,6 +55,30 @@ describe('the write-ahead log', () => {
     world.now = 5000;
     while (stored.length === 0) await setImmediate();
     expect(numbers(stored)).toEqual([[10, 0]]);
+    await log.close();
+  });
+
+  it('holds deferred records for a full batch, another record or the second heartbeat', async () => {
+    const { log, stored, world } = setUp();
+    const sent = async (count: number) => {
+      while (stored.length < count) await sleep(10);
+    };
+    for (let call = 0; call < 520; call++) log.defer(record(call));
+    await sent(1);
+    await sleep(600);
+    expect(numbers(stored)).toEqual([[10, 500]]);
+    log.note(record(520));
+    await sent(2);
+    log.defer(record(521));
+    world.now = 5000;
+    await sent(3);
+    world.now = 10_000;
+    await sent(4);
+    expect(numbers(stored).slice(1)).toEqual([
+      [510, 21],
+      [531, 0],
+      [531, 1],
+    ]);
     await log.close();
   });
 

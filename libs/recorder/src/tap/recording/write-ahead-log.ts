@@ -28,6 +28,8 @@ interface Entry {
 }
 
 const LAZY_FLUSH_MS = 250;
+/** An empty heartbeat adds a third as much to the log as a batch does. */
+const HEARTBEATS_PER_DEFERRAL = 2;
 const FIRST_RETRY_MS = 100;
 const MAX_RETRY_MS = 2000;
 /** JSON can be several times the size of the message that it describes. */
@@ -59,14 +61,17 @@ export class WriteAheadLog {
   private spooled: number;
   /** Records below this number have someone waiting for them. */
   private urgent = 0;
+  /** Records below this number go with the next tick. */
+  private due = 0;
   private lastSentAt: number;
+  private lastRecordsAt: number;
   private outageSince: number | undefined;
   private givenUp = false;
   private sending: Promise<void> | undefined;
 
   constructor(private readonly options: WriteAheadOptions) {
     this.acknowledged = this.spooled = options.firstRecord;
-    this.lastSentAt = this.now();
+    this.lastSentAt = this.lastRecordsAt = this.now();
     this.timer = setInterval(() => this.tick(), Math.min(LAZY_FLUSH_MS, options.heartbeatMs));
   }
 
@@ -77,6 +82,12 @@ export class WriteAheadLog {
 
   /** Queues a record that nothing waits for. */
   note(record: LazyRecord, bytes = 0): void {
+    this.due = this.end + 1;
+    this.defer(record, bytes);
+  }
+
+  /** Queues a record that can wait for a full batch or a later heartbeat, as each batch adds to the log for good. */
+  defer(record: LazyRecord, bytes = 0): void {
     this.queue.push({ record, bytes });
     this.queuedBytes += bytes;
     if (this.givenUp) this.spoolQueue();
@@ -135,8 +146,13 @@ export class WriteAheadLog {
   }
 
   private tick(): void {
-    this.urgent = this.end;
-    if (this.queue.length > 0 || this.now() - this.lastSentAt >= this.options.heartbeatMs) void this.flush();
+    const { heartbeatMs } = this.options;
+    const needsHeartbeat = this.now() - this.lastSentAt >= heartbeatMs;
+    const isOverdue = this.now() - this.lastRecordsAt >= HEARTBEATS_PER_DEFERRAL * heartbeatMs;
+    const sendsAll = (needsHeartbeat && isOverdue) || this.queuedBytes >= BATCH_BYTES;
+    const inFullBatches = this.end - (this.queue.length % MAX_BATCH_RECORDS);
+    this.urgent = sendsAll ? this.end : Math.max(this.urgent, this.due, inFullBatches);
+    if (needsHeartbeat || this.acknowledged < this.urgent) void this.flush();
   }
 
   private flush(): Promise<void> {
@@ -154,8 +170,10 @@ export class WriteAheadLog {
   }
 
   private async sendBatch(): Promise<boolean> {
-    const records = this.batchAt(0);
+    const isHeartbeat = this.acknowledged >= this.urgent && this.outageSince === undefined;
+    const records = isHeartbeat ? [] : this.batchAt(0);
     this.lastSentAt = this.now();
+    if (records.length > 0) this.lastRecordsAt = this.lastSentAt;
     try {
       const { fenced, blockedBy } = await this.options.send({ first: this.acknowledged, records });
       if (this.outageSince !== undefined) this.options.warn('The ledger is back.');
