@@ -17,7 +17,7 @@ const ZIP = { entry: 0x04034b50, headerBytes: 30, sizeAt: 18, nameLengthAt: 26, 
 const DIRECTORY_CUTS = /PK\x01\x02/g;
 
 /** A cut in an odd place costs only sharing, so nothing is parsed. */
-function* cutBefore(bytes: Buffer, cuts: RegExp): Generator<Part> {
+function* cutBefore(bytes: Buffer, cuts: RegExp): Generator<Part, void> {
   let start = 0;
   for (const { index } of bytes.toString('latin1').matchAll(cuts)) {
     yield { bytes: bytes.subarray(start, index) };
@@ -43,7 +43,7 @@ export function* planJsonParts(json: Buffer): Generator<Part> {
   yield { bytes: after };
 }
 
-function* entryParts(name: string, content: Buffer): Generator<Part> {
+function* entryParts(name: string, content: Buffer): Generator<Part, void, void> {
   if (name === 'tfstate' || name === 'tfstate-prev') return yield* cutBefore(content, STATE_CUTS);
   // The engine lists the changes in another order each time.
   const fields = name === 'tfplan' ? orUndefined(() => ProtoMessage.parse(content).fields) : undefined;
