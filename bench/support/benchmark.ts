@@ -22,7 +22,7 @@ export interface BenchOptions {
 /** One figure beside its peer's, from the same run. */
 export interface Comparison {
   what: string;
-  unit: 'ms' | 'MB';
+  unit: 'ms' | 'kB' | 'MB';
   ours: number;
   peerName: string;
   peer: number;
