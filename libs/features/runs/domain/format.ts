@@ -37,6 +37,7 @@ function describeRunEvent(event: RunEvent): object {
 }
 
 const ROUTINE: readonly RunEvent['type'][] = [
+  'RunStarted',
   'ArtifactStored',
   'PlanRecorded',
   'RunHeartbeat',
