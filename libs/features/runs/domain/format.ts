@@ -48,7 +48,7 @@ function isRoutine({ type, data }: RunEvent): boolean {
   return type === 'RecordsStored' ? 'recipe' in data.payload : ROUTINE.includes(type);
 }
 
-/** Format 2 only adds: payloads with a recipe, and appends without a head. An older server must refuse those by name. */
+/** Format 2 only adds: payloads with a recipe, and `declaresRules`. An older server must refuse a recipe by name. */
 const FROM_FORMAT_1: Upcaster = {};
 
 export const runFormat: StreamFormat = {
