@@ -9,7 +9,7 @@ const request = {
 };
 
 /** A server whose appends fail. The first is committed at `land`, as one that waited for a standby is. */
-async function serverInOutage() {
+async function serverInOutage(shared?: InProcessLedger) {
   let isDown = true;
   let land: (() => Promise<void>) | undefined;
   let recover!: () => void;
@@ -22,7 +22,7 @@ async function serverInOutage() {
       land ??= () => store.append(...args);
       throw new LedgerError('unavailable', 'store_unavailable', 'No answer.');
     };
-  const site = await InProcessLedger.open(undefined, (store) =>
+  const site = await InProcessLedger.open(shared, (store) =>
     Object.create(store, { append: { value: append(store) } }),
   );
   await expect(site.ask(engineOperations.lock, request)).rejects.toMatchObject({ code: 'store_unavailable' });
@@ -47,6 +47,29 @@ describe('a LOCK that was answered with an outage', () => {
     const { land, endOutage } = await serverInOutage();
     await endOutage();
     await expect(land()).rejects.toMatchObject({ code: 'wrong_revision' });
+  });
+
+  it.each([true, false])(
+    'is released if its repeat failed too (first to recover: the first, %s)',
+    async (inOrder) => {
+      const first = await serverInOutage();
+      await first.land();
+      const repeat = await serverInOutage(first.site);
+      await repeat.land();
+      await (inOrder ? first : repeat).endOutage();
+      expect(await first.holder()).toBe('one');
+      await (inOrder ? repeat : first).endOutage();
+      expect(await first.holder()).toBeUndefined();
+    },
+  );
+
+  it('stands if only a repeat of a granted request failed', async () => {
+    const site = await InProcessLedger.open();
+    await site.ask(engineOperations.lock, request);
+    const { land, endOutage, holder } = await serverInOutage(site);
+    await land();
+    await endOutage();
+    expect(await holder()).toBe('one');
   });
 
   it.each([true, false])('stands if another server granted its repeat (landed: %s)', async (hasLanded) => {

@@ -39,7 +39,7 @@ export async function lockState(
           : undefined;
       const note = await sealNote(ledger, name, head, request.note);
       const events = decideLock(head, { ...claim, note }, endedRuns);
-      if (!head.lock) claimedAt = tip.revision;
+      if (events.length > 0) claimedAt = tip.revision;
       return events;
     });
   } catch (error) {

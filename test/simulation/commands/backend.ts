@@ -20,7 +20,10 @@ export function lock(on: Envelope, id: string, operation = 'OperationTypeApply')
     perform: ({ ask }, caller) => ask(engineOperations.lock, caller, { state: on.state.name, lock: claim }),
     permits({ type, data }, { lock }, { fenced }) {
       if (type === 'LockAcquired') return data.id === id && !fenced;
-      if (type === 'LockReleased') return lock?.id === id && lock.fate === 'withdrawn';
+      if (type === 'LockReleased')
+        return (
+          lock?.id === id && lock.hasFailedRequest === true && (lock.fate ??= 'withdrawn') === 'withdrawn'
+        );
       return ['LockRepeated', 'LockWithdrawn'].includes(type) && data.lockId === id;
     },
     promises: (_, { sometime }) =>

@@ -18,6 +18,8 @@ export interface Moment {
     readonly id: string;
     readonly operation: string;
     readonly runId?: string;
+    hasFailedRequest?: boolean;
+    /** An engine that was told that it has the lock must never have it withdrawn. */
     fate?: 'granted' | 'withdrawn';
   };
   readonly version: number;
@@ -64,12 +66,7 @@ export class StateModel {
         assert.equal(lock?.id, data.lockId, 'A lock was confirmed that is not held.');
         return {};
       case 'LockWithdrawn':
-        if (!lock || lock.id !== data.lockId) return {};
-        assert(
-          lock.fate !== 'granted',
-          `${lock.id} was withdrawn from an engine that was told that it has it.`,
-        );
-        lock.fate = 'withdrawn';
+        if (lock && lock.id === data.lockId) lock.hasFailedRequest = true;
         return {};
       case 'LockReleased':
       case 'LockForced':

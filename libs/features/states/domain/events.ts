@@ -107,8 +107,8 @@ export type RecoveryReported = DomainEvent<
 
 export type StateEvent =
   | DomainEvent<'LockAcquired', LockClaim & { readonly endedRuns?: readonly string[] }>
-  | DomainEvent<'LockRepeated', LockTrace>
-  | DomainEvent<'LockWithdrawn', LockTrace>
+  | DomainEvent<'LockRepeated', LockTrace & Pick<LockClaim, 'request'>>
+  | DomainEvent<'LockWithdrawn', LockTrace & Pick<LockClaim, 'request'>>
   | DomainEvent<'LockReleased', LockTrace>
   | DomainEvent<'LockForced', LockTrace & { readonly holder: string; readonly note?: PayloadRef }>
   | DomainEvent<'StateWritten', VersionData & { readonly intent: WriteIntent }>

@@ -15,6 +15,8 @@ export interface HeldLock extends LockClaim {
   readonly actor: string;
   readonly runId?: string;
   readonly acquiredAt: string;
+  /** Further requests for it, beside `request`, that have not been withdrawn. */
+  readonly repeats?: readonly string[];
 }
 
 /** A run that has had the lock, and that was not known to have ended with everything saved when another run last took it. */
@@ -30,6 +32,7 @@ const MAX_PAST_LOCKS = 32;
 const MAX_PAST_REJECTIONS = 8;
 
 /** Far above the number of runs that wait for one state at a time. */
+const MAX_LOCK_REQUESTS = 16;
 const MAX_RUN_LOCKS = 32;
 
 /** All that decisions about a state need. It is stored with the events, so it is part of the format. */
@@ -114,6 +117,18 @@ function withLock(head: StateHead, lock: HeldLock, endedRuns: readonly string[])
   return { ...head, lock, pastLocks, runLocks: [...others, own].slice(-MAX_RUN_LOCKS) };
 }
 
+/** The requests that may have been granted. None means that the lock can no longer be withdrawn. */
+export function requestsFor({ request, repeats = [] }: HeldLock): string[] {
+  return request === undefined ? [] : [request, ...repeats];
+}
+
+function withRequests(lock: HeldLock, requests: readonly (string | undefined)[]): HeldLock {
+  const named = requests.filter((one) => one !== undefined);
+  const [request, ...repeats] =
+    named.length === requests.length && named.length <= MAX_LOCK_REQUESTS ? named : [];
+  return { ...lock, request, repeats: repeats.length > 0 ? repeats : undefined };
+}
+
 function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: EventContext): StateHead {
   if (makesVersion(event)) return withVersion(head, event);
   switch (event.type) {
@@ -122,7 +137,14 @@ function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: Even
       return withLock(head, { ...claim, actor, runId, acquiredAt: time }, endedRuns);
     }
     case 'LockRepeated':
-      return { ...head, lock: head.lock && { ...head.lock, request: undefined } };
+      return {
+        ...head,
+        lock: head.lock && withRequests(head.lock, [...requestsFor(head.lock), event.data.request]),
+      };
+    case 'LockWithdrawn': {
+      const others = head.lock && requestsFor(head.lock).filter((one) => one !== event.data.request);
+      return { ...head, lock: head.lock && others && withRequests(head.lock, others) };
+    }
     case 'LockReleased':
     case 'LockForced':
       return { ...head, lock: undefined };

@@ -1,6 +1,6 @@
 import { LedgerError, type PayloadRef } from '#core';
 import { MANUAL_OPERATION, type LockClaim, type LockTrace, type StateEvent } from './events.js';
-import { requestPrint, type HeldLock, type StateHead } from './head.js';
+import { requestPrint, requestsFor, type HeldLock, type StateHead } from './head.js';
 
 /** Forcing a recorded run's lock would leave its results out of the state. */
 function remedyFor({ id, runId, operation }: HeldLock): string {
@@ -32,9 +32,11 @@ export function requireUnlocked(head: StateHead): void {
 
 export function decideLock(head: StateHead, claim: LockClaim, endedRuns?: readonly string[]): StateEvent[] {
   // The engine repeats a LOCK whose reply was lost; refusing would lock it out by its own lock.
-  // It is about to learn that it holds the lock, so whoever took the first request must not take it back.
+  // It may learn from either that it holds the lock, so that stands until every request is withdrawn.
   if (head.lock?.id === claim.id)
-    return head.lock.request === undefined ? [] : [{ type: 'LockRepeated', data: traceOf(claim) }];
+    return head.lock.request === undefined
+      ? []
+      : [{ type: 'LockRepeated', data: { ...traceOf(claim), request: claim.request } }];
   requireUnlocked(head);
   return [{ type: 'LockAcquired', data: { ...claim, endedRuns } }];
 }
@@ -44,10 +46,13 @@ export function decideLock(head: StateHead, claim: LockClaim, endedRuns?: readon
  * that request found it: any event then keeps its append from ever being committed.
  */
 export function decideWithdrawal({ lock }: StateHead, claim: LockClaim, mayYetLand: boolean): StateEvent[] {
-  const withdrawn: StateEvent = { type: 'LockWithdrawn', data: traceOf(claim) };
-  if (lock && lock.request === claim.request)
-    return [withdrawn, { type: 'LockReleased', data: traceOf(lock) }];
-  return mayYetLand ? [withdrawn] : [];
+  const withdrawn: StateEvent = {
+    type: 'LockWithdrawn',
+    data: { ...traceOf(claim), request: claim.request },
+  };
+  const requests = lock ? requestsFor(lock) : [];
+  if (!requests.some((one) => one === claim.request)) return mayYetLand ? [withdrawn] : [];
+  return requests.length > 1 ? [withdrawn] : [withdrawn, { type: 'LockReleased', data: traceOf(lock) }];
 }
 
 export interface Unlock {
