@@ -5,7 +5,7 @@ import { retryingConflicts } from './conflicts.js';
 import type { EventStore, NewRecord, StoredRecord } from './port.js';
 
 const RETRY_DELAYS_MS = [50, 250];
-const MAX_APPEND_ATTEMPTS = 100;
+export const MAX_APPEND_ATTEMPTS = 100;
 
 /** Appends to a store with each record chained to its predecessor. */
 export class ChainedLog {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { IdSource, KeyId } from '#core';
-import type { ChainedLog } from '../log/chained-log.js';
+import type { UnchainedRecord } from '../log/chain.js';
+import { MAX_APPEND_ATTEMPTS, type ChainedLog } from '../log/chained-log.js';
 import { MAX_APPEND_BYTES, PAYLOAD_STREAM_PREFIX } from '../log/port.js';
 import { recordAt } from '../log/scan.js';
 import { decrypt, encrypt } from './cipher.js';
@@ -46,6 +47,17 @@ export class PackStore {
     return group.length === 0 ? numbers : numbers.concat(await this.append(id, group));
   }
 
+  /** For packs that fit one append, and that `make` needs the first one's number for. Returns that number. */
+  writeTogether(id: KeyId, key: Buffer, make: (first: number) => Buffer[]): Promise<number> {
+    const stream = PAYLOAD_STREAM_PREFIX + id;
+    return this.log.inTurn(stream, MAX_APPEND_ATTEMPTS, async () => {
+      const tip = await this.log.tip(stream);
+      const packs = await Promise.all(make(tip.revision + 1).map((pack) => compress(pack)));
+      await this.log.append(stream, tip, this.recordsOf(packs.map((pack) => encrypt(key, id, pack))));
+      return tip.revision + 1;
+    });
+  }
+
   async read(id: KeyId, key: Buffer, number: number): Promise<Buffer> {
     const cacheKey = `${id}/${number}`;
     const cached = this.cache.get(cacheKey);
@@ -68,8 +80,12 @@ export class PackStore {
     return (await this.log.tip(PAYLOAD_STREAM_PREFIX + id)).revision + 1;
   }
 
+  private recordsOf(packs: readonly Buffer[]): UnchainedRecord[] {
+    return packs.map((data) => ({ id: this.newId(), type: 'Pack', data }));
+  }
+
   private async append(id: KeyId, packs: readonly Buffer[]): Promise<number[]> {
-    const records = packs.map((data) => ({ id: this.newId(), type: 'Pack', data }));
+    const records = this.recordsOf(packs);
     const { revision } = await this.log.appendAtEnd(PAYLOAD_STREAM_PREFIX + id, records);
     return records.map((_record, index) => revision - records.length + 1 + index);
   }

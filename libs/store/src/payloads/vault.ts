@@ -119,6 +119,10 @@ export class Vault {
     return this.packs.write(this.id, this.keys.data, packs);
   }
 
+  writePacksTogether(make: (first: number) => Buffer[]): Promise<number> {
+    return this.packs.writeTogether(this.id, this.keys.data, make);
+  }
+
   readPack(number: number): Promise<Buffer> {
     return this.packs.read(this.id, this.keys.data, number);
   }

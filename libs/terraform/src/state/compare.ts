@@ -4,7 +4,13 @@ import { printFieldPath } from '../values/field-path.js';
 import { findMoves } from './find-moves.js';
 import { identifyingId } from './object-id.js';
 import { readEntry, type StateObject } from './read-object.js';
-import { objectName, sameBytes, type ReadableState, type StateEntry } from './scanned-state.js';
+import {
+  objectName,
+  sameBytes,
+  wasScannedBeside,
+  type ReadableState,
+  type StateEntry,
+} from './scanned-state.js';
 
 export interface ObjectChange {
   /** A replacement at one address is `updated`. A moved object may have changed as well. */
@@ -62,13 +68,15 @@ export function* compareInSteps(
 /** The entries of each side, less those that are the same at the same position, which are usually nearly all. */
 function* withoutUntouched(before: ReadableState, after: ReadableState): Steps<[StateEntry[], StateEntry[]]> {
   const [olds, news]: [StateEntry[], StateEntry[]] = [[], []];
+  const wereCompared = wasScannedBeside(before, after);
+  const isSame = (old: StateEntry, entry: StateEntry): boolean =>
+    (wereCompared && entry.previousStart === old.start) || sameBytes(before.bytes, old, after.bytes, entry);
   for (let position = 0; position < Math.max(before.entries.length, after.entries.length); position++) {
     yield;
     const old = before.entries[position];
     const entry = after.entries[position];
     const inPlace = old && entry && old.address === entry.address && old.deposed === entry.deposed;
-    if (inPlace && sameTaintAndProvider(old, entry) && sameBytes(before.bytes, old, after.bytes, entry))
-      continue;
+    if (inPlace && sameTaintAndProvider(old, entry) && isSame(old, entry)) continue;
     if (old) olds.push(old);
     if (entry) news.push(entry);
   }

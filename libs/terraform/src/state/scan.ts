@@ -5,6 +5,7 @@ import { PreviousInstances } from './previous-instances.js';
 import { scanModules, type Modules } from './scan-v3.js';
 import { scanResources, type Resources } from './scan-v4.js';
 import {
+  noteScannedBeside,
   objectName,
   sameBytes,
   type OutputEntry,
@@ -42,7 +43,9 @@ export function* scanInSteps(bytes: Buffer, options: ScanOptions): Steps<Scanned
   const previous = options.previous?.kind === 'readable' ? options.previous : undefined;
   try {
     const top = yield* scanTopLevel(new StateCursor(bytes, options.maxDepth), previous);
-    return (yield* assemble(bytes, top, previous)) ?? describeOpaque(bytes, options.maxDepth);
+    const state = yield* assemble(bytes, top, previous);
+    if (state && previous) noteScannedBeside(previous, state);
+    return state ?? describeOpaque(bytes, options.maxDepth);
   } catch (error) {
     if (error instanceof ShapeFault) return describeOpaque(bytes, options.maxDepth, error);
     if (error instanceof JsonFault) return describeOpaque(bytes, options.maxDepth);

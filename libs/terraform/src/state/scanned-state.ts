@@ -63,6 +63,17 @@ export function objectName({ address, deposed }: { address: string; deposed?: st
   return deposed === undefined ? address : `${address} (deposed object ${deposed})`;
 }
 
+/** The states that were scanned beside each. Their `previousStart` is a place in it. */
+const successors = new WeakMap<ReadableState, WeakSet<ReadableState>>();
+
+export function noteScannedBeside(previous: ReadableState, state: ReadableState): void {
+  successors.set(previous, (successors.get(previous) ?? new WeakSet()).add(state));
+}
+
+export function wasScannedBeside(previous: ReadableState, state: ReadableState): boolean {
+  return successors.get(previous)?.has(state) ?? false;
+}
+
 export function sameBytes(a: Buffer, spanOfA: Span, b: Buffer, spanOfB: Span): boolean {
   return (
     spanOfA.end - spanOfA.start === spanOfB.end - spanOfB.start &&

@@ -1,3 +1,4 @@
+import type { DocumentRef } from '#core';
 import { inSlices } from '../../breathing.js';
 import { PACK_BYTES } from '../compression.js';
 import type { Vault } from '../vault.js';
@@ -6,6 +7,9 @@ import { MAX_MANIFEST_DEPTH, type Document, type HashedBytes } from './document.
 import { encodeManifest } from './manifest.js';
 import { PieceTable, UNSTORED, type Piece } from './piece-table.js';
 import { shareWithParent, type Match } from './sharing.js';
+
+/** A piece takes at most 27 bytes of a manifest, which then fits beside a whole pack. */
+const MAX_PIECES_IN_ONE_APPEND = 5000;
 
 export interface Parent {
   readonly document: Document;
@@ -31,8 +35,8 @@ function* fillPacks(bytes: Buffer, pieces: readonly Piece[]): Generator<Buffer> 
   if (parts.length > 0) yield Buffer.concat(parts);
 }
 
-async function storeUnstored(vault: Vault, bytes: Buffer, pieces: readonly Piece[]): Promise<Piece[]> {
-  const packs = await vault.writePacks(fillPacks(bytes, pieces));
+/** The pieces, once the unstored ranges are in these packs. */
+function placed(pieces: readonly Piece[], packs: readonly number[]): Piece[] {
   const written = new PieceTable(packs.map((pack) => ({ pack, offset: 0, length: PACK_BYTES })));
   const stored: Piece[] = [];
   let offset = 0;
@@ -60,6 +64,26 @@ async function layOut(
   return cheapToRead ? { pieces, base } : { pieces: compact(whole) };
 }
 
+/** Most changes are small enough to share one durable append with their manifest. */
+async function store(
+  vault: Vault,
+  bytes: Buffer,
+  planned: readonly Piece[],
+  manifestOf: (pieces: Piece[]) => Buffer,
+): Promise<{ ref: DocumentRef; pieces: Piece[] }> {
+  const unstored = planned.reduce((sum, { pack, length }) => sum + (pack === UNSTORED ? length : 0), 0);
+  if (unstored === 0 || unstored > PACK_BYTES || planned.length > MAX_PIECES_IN_ONE_APPEND) {
+    const pieces = placed(planned, await vault.writePacks(fillPacks(bytes, planned)));
+    return { ref: await vault.putPacked(manifestOf(pieces)), pieces };
+  }
+  const content = [...fillPacks(bytes, planned)];
+  const first = await vault.writePacksTogether((number) => [
+    ...content,
+    manifestOf(placed(planned, [number])),
+  ]);
+  return { ref: { key: vault.id, packs: [first + 1] }, pieces: placed(planned, [first]) };
+}
+
 /** Stores the bytes that the parent does not already hold, and a manifest of where all of them are. */
 export async function writeDocument(
   vault: Vault,
@@ -67,8 +91,9 @@ export async function writeDocument(
   parent?: Parent,
 ): Promise<Document> {
   const { pieces: planned, base } = await layOut(bytes, parent);
-  const pieces = await storeUnstored(vault, bytes, planned);
-  const ref = await vault.putPacked(encodeManifest({ parent: base?.ref.packs, md5, pieces }));
+  const { ref, pieces } = await store(vault, bytes, planned, (all) =>
+    encodeManifest({ parent: base?.ref.packs, md5, pieces: all }),
+  );
   return base
     ? { ref, bytes, md5, table: base.table.resolve(pieces), depth: base.depth + 1 }
     : { ref, bytes, md5, table: new PieceTable(pieces), depth: 0 };
