@@ -7,8 +7,8 @@ x-server: &server
   build: .
   init: true
   restart: unless-stopped
-  # Above TFLEDGER_SHUTDOWN_SECONDS, so that no write in progress is killed.
-  stop_grace_period: 30s
+  # Above TFLEDGER_SHUTDOWN_SECONDS for requests, plus 20 seconds for a large state's projection.
+  stop_grace_period: 50s
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]

@@ -25,7 +25,11 @@ export default defineConfig({
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       // `program` is for the scripts and tests that read the list of commands.
-      input: { tfledger: '../../dist/apps/cli/src/main.js', program: '../../dist/apps/cli/src/program.js' },
+      input: {
+        tfledger: '../../dist/apps/cli/src/main.js',
+        program: '../../dist/apps/cli/src/program.js',
+        'heavy-worker': '../../dist/apps/server/src/heavy/heavy-worker.js',
+      },
       checks: { ineffectiveChunkOptimization: false, ineffectiveDynamicImport: false },
       external: new RegExp(`^(${[...INSTALLED, ...ABSENT].join('|')})(/|$)`),
       // The OpenAPI document and the errors are named after their classes.

@@ -1,5 +1,3 @@
-import { rmSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import { describeEachEngine, Ledger, stateOf, tempFile } from '../support/index.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
@@ -120,7 +118,7 @@ describe('the history of secrets in state', () => {
     await writePasswords('again', ['CANARY-a', MASK, 'CANARY-b', 'CANARY-a'], own);
     const { items: before } = await own.api('/states/again/secrets');
     await own.kill('SIGTERM');
-    rmSync(join(own.dataDir, 'reactors'), { recursive: true });
+    own.removeReadModels();
     await own.restart();
     await own.cli.run(['rebuild']);
     expect((await own.api('/states/again/secrets')).items).toEqual(before);

@@ -96,7 +96,7 @@ describe('a webhook', () => {
     await delivered(ledger, 'a', 1);
 
     await ledger.kill();
-    rmSync(join(ledger.dataDir, 'reactors'), { recursive: true });
+    ledger.removeReadModels();
     await ledger.restart();
     await forceLock(ledger, 'second');
     await delivered(ledger, 'a', 2);

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import ts from 'typescript';
-import { Pipeline } from '#bus';
 import { REST_OPERATIONS, stateOperations } from '#contract';
 import { HANDLERS } from '../../apps/server/src/features.js';
-import { ADMIN, InProcessLedger } from '../support/in-process.js';
+import { InProcessLedger } from '../support/in-process.js';
 import { PROJECT_ROOT } from '../support/index.js';
+import { stateText } from '../support/state-files.js';
 
 it('has exactly one handler for each operation', () => {
   const operations = Object.values(REST_OPERATIONS).flatMap((group) => Object.entries(group));
@@ -13,11 +13,12 @@ it('has exactly one handler for each operation', () => {
 });
 
 it('waits for the reactors that a query names', async () => {
-  const { ledger, models } = await InProcessLedger.open();
+  const site = await InProcessLedger.open();
   const waited: string[] = [];
-  const reactors = { catchUp: async (name: string) => void waited.push(name) };
-  const pipeline = new Pipeline(HANDLERS, { ledger, models, reactors });
-  await pipeline.run({ operation: stateOperations.overview, caller: ADMIN, input: { limit: 1 } });
+  for (const name of ['drift', 'secrets', 'webhooks'])
+    site.models.addReactor({ name, wants: () => true, react: async () => void waited.push(name) });
+  await site.write('app', stateText({}));
+  await site.ask(stateOperations.overview);
   expect(waited).toEqual(['drift', 'secrets']);
 });
 

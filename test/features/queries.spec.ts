@@ -386,20 +386,20 @@ describe('the read models', () => {
     await site.write('other', stateText({ 'x.a': thing('id-1') }));
     const damaged = await InProcessLedger.open(site, (store) =>
       Object.assign(Object.create(store), {
-        readAll: async (...args: Parameters<typeof store.readAll>) => {
-          const page = await store.readAll(...args);
-          const spoil = (record: (typeof page.records)[number]) =>
+        readStream: async (...args: Parameters<typeof store.readStream>) =>
+          (await store.readStream(...args)).map((record) =>
             record.type === 'StateWritten' && record.revision === 1
               ? { ...record, data: Buffer.alloc(8) }
-              : record;
-          return { ...page, records: page.records.map(spoil) };
-        },
+              : record,
+          ),
       }),
     );
     await damaged.models.rebuild();
     const find = (value: string, state?: string) =>
       damaged.ask(resourceOperations.search, { value, state, limit }, READER);
-    expect((await find('id-1')).items).toMatchObject([{ state: 'other' }]);
+    const unread = { count: 1, states: ['app'] };
+    expect(await find('id-1')).toMatchObject({ items: [{ state: 'other' }], unread });
+    expect(await find('never there')).toMatchObject({ items: [], unread });
     await expect(find('never there', 'app')).rejects.toMatchObject({ code: 'history_damaged' });
   });
 });

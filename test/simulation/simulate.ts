@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DRIFT_REACTOR } from '#features/drift';
 import { SECRETS_REACTOR } from '#features/secrets';
-import { openEventStore } from '#store';
+import { ALL_PARTITIONS, openEventStore } from '#store';
 import { requireProgress, runClients } from './clients/clients.js';
-import { audit } from './model/audit.js';
+import { audit, rowsOf } from './model/audit.js';
 import { Observer } from './model/observer.js';
 import { injectFaults } from './world/faults.js';
 import type { Owner } from './world/scheduler.js';
@@ -56,13 +56,19 @@ async function play(world: World): Promise<void> {
     while (servers.some(({ incarnation }) => !incarnation.services || incarnation.resets.size > 0));
     await requireProgress(world);
   });
-  for (const { incarnation } of world.hasReactors ? servers : []) {
-    for (const name of [DRIFT_REACTOR, SECRETS_REACTOR])
-      await run(incarnation, () => incarnation.services!.reactors.catchUp(name));
+  const projecting = world.hasReadModels ? servers.map(({ incarnation }) => incarnation) : [];
+  for (const incarnation of projecting) {
+    const { models } = incarnation.services!;
+    await run(incarnation, async () => {
+      for (const state of models.setAside().keys()) await models.rebuild(state);
+      await models.read((view) =>
+        view.require(ALL_PARTITIONS, { reactors: [DRIFT_REACTOR, SECRETS_REACTOR] }),
+      );
+    });
   }
   const tables = [];
-  for (const { incarnation } of world.hasReadModels ? servers : [])
-    tables.push(await run(incarnation, () => incarnation.services!.models.current()));
+  for (const incarnation of projecting)
+    tables.push(await run(incarnation, () => rowsOf(incarnation.services!.models)));
   await audit(world, tables);
 }
 

@@ -20,6 +20,8 @@ const OUTCOMES = [
   'lock state_locked',
   'start unrecovered_run',
   'gaveUp',
+  'setAside',
+  'partialCommit',
   'lostDirectory',
   'restored',
 ];

@@ -2,19 +2,18 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { Pipeline } from '#bus';
 import type { Operation } from '#contract';
 import type { Principal, Recorded } from '#core';
-import { driftReactor } from '#features/drift';
-import { secretsReactor } from '#features/secrets';
 import { engineOperations } from '#features/states';
 import {
   DEFAULT_LIMITS,
   hashed,
   Ledger,
   openEventStore,
-  Reactors,
+  ALL_PARTITIONS,
+  type ReadModelSettings,
   ReadModels,
   type EventStore,
 } from '#store';
-import { FORMATS, HANDLERS, PROJECTIONS } from '../../apps/server/src/features.js';
+import { FORMATS, HANDLERS, PROJECTIONS, reactorsOf } from '../../apps/server/src/features.js';
 import { onCleanup, tempDir } from './cleanup.js';
 
 export const ADMIN: Principal = { actor: 'admin', role: 'admin', scope: '*' };
@@ -37,6 +36,7 @@ export class InProcessLedger {
     shared?: Pick<InProcessLedger, 'dataDirectory' | 'masterKey'>,
     wrap = (store: EventStore) => store,
     limits = DEFAULT_LIMITS,
+    settings: Partial<ReadModelSettings> = {},
   ): Promise<InProcessLedger> {
     const self = new InProcessLedger(
       shared?.dataDirectory ?? tempDir('data'),
@@ -53,21 +53,18 @@ export class InProcessLedger {
       newId: randomUUID,
     }));
     const failures: unknown[] = [];
-    const models = (self.models = await ReadModels.open(ledger, PROJECTIONS, self.dataDirectory, (error) =>
-      failures.push(error),
-    ));
-    const reactors = new Reactors(ledger, self.dataDirectory, (error) => failures.push(error));
-    // A reactor starts when a query first waits for it, so that no other test finds its events in the log.
-    const unstarted = new Map([driftReactor(models), secretsReactor(models)].map((one) => [one.name, one]));
-    const catchUp = async (name: string) => {
-      const reactor = unstarted.get(name);
-      if (unstarted.delete(name)) await reactors.start(reactor!);
-      await reactors.catchUp(name);
-    };
-    self.pipeline = new Pipeline(HANDLERS, { ledger, models, reactors: { catchUp } });
+    const models = (self.models = await ReadModels.open(ledger, {
+      projections: PROJECTIONS,
+      directory: self.dataDirectory,
+      onError: (error) => failures.push(error),
+      ...settings,
+    }));
+    await models.follow();
+    // A reactor works only when a query waits for it, so that no other test finds its events in the log.
+    for (const reactor of reactorsOf(models)) models.addReactor(reactor);
+    self.pipeline = new Pipeline(HANDLERS, { ledger, models });
     onCleanup(async () => {
       await ledger.afterOutage.stop();
-      await reactors.stop();
       await models.close();
       if (failures.length > 0) throw failures[0];
     });
@@ -82,6 +79,13 @@ export class InProcessLedger {
   async write(state: string, file: string | Buffer, caller = ADMIN, lockId?: string): Promise<void> {
     const upload = await hashed(Buffer.from(file));
     await this.ask(engineOperations.write, { state, upload, lockId, intent: 'normal' }, caller);
+  }
+
+  /** Runs SQL on the read models, once they have every event. */
+  rows(query: string): Promise<unknown[]> {
+    return this.models.read(async (view) =>
+      (await view.waitFor(ALL_PARTITIONS)).tables.database.prepare(query).all(),
+    );
   }
 
   /** Oldest first. */

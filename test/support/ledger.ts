@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tempDir } from './cleanup.js';
@@ -115,6 +115,12 @@ export class Ledger {
   async restart(): Promise<void> {
     await this.kill();
     await this.listen(new URL(this.url).port);
+  }
+
+  /** Of a server that is not running. It then starts as a new replica does. */
+  removeReadModels(): void {
+    for (const name of readdirSync(this.dataDir))
+      if (name.startsWith('read-models-')) rmSync(join(this.dataDir, name));
   }
 
   backendEnv(state: string, token = this.token): Env {

@@ -2,16 +2,16 @@ import type { Feature, Handler } from '#bus';
 import type { StreamFormat } from '#core';
 import { accessFeature } from '#features/access';
 import { auditFeature } from '#features/audit';
-import { creditDrift, DRIFT_REACTOR, driftFeature } from '#features/drift';
+import { creditDrift, DRIFT_REACTOR, driftFeature, driftReactor } from '#features/drift';
 import { graphFeature } from '#features/graph';
 import { historyFeature } from '#features/history';
 import { overviewFeature } from '#features/overview';
 import { recoveryFeature, RUN_RULES, settleIfSaved } from '#features/recovery';
-import { runsFeature } from '#features/runs';
-import { secretsFeature } from '#features/secrets';
+import { runsFeature, schemasReactor } from '#features/runs';
+import { secretsFeature, secretsReactor } from '#features/secrets';
 import { followingStates, statesFeature, type StateProjection } from '#features/states';
-import { webhooksFeature } from '#features/webhooks';
-import type { Projection } from '#store';
+import { webhooksFeature, webhooksReactor } from '#features/webhooks';
+import type { Projection, Reactor, ReadModels } from '#store';
 
 /** Each builds only on those before it. Events reach their projections in this order. */
 const FEATURES: readonly Feature<StateProjection>[] = [
@@ -33,3 +33,12 @@ export const PROJECTIONS: Projection[] = followingStates(
   FEATURES.flatMap(({ projections = [] }) => projections),
 );
 export const HANDLERS: Handler[] = FEATURES.flatMap(({ handlers }) => handlers);
+
+export function reactorsOf(models: ReadModels, { sendsWebhooks = true } = {}): Reactor[] {
+  return [
+    schemasReactor(models),
+    driftReactor(models),
+    secretsReactor(models),
+    ...(sendsWebhooks ? [webhooksReactor(models.ledger)] : []),
+  ];
+}

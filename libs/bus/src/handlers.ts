@@ -1,7 +1,7 @@
 import type { Operation, Requirement } from '#contract';
 import type { Principal, StreamFormat } from '#core';
 import type { Reader, Shown, StateReader } from '#redaction';
-import type { Ledger, Projection, ReadModels } from '#store';
+import type { Ledger, Partitions, Projection, ReadModels } from '#store';
 import type { Paging } from './paging.js';
 
 /** An operation on one state gets a reader of that state. */
@@ -24,6 +24,12 @@ export interface QueryOptions {
   readonly fromStreams?: true;
   /** It also answers for a state that has no event yet. */
   readonly anyState?: true;
+  /** It also answers for a state that is set aside, whose rows it does not trust. */
+  readonly evenSetAside?: true;
+  /** What it waits for, if that is neither the state that the input names nor all in the caller's scope. */
+  readonly concerns?: (input: { readonly id: string }) => Partitions;
+  /** It looks into other states' values too. Beside a state of its own, it waits for them only briefly. */
+  readonly opensOthers?: true;
 }
 
 export interface CommandContext<Input> {
@@ -36,11 +42,14 @@ export interface CommandContext<Input> {
   readonly read: (options?: QueryOptions) => Promise<ReaderFor<Input>>;
 }
 
-export interface Handler {
-  readonly kind: 'query' | 'command';
-  readonly operation: Operation;
-  handle(context: CommandContext<unknown>, input: object): Promise<unknown>;
-}
+export type Handler = { readonly operation: Operation } & (
+  | {
+      readonly kind: 'query';
+      optionsFor(input: object): QueryOptions;
+      handle(reader: Reader, input: object): Promise<unknown>;
+    }
+  | { readonly kind: 'command'; handle(context: CommandContext<unknown>, input: object): Promise<unknown> }
+);
 
 export function handleQuery<Input, Result, Needs extends Requirement>(
   operation: Operation<Input, Result, Needs>,
@@ -48,13 +57,13 @@ export function handleQuery<Input, Result, Needs extends Requirement>(
     reader: ReaderFor<Input>,
     input: Received<Input>,
   ) => Answer<Needs, Result> | Promise<Answer<Needs, Result>>,
-  options?: QueryOptions,
+  options: QueryOptions | ((input: Input) => QueryOptions) = {},
 ): Handler {
   return {
     kind: 'query',
     operation,
-    handle: async ({ read }, input) =>
-      handle((await read(options)) as ReaderFor<Input>, input as Received<Input>),
+    optionsFor: (input) => (typeof options === 'function' ? options(input as Input) : options),
+    handle: async (reader, input) => handle(reader as ReaderFor<Input>, input as Received<Input>),
   };
 }
 

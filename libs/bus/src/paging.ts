@@ -7,7 +7,7 @@ export interface Paging {
 }
 
 /** The whole numbers that a cursor consists of, joined by dots; none for the first page. */
-function cursorNumbers({ cursor }: Pick<Paging, 'cursor'>): number[] {
+export function cursorNumbers({ cursor }: Pick<Paging, 'cursor'>): number[] {
   if (cursor === undefined) return [];
   if (/^\d{1,16}(\.\d{1,16}){0,3}$/.test(cursor)) return cursor.split('.').map(Number);
   throw new LedgerError('invalid', 'bad_cursor', 'The cursor does not belong to this list.', {

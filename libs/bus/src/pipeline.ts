@@ -1,8 +1,26 @@
+import { sql } from 'kysely';
 import type { AccessRule, Operation } from '#contract';
-import { requirePermission, requireScope, requireWithinRun, type Principal } from '#core';
-import { Reader, Redactors } from '#redaction';
-import { requireKnownState, type Ledger, type Reactors, type ReadModels } from '#store';
+import {
+  EVERY_STATE,
+  inScope,
+  requirePermission,
+  requireScope,
+  requireWithinRun,
+  type Principal,
+} from '#core';
+import { producersOfScope, Reader, Redactors } from '#redaction';
+import {
+  isAnyHeavy,
+  partitionsInScope,
+  partitionsNamed,
+  requireKnownState,
+  type Ledger,
+  type Partitions,
+  type ReadModels,
+  type View,
+} from '#store';
 import type { Handler, QueryOptions } from './handlers.js';
+import { namingUnread, unreadAt } from './unread.js';
 
 /** One request for an operation, whichever protocol it came by. */
 export interface Invocation<Input = unknown, Result = unknown> {
@@ -16,6 +34,33 @@ export interface Invocation<Input = unknown, Result = unknown> {
 interface CommonInput {
   readonly state?: string;
   readonly reveal?: boolean;
+  /** Narrows a list further than the caller's scope. */
+  readonly scope?: string;
+  readonly file?: Uint8Array;
+}
+
+/** Answers on another thread. It takes only the operations that it `serves`. */
+export interface HeavyQueries {
+  serves(operation: Operation): boolean;
+  answer(invocation: Invocation): Promise<unknown>;
+}
+
+const TOO_HEAVY = Symbol('too heavy');
+const HEAVY_UPLOAD_BYTES = 16 * 1024 * 1024;
+
+function scopeOf(caller: Principal, { scope = EVERY_STATE }: CommonInput): Principal {
+  return scope === EVERY_STATE ? caller : { ...caller, scope };
+}
+
+/** What a reader waits for, and whether that is its one subject or a list's many. */
+function subjectOf(
+  caller: Principal,
+  input: CommonInput,
+  { concerns }: QueryOptions,
+): { partitions: Partitions; isOne: boolean } {
+  if (input.state !== undefined) return { partitions: partitionsNamed(input.state), isOne: true };
+  const chosen = concerns?.(input as { id: string }) ?? partitionsInScope(scopeOf(caller, input));
+  return { partitions: sql`(${chosen} AND ${partitionsInScope(caller)})`, isOne: concerns !== undefined };
 }
 
 /** A protocol calls this too, before it reads a body. */
@@ -42,7 +87,7 @@ export class Pipeline {
     private readonly services: {
       readonly ledger: Ledger;
       readonly models: ReadModels;
-      readonly reactors: Pick<Reactors, 'catchUp'>;
+      readonly heavy?: HeavyQueries;
     },
   ) {
     this.handlers = new Map(handlers.map((handler) => [handler.operation, handler]));
@@ -55,35 +100,89 @@ export class Pipeline {
     return handler;
   }
 
-  async run<Input, Result>({ operation, caller, input, token }: Invocation<Input, Result>): Promise<Result> {
-    const { ledger, models } = this.services;
-    const { reveal, state: named } = input as CommonInput;
-    const state = named?.normalize('NFC');
+  async run<Input, Result>(invocation: Invocation<Input, Result>): Promise<Result> {
+    const { operation, caller, token } = invocation;
+    const { ledger, models, heavy } = this.services;
+    const given = invocation.input as CommonInput;
+    const state = given.state?.normalize('NFC');
+    const input = state === undefined ? given : { ...given, state };
     authorize(operation, caller, state);
-    if (reveal) requirePermission(caller, 'read-raw');
+    if (input.reveal) requirePermission(caller, 'read-raw');
 
-    const read = async ({ anyState, ...options }: QueryOptions = {}): Promise<Reader> => {
-      const reader = await this.reader(caller, options, reveal);
-      if (state === undefined || operation.stateIsFilter) return reader;
-      if (!anyState && !options.fromStreams) requireKnownState(reader.tables, caller, state);
-      return reader.on(state);
-    };
-    const received = state === undefined ? (input as object) : { ...input, state };
-    return (await this.handlerOf(operation).handle(
-      { ledger, models, caller, token, read },
-      received,
-    )) as Result;
+    if ((input.file?.length ?? 0) >= HEAVY_UPLOAD_BYTES && heavy?.serves(operation))
+      return (await heavy.answer(invocation)) as Result;
+
+    const handler = this.handlerOf(operation);
+    const result = await models.read(async (view) => {
+      const read = async (options: QueryOptions = {}): Promise<Reader> => {
+        // With a state as its filter, a list looks into no other.
+        const isFiltered = state !== undefined && operation.stateIsFilter;
+        const reader = await this.reader(
+          view,
+          caller,
+          input,
+          isFiltered ? { ...options, opensOthers: undefined } : options,
+        );
+        if (state === undefined || operation.stateIsFilter) return reader;
+        if (!options.anyState && !options.fromStreams) requireKnownState(reader.tables, caller, state);
+        return reader.on(state);
+      };
+      if (handler.kind === 'command') return handler.handle({ ledger, models, caller, token, read }, input);
+
+      const options = handler.optionsFor(input);
+      const reader = await read(options);
+      if (heavy?.serves(operation) && !options.fromStreams) {
+        const { partitions, isOne } = subjectOf(caller, input, options);
+        if ((isOne || options.opensOthers) && isAnyHeavy(reader.tables, partitions)) return TOO_HEAVY;
+      }
+      const answer = await handler.handle(reader, input);
+      return options.evenSetAside ? answer : namingUnread(answer, reader.unread);
+    });
+    return (result === TOO_HEAVY ? await heavy?.answer(invocation) : result) as Result;
+  }
+
+  /** For the server's own work. */
+  read<Result>(
+    caller: Principal,
+    { state, ...options }: QueryOptions & { readonly state?: string },
+    use: (reader: Reader) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return this.services.models.read(async (view) =>
+      use(await this.reader(view, caller, { state }, options)),
+    );
   }
 
   /** A reader that sees every write that was acknowledged before the call, and what the named reactors made of it. */
-  async reader(
+  private async reader(
+    view: View,
     caller: Principal,
-    { waitsFor = [], fromStreams }: QueryOptions = {},
-    reveal = false,
+    input: CommonInput,
+    options: QueryOptions,
   ): Promise<Reader> {
-    const { models, reactors } = this.services;
-    for (const name of waitsFor) await reactors.catchUp(name);
-    const tables = fromStreams ? undefined : await models.current();
-    return new Reader({ models, redactors: this.redactors, caller, tables, reveal, revealed: new Set() });
+    const { ledger } = this.services;
+    const { redactors } = this;
+    const reading = {
+      ledger,
+      view,
+      redactors,
+      caller,
+      reveal: input.reveal,
+      revealed: new Set<string>(),
+      hiding: new Map(),
+    };
+    if (options.fromStreams) return new Reader({ ...reading, unread: new Set() });
+
+    const { partitions, isOne } = subjectOf(caller, input, options);
+    const opensOthers = options.opensOthers === true;
+    const waiting = { reactors: options.waitsFor, glances: isOne && opensOthers };
+    const mayLack = !isOne || options.evenSetAside;
+    const alsoProjected = opensOthers && !isOne ? producersOfScope(scopeOf(caller, input)) : undefined;
+    const moment = await (mayLack
+      ? view.waitFor(partitions, { ...waiting, alsoProjected })
+      : view.require(partitions, waiting));
+    const unread = unreadAt(moment, caller, { glanced: waiting.glances, opensOthers });
+    for (const name of unread)
+      if (mayLack ? !inScope(input.scope ?? EVERY_STATE, name) : name === input.state) unread.delete(name);
+    return new Reader({ ...reading, moment, unread });
   }
 }

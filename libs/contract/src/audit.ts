@@ -59,6 +59,8 @@ export interface VerifyReport {
 
 export interface RebuildReport {
   readonly events: number;
+  /** The states that are set aside even so. */
+  readonly setAside?: readonly string[];
 }
 
 const LOG_FILTERS = {
@@ -95,6 +97,7 @@ export const auditOperations = {
     summary: "Rebuild this server's read models from the log",
     needs: 'administer',
     wholeStore: true,
+    query: { state: optional(text('Only this state, such as one that is set aside.')) },
     result: returns.json<RebuildReport>('RebuildReport'),
   }),
 };
@@ -115,7 +118,7 @@ export class AuditApi {
     return this.transport.call(auditOperations.verify, query);
   }
 
-  rebuild(): Promise<RebuildReport> {
-    return this.transport.call(auditOperations.rebuild, {});
+  rebuild(query: { readonly state?: string } = {}): Promise<RebuildReport> {
+    return this.transport.call(auditOperations.rebuild, query);
   }
 }

@@ -4,6 +4,14 @@ import type { JsonValue } from '#core';
 export interface Page<Item> {
   readonly items: Item[];
   readonly nextCursor: string | null;
+  readonly unread?: UnreadStates;
+}
+
+/** States that an answer would cover, but that are set aside, damaged or still being read. It may lack their part. */
+export interface UnreadStates {
+  readonly count: number;
+  /** The first 20, by name. */
+  readonly states: readonly string[];
 }
 
 /** The body of every error, as `application/problem+json`. */

@@ -1,7 +1,7 @@
 import type { DrawingFormat, GraphView, ImpactedObject } from '../../terraform/src/graph/model.js';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
-import type { AtQuery } from './common.js';
+import type { AtQuery, UnreadStates } from './common.js';
 import { AT, PAGING } from './declaring/common-fields.js';
 import { flag, listOf, oneOf, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
@@ -48,6 +48,7 @@ export interface Impact {
   readonly readers?: readonly ImpactedReader[];
   /** The token's scope, when states outside it may read this one too. */
   readonly readersWithin?: string;
+  readonly unread?: UnreadStates;
 }
 
 export interface GraphQuery extends AtQuery {

@@ -37,7 +37,7 @@ export const lockOperations = {
   listLocks: operation('GET /locks', {
     summary: "The locks on states in the token's scope",
     needs: 'query',
-    query: PAGING,
+    query: { ...PAGING, state: optional(text("Only this state's lock.")) },
     result: returns.page<StateLock>('StateLock'),
   }),
   holdState: operation('POST /states/:state/lock', {
@@ -64,8 +64,8 @@ export const lockOperations = {
 export class LocksApi {
   constructor(private readonly transport: Transport) {}
 
-  list(): List<StateLock> {
-    return this.transport.list(lockOperations.listLocks, {});
+  list(query: { readonly state?: string } = {}): List<StateLock> {
+    return this.transport.list(lockOperations.listLocks, query);
   }
 
   hold(state: string, body: HoldRequest): Promise<HeldState> {

@@ -13,6 +13,8 @@ export interface SecretsQuery {
   readonly olderThan?: string;
   /** Only secrets still in use that cannot be read back. */
   readonly undetectable?: boolean;
+  /** Leave `alsoUsedAt` empty, so that no other state is read. */
+  readonly withoutUses?: boolean;
   /** Show the keys of sensitive maps in paths. Values are never shown. */
   readonly reveal?: boolean;
 }
@@ -143,6 +145,7 @@ export const secretOperations = {
         text('Only secrets in use that were last written longer ago than this, such as 90d.'),
       ),
       undetectable: flag('Only secrets in use that cannot be read back.'),
+      withoutUses: flag('Leave alsoUsedAt empty, so that no other state is read.'),
       reveal: flag('Show the keys of sensitive maps in paths. Closed to readers, and recorded.'),
     } satisfies FieldsOf<SecretsQuery>,
     result: returns.page<SecretSummary>('SecretSummary'),

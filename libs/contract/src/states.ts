@@ -37,6 +37,8 @@ export interface StateSummary {
   readonly lock?: LockSummary;
   /** How many doubts are open. */
   readonly doubts: number;
+  /** This server could not project it. Its counts of objects, runs and findings are then not known. */
+  readonly setAside?: { readonly since: string; readonly reason: string };
 }
 
 export interface VersionSummary extends Authorship {

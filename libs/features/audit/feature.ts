@@ -5,6 +5,7 @@ import { parseCheckpoint, type Ledger } from '#store';
 import { listEvents } from './list-events.js';
 import { statesWithLostKeys } from './lost-keys.js';
 import { logProjection } from './projection.js';
+import { rebuild } from './rebuild.js';
 import { verifyLog } from './verify-log.js';
 
 async function verify(ledger: Ledger, { checkpoint }: VerifyQuery): Promise<VerifyReport> {
@@ -26,6 +27,6 @@ export const auditFeature: Feature<StateProjection> = {
       (reader, query) => reader.inspect((ledger) => verify(ledger, query)),
       { fromStreams: true },
     ),
-    handleCommand(auditOperations.rebuild, async ({ models }) => ({ events: await models.rebuild() })),
+    handleCommand(auditOperations.rebuild, rebuild),
   ],
 };

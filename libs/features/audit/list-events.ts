@@ -10,7 +10,15 @@ import { wholeRunId } from './run-filter.js';
 import { db, type LogRow } from './tables.js';
 
 /** These tell a reader nothing, and a run has hundreds. They are listed only when asked for by type. */
-const BOOKKEEPING = ['RecordsStored', 'RunHeartbeat', 'ObjectsRead', 'BaselinesSet', 'LockRepeated'];
+const BOOKKEEPING = [
+  'RecordsStored',
+  'RunHeartbeat',
+  'ObjectsRead',
+  'BaselinesSet',
+  'LockRepeated',
+  'SecretsChecked',
+  'SensitiveAttributesLearned',
+];
 
 /** Events that name a selected object, and those whose version changed one. */
 function concerns(target: string, state: string | undefined): Expression<boolean> {
@@ -48,6 +56,8 @@ export function listEvents(
     .selectFrom('log')
     .selectAll()
     .where((row) => row.and({ state, of_run: runId, actor }))
+    // Further on, one state may have rows where another has none yet, and a cursor would pass those.
+    .where('position', '<=', reader.horizon)
     .where(sql<boolean>`iif(state IS NULL, ${Number(seesStore)}, ${reachedBy(caller)})`);
   events = type ? events.where(isAmong('type', type)) : events.where('type', 'not in', BOOKKEEPING);
   if (address !== undefined) events = events.where(concerns(address, state));

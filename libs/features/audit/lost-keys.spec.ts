@@ -6,7 +6,7 @@ import { statesWithLostKeys } from './lost-keys.js';
 it('names a state whose key is gone, also after a write has made a new one', async () => {
   const site = await InProcessLedger.open();
   for (const state of ['kept', 'lost']) await site.write(state, stateOf(1, { a: { id: state } }));
-  await site.models.current();
+  await site.rows('SELECT 1');
   expect(await statesWithLostKeys(site.ledger)).toEqual([]);
 
   await site.ledger.store.keyring.destroy(keyIdOf('lost', 0));

@@ -6,7 +6,7 @@ import { db, SCHEMA, type LogRow } from './tables.js';
 const insertEvent = precompiled(
   ({ position, stream, revision, type, time, actor, state, run_id, of_run, data, note }: LogRow) =>
     db
-      .insertInto('log')
+      .replaceInto('log')
       .values({ position, stream, revision, type, time, actor, state, run_id, of_run, data, note }),
 );
 

@@ -9,7 +9,7 @@ import {
   stateVault,
 } from '#features/states';
 import { StateReader } from '#redaction';
-import { ReadModels, stateIdOf } from '#store';
+import { stateIdOf, type Ledger } from '#store';
 import type { DriftEvents } from './changes.js';
 import type { BaselineItem, EndedDrift } from './domain/events.js';
 import { accepting } from './domain/observe.js';
@@ -17,11 +17,11 @@ import { storedObjects, trackedObjects } from './findings.js';
 
 /** Ends the open findings of what a target selects, and expects their values from now on. Resolves with their ids. */
 export async function acceptDrift(
-  models: ReadModels,
+  ledger: Ledger,
   reader: StateReader,
   { address, id, reason }: AcceptDrift,
+  readAgain: () => Promise<StateReader>,
 ): Promise<number[]> {
-  const { ledger } = models;
   const { state, caller } = reader;
   const isSelected = selector([address]);
   const vault = await stateVault(ledger, state, await stateHead(ledger, state));
@@ -31,7 +31,7 @@ export async function acceptDrift(
     derivedAggregate,
     { actor: caller.actor, state },
     async (source): Promise<DriftEvents> => {
-      const tables = await models.current();
+      const { tables } = await readAgain();
       const version = projectedHead(tables, state)?.latest?.version ?? 0;
       const stored = await storedObjects(tables, ledger, state, version);
       const chosen = [...(await trackedObjects(tables, ledger, state, version))].flatMap(

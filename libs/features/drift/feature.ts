@@ -15,9 +15,9 @@ export const driftFeature: Feature = {
   projections: [driftProjection],
   handlers: [
     handleQuery(driftOperations.listDrift, listDrift, AFTER_REACTOR),
-    handleQuery(driftOperations.listDriftInScope, listDriftInScope, AFTER_REACTOR),
-    handleCommand(driftOperations.acceptDrift, async ({ models, read }, request) => ({
-      findings: await acceptDrift(models, await read(AFTER_REACTOR), request),
+    handleQuery(driftOperations.listDriftInScope, listDriftInScope, { ...AFTER_REACTOR, opensOthers: true }),
+    handleCommand(driftOperations.acceptDrift, async ({ ledger, read }, request) => ({
+      findings: await acceptDrift(ledger, await read(AFTER_REACTOR), request, read),
     })),
     handleQuery(
       driftOperations.followDrift,

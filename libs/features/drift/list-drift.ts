@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '#bus';
+import { cursorNumber, cursorNumbers, mapPageInTurn, pageOf, type Paging } from '#bus';
 import type { DriftedAttribute, DriftFinding, DriftQuery, Page, ScopeDriftQuery } from '#contract';
 import { EVERY_STATE } from '#core';
 import { historiesOf, latestRevision } from '#features/history';
@@ -96,16 +96,24 @@ export function listDriftInScope(
   reader: Reader,
   query: ScopeDriftQuery & Paging,
 ): Promise<Page<Shown<DriftFinding>>> {
+  const [position = 0, id = 0] = cursorNumbers(query);
   const selected = findings
     .where(reachedBy(reader.caller))
     .where(reachedBy({ ...reader.caller, scope: query.scope ?? EVERY_STATE }))
     .where(sql<boolean>`state NOT IN ${deletedStates}`)
-    .where('number', '>', cursorNumber(query))
+    .where((row) => row.not(isAmong('state', [...reader.unread])))
+    .where(sql<boolean>`(position, id) > (${position}, ${id})`)
+    .where('position', '<=', reader.horizon)
     .$if(!query.all, (all) => all.where('ending', 'is', null));
-  const rows = reader.tables.all(selected.orderBy('number').limit(query.limit + 1));
+  const rows = reader.tables.all(
+    selected
+      .orderBy('position')
+      .orderBy('id')
+      .limit(query.limit + 1),
+  );
   return shownPage(
     reader,
-    pageOf(rows, query, ({ number }) => number),
+    pageOf(rows, query, (last) => `${last.position}.${last.id}`),
   );
 }
 

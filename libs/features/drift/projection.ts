@@ -2,7 +2,7 @@ import type { EventContext, PayloadRef } from '#core';
 import { historyAt, versionsWhere } from '#features/history';
 import { noteFindings } from '#features/runs';
 import { lastWrittenAt, type DerivedList } from '#features/states';
-import { isAmong, toJson, type Projection, type ProjectionContext, type Tables } from '#store';
+import { isAmong, loadJson, toJson, type Projection, type ProjectionContext, type Tables } from '#store';
 import {
   isDriftEvent,
   type BaselineItem,
@@ -46,15 +46,18 @@ function lastClean(
 
 async function addFindings(
   event: Event<DerivedList>,
-  { tables, ledger, breathe }: ProjectionContext,
+  position: number,
+  context: ProjectionContext,
 ): Promise<void> {
+  const { tables, breathe } = context;
   const { state, runId = '', data } = event;
-  for (const drift of await ledger.vaults.getJson<DetectedDrift[]>(data.items)) {
+  for (const drift of await loadJson<DetectedDrift[]>(context, data.items)) {
     const { id, address, signature } = drift;
     const history = historyAt(tables, state, address, data.version);
     tables.run(
       db.insertInto('drift_findings').values({
         ...{
+          position,
           state,
           id,
           history,
@@ -76,11 +79,12 @@ async function addFindings(
 
 async function endFindings(
   event: Event<DerivedList & { readonly note?: PayloadRef }>,
-  { tables, ledger }: ProjectionContext,
+  context: ProjectionContext,
 ): Promise<void> {
+  const { tables } = context;
   const { state, runId, actor, data } = event;
   const acceptance = data.note && toJson({ actor, note: data.note });
-  for (const { id, how, staysOpen } of await ledger.vaults.getJson<EndedDrift[]>(data.items)) {
+  for (const { id, how, staysOpen } of await loadJson<EndedDrift[]>(context, data.items)) {
     const finding = db.updateTable('drift_findings').where((row) => row.and({ state, id }));
     if (how === 'absorbed' && data.source.stream.startsWith('state-'))
       tables.run(finding.set({ absorbed_version: data.version }));
@@ -97,12 +101,11 @@ async function endFindings(
   }
 }
 
-async function setBaselines(
-  { state, data }: Event<DerivedList>,
-  { tables, ledger, breathe }: ProjectionContext,
-): Promise<void> {
+async function setBaselines({ state, data }: Event<DerivedList>, context: ProjectionContext): Promise<void> {
+  const { tables, breathe } = context;
   const { version } = data;
-  for (const { address, attributes, unsettled, gone } of await ledger.vaults.getJson<BaselineItem[]>(
+  for (const { address, attributes, unsettled, gone } of await loadJson<BaselineItem[]>(
+    context,
     data.items,
   )) {
     const history = historyAt(tables, state, address, version);
@@ -120,13 +123,14 @@ async function setBaselines(
 
 async function addCheck(
   { state, runId, data }: Event<DriftCheck>,
-  { tables, ledger }: ProjectionContext,
+  context: ProjectionContext,
 ): Promise<void> {
+  const { tables } = context;
   const { at: time, normal, applied } = data;
   if (runId !== undefined)
     tables.run(db.insertInto('checking_runs').orIgnore().values({ run: runId, state, time }));
   if (applied) return;
-  const looked = data.looked && (await ledger.vaults.getJson<string[]>(data.looked));
+  const looked = data.looked && (await loadJson<string[]>(context, data.looked));
   for (const address of looked ?? [EVERY_ADDRESS])
     tables.run(db.replaceInto('drift_checks').values({ state, address, time }));
   let seen = db
@@ -146,10 +150,10 @@ export const driftProjection: Projection = {
   revision: 2,
   schema: SCHEMA,
 
-  async onEvent({ event }, context) {
+  async onEvent({ event, position }, context) {
     if (!isDriftEvent(event)) return;
     if (event.type === 'DriftChecked') await addCheck(event, context);
-    else if (event.type === 'DriftDetected') await addFindings(event, context);
+    else if (event.type === 'DriftDetected') await addFindings(event, position, context);
     else if (event.type === 'BaselinesSet') await setBaselines(event, context);
     else await endFindings(event, context);
   },

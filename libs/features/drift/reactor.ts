@@ -1,5 +1,5 @@
-import { isRunEvent, RUN_TRAFFIC, runsOf, type LoadedRun, type RunEvent } from '#features/runs';
-import { derive, isStateEvent, makesVersion, type Derivation } from '#features/states';
+import { isRunEvent, isRunTraffic, runsOf, type LoadedRun, type RunEvent } from '#features/runs';
+import { derive, derivedUpTo, isStateEvent, makesVersion, type Derivation } from '#features/states';
 import { ReadModels, type Reactor } from '#store';
 import { afterApply, afterReadsBefore } from './after-apply.js';
 import { afterPlan } from './after-plan.js';
@@ -38,7 +38,8 @@ function decisionFor(event: RunEvent): Decide | undefined {
 export function driftReactor(models: ReadModels): Reactor {
   return {
     name: DRIFT_REACTOR,
-    skipTypes: RUN_TRAFFIC,
+    wants: (type) => !isRunTraffic(type),
+    doneUpTo: (state) => derivedUpTo(models.ledger, 'drift', state),
     async react(source) {
       if (isStateEvent(source) && makesVersion(source))
         return derive(models, 'drift', { source, key: source.data.written.document.key }, (derivation) =>

@@ -6,27 +6,30 @@ import type { DifferenceKind } from './domain/judge.js';
 
 export const SCHEMA = `
   CREATE TABLE drift_findings (
-    number INTEGER PRIMARY KEY, state TEXT NOT NULL, id INTEGER NOT NULL, history INTEGER, address TEXT NOT NULL, kind TEXT NOT NULL,
+    position INTEGER NOT NULL, state TEXT NOT NULL, id INTEGER NOT NULL, history INTEGER, address TEXT NOT NULL, kind TEXT NOT NULL,
     signature TEXT NOT NULL, planned INTEGER NOT NULL, items TEXT NOT NULL,
     last_clean TEXT, first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, first_run TEXT, absorbed_version INTEGER,
     ending TEXT, ended_at TEXT, ended_version INTEGER, ended_run TEXT, acceptance TEXT,
     UNIQUE (state, id)
   );
+  CREATE INDEX findings_in_order ON drift_findings (position, id);
   CREATE INDEX open_findings ON drift_findings (state) WHERE ending IS NULL;
   CREATE INDEX findings_by_history ON drift_findings (history);
   CREATE TABLE drift_checks (state TEXT NOT NULL, address TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (state, address)) WITHOUT ROWID;
   CREATE TABLE checking_runs (run TEXT PRIMARY KEY, state TEXT NOT NULL, time TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX checking_runs_by_state ON checking_runs (state);
   CREATE TABLE baselines (
     id INTEGER PRIMARY KEY, state TEXT NOT NULL, history INTEGER NOT NULL, address TEXT NOT NULL,
     version INTEGER NOT NULL, items TEXT NOT NULL, standing INTEGER NOT NULL
   );
   CREATE INDEX baselines_by_history ON baselines (history);
+  CREATE INDEX baselines_by_state ON baselines (state);
   CREATE INDEX standing_baselines ON baselines (state) WHERE standing;
 `;
 
 export interface FindingRow {
-  /** Rises through all states. */
-  number: number;
+  /** Of the event that detected it. */
+  position: number;
   state: string;
   id: number;
   /** The object's history, so that a finding follows it through a move. */
@@ -64,7 +67,7 @@ export interface BaselineRow {
 }
 
 export interface DriftTables {
-  drift_findings: Omit<FindingRow, 'number'> & { number: Generated<number> };
+  drift_findings: FindingRow;
   /** When each address was last looked at. */
   drift_checks: { state: string; address: string; time: string };
   /** When each run first looked. */

@@ -18,8 +18,8 @@ export const graphFeature: Feature<StateProjection> = {
     handleQuery(graphOperations.drawGraph, async (reader, query) =>
       Buffer.from(drawGraph(await stateGraph(reader, query), query.format)),
     ),
-    handleQuery(graphOperations.getImpact, impact),
-    handleQuery(graphOperations.listLinks, listLinks),
+    handleQuery(graphOperations.getImpact, impact, { opensOthers: true }),
+    handleQuery(graphOperations.listLinks, listLinks, { opensOthers: true }),
     handleQuery(orphanOperations.listOrphans, listOrphans),
     handleCommand(orphanOperations.forgetOrphans, async ({ ledger, caller, read }, request) => {
       const { version, plan, orphans } = await listOrphans(await read(), request);

@@ -1,6 +1,6 @@
 import { REDACTED, type ImpactedReader, type ReaderDependant, type StateLink } from '#contract';
 import { outputEntries, outputName, readAt, subjectOfObject } from '#features/states';
-import { unlessDamaged, type Redactor, type StateReader } from '#redaction';
+import { unlessUnread, type Redactor, type StateReader } from '#redaction';
 import { objectName, type ImpactedObject, type ReadableState, type StateEntry } from '#terraform';
 import { linkRows } from './links.js';
 import { describeLink } from './list-links.js';
@@ -56,7 +56,7 @@ export async function impactedReaders(
   for (const row of rows) {
     const [link] =
       readers.length < MAX_OPENED_READERS
-        ? await unlessDamaged(async () => [await describeLink(reader, row)])
+        ? await unlessUnread(reader.on(row.consumer), async () => [await describeLink(reader, row)])
         : [];
     readers.push({
       state: row.consumer,

@@ -41,7 +41,8 @@ export async function listLinks(reader: StateReader, query: LinksQuery & Paging)
     });
   }
   const rows = linkRows(reader, version).filter(
-    ({ producer }) => output === undefined || producer === reader.state,
+    ({ producer, consumer }) =>
+      !reader.unread.has(consumer) && (output === undefined || producer === reader.state),
   );
   const page = await mapPageInTurn(pageOfList(rows, query), (row) => describeLink(reader, row));
   if (output === undefined) return page;

@@ -1,3 +1,4 @@
+import { getOrAdd } from '#core';
 import { sql } from 'kysely';
 import { isRunEvent, planThatCounts, runsOf, type RecordedPlan } from '#features/runs';
 import { lastReadable, type StateProjection } from '#features/states';
@@ -9,6 +10,9 @@ const deleteOrphan = precompiled(({ state, address }: { state: string; address: 
   db.deleteFrom('orphans').where('state', '=', state).where('address', '=', address),
 );
 
+/** Routine runs have the same plan. */
+const finders = new WeakMap<Plan, OrphanFinder>();
+
 interface PlanOfRun extends RecordedPlan {
   readonly state: string;
   readonly run: string;
@@ -16,11 +20,11 @@ interface PlanOfRun extends RecordedPlan {
 }
 
 async function plannedFrom(
-  { tables, ledger }: ProjectionContext,
+  { tables, ledger, load }: ProjectionContext,
   { state, version }: PlanOfRun,
 ): Promise<string[]> {
   const document = lastReadable(tables, state, version)?.document;
-  const file = document && (await ledger.files.load(document));
+  const file = document && (await load(() => ledger.files.load(document)));
   return file?.state.kind === 'readable' ? file.state.entries.map(({ address }) => address) : [];
 }
 
@@ -43,11 +47,12 @@ async function projectPlan(context: ProjectionContext, recorded: PlanOfRun, plan
   tables.run(db.updateTable('orphan_plans').set({ last_run: run }).where('state', '=', state));
   if (!targeting) tables.run(db.deleteFrom('orphans').where('state', '=', state));
 
-  const finder = new OrphanFinder(plan);
+  const finder = getOrAdd(finders, plan, () => new OrphanFinder(plan));
   for (const address of await plannedFrom(context, recorded)) {
     const orphan = finder.find(address);
     if (orphan) tables.run(db.replaceInto('orphans').values({ state, address, orphan: toJson(orphan) }));
     else if (targeting && finder.hasPlanned(address)) tables.run(deleteOrphan({ state, address }));
+    else continue;
     await breathe();
   }
 }

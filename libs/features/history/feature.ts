@@ -27,7 +27,7 @@ export function historyFeature(outside: {
       ),
       handleQuery(resourceOperations.blame, (reader, query) => blame(reader, query, outside.credit), outside),
       handleQuery(resourceOperations.attributeHistory, attributeHistory),
-      handleQuery(resourceOperations.search, search),
+      handleQuery(resourceOperations.search, search, { opensOthers: true }),
     ],
   };
 }

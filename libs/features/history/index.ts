@@ -16,6 +16,5 @@ export {
   versionsWhere,
   type RevisionPair,
   revisionUpTo,
-  revisionsOfType,
 } from './revisions.js';
 export { mayHaveHeld, valueHash } from './value-index.js';

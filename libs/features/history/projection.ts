@@ -5,12 +5,12 @@ import {
   type StateProjection,
   type VersionStep,
 } from '#features/states';
-import { encodePieces, precompiled, type Tables } from '#store';
+import { encodePieces, precompiled, type ProjectionContext, type Tables } from '#store';
 import type { ObjectChange, StateEntry } from '#terraform';
 import { lastRevisionAt } from './object-histories.js';
 import type { Revision } from './revision.js';
 import { db, SCHEMA } from './tables.js';
-import { valueIndexer } from './value-index.js';
+import { eraseValues, ValueIndexer } from './value-index.js';
 
 const insertRevision = precompiled((revision: Revision) => {
   const {
@@ -34,6 +34,16 @@ const insertRevision = precompiled((revision: Revision) => {
     ...{ address, deposed, tainted, provider, format, key, location },
   });
 });
+
+const lastRevisionId = precompiled(({ first, last }: ProjectionContext['ids']) =>
+  db
+    .selectFrom('revisions')
+    .select('id')
+    .where('id', '>=', first)
+    .where('id', '<=', last)
+    .orderBy('id', 'desc')
+    .limit(1),
+);
 
 /** Returns the history that the revision belongs to. */
 function addRevision(
@@ -78,15 +88,14 @@ export const historyProjection: StateProjection = {
   schema: SCHEMA,
   functions: { selects: addressMatcher() },
 
-  onEvent({ event }, { tables }) {
-    if (!isStateEvent(event) || event.type !== 'StatePurged') return;
-    const histories = db.selectFrom('revisions').select('history').where('state', '=', event.state);
-    tables.run(db.deleteFrom('value_index').where('history', 'in', histories));
+  async onEvent({ event }, context) {
+    if (isStateEvent(event) && event.type === 'StatePurged') await eraseValues(context);
   },
 
-  async onVersion(step, { tables, ledger, breathe }) {
-    const index = valueIndexer(tables, ledger);
-    let id = tables.get(db.selectFrom('revisions').select('id').orderBy('id', 'desc').limit(1))?.id ?? 0;
+  async onVersion(step, context) {
+    const { tables, ids, breathe } = context;
+    const index = new ValueIndexer(context);
+    let id = tables.get(lastRevisionId(ids))?.id ?? ids.first;
     // Removals first, so that an object that moves into a freed address is the last revision there.
     for (const change of step.changes.toSorted((a, b) => Number(!b.after) - Number(!a.after))) {
       const entry = change.after ?? change.before;
@@ -94,9 +103,10 @@ export const historyProjection: StateProjection = {
       const history = addRevision(tables, step, change, entry, ++id);
       if (change.after) {
         const indexed = step.before && change.before && readAt(step.before, change.before).attributes;
-        index(history, readAt(step.after, entry).attributes, indexed);
+        index.add(history, readAt(step.after, entry).attributes, indexed);
       }
-      await breathe();
+      await (index.isFull ? index.flush() : breathe());
     }
+    await index.flush();
   },
 };

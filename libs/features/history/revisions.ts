@@ -65,11 +65,6 @@ export function revisionsOfState(tables: Tables, state: string, type?: string): 
   );
 }
 
-/** In every state, those whose address may be of a resource type. */
-export function revisionsOfType(tables: Tables, type: string): Revision[] {
-  return tables.all(revisions.where('address', 'like', `%${type}.%`));
-}
-
 export interface RevisionPair {
   readonly before?: PlacedObject;
   readonly after?: PlacedObject;

@@ -1,7 +1,7 @@
 import { cursorNumber, pageOf, type Paging } from '#bus';
 import { REDACTED, type Page, type SearchHit, type SearchQuery } from '#contract';
 import { lastReadable, projectedHead, subjectOfObject, type PlacedObject } from '#features/states';
-import { unlessDamaged, type Reader, type Redactor, type StateReader } from '#redaction';
+import { unlessUnread, type Reader, type Redactor, type StateReader } from '#redaction';
 import { breathing, requireKnownState } from '#store';
 import { printFieldPath, visitLeaves } from '#terraform';
 import { readRevision, type Revision } from './revision.js';
@@ -72,7 +72,7 @@ export async function search(reader: Reader, query: SearchQuery & Paging): Promi
   const found: { history: number; hits: SearchHit[] }[] = [];
   // Hidden candidates neither fill a page nor cause another, or the cursor would give them away.
   for (const { history, state } of tables.all(candidates)) {
-    const hits = await unlessDamaged(() => hitsIn(reader.on(state), history, query.value));
+    const hits = await unlessUnread(reader.on(state), (ofState) => hitsIn(ofState, history, query.value));
     if (hits.length > 0 && found.push({ history, hits }) > query.limit) break;
     await breathe();
   }

@@ -11,6 +11,7 @@ export const SCHEMA = `
   CREATE INDEX revisions_by_address ON revisions (state, address, deposed);
   CREATE INDEX revisions_by_version ON revisions (state, version);
   CREATE INDEX revisions_by_history ON revisions (history);
+  CREATE INDEX tainted_revisions ON revisions (state) WHERE tainted;
   CREATE TABLE value_index (hash INTEGER NOT NULL, history INTEGER NOT NULL, PRIMARY KEY (hash, history)) WITHOUT ROWID;
 `;
 

@@ -1,13 +1,21 @@
 import { createHmac } from 'node:crypto';
 import { sql, type SelectQueryBuilder } from 'kysely';
-import type { JsonValue, Principal } from '#core';
-import { precompiled, queryBuilder, reachedBy, type Ledger, type Tables } from '#store';
+import { getOrAdd, type JsonValue, type Principal } from '#core';
+import { precompiled, queryBuilder, reachedBy, type Ledger, type ProjectionContext } from '#store';
 import { visitLeaves } from '#terraform';
 import type { Revision } from './revision.js';
 import { db } from './tables.js';
 
 const HASH_BYTES = 6;
 const MAX_REMEMBERED_HASHES = 20_000;
+const MAX_PENDING_HASHES = 250_000;
+
+/** Hashes are written and erased a band at a time, as each band has its own pages of the index. */
+const BANDS = 256;
+const BAND_WIDTH = 2 ** (8 * HASH_BYTES) / BANDS;
+const HASHES_AT_ONCE = 1000;
+
+const bandOf = (hash: number): number => Math.floor(hash / BAND_WIDTH) + BANDS / 2;
 
 export function valueHash({ keyring }: Ledger, text: string): number {
   return createHmac('sha256', keyring.searchKey).update(text).digest().readIntBE(0, HASH_BYTES);
@@ -32,15 +40,13 @@ export function mayHaveHeld(
 
 type Candidate = Pick<Revision, 'history' | 'state'>;
 
-/** `indexed` are the attributes of the object's previous revision, whose values need no second look. */
-type Indexer = (history: number, attributes: JsonValue, indexed?: JsonValue) => void;
-
-const insertHashes = precompiled(({ history, hashes }: { history: number; hashes: string }) =>
+/** `pairs` is a JSON object whose keys are hashes, and may repeat. */
+const insertHashes = precompiled(({ pairs }: { pairs: string }) =>
   db
     .insertInto('value_index')
     .orIgnore()
     .columns(['hash', 'history'])
-    .expression(sql`SELECT value, ${history} FROM json_each(${hashes})`),
+    .expression(sql`SELECT CAST(key AS INTEGER), value FROM json_each(${pairs})`),
 );
 
 function textsIn(attributes: JsonValue): Set<string> {
@@ -51,18 +57,58 @@ function textsIn(attributes: JsonValue): Set<string> {
   return texts;
 }
 
-/** Indexes the leaves of objects. Objects of one version repeat most values, so their hashes are remembered. */
-export function valueIndexer(tables: Tables, ledger: Ledger): Indexer {
-  const known = new Map<string, number>();
-  const hashOf = (text: string): number => {
-    const hash = known.get(text) ?? valueHash(ledger, text);
-    known.set(text, hash);
-    return hash;
-  };
-  return (history, attributes, indexed = null) => {
+/** Indexes the leaves of one version's objects. They repeat most values, so their hashes are remembered. */
+export class ValueIndexer {
+  private readonly known = new Map<string, number>();
+  /** By band: a hash, its history, the next hash, and so on. */
+  private readonly pending = new Map<number, number[]>();
+  private count = 0;
+
+  constructor(private readonly context: ProjectionContext) {}
+
+  get isFull(): boolean {
+    return this.count >= MAX_PENDING_HASHES;
+  }
+
+  /** `indexed` are the attributes of the object's previous revision, whose values need no second look. */
+  add(history: number, attributes: JsonValue, indexed: JsonValue = null): void {
+    const { known, pending } = this;
     if (known.size > MAX_REMEMBERED_HASHES) known.clear();
     const old = textsIn(indexed);
-    const hashes = [...textsIn(attributes)].filter((text) => !old.has(text)).map(hashOf);
-    tables.run(insertHashes({ history, hashes: `[${hashes.join()}]` }));
-  };
+    for (const text of textsIn(attributes)) {
+      if (old.has(text)) continue;
+      const hash = getOrAdd(known, text, () => valueHash(this.context.ledger, text));
+      getOrAdd(pending, bandOf(hash), () => []).push(hash, history);
+      this.count++;
+    }
+  }
+
+  async flush(): Promise<void> {
+    const { tables, breathe } = this.context;
+    const pairs: string[] = [];
+    const write = (): unknown => tables.run(insertHashes({ pairs: `{${pairs.splice(0).join()}}` }));
+    for (const band of this.pending.values()) {
+      for (let at = 0; at < band.length; at += 2) {
+        if (pairs.push(`"${band[at]}":${band[at + 1]}`) < HASHES_AT_ONCE) continue;
+        write();
+        await breathe();
+      }
+    }
+    write();
+    this.pending.clear();
+    this.count = 0;
+  }
+}
+
+/** The index names no state, so a purge finds its rows by their ids. */
+export async function eraseValues({ tables, ids, breathe }: ProjectionContext): Promise<void> {
+  for (let band = -BANDS / 2; band < BANDS / 2; band++) {
+    tables.run(
+      db
+        .deleteFrom('value_index')
+        .where((row) => row.between('hash', band * BAND_WIDTH, (band + 1) * BAND_WIDTH - 1))
+        .where((row) => row.between('history', ids.first, ids.last)),
+    );
+    await breathe();
+  }
 }

@@ -18,6 +18,8 @@ import { breathing } from '#store';
 
 const RECENT_RUNS = 50;
 
+const NOT_COUNTED = { refusedWrites: 0, tainted: 0, orphans: 0, drifted: 0, overdueSecrets: 0 };
+
 function overviewOf(reader: StateReader, summary: StateSummary): StateOverview {
   const { tables, state, now } = reader;
   const runs = listRuns(reader, { limit: RECENT_RUNS }).items;
@@ -36,9 +38,10 @@ function overviewOf(reader: StateReader, summary: StateSummary): StateOverview {
   };
 }
 
-export function overview(reader: Reader, paging: Paging): Promise<Page<StateOverview>> {
+export async function overview(reader: Reader, paging: Paging): Promise<Page<StateOverview>> {
   const breathe = breathing();
-  return mapPageInTurn(listStates(reader, paging), async (summary) => {
+  return mapPageInTurn(await listStates(reader, paging), async (summary) => {
+    if (reader.unread.has(summary.name)) return { ...summary, ...NOT_COUNTED };
     await breathe();
     return overviewOf(reader.on(summary.name), summary);
   });

@@ -1,6 +1,6 @@
 import { handleCommand, handleQuery, type Feature } from '#bus';
 import { doubtOperations, recoveryOperations } from '#contract';
-import { findRecordedRun, requireNoLostLock, runsOf, withOrphansOfRun } from '#features/runs';
+import { findRecordedRun, OF_RUN, requireNoLostLock, runsOf, withOrphansOfRun } from '#features/runs';
 import type { RunRules } from '#features/states';
 import { readAdoption } from '#recording';
 import { adoptObjects } from './doubts/adopt-objects.js';
@@ -30,13 +30,17 @@ export const RUN_RULES: RunRules = {
 export const recoveryFeature: Feature = {
   projections: [recoveriesProjection],
   handlers: [
-    handleQuery(recoveryOperations.previewRecovery, async (reader, { id }) => {
-      const run = await findRecordedRun(reader, id);
-      return reportRecovery(reader, await reader.inspect((ledger) => previewRecovery(ledger, run)));
-    }),
-    handleQuery(recoveryOperations.listRecoveries, listRecoveries),
+    handleQuery(
+      recoveryOperations.previewRecovery,
+      async (reader, { id }) => {
+        const run = await findRecordedRun(reader, id);
+        return reportRecovery(reader, await reader.inspect((ledger) => previewRecovery(ledger, run)));
+      },
+      OF_RUN,
+    ),
+    handleQuery(recoveryOperations.listRecoveries, listRecoveries, OF_RUN),
     handleCommand(recoveryOperations.recover, async ({ ledger, caller, read }, request) => {
-      const reader = await read();
+      const reader = await read(OF_RUN);
       return reportRecovery(
         reader,
         await recoverRun(ledger, caller, await findRecordedRun(reader, request.id), request),

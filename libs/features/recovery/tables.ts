@@ -4,6 +4,7 @@ import { queryBuilder, type Json } from '#store';
 
 export const SCHEMA = `
   CREATE TABLE recoveries (position INTEGER PRIMARY KEY, state TEXT NOT NULL, run TEXT NOT NULL, event TEXT NOT NULL);
+  CREATE INDEX recoveries_by_state ON recoveries (state);
   CREATE INDEX recoveries_by_run ON recoveries (run);
 `;
 

@@ -9,6 +9,7 @@ import { decideRecords, newRecords, type BatchFacts } from './domain/recording.j
 import { planDigest, spoolKey } from './keys.js';
 import { runsOf, type LoadedRun, type NamedRun } from './run-streams.js';
 import { ownRun, refuseRunToken } from './run-tokens.js';
+import { shareSchemas } from './share-schemas.js';
 import { blockingRun, otherUnrecoveredRuns } from './unrecovered.js';
 
 /** Runs once a run's last record is durable. */
@@ -21,8 +22,9 @@ export async function appendRecords(
   id: string,
   json: Buffer,
   onFinished: OnFinished,
+  isFromOtherBranch: (run: NamedRun) => Promise<boolean> = () => Promise.resolve(false),
 ): Promise<BatchReceipt> {
-  return append(ledger, ownRun(caller, id), caller, json, { spooled: false, onFinished });
+  return append(ledger, ownRun(caller, id), caller, json, { spooled: false, onFinished, isFromOtherBranch });
 }
 
 /** Adds the records that a run kept on its own disk while the server was out of reach. */
@@ -44,12 +46,18 @@ export async function uploadSpool(
   return receipt;
 }
 
+interface Appending {
+  readonly spooled: boolean;
+  readonly onFinished: OnFinished;
+  readonly isFromOtherBranch?: (run: NamedRun) => Promise<boolean>;
+}
+
 async function append(
   ledger: Ledger,
   named: NamedRun,
   { actor, fenced: callerFenced = false }: Principal,
   json: Buffer,
-  { spooled, onFinished }: { readonly spooled: boolean; readonly onFinished: OnFinished },
+  { spooled, onFinished, isFromOtherBranch }: Appending,
 ): Promise<BatchReceipt> {
   const batch = readBatch(json);
   let fenced = false;
@@ -57,6 +65,8 @@ async function append(
     fenced = callerFenced || isFenced(head, ledger.clock());
     const records = newRecords(head, batch);
     if (records.length === 0) return fenced || spooled ? [] : [{ type: 'RunHeartbeat', data: {} }];
+    const isApplying = head.base !== undefined || hasType(records, 'ApplyStarted');
+    await shareSchemas(ledger, records, async () => isApplying || !(await isFromOtherBranch?.(named)));
     const plan = records.find((record) => record.type === 'PlanRecorded');
     return decideRecords(head, records, {
       payload: await runsOf(ledger).putBatch(head, records, json),

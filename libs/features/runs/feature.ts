@@ -5,12 +5,14 @@ import { readArtifact, readRecording, storeArtifact } from './artifacts.js';
 import { listAttempts } from './attempts.js';
 import { listCalls } from './calls.js';
 import { runFormat } from './domain/format.js';
+import { schemasFormat } from './domain/schemas.js';
 import { effectsProjection } from './effects-projection.js';
 import { findRecordedRun, listRuns, listUnrecoveredRuns } from './list-runs.js';
 import { listChanges, listOutputChanges } from './planned-changes.js';
 import { runsProjection } from './projection.js';
-import { branchesProjection } from './proposals/branches.js';
+import { branchesProjection, isKnownToBeFromOtherBranch } from './proposals/branches.js';
 import { showRun } from './run-detail.js';
+import { OF_RUN } from './run-rows.js';
 import { startRun } from './start-run.js';
 import { listStepObjects, listSteps } from './steps.js';
 import { listTasks } from './tasks.js';
@@ -18,20 +20,20 @@ import { listTasks } from './tasks.js';
 /** Recording runs, and reading what they did. Recovery builds on runs, so what follows a run's end is passed in. */
 export function runsFeature(onFinished: OnFinished): Feature {
   return {
-    formats: [runFormat],
+    formats: [runFormat, schemasFormat],
     projections: [runsProjection, effectsProjection, branchesProjection],
     handlers: [
       handleCommand(recordingOperations.startRun, ({ ledger, caller, read }, start) =>
         startRun(ledger, start.state, caller, start, () => read({ anyState: true })),
       ),
-      handleCommand(recordingOperations.appendRecords, ({ ledger, caller }, { id, file }) =>
-        appendRecords(ledger, caller, id, file, onFinished),
+      handleCommand(recordingOperations.appendRecords, ({ ledger, models, caller }, { id, file }) =>
+        appendRecords(ledger, caller, id, file, onFinished, (run) => isKnownToBeFromOtherBranch(models, run)),
       ),
       handleCommand(recordingOperations.storeArtifact, ({ ledger, caller }, { id, kind, file }) =>
         storeArtifact(ledger, caller, id, kind, file),
       ),
       handleCommand(recoveryOperations.uploadSpool, async ({ ledger, caller, read }, { id, file }) =>
-        uploadSpool(ledger, caller, await findRecordedRun(await read(), id), file, onFinished),
+        uploadSpool(ledger, caller, await findRecordedRun(await read(OF_RUN), id), file, onFinished),
       ),
       handleQuery(
         recoveryOperations.listUnrecoveredRuns,
@@ -39,20 +41,22 @@ export function runsFeature(onFinished: OnFinished): Feature {
         { anyState: true },
       ),
       handleQuery(runOperations.listRuns, listRuns),
-      handleQuery(runOperations.showRun, showRun),
-      handleQuery(runOperations.listRunChanges, listChanges),
-      handleQuery(runOperations.listRunOutputs, listOutputChanges),
-      handleQuery(runOperations.listCalls, listCalls),
-      handleQuery(runOperations.followCalls, (reader, query) =>
-        listCalls(reader, { ...query, byChange: true }),
+      handleQuery(runOperations.showRun, showRun, OF_RUN),
+      handleQuery(runOperations.listRunChanges, listChanges, OF_RUN),
+      handleQuery(runOperations.listRunOutputs, listOutputChanges, OF_RUN),
+      handleQuery(runOperations.listCalls, listCalls, OF_RUN),
+      handleQuery(
+        runOperations.followCalls,
+        (reader, query) => listCalls(reader, { ...query, byChange: true }),
+        OF_RUN,
       ),
-      handleQuery(runOperations.readArtifact, readArtifact),
-      handleQuery(stepOperations.listSteps, listSteps),
-      handleQuery(stepOperations.listStepObjects, listStepObjects),
-      handleQuery(stepOperations.listTasks, listTasks),
-      handleQuery(stepOperations.listAttempts, listAttempts),
-      handleQuery(stepOperations.followAttempts, listAttempts),
-      handleQuery(stepOperations.readRecording, readRecording),
+      handleQuery(runOperations.readArtifact, readArtifact, OF_RUN),
+      handleQuery(stepOperations.listSteps, listSteps, OF_RUN),
+      handleQuery(stepOperations.listStepObjects, listStepObjects, OF_RUN),
+      handleQuery(stepOperations.listTasks, listTasks, OF_RUN),
+      handleQuery(stepOperations.listAttempts, listAttempts, OF_RUN),
+      handleQuery(stepOperations.followAttempts, listAttempts, OF_RUN),
+      handleQuery(stepOperations.readRecording, readRecording, OF_RUN),
     ],
   };
 }

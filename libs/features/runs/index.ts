@@ -1,7 +1,7 @@
 export { writeOnlyRules, type WriteOnlyValuesOf, type WriteOnlyRules } from './declared-rules.js';
 export {
   isRunEvent,
-  RUN_TRAFFIC,
+  isRunTraffic,
   type RecordedPlan,
   type RunEvent,
   type Settlement,
@@ -13,16 +13,13 @@ export { findRecordedRun, lastApplyRun, listRuns, runSummary, unsettledRuns } fr
 export { withOrphansOfRun } from './orphan-removals.js';
 export { isFromOtherBranch, planThatCounts, isApplying } from './proposals/branches.js';
 export { keepRules, DeclaredSecrets } from './proposals/declared-secrets.js';
-export {
-  redactorOfRunId,
-  valuesIn,
-  factsOfAll,
-  recordSubjects,
-  planSubjects,
-} from './proposals/run-secrets.js';
+export { redactorOfRunId, factsOfAll, recordSubjects, planSubjects } from './proposals/run-secrets.js';
 export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls } from './recorded-values.js';
-export { lastTappedRun, openRuns, recoveredRuns, noteFindings } from './run-rows.js';
+export { lastTappedRun, OF_RUN, openRuns, recoveredRuns, noteFindings } from './run-rows.js';
 export { runsOf, type LoadedRun } from './run-streams.js';
 export { explainRunLock, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';
 export { RunView } from './run-view.js';
+export type { SensitiveAttributesLearned, SensitivePath } from './domain/schemas.js';
+export { sensitivePathsIn } from './sensitive-paths.js';
+export { schemasReactor } from './share-schemas.js';
 export { requireNoLostLock } from './unrecovered.js';

@@ -20,11 +20,11 @@ import {
   type Projection,
   type Tables,
 } from '#store';
-import { isRunEvent, type RunEvent } from './domain/events.js';
-import type { RunHead } from './domain/head.js';
+import { isRunEvent, type RecordedPlan, type RunEvent } from './domain/events.js';
+import { runAggregate, type RunHead } from './domain/head.js';
 import { NO_PLAN } from './effects.js';
 import { provenanceAfter } from './provenance.js';
-import { provenanceOfPlan, provenanceOfRun } from './run-rows.js';
+import { aliasOfPlan, provenanceOfPlan, provenanceOfRun } from './run-rows.js';
 import { db, SCHEMA, type RunTables } from './tables.js';
 import { timingAfter } from './timing.js';
 
@@ -33,6 +33,17 @@ type InState<Event extends DomainEvent> = Recorded<Event> & { readonly state: st
 const saveHead = precompiled(({ id, head }: { id: string; head: Json<RunHead> }) =>
   db.updateTable('runs').set({ head }).where('id', '=', id),
 );
+
+const headOf = precompiled(({ id }: { id: string }) =>
+  db.selectFrom('runs').select('head').where('id', '=', id),
+);
+
+/** Until its apply starts, most of a run's appends come without its head. */
+function foldedHead(tables: Tables, id: string, event: Recorded<RunEvent>): RunHead | null {
+  const stored = tables.get(headOf({ id }))?.head;
+  const head = stored ? fromJson(stored) : null;
+  return head?.base ? null : runAggregate.evolve(head, event, event);
+}
 
 /** The few of a run's thousands of events that say who did what, and when it waited. */
 const MILESTONES: ReadonlySet<RunEvent['type']> = new Set([
@@ -53,7 +64,7 @@ function afterMilestone(
   const { state, command, plan_digest: digest } = row;
   const { resumes } = fromJson(row.facts);
   const provenance = provenanceAfter(fromJson(row.provenance), event, {
-    madePlan: () => (digest === null ? undefined : provenanceOfPlan(tables, digest)),
+    madePlan: () => (digest === null ? undefined : provenanceOfPlan(tables, state, digest)),
     resumed: () => (resumes === undefined ? undefined : provenanceOfRun(tables, state, resumes)),
   });
   const lastSeenAt = row.head === null ? row.started_at : fromJson(row.head).lastSeenAt;
@@ -97,7 +108,8 @@ function projectRunEvent(
   }
   const milestone = MILESTONES.has(event.type) && afterMilestone(tables, id, event);
   if (milestone) update(milestone);
-  if (head) tables.run(saveHead({ id, head: toJson(head as RunHead) }));
+  const next = (head as RunHead | undefined) ?? foldedHead(tables, id, event);
+  if (next) tables.run(saveHead({ id, head: toJson(next) }));
 }
 
 /** A plain engine command has no run of its own, so its lock, or its write without one, stands for it. */
@@ -165,6 +177,7 @@ export const runsProjection: Projection = {
   revision: 3,
   schema: SCHEMA,
   accompanyingTypes: ['CallStarted', 'CallSucceeded'],
+  aliases: { PlanRecorded: ({ digest }: Partial<RecordedPlan>) => digest && aliasOfPlan(digest) },
 
   onEvent(logged, { tables }) {
     const { event, position } = logged;

@@ -1,5 +1,7 @@
 import { sql, type Expression } from 'kysely';
-import { fromJson, type Tables } from '#store';
+import type { QueryOptions } from '#bus';
+import { fromJson, partitionsOfStreams, SET_ASIDE, type Tables } from '#store';
+import { runStream } from './domain/events.js';
 import type { RunHead } from './domain/head.js';
 import { runsFromOtherBranches } from './proposals/branches.js';
 import type { Provenance } from './provenance.js';
@@ -7,8 +9,29 @@ import { db } from './tables.js';
 
 const ids = db.selectFrom('runs').select('id');
 
-export function runWithPlan(tables: Tables, digest: string): string | undefined {
-  return tables.get(ids.where('plan_digest', '=', digest).orderBy('position').limit(1))?.id;
+/**
+ * For a reader of the run that an id or its start names. A plain command's id is known only once its state is
+ * projected, so one that fits no run has it wait for all that can be.
+ */
+export const OF_RUN: QueryOptions = {
+  concerns({ id }) {
+    const prefix = id.trim().toLowerCase();
+    const projected = db
+      .selectFrom('runs')
+      .select('state')
+      .where((row) => row.between('id', prefix, `${prefix}z`));
+    const started = partitionsOfStreams(runStream(prefix));
+    return sql`(name IN ${started} OR name IN ${projected}
+      OR NOT EXISTS ${started} AND NOT EXISTS ${projected} AND NOT ${SET_ASIDE})`;
+  },
+};
+
+/** By this the index knows a plan's state, whether or not that is projected. */
+export const aliasOfPlan = (digest: string): string => `plan:${digest}`;
+
+export function runWithPlan(tables: Tables, state: string, digest: string): string | undefined {
+  const planned = ids.where((row) => row.and({ plan_digest: digest, state }));
+  return tables.get(planned.orderBy('position').limit(1))?.id;
 }
 
 const provenances = db.selectFrom('runs').select('provenance');
@@ -19,10 +42,10 @@ export function provenanceOfRun(tables: Tables, state: string, id: string): Prov
 }
 
 /** Of the run that saved a plan file. One that was only given the file records it too, and does not count. */
-export function provenanceOfPlan(tables: Tables, digest: string): Provenance | undefined {
+export function provenanceOfPlan(tables: Tables, state: string, digest: string): Provenance | undefined {
   const row = tables.get(
     provenances
-      .where('plan_digest', '=', digest)
+      .where((row) => row.and({ plan_digest: digest, state }))
       .where(sql<boolean>`(command = 'plan' OR provenance ->> '$.continued')`)
       .orderBy('position')
       .limit(1),

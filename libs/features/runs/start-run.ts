@@ -4,14 +4,14 @@ import { hashToken } from '#features/access';
 import { currentVersion, stateHead, stateVault, type StateHead } from '#features/states';
 import type { RunCommand } from '#recording';
 import type { StateReader } from '#redaction';
-import type { Ledger, Vault } from '#store';
+import { partitionWithAlias, type Ledger, type Vault } from '#store';
 import { runStream, type JobData, type RunEvent } from './domain/events.js';
 import { runAggregate } from './domain/head.js';
 import { decideContinue } from './domain/recording.js';
 import { planDigest, spoolKey, writeOnlyKey } from './keys.js';
 import { listUnrecoveredRuns } from './list-runs.js';
 import { commitWarning } from './provenance.js';
-import { provenanceOfPlan, runWithPlan } from './run-rows.js';
+import { aliasOfPlan, provenanceOfPlan, runWithPlan } from './run-rows.js';
 import { runsOf, type LoadedRun } from './run-streams.js';
 import { newRunToken, refuseRunToken } from './run-tokens.js';
 import { blockingRun } from './unrecovered.js';
@@ -71,13 +71,17 @@ async function runOfPlan(
   { planFileSha256 }: StartRun,
   read: () => Promise<StateReader>,
 ): Promise<LoadedRun | undefined> {
-  const id = planFileSha256 && runWithPlan((await read()).tables, planDigest(ledger, planFileSha256));
-  const run = id ? await runsOf(ledger).load(id) : undefined;
-  if (!run || run.head.state === state) return run;
+  if (!planFileSha256) return undefined;
+  const [{ tables }, digest] = [await read(), planDigest(ledger, planFileSha256)];
+  const madeFor = partitionWithAlias(tables, aliasOfPlan(digest)) ?? state;
+  if (madeFor === state) {
+    const id = runWithPlan(tables, state, digest);
+    return id === undefined ? undefined : runsOf(ledger).load(id);
+  }
   throw new LedgerError(
     'conflict',
     'plan_for_other_state',
-    `This plan was made for ${inScope(scope, run.head.state) ? run.head.state : 'another state'}, not for ${state}.`,
+    `This plan was made for ${inScope(scope, madeFor) ? madeFor : 'another state'}, not for ${state}.`,
     {
       remedy: 'Apply it to that state, or plan again for this one.',
     },
@@ -90,7 +94,8 @@ async function warningOfPlan(
   read: () => Promise<StateReader>,
 ): Promise<string | undefined> {
   if (!planFileSha256) return undefined;
-  const madePlan = provenanceOfPlan((await read()).tables, planDigest(ledger, planFileSha256));
+  const { tables, state } = await read();
+  const madePlan = provenanceOfPlan(tables, state, planDigest(ledger, planFileSha256));
   return commitWarning(madePlan, context.git);
 }
 

@@ -1,6 +1,7 @@
 import { handleCommand, handleQuery, type Feature } from '#bus';
 import { secretOperations } from '#contract';
 import { listEvents } from '#features/audit';
+import { OF_RUN } from '#features/runs';
 import type { StateProjection } from '#features/states';
 import { knownSecretsProjection } from '#redaction';
 import { allowancesProjection, allowValue, listAllowances, revokeAllowance } from './allowances.js';
@@ -9,6 +10,7 @@ import { SECRET_EVENT_TYPES, secretFormat } from './domain/events.js';
 import { explainSecret } from './explain.js';
 import { runSecretsProjection } from './learn-from-runs.js';
 import { versionSecretsProjection } from './learn-from-versions.js';
+import { schemasProjection } from './learn-schemas.js';
 import { listSecrets } from './list-secrets.js';
 import { secretHistoryProjection } from './projection.js';
 import { purgedProducersProjection } from './purged-producers.js';
@@ -24,13 +26,16 @@ export const secretsFeature: Feature<StateProjection> = {
     knownSecretsProjection,
     versionSecretsProjection,
     runSecretsProjection,
+    schemasProjection,
     secretHistoryProjection,
     purgedProducersProjection,
     allowancesProjection,
   ],
   handlers: [
-    handleQuery(secretOperations.listSecrets, listSecrets, AFTER_REACTOR),
-    handleQuery(secretOperations.listUnwrittenSecrets, listUnwrittenSecrets, AFTER_REACTOR),
+    handleQuery(secretOperations.listSecrets, listSecrets, ({ withoutUses }) =>
+      withoutUses ? AFTER_REACTOR : { ...AFTER_REACTOR, opensOthers: true },
+    ),
+    handleQuery(secretOperations.listUnwrittenSecrets, listUnwrittenSecrets, { ...AFTER_REACTOR, ...OF_RUN }),
     handleQuery(secretOperations.explainSecret, explainSecret),
     handleQuery(secretOperations.listAllowances, listAllowances),
     handleCommand(secretOperations.allowValue, async ({ ledger, read }, request) =>

@@ -1,5 +1,5 @@
 import type { KeyId } from '#core';
-import { placementOf, revisionsOfState, revisionsOfType } from '#features/history';
+import { placementOf, revisionsOfState } from '#features/history';
 import {
   DeclaredSecrets,
   factsOfAll,
@@ -10,51 +10,24 @@ import {
   planSubjects,
   recordSubjects,
   runsOf,
-  valuesIn,
+  sensitivePathsIn,
 } from '#features/runs';
 import { isOutput } from '#features/states';
 import type { RunRecord } from '#recording';
-import {
-  factsOf,
-  learnSensitiveAttribute,
-  rememberFacts,
-  rememberProducer,
-  sensitiveAttributes,
-  type Subject,
-} from '#redaction';
-import { fromJson, toJson, type Projection, type ProjectionContext } from '#store';
+import { rememberFacts, rememberProducer, type Subject } from '#redaction';
+import { fromJson, PACK_BYTES, toJson, type Projection, type ProjectionContext } from '#store';
 import { parseAddress, type Plan } from '#terraform';
 import { learnFromRevisions } from './learn-from-versions.js';
+import { learnSchemas } from './learn-schemas.js';
 import { db } from './tables.js';
 
-/** A schema is a provider's word, and only these many of its attributes are taken from one value. */
-const MAX_LEARNED_PATHS = 200;
+/** A plan is parsed without a pause. */
+const HEAVY_PLAN_BYTES = 16 * 1024 * 1024;
 
 interface Learning {
   readonly state: string;
   readonly key: KeyId;
   readonly records: readonly RunRecord[];
-}
-
-/** The types of which the records show a sensitive attribute that was not known. */
-function learnSchemas({ tables }: ProjectionContext, records: readonly RunRecord[]): Set<string> {
-  const seen = new Set<string>();
-  const learned = new Set<string>();
-  for (const record of records) {
-    if (record.type !== 'CallStarted' || record.resourceType === undefined) continue;
-    const type = record.resourceType;
-    for (const steps of valuesIn(record).flatMap(
-      (value) => value?.sensitive?.slice(0, MAX_LEARNED_PATHS) ?? [],
-    )) {
-      const path = steps
-        .flatMap((step) => (typeof step === 'string' ? step : typeof step.key === 'string' ? '*' : []))
-        .join('.');
-      if (seen.has(`${type} ${path}`)) continue;
-      seen.add(`${type} ${path}`);
-      if (learnSensitiveAttribute(tables, type, path)) learned.add(type);
-    }
-  }
-  return learned;
 }
 
 /** Rules and schemas also make secrets of what the versions so far hold. */
@@ -72,15 +45,15 @@ async function learnRulesAndSchemas(
     );
     await learnFromRevisions(context, ruled, (subject) => declared.factsOf(subject));
   }
-  for (const type of learnSchemas(context, records)) {
-    const schemas = sensitiveAttributes(tables);
-    await learnFromRevisions(context, revisionsOfType(tables, type), (subject) => factsOf(subject, schemas));
-  }
+  learnSchemas(context, sensitivePathsIn(records));
 }
 
-async function planOfRun({ tables, ledger }: ProjectionContext, run: string): Promise<Plan | undefined> {
+async function planOfRun(
+  { tables, ledger, load }: ProjectionContext,
+  run: string,
+): Promise<Plan | undefined> {
   const [json] = tables.column(db.selectFrom('run_plans').select('json').where('run', '=', run));
-  return json === undefined ? undefined : runsOf(ledger).plan(fromJson(json));
+  return json === undefined ? undefined : load(() => runsOf(ledger).plan(fromJson(json)));
 }
 
 async function learnSecrets(
@@ -103,15 +76,17 @@ async function learnSecrets(
 /** Makes a run's secrets the state's from the start of its apply, whether or not a version ever holds them. */
 export const runSecretsProjection: Projection = {
   revision: 2,
-  async onEvent({ event }, context) {
+  async onEvent({ event, position }, context) {
     if (!isRunEvent(event)) return;
-    const { tables, ledger } = context;
+    const { tables, ledger, load } = context;
     const { runId: run, state } = event;
     const runs = runsOf(ledger);
     if (event.type === 'ArtifactStored' && event.data.kind === 'plan-json') {
       const { payload } = event.data;
-      const plan = await runs.plan(payload);
-      tables.run(db.replaceInto('run_plans').values({ run, state, json: toJson(payload) }));
+      // The others find it in the cache.
+      const isHeavy = 'packs' in payload && payload.packs.length * PACK_BYTES > HEAVY_PLAN_BYTES;
+      const plan = await (isHeavy ? context.heavy : load)(() => runs.plan(payload));
+      tables.run(db.replaceInto('run_plans').values({ run, state, position, json: toJson(payload) }));
       for (const subject of planSubjects(plan)) rememberProducer(tables, state, subject, run);
       // What a refresh found in a real object is no proposal.
       const found = plan.drift.map(({ address, type, after, afterSensitive }) => ({
@@ -122,8 +97,8 @@ export const runSecretsProjection: Projection = {
       }));
       await learnSecrets(context, { state, key: payload.key, records: [] }, plan, found);
     } else if (event.type === 'ApplyStarted') {
-      const loaded = await runs.load(run);
-      const { events, records } = await runs.history(loaded);
+      const loaded = await load(() => runs.load(run));
+      const { events, records } = await load(() => runs.history(loaded));
       // The stream may be further on, and rows must not depend on how far.
       const { first = 0, count = 0 } =
         events.slice(0, event.revision).findLast((one) => one.type === 'RecordsStored')?.data ?? {};
@@ -133,11 +108,11 @@ export const runSecretsProjection: Projection = {
       await learnSecrets(context, learning, plan, plan && [...planSubjects(plan)]);
     } else if (event.type === 'RecordsStored') {
       const applying = isApplying(tables, run);
-      if (!applying && isFromOtherBranch(tables, run)) return;
+      if (!applying && (event.data.declaresRules === false || isFromOtherBranch(tables, run))) return;
       const learning = {
         state,
         key: event.data.payload.key,
-        records: (await runs.batch(event.data)).records,
+        records: (await load(() => runs.batch(event.data))).records,
       };
       await learnRulesAndSchemas(context, learning);
       if (applying) await learnSecrets(context, learning, await planOfRun(context, run));

@@ -13,22 +13,28 @@ import {
 } from '#redaction';
 import type { ProjectionContext } from '#store';
 
+/** Searching or showing an object cannot pause, and takes some tens of milliseconds at this size. */
+const HEAVY_OBJECT_BYTES = 256 * 1024;
+
 /** Adds what versions hold to a state's secrets. */
 export const versionSecretsProjection: StateProjection = {
   revision: 3,
   async onVersion({ state, document, after, changes }, context) {
-    const { tables, ledger, breathe } = context;
+    const { tables, ledger, breathe, heavy } = context;
     const schemas = sensitiveAttributes(tables);
     const declared = await DeclaredSecrets.of(tables, ledger, state);
     const facts: Fact[][] = [];
     for (const { after: entry } of changes) {
       if (!entry) continue;
       const subject = subjectOfObject(readAt(after, entry));
-      facts.push(
-        factsOf(subject, schemas),
-        cloudIdFacts(subject),
-        isOutput(entry) ? [] : declared.factsOf(subject),
-      );
+      const search = (): number =>
+        facts.push(
+          factsOf(subject, schemas),
+          cloudIdFacts(subject),
+          isOutput(entry) ? [] : declared.factsOf(subject),
+        );
+      if (entry.end - entry.start >= HEAVY_OBJECT_BYTES) await heavy(search);
+      else search();
       rememberProducer(tables, state, subject);
       await breathe();
     }
@@ -36,7 +42,7 @@ export const versionSecretsProjection: StateProjection = {
   },
 };
 
-/** Does something for a state that is not the event's. A purged or damaged one shows nothing, and must not stop the others. */
+/** For what was projected earlier. What is purged or damaged shows nothing, and must not stop the rest. */
 export async function unlessUnreadable(learn: () => Promise<void>): Promise<void> {
   try {
     await learn();
@@ -53,7 +59,7 @@ export async function learnFromRevisions(
 ): Promise<void> {
   for (const revision of revisions) {
     await unlessUnreadable(async () => {
-      const object = await readRevision(context.ledger, revision);
+      const object = await context.load(() => readRevision(context.ledger, revision));
       if (object)
         await rememberFacts(context, revision.state, revision.key, factsIn(subjectOfObject(object)));
     });

@@ -4,10 +4,10 @@ import type { Page, SecretEvent, SecretsQuery, SecretSummary } from '#contract';
 import { parseDurationMs } from '#core';
 import { historiesOf } from '#features/history';
 import type { Reader, StateReader } from '#redaction';
-import { fromJson, isAmong, type Tables } from '#store';
+import { breathing, fromJson, isAmong, type Tables } from '#store';
 import { otherUses } from './other-uses.js';
 import { secrets } from './rows.js';
-import { placeOfSecret } from './shown-secret-path.js';
+import { SecretPlaces } from './secret-places.js';
 import { db, type SecretRow } from './tables.js';
 
 const DAY_MS = 86_400_000;
@@ -23,9 +23,13 @@ function entriesOf(tables: Tables, secret: number, limit: number, type?: SecretE
   return tables.column(newest).reverse().map(fromJson);
 }
 
-async function summaryOf(reader: StateReader, row: SecretRow, reveal: boolean): Promise<SecretSummary> {
-  const { tables, state, now } = reader;
-  const { address, path, wholePath } = await placeOfSecret(reader, row);
+async function summaryOf(
+  places: SecretPlaces,
+  row: SecretRow,
+  { reveal, withoutUses }: SecretsQuery,
+): Promise<SecretSummary> {
+  const { tables, state, now } = places.reader;
+  const { address, path, wholePath } = await places.ofSecret(row);
   const counts = tables.get(
     db
       .selectFrom('secret_events')
@@ -49,7 +53,7 @@ async function summaryOf(reader: StateReader, row: SecretRow, reveal: boolean): 
     cleared: row.cleared === 1,
     writeOnly: row.write_only === 1,
     outsideChangesUndetectable: row.undetectable === 1 && row.cleared === 0,
-    alsoUsedAt: await otherUses(reader, row, { state, address, path }),
+    alsoUsedAt: withoutUses ? [] : await otherUses(places, row, { state, address, path }),
     history: entriesOf(tables, row.id, MAX_HISTORY),
   };
 }
@@ -70,14 +74,17 @@ export async function listSecrets(
   if (query.undetectable) selected = selected.where((row) => row.and({ cleared: 0, undetectable: 1 }));
   const reveal = await reader.reveals({ via: 'secrets' });
   const rows = reader.tables.all(selected.orderBy('id').limit(query.limit + 1));
+  const [places, breathe] = [new SecretPlaces(reader), breathing()];
   return mapPageInTurn(
     pageOf(rows, query, ({ id }) => id),
-    (row) => summaryOf(reader, row, reveal),
+    async (row) => {
+      await breathe();
+      return summaryOf(places, row, { ...query, reveal });
+    },
   );
 }
 
 export function countOverdueSecrets(reader: StateReader, age: string): number {
-  return reader.tables.all(
-    db.selectFrom('secrets').select('id').where('state', '=', reader.state).where(olderThan(reader, age)),
-  ).length;
+  const count = db.selectFrom('secrets').select(({ fn }) => fn.countAll<number>().as('count'));
+  return reader.tables.get(count.where('state', '=', reader.state).where(olderThan(reader, age)))?.count ?? 0;
 }

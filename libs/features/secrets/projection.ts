@@ -1,12 +1,20 @@
 import type { Updateable } from 'kysely';
 import type { SecretEvent } from '#contract';
-import type { Recorded } from '#core';
+import { getOrAdd, type Recorded } from '#core';
 import { historyAt } from '#features/history';
 import { authorOf } from '#features/states';
-import { toJson, type Projection, type Tables, type Vault } from '#store';
+import {
+  loadJson,
+  precompiled,
+  toJson,
+  type Projection,
+  type ProjectionContext,
+  type Tables,
+  type Vault,
+} from '#store';
 import { isSecretEvent, type SecretItem, type SecretStreamEvent } from './domain/events.js';
-import { secretsOfObject } from './rows.js';
-import { db, SCHEMA, type SecretTables } from './tables.js';
+import { secretsByObject } from './rows.js';
+import { db, SCHEMA, type SecretRow, type SecretTables } from './tables.js';
 
 type Event = Recorded<SecretStreamEvent> & { readonly state: string };
 
@@ -48,17 +56,35 @@ function historyEntry(tables: Tables, event: Event, { writtenIn }: SecretItem): 
   return { type, time, actor, who, runId, version };
 }
 
-function projectItem(tables: Tables, vault: Vault, event: Event, item: SecretItem): void {
+const lastSecretId = precompiled(({ first, last }: ProjectionContext['ids']) =>
+  db
+    .selectFrom('secrets')
+    .select('id')
+    .where('id', '>=', first)
+    .where('id', '<=', last)
+    .orderBy('id', 'desc')
+    .limit(1),
+);
+
+/** Gives the id of the secret at a path of an object, which it adds if it is new. */
+function secretIds(
+  { tables, ids, partition: state }: ProjectionContext,
+  vault: Vault,
+): (history: number, path: string) => number {
+  const secretsOf = secretsByObject(tables, vault);
+  return (history, path) => {
+    const rows: Map<string, Pick<SecretRow, 'id'>> = secretsOf(history);
+    return getOrAdd(rows, path, () => {
+      const id = (tables.get(lastSecretId(ids))?.id ?? ids.first) + 1;
+      const sealed = toJson(vault.seal(Buffer.from(path)));
+      tables.run(db.insertInto('secrets').values({ id, state, history, sealed_path: sealed }));
+      return { id };
+    }).id;
+  };
+}
+
+function projectItem(tables: Tables, id: number, event: Event, item: SecretItem): void {
   const { state } = event;
-  const history = historyAt(tables, state, item.address, event.data.version, item.removed);
-  if (history === undefined) return;
-  const id =
-    secretsOfObject(tables, vault, history).get(item.path)?.id ??
-    tables.run(
-      db
-        .insertInto('secrets')
-        .values({ state, history, sealed_path: toJson(vault.seal(Buffer.from(item.path))) }),
-    ).id;
   const { print } = item;
   const reused =
     print !== undefined &&
@@ -86,11 +112,13 @@ export const secretHistoryProjection: Projection = {
   revision: 1,
   schema: SCHEMA,
 
-  async onEvent({ event }, { tables, ledger, breathe }) {
+  async onEvent({ event }, context) {
     if (!isSecretEvent(event)) return;
-    const vault = await ledger.vaults.forReading(event.data.items.key);
-    for (const item of await ledger.vaults.getJson<SecretItem[]>(event.data.items)) {
-      projectItem(tables, vault, event, item);
+    const { tables, ledger, breathe } = context;
+    const idOf = secretIds(context, await ledger.vaults.forReading(event.data.items.key));
+    for (const item of await loadJson<SecretItem[]>(context, event.data.items)) {
+      const history = historyAt(tables, event.state, item.address, event.data.version, item.removed);
+      if (history !== undefined) projectItem(tables, idOf(history, item.path), event, item);
       await breathe();
     }
   },

@@ -1,34 +1,81 @@
 import { revisionsOfState } from '#features/history';
-import { planSubjects, runsOf } from '#features/runs';
-import { isStateEvent } from '#features/states';
-import { consumersOf, factsAt, rememberFacts, remoteStateName, type Fact, type Subject } from '#redaction';
-import { fromJson, type Projection, type ProjectionContext } from '#store';
+import { isRunEvent, planSubjects, runsOf } from '#features/runs';
+import { isStateEvent, type StateProjection } from '#features/states';
+import {
+  consumersOf,
+  factsAt,
+  producersOf,
+  rememberFacts,
+  remoteStateName,
+  type Fact,
+  type Subject,
+} from '#redaction';
+import { fromJson, isAmong, type ProjectionContext } from '#store';
 import { valueAt } from '#terraform';
 import { learnFromRevisions, unlessUnreadable } from './learn-from-versions.js';
 import { db } from './tables.js';
 
-async function hideOutputs(context: ProjectionContext, consumer: string, producer: string): Promise<void> {
-  const { tables, ledger } = context;
+const PRODUCER_PURGED = 'producer-purged';
+
+/** In what the consumer read before the purge. */
+async function hideOutputs(context: ProjectionContext, producer: string): Promise<void> {
+  const { tables, ledger, partition: consumer, breathe } = context;
+  const [purgedAt = 0] = tables.column(
+    db.selectFrom('purges').select('position').where('producer', '=', producer),
+  );
   const outputsOf = (subject: Subject): Fact[] =>
     remoteStateName(subject.value) === producer
       ? factsAt(subject, ['outputs'], valueAt(subject.value, ['outputs']) ?? null, 'credential')
       : [];
-  await learnFromRevisions(context, revisionsOfState(tables, consumer, 'terraform_remote_state'), outputsOf);
+  const revisions = revisionsOfState(tables, consumer, 'terraform_remote_state');
+  await learnFromRevisions(
+    context,
+    revisions.filter(({ position }) => position < purgedAt),
+    outputsOf,
+  );
   // A plan that was never applied holds outputs that no version does.
-  for (const json of tables.column(db.selectFrom('run_plans').select('json').where('state', '=', consumer))) {
+  const plans = db.selectFrom('run_plans').select('json').where('state', '=', consumer);
+  for (const json of tables.column(plans.where('position', '<', purgedAt))) {
     await unlessUnreadable(async () => {
-      const subjects = [...planSubjects(await runsOf(ledger).plan(fromJson(json)))];
+      const subjects = [...planSubjects(await context.load(() => runsOf(ledger).plan(fromJson(json))))];
       await rememberFacts(context, consumer, fromJson(json).key, subjects.flatMap(outputsOf));
     });
+    await breathe();
   }
 }
 
+/** A consumer may be projected after a purge that came later in the log. */
+function noteLaterPurges(
+  { tables, partition, tell }: ProjectionContext,
+  position: number,
+  run?: string,
+): void {
+  const producers = producersOf(tables, partition, run);
+  if (producers.length === 0) return;
+  const later = db.selectFrom('purges').select('producer').where('position', '>', position);
+  for (const subject of tables.column(later.where(isAmong('producer', producers))))
+    tell(partition, { type: PRODUCER_PURGED, subject });
+}
+
 /** Which of a purged state's outputs were secret is no longer known, so its consumers hide them all. */
-export const purgedProducersProjection: Projection = {
-  revision: 3,
-  async onEvent({ event }, context) {
+export const purgedProducersProjection: StateProjection = {
+  revision: 4,
+
+  onEvent({ event, position }, context) {
+    if (isRunEvent(event) && event.type === 'ArtifactStored') noteLaterPurges(context, position, event.runId);
     if (!isStateEvent(event) || event.type !== 'StatePurged') return;
-    for (const consumer of consumersOf(context.tables, event.state))
-      await hideOutputs(context, consumer, event.state);
+    const { tables, tell } = context;
+    const purge = db.insertInto('purges').values({ producer: event.state, position });
+    tables.run(
+      purge.onConflict((conflict) => conflict.doUpdateSet({ position }).where('position', '<', position)),
+    );
+    for (const consumer of consumersOf(tables, event.state))
+      tell(consumer, { type: PRODUCER_PURGED, subject: event.state });
+  },
+
+  onVersion: ({ position }, context) => noteLaterPurges(context, position),
+
+  async onMessage({ type, subject }, context) {
+    if (type === PRODUCER_PURGED) await hideOutputs(context, subject);
   },
 };

@@ -3,25 +3,33 @@ import {
   isFromOtherBranch,
   isRunEvent,
   lastTappedRun,
-  RUN_TRAFFIC,
+  isRunTraffic,
   runsOf,
   writeOnlyRules,
   type LoadedRun,
   type RunEvent,
   type WriteOnlyRules,
 } from '#features/runs';
-import { derive, isStateEvent, listEvent, makesVersion, type Derivation } from '#features/states';
+import {
+  derive,
+  derivedUpTo,
+  isStateEvent,
+  listEvent,
+  makesVersion,
+  type Derivation,
+} from '#features/states';
 import { breathing, type Reactor, type ReadModels } from '#store';
 import { decideSecretEvent } from './domain/decide.js';
 import {
   SECRET_EVENT_TYPES,
   type SecretEventType,
   type SecretItem,
+  type SecretsChecked,
   type SecretStreamEvent,
 } from './domain/events.js';
 import { observeApply, observeRefresh } from './observe-run.js';
 import { observeVersion, type ObjectObservation } from './observe-version.js';
-import { knownFrom, secretsOfObject } from './rows.js';
+import { knownFrom, secretsByObject } from './rows.js';
 
 export const SECRETS_REACTOR = 'secrets';
 
@@ -40,9 +48,10 @@ async function eventsFor(
   const { tables, vault, source } = derivation;
   const breathe = breathing();
   const decided: { type?: SecretEventType; item: SecretItem }[] = [];
+  const secretsOf = secretsByObject(tables, vault);
   for (const observation of observations) {
     const { history, saw, ...item } = observation;
-    const known = knownFrom(secretsOfObject(tables, vault, history).get(item.path));
+    const known = knownFrom(secretsOf(history).get(item.path));
     decided.push({ type: decideSecretEvent(known, observation, source.runId), item });
     await breathe();
   }
@@ -87,7 +96,8 @@ async function inRun(
 export function secretsReactor(models: ReadModels): Reactor {
   return {
     name: SECRETS_REACTOR,
-    skipTypes: RUN_TRAFFIC,
+    wants: (type) => !isRunTraffic(type),
+    doneUpTo: (state) => derivedUpTo(models.ledger, 'secret', state),
     async react(source) {
       if (isStateEvent(source) && makesVersion(source)) {
         await derive(
@@ -99,9 +109,11 @@ export function secretsReactor(models: ReadModels): Reactor {
         );
       } else if (isRunEvent(source) && RUN_SOURCES.has(source.type)) {
         const run = await runsOf(models.ledger).load(source.runId);
-        await derive(models, 'secret', { source, key: run.head.key }, async (derivation) =>
-          eventsFor(derivation, await inRun(derivation, run, source)),
-        );
+        await derive(models, 'secret', { source, key: run.head.key }, async (derivation) => {
+          const events = await eventsFor(derivation, await inRun(derivation, run, source));
+          const checked: SecretsChecked = { type: 'SecretsChecked', data: derivation.facts };
+          return events.length === 0 && source.type === 'PlanRecorded' ? [checked] : events;
+        });
       }
     },
   };

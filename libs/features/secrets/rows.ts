@@ -16,6 +16,15 @@ export function secretsOfObject(
   return new Map(rows.map((row) => [vault.open(fromJson(row.sealed_path)).toString(), row]));
 }
 
+/** As `secretsOfObject`, for a list in which one object's items come together. Each path costs a decryption. */
+export function secretsByObject(tables: Tables, vault: Vault): (history: number) => Map<string, SecretRow> {
+  let last: { history: number; rows: Map<string, SecretRow> } | undefined;
+  return (history) => {
+    if (last?.history !== history) last = { history, rows: secretsOfObject(tables, vault, history) };
+    return last.rows;
+  };
+}
+
 export function knownFrom(row: SecretRow | undefined): KnownSecret | undefined {
   return (
     row && {

@@ -12,16 +12,20 @@ export const SCHEMA = `
     unreadable INTEGER NOT NULL DEFAULT 0, undetectable INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX secrets_by_state ON secrets (state);
+  CREATE INDEX secrets_by_print ON secrets (state, print);
   CREATE INDEX secrets_by_history ON secrets (history);
   CREATE TABLE secret_events (state TEXT NOT NULL, secret INTEGER NOT NULL, type TEXT NOT NULL, print TEXT, entry TEXT NOT NULL);
   CREATE INDEX secret_events_by_secret ON secret_events (secret);
-  CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX secret_events_by_state ON secret_events (state);
+  CREATE TABLE run_plans (run TEXT PRIMARY KEY, state TEXT NOT NULL, position INTEGER NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX run_plans_by_state ON run_plans (state);
+  CREATE TABLE purges (producer TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE allowances (state TEXT NOT NULL, id INTEGER NOT NULL, event TEXT NOT NULL, PRIMARY KEY (state, id)) WITHOUT ROWID;
 `;
 
 export interface SecretTables {
   secrets: {
-    id: Generated<number>;
+    id: number;
     state: string;
     /** The object's history. */
     history: number;
@@ -44,7 +48,9 @@ export interface SecretTables {
     print: string | null;
     entry: Json<SecretEvent>;
   };
-  run_plans: { run: string; state: string; json: Json<PayloadRef> };
+  run_plans: { run: string; state: string; position: number; json: Json<PayloadRef> };
+  /** Each purged state's last purge. */
+  purges: { producer: string; position: number };
   /** Those that stand. */
   allowances: { state: string; id: number; event: Json<Recorded<SecretAllowed>> };
 }

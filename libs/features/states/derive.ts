@@ -1,11 +1,21 @@
 import type { DomainEvent, KeyId, Recorded } from '#core';
-import { recordAt, stateIdOf, type Ledger, type ReadModels, type Tables, type Vault } from '#store';
+import {
+  partitionsNamed,
+  recordAt,
+  stateIdOf,
+  type Ledger,
+  type ReadModels,
+  type Tables,
+  type Vault,
+} from '#store';
 import { derivedAggregate, type Derived, type DerivedList, type EventName } from './domain/derived.js';
 import type { ObjectName } from './domain/events.js';
 import { versionAtPosition } from './version-rows.js';
 
 const MAX_LOGGED_ADDRESSES = 20;
 const MAX_LOGGED_ADDRESS_LENGTH = 400;
+
+type Category = 'drift' | 'secret';
 
 export type Source = Recorded & { readonly state: string };
 
@@ -38,7 +48,7 @@ function factsOf(tables: Tables, { state, stream, revision, time }: Source, posi
 /** Appends what follows from `source` to the state's stream of a category: once, whichever servers try. */
 export async function derive(
   models: ReadModels,
-  category: 'drift' | 'secret',
+  category: Category,
   { source, key }: { readonly source: Source; readonly key: KeyId },
   decide: (derivation: Derivation) => Promise<DomainEvent<string, Derived>[]>,
 ): Promise<void> {
@@ -51,11 +61,19 @@ export async function derive(
     { actor, runId, state },
     async (last) => {
       if (last && (await positionOf(ledger, last)) >= position) return [];
-      const tables = await models.current();
-      const vault = await ledger.vaults.forReading(key);
-      return decide({ ledger, tables, vault, source, position, facts: factsOf(tables, source, position) });
+      return models.read(async (view) => {
+        const { tables } = await view.require(partitionsNamed(state));
+        const vault = await ledger.vaults.forReading(key);
+        return decide({ ledger, tables, vault, source, position, facts: factsOf(tables, source, position) });
+      });
     },
   );
+}
+
+/** The position of the last source that anything in a state's stream of a category was derived from. */
+export async function derivedUpTo(ledger: Ledger, category: Category, state: string): Promise<number> {
+  const { head } = await ledger.journal.load(`${category}-${stateIdOf(state)}`, derivedAggregate);
+  return head ? positionOf(ledger, head) : 0;
 }
 
 /** One event for all the items, or none for none. */

@@ -76,7 +76,7 @@ const editHandlers: Handler[] = [
   ),
   handleCommand(adminOperations.purgeState, async ({ ledger, caller, read }, { state }) => {
     const versions = await purgeState(ledger, state, caller, async () =>
-      isKnownState((await read({ anyState: true })).tables, state),
+      isKnownState((await read({ anyState: true, evenSetAside: true })).tables, state),
     );
     // A server that the CLI started for this command would otherwise stop with the rows still there.
     await read();
@@ -93,16 +93,16 @@ export function statesFeature(rules: RunRules): Feature<StateProjection> {
       ...engineHandlers(rules),
       ...editHandlers,
       handleQuery(stateOperations.listStates, listStates),
-      handleQuery(stateOperations.getState, stateSummary),
+      handleQuery(stateOperations.getState, stateSummary, { evenSetAside: true }),
       handleQuery(stateOperations.listVersions, listVersions),
       handleQuery(stateOperations.exportVersion, exportVersion),
       handleQuery(stateOperations.listRejectedWrites, listRejectedWrites),
       handleQuery(stateOperations.exportRejectedWrite, exportRejectedWrite),
       handleQuery(adminOperations.backup, (reader) => reader.inspect(backUp), { fromStreams: true }),
-      handleQuery(lockOperations.listLocks, listLocks),
+      handleQuery(lockOperations.listLocks, listLocks, { evenSetAside: true }),
       handleCommand(lockOperations.holdState, async ({ ledger, caller, read }, hold) => {
         // A lock on a misspelt name would protect nothing, and reading fails for one.
-        await read();
+        await read({ evenSetAside: true });
         return { id: await holdState(ledger, hold.state, caller, hold, rules) };
       }),
       handleCommand(lockOperations.releaseState, ({ ledger, caller }, release) =>

@@ -1,4 +1,4 @@
-export { derive, listEvent, type Derivation } from './derive.js';
+export { derive, derivedUpTo, listEvent, type Derivation } from './derive.js';
 export { describeList, type Derived, type DerivedList, derivedAggregate } from './domain/derived.js';
 export type { DoubtEnding, DoubtEvent, OpenDoubts } from './domain/doubt-events.js';
 export { nextSerial } from './domain/editing.js';

@@ -6,6 +6,9 @@ import { changesBetween } from './entries.js';
 import { keyIdOf } from './state-streams.js';
 import { lastReadable } from './version-rows.js';
 
+/** From here on, one query about a state can hold a thread for some tenths of a second. */
+const HEAVY_STATE_BYTES = 32 * 1024 * 1024;
+
 /** A readable version, and how it differs from the last one. Outputs count as objects: see `outputEntries`. */
 export interface VersionStep {
   readonly event: Recorded<VersionEvent>;
@@ -28,34 +31,46 @@ export interface StateProjection extends Projection {
 
 async function versionStep(
   { event, position }: LoggedEvent,
-  { tables, ledger }: ProjectionContext,
+  { tables, ledger, load, heavy }: ProjectionContext,
 ): Promise<VersionStep | undefined> {
   if (!isStateEvent(event) || !makesVersion(event) || event.data.written.opaque) return undefined;
   const { state, data } = event;
   const previousRef = lastReadable(tables, state)?.document;
-  const previous = previousRef && (await ledger.files.load(previousRef));
-  const { document, state: after } = await ledger.files.load(data.written.document, previous);
-  if (after.kind === 'opaque') return undefined;
-  const before = previous?.state.kind === 'readable' ? previous.state : undefined;
-  const changes = await changesBetween(before, after);
-  return { event, position, state, version: data.written.version, document, before, after, changes };
+  const compare = async (): Promise<VersionStep | undefined> => {
+    const previous = previousRef && (await ledger.files.load(previousRef));
+    const { document, state: after } = await ledger.files.load(data.written.document, previous);
+    if (after.kind === 'opaque') return undefined;
+    const before = previous?.state.kind === 'readable' ? previous.state : undefined;
+    const changes = await changesBetween(before, after);
+    return { event, position, state, version: data.written.version, document, before, after, changes };
+  };
+  return data.written.size >= HEAVY_STATE_BYTES ? heavy(compare) : load(compare);
 }
 
-/** Adds the projection that compares each version once for all the others, and erases purged states from them. */
+/** Adds the projections that compare each version once for all the others, and erase purged states from them. */
 export function followingStates(projections: readonly StateProjection[]): Projection[] {
   const kept = projections.flatMap(({ outlastsPurge = [] }) => outlastsPurge);
+  const steps = new WeakMap<LoggedEvent, VersionStep | undefined>();
+  // Before any row of the event is written, so that a crash while a large version is read costs nothing.
+  const first: Projection = {
+    revision: 1,
+    async onEvent(logged, context) {
+      steps.set(logged, await versionStep(logged, context));
+    },
+  };
   const last: Projection = {
     revision: 1,
+    erasingTypes: ['StatePurged'],
     async onEvent(logged, context) {
       const { event } = logged;
       if (isStateEvent(event) && event.type === 'StatePurged') {
-        eraseState(context, event.state, kept);
+        await eraseState(context, kept);
         // Every server gets here, and not only the one that destroyed the keys.
         context.ledger.keyring.forget(keyIdOf(event.state, event.data.generation));
       }
-      const step = await versionStep(logged, context);
+      const step = steps.get(logged);
       if (step) for (const { onVersion } of projections) await onVersion?.(step, context);
     },
   };
-  return [...projections, last];
+  return [first, ...projections, last];
 }

@@ -4,7 +4,7 @@ import { queueDelivery } from './deliveries.js';
 import type { Notice } from './domain/deliveries.js';
 import { webhookFormats } from './domain/format.js';
 import { webhookNamed, type Webhook } from './domain/webhooks.js';
-import { deliveriesProjection, listDeliveries } from './projection.js';
+import { deliveriesProjection, listDeliveries, OF_DELIVERIES } from './projection.js';
 import { addWebhook, listWebhooks, removeWebhook } from './webhooks.js';
 
 function summaryOf({ name, origin, topics, scope, createdAt, createdBy }: Webhook): WebhookSummary {
@@ -38,8 +38,11 @@ export const webhooksFeature: Feature = {
       };
       return queueDelivery(ledger, webhookNamed(await listWebhooks(ledger), name), notice);
     }),
-    handleQuery(webhookOperations.listDeliveries, async (reader, query) =>
-      listDeliveries(reader.tables, webhookNamed(await reader.inspect(listWebhooks), query.name), query),
+    handleQuery(
+      webhookOperations.listDeliveries,
+      async (reader, query) =>
+        listDeliveries(reader.tables, webhookNamed(await reader.inspect(listWebhooks), query.name), query),
+      OF_DELIVERIES,
     ),
   ],
 };

@@ -12,6 +12,10 @@ const TOPIC_OF_EVENT: ReadonlyMap<string, WebhookTopic> = new Map([
   ['DoubtsRaised', 'doubt.raised'],
 ]);
 
+export function mayBeNews(type: string): boolean {
+  return TOPIC_OF_EVENT.has(type) || type === 'RunSealed';
+}
+
 /** One for each silence: a run that comes back and falls silent again is news again. */
 function interruption(runId: string, { state, job, lastSeenAt }: RunHead, time: string): Notice {
   const key = `${runId}/${lastSeenAt}`;
@@ -46,8 +50,10 @@ export async function noticeOfEvent(ledger: Ledger, event: Recorded): Promise<No
 }
 
 /** Silence is no event, so it must be looked for. Until `listeningSince`, it may have been the server's fault. */
-export function interruptions({ tables, now }: Reader, listeningSince: Date): Notice[] {
+export function interruptions({ tables, now, unread }: Reader, listeningSince: Date): Notice[] {
   return openRuns(tables).flatMap(({ id, head }) => {
+    // Its last signs of life may not be projected.
+    if (unread.has(head.state)) return [];
     const { leaseMs } = head.job;
     if (runStatus(head, now) !== 'interrupted' || now.getTime() - listeningSince.getTime() <= leaseMs)
       return [];
@@ -57,7 +63,7 @@ export function interruptions({ tables, now }: Reader, listeningSince: Date): No
 
 export async function messageOfNotice(reader: Reader, notice: Notice): Promise<WebhookMessage> {
   const { topic, time, actor, state, runId } = notice;
-  const run = runId === undefined ? undefined : runSummary(reader, runId);
+  const run = runId === undefined || reader.unread.has(state ?? '') ? undefined : runSummary(reader, runId);
   const note = state === undefined ? undefined : await reader.on(state).note(notice.note);
   return {
     type: topic,

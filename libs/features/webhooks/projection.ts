@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
-import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
+import { cursorNumber, mapPage, pageOf, type Paging, type QueryOptions } from '#bus';
 import type { Page, WebhookDelivery } from '#contract';
 import { categoryOf, type Recorded } from '#core';
 import type { Reader } from '#redaction';
-import { fromJson, toJson, type Projection, type Tables } from '#store';
+import { fromJson, partitionOfCategory, partitionsNamed, toJson, type Projection, type Tables } from '#store';
 import { deliveryStream, type Delivery, type DeliveryEvent } from './domain/deliveries.js';
 import type { Webhook } from './domain/webhooks.js';
 import { db, SCHEMA } from './tables.js';
@@ -18,9 +18,14 @@ export const deliveriesProjection: Projection = {
     const id = event.stream.slice(deliveryStream('').length);
     const head = toJson(stored as Delivery);
     if (event.type === 'DeliveryQueued')
-      tables.run(db.insertInto('deliveries').values({ position, id, webhook: event.data.webhook, head }));
+      tables.run(db.replaceInto('deliveries').values({ position, id, webhook: event.data.webhook, head }));
     else tables.run(db.updateTable('deliveries').set({ head }).where('id', '=', id));
   },
+};
+
+/** For a reader of deliveries. */
+export const OF_DELIVERIES: QueryOptions = {
+  concerns: () => partitionsNamed(partitionOfCategory('delivery')),
 };
 
 const deliveries = db.selectFrom('deliveries');

@@ -1,8 +1,14 @@
 export { allowanceOf, hiddenParts } from './explain.js';
 export { type Fact, factsAt, factsOf, cloudIdFacts } from './finding/facts.js';
+export { isShipped } from './finding/sensitive-attributes.js';
 export { markedParts, type Subject } from './finding/subject.js';
 export {
   consumersOf,
+  learnedAttributes,
+  producersOf,
+  producersOfScope,
+  SCHEMAS_STREAM,
+  withConsumers,
   knownSecretsProjection,
   rememberProducer,
   remoteStateName,
@@ -18,4 +24,4 @@ export type { Redactor } from './redactor.js';
 export { Redactors } from './redactors.js';
 export { shownPath } from './shown-path.js';
 export { inClear, reshaped, type Shown, type ShownValue } from './shown.js';
-export { unlessDamaged } from './unless-damaged.js';
+export { unlessUnread } from './unless-unread.js';

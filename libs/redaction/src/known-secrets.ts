@@ -1,11 +1,25 @@
-import type { JsonValue, KeyId, PayloadRef } from '#core';
-import { precompiled, toJson, Vault, type Projection, type ProjectionContext, type Tables } from '#store';
+import { sql } from 'kysely';
+import type { JsonValue, KeyId, PayloadRef, Principal } from '#core';
+import {
+  isAmong,
+  precompiled,
+  reachedBy,
+  toJson,
+  Vault,
+  type Partitions,
+  type Projection,
+  type ProjectionContext,
+  type Tables,
+} from '#store';
 import { valueAt } from '#terraform';
 import { FACT_KINDS, isHunted, type Fact, type FactKind } from './finding/facts.js';
 import { isShipped, SensitiveAttributes } from './finding/sensitive-attributes.js';
 import type { Subject } from './finding/subject.js';
 import type { SecretChange, SecretOrigin } from './matching/secret-set.js';
 import { db, SCHEMA } from './tables.js';
+
+/** One for the store, so that a new server knows every schema before it has projected the runs that showed them. */
+export const SCHEMAS_STREAM = 'schemas';
 
 type Row = { state: string; print: string };
 
@@ -72,6 +86,10 @@ export function learnSensitiveAttribute(tables: Tables, type: string, path: stri
   return tables.run(db.insertInto('sensitive_attributes').orIgnore().values({ type, path })).changes > 0;
 }
 
+export function learnedAttributes(tables: Tables): { type: string; path: string }[] {
+  return tables.all(db.selectFrom('sensitive_attributes').selectAll());
+}
+
 /** `texts` is a JSON list of what `allowanceOf` gives. Without it, the allowance is taken back. */
 export function setAllowance(tables: Tables, state: string, id: number, texts?: PayloadRef): void {
   tables.run(
@@ -102,6 +120,67 @@ export function consumersOf(tables: Tables, producer: string): string[] {
   return tables.column(
     db.selectFrom('secret_sources').select('state').distinct().where('producer', '=', producer),
   );
+}
+
+const producersInRun = precompiled(({ state, run }: { state: string; run: string }) =>
+  db.selectFrom('secret_sources').select('producer').where('state', '=', state).where('run', '=', run),
+);
+
+/** The states that a state reads or, with `run`, that its plan does. */
+export function producersOf(tables: Tables, state: string, run = ''): string[] {
+  return tables.column(producersInRun({ state, run }));
+}
+
+/** A state, and those whose secrets it inherits; with `run`, also through that run's plan. */
+export function stateAndProducers(state: string, run = ''): Partitions {
+  const sources = db
+    .withRecursive('sources(source)', (within) =>
+      within
+        .selectNoFrom((row) => row.val(state).as('source'))
+        .union(
+          within
+            .selectFrom('secret_sources')
+            .innerJoin('sources', 'source', 'state')
+            .select('producer as source')
+            .where('run', 'in', ['', run]),
+        ),
+    )
+    .selectFrom('sources')
+    .select('source');
+  return sql`name IN ${sources}`;
+}
+
+/** The states whose secrets any in a scope inherits. */
+export function producersOfScope(caller: Principal): Partitions {
+  const producers = db
+    .withRecursive('sources(source)', (within) =>
+      within
+        .selectFrom('secret_sources')
+        .select('producer as source')
+        .where('run', '=', '')
+        .where(reachedBy(caller))
+        .union(
+          within
+            .selectFrom('secret_sources')
+            .innerJoin('sources', 'source', 'state')
+            .select('producer as source')
+            .where('run', '=', ''),
+        ),
+    )
+    .selectFrom('sources')
+    .select('source');
+  return sql`name IN ${producers}`;
+}
+
+/** The states, and all that inherit secrets from one of them. */
+export function withConsumers(tables: Tables, states: readonly string[]): Set<string> {
+  const found = new Set(states);
+  for (let newest = states; newest.length > 0;) {
+    const consumers = db.selectFrom('secret_sources').select('state').distinct().where('run', '=', '');
+    newest = tables.column(consumers.where(isAmong('producer', newest))).filter((state) => !found.has(state));
+    for (const state of newest) found.add(state);
+  }
+  return found;
 }
 
 /** Only makes the tables, which are filled in the transaction of the rows that could show a secret. */

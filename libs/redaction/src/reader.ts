@@ -1,5 +1,6 @@
-import { hasCode, requireScope, type PayloadRef, type Principal } from '#core';
-import type { Ledger, ReadModels, Tables } from '#store';
+import { getOrAdd, hasCode, requireScope, type PayloadRef, type Principal } from '#core';
+import { partitionsNamed, type Ledger, type Moment, type Tables, type View } from '#store';
+import { stateAndProducers } from './known-secrets.js';
 import { recordRawRead, type RawRead } from './raw-reads.js';
 import { REVEALING, type Redactor } from './redactor.js';
 import type { Proposal, Redactors } from './redactors.js';
@@ -14,11 +15,16 @@ export interface Opened<Content> {
 
 /** One request's access to the ledger. */
 export interface Reading {
-  readonly models: ReadModels;
+  readonly ledger: Ledger;
+  readonly view: View;
   readonly redactors: Redactors;
   readonly caller: Principal;
   /** Absent for a query that does not wait for the projections. */
-  readonly tables?: Tables;
+  moment?: Moment;
+  /** States whose rows may be old or incomplete. The answer leaves them out, and the bus names them. */
+  readonly unread: ReadonlySet<string>;
+  /** Each state's redactor at the moment. */
+  readonly hiding: Map<string, Promise<Redactor>>;
   /** The caller asked to see secrets. */
   readonly reveal?: boolean;
   /** The states whose revealing has been recorded. */
@@ -34,13 +40,26 @@ export class Reader {
   }
 
   get tables(): Tables {
-    const { tables } = this.reading;
-    if (!tables) throw new Error('This query does not wait for the projections');
-    return tables;
+    return this.moment.tables;
+  }
+
+  /** Up to this position in the log, no state that was read lacks an event. */
+  get horizon(): number {
+    return this.moment.horizon;
+  }
+
+  get unread(): ReadonlySet<string> {
+    return this.reading.unread;
   }
 
   get now(): Date {
-    return this.reading.models.ledger.clock();
+    return this.reading.ledger.clock();
+  }
+
+  protected get moment(): Moment {
+    const { moment } = this.reading;
+    if (!moment) throw new Error('This query does not wait for the projections');
+    return moment;
   }
 
   /** Fails for a state outside the caller's scope. */
@@ -51,7 +70,7 @@ export class Reader {
 
   /** For an answer that shows no value, such as a graph or a list of tokens. It comes with no means to show one. */
   async inspect<Content>(load: Load<Content>): Promise<Content> {
-    return load(this.reading.models.ledger);
+    return load(this.reading.ledger);
   }
 }
 
@@ -77,7 +96,8 @@ export class StateReader extends Reader {
   openLatest<Content>(load: Load<Content>, read?: RawRead['data']): Promise<Opened<Content>> {
     return this.open(async (ledger) => {
       const content = await load(ledger);
-      await this.reading.models.current();
+      this.reading.moment = await this.reading.view.require(partitionsNamed(this.state));
+      this.reading.hiding.clear();
       return content;
     }, read);
   }
@@ -85,15 +105,15 @@ export class StateReader extends Reader {
   /** Content as it is stored, secrets and all. It needs the permission, and is recorded before it is returned. */
   async openRaw<Content>(load: Load<Content>, read: RawRead['data']): Promise<Content> {
     const content = await this.inspect(load);
-    await recordRawRead(this.reading.models.ledger, this.state, this.caller, read);
+    await recordRawRead(this.reading.ledger, this.state, this.caller, read);
     return content;
   }
 
   /** Whether the caller asked to see secrets. The first such answer is recorded. */
   async reveals(read: RawRead['data'] | undefined): Promise<boolean> {
     if (!read || !this.reading.reveal) return false;
-    const { models, revealed } = this.reading;
-    if (!revealed.has(this.state)) await recordRawRead(models.ledger, this.state, this.caller, read);
+    const { ledger, revealed } = this.reading;
+    if (!revealed.has(this.state)) await recordRawRead(ledger, this.state, this.caller, read);
     revealed.add(this.state);
     return true;
   }
@@ -103,20 +123,30 @@ export class StateReader extends Reader {
     if (!this.reading.reveal) await this.hiding();
   }
 
-  /** The text of an event's note, redacted. A damaged or erased state's notes are left out. */
+  /** The text of an event's note, redacted. It is left out if the state is erased, or its secrets are not all known. */
   async note(note: PayloadRef | undefined): Promise<string | undefined> {
     if (!note) return undefined;
     try {
       const { content, redactor } = await this.open(({ vaults }) => vaults.get(note));
       return redactor.text(content.toString());
     } catch (error) {
-      if (hasCode(error, 'key_destroyed', 'history_damaged', 'payload_damaged')) return undefined;
+      if (hasCode(error, 'key_destroyed', 'history_damaged', 'payload_damaged', 'state_set_aside'))
+        return undefined;
       throw error;
     }
   }
 
   /** The redactor that `open` gives a reader; with a proposal, for what comes from that run. */
   hiding(proposal?: Proposal): Promise<Redactor> {
-    return this.reading.redactors.of(this.tables, this.state, proposal);
+    const { state, moment } = this;
+    const { view, redactors, hiding } = this.reading;
+    // A value may be a copy of a producer's secret, so the producers must be as far on as this state.
+    const make = async (): Promise<Redactor> =>
+      redactors.of(
+        await view.alongside(moment, state, stateAndProducers(state, proposal?.run)),
+        state,
+        proposal,
+      );
+    return proposal ? make() : getOrAdd(hiding, state, make);
   }
 }

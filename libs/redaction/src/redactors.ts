@@ -1,29 +1,26 @@
 import { LRUCache } from 'lru-cache';
 import type { KeyId } from '#core';
-import { breathing, fromJson, precompiled, readCheckpoint, requireIntact, Vaults, type Tables } from '#store';
+import {
+  breathing,
+  fromJson,
+  listPartitions,
+  partitionOfCategory,
+  precompiled,
+  readCheckpoint,
+  requireIntact,
+  Vaults,
+  type Tables,
+} from '#store';
 import type { Fact } from './finding/facts.js';
-import { sensitiveAttributes, weighFacts } from './known-secrets.js';
+import { SCHEMAS_STREAM, sensitiveAttributes, stateAndProducers, weighFacts } from './known-secrets.js';
 import { SecretSet, type SecretChange } from './matching/secret-set.js';
 import { HidingRedactor, type Redactor, type SecretSource } from './redactor.js';
 import { db } from './tables.js';
 
 const CACHE_BYTES = 64 * 1024 * 1024;
 
-const stateAndProducers = precompiled(({ state, run }: { state: string; run: string }) =>
-  db
-    .withRecursive('sources(name)', (within) =>
-      within
-        .selectNoFrom((row) => row.val(state).as('name'))
-        .union(
-          within
-            .selectFrom('secret_sources')
-            .innerJoin('sources', 'name', 'state')
-            .select('producer as name')
-            .where('run', 'in', ['', run]),
-        ),
-    )
-    .selectFrom('sources')
-    .select('name'),
+const firstBatch = precompiled(({ state }: { state: string }) =>
+  db.selectFrom('secret_batches').select('id').where('state', '=', state).orderBy('id').limit(1),
 );
 
 const batchesAfter = precompiled(({ state, after }: { state: string; after: number }) =>
@@ -61,10 +58,13 @@ export class Redactors {
   constructor(private readonly vaults: Vaults) {}
 
   async of(tables: Tables, state: string, proposal?: Proposal): Promise<Redactor> {
-    // Before the state's own, so that a secret which becomes the state's meanwhile is in one set or the other.
     const proposed = proposal && (await this.proposedSecrets(tables, state, proposal));
+    requireIntact(tables, partitionOfCategory(SCHEMAS_STREAM));
     const sources: SecretSource[] = [];
-    for (const name of tables.column(stateAndProducers({ state, run: proposal?.run ?? '' })))
+    const producers = listPartitions(tables, stateAndProducers(state, proposal?.run)).filter(
+      (name) => name !== state,
+    );
+    for (const name of [state, ...producers])
       sources.push({
         state: name,
         secrets: await this.secretsOf(tables, name),
@@ -92,12 +92,11 @@ export class Redactors {
   }
 
   private async secretsOf(tables: Tables, state: string): Promise<SecretSet> {
-    const { key, loaded, batches } = tables.database.transaction(() => {
-      requireIntact(tables, state);
-      const key = `${readCheckpoint(tables)?.epoch}/${state}`;
-      const loaded = this.cache.get(key) ?? { set: new SecretSet(), lastBatch: 0 };
-      return { key, loaded, batches: tables.all(batchesAfter({ state, after: loaded.lastBatch })) };
-    })();
+    requireIntact(tables, state);
+    // A state that is projected again gets new batches, as their ids are never reused.
+    const key = `${readCheckpoint(tables)?.epoch}/${tables.get(firstBatch({ state }))?.id}/${state}`;
+    const loaded = this.cache.get(key) ?? { set: new SecretSet(), lastBatch: 0 };
+    const batches = tables.all(batchesAfter({ state, after: loaded.lastBatch }));
     const breathe = breathing();
     for (const { id, sealed } of batches) {
       for (const change of await this.vaults.getJson<SecretChange[]>(fromJson(sealed))) {

@@ -7,6 +7,7 @@ export const SCHEMA = `
   CREATE TABLE secret_batches (id INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT NOT NULL, sealed TEXT NOT NULL);
   CREATE INDEX secret_batches_by_state ON secret_batches (state);
   CREATE TABLE secret_sources (state TEXT NOT NULL, run TEXT NOT NULL, producer TEXT NOT NULL, PRIMARY KEY (state, run, producer)) WITHOUT ROWID;
+  CREATE INDEX secret_sources_by_producer ON secret_sources (producer, run);
   CREATE TABLE allowed_values (state TEXT NOT NULL, id INTEGER NOT NULL, texts TEXT NOT NULL, PRIMARY KEY (state, id)) WITHOUT ROWID;
   CREATE TABLE sensitive_attributes (type TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (type, path)) WITHOUT ROWID;
 `;

@@ -11,6 +11,7 @@ export { NO_STREAM, type EventStore, type StoredRecord } from './log/port.js';
 export { recordAt, scanLog } from './log/scan.js';
 export { verifyChain } from './log/verify.js';
 export { decrypt, encrypt, KEY_BYTES } from './payloads/cipher.js';
+export { PACK_BYTES } from './payloads/compression.js';
 export { documentKey, hashed, type Document, type HashedBytes } from './payloads/documents/document.js';
 export { fileBuffer } from './payloads/documents/file-buffer.js';
 export { decodePieces, encodePieces } from './payloads/documents/manifest.js';
@@ -19,11 +20,31 @@ export { Keyring, type MasterKeySource } from './payloads/keyring.js';
 export { MasterKeys } from './payloads/master-keys.js';
 export { StateFiles, type StateFile } from './payloads/state-files.js';
 export { Vault, Vaults } from './payloads/vault.js';
-export { eraseState, readCheckpoint } from './runtime/checkpoint.js';
-export { isCorruption } from './runtime/database.js';
-export { isKnownState, requireIntact, requireKnownState } from './runtime/project-record.js';
-export type { LoggedEvent, Projection, ProjectionContext } from './runtime/projection.js';
+export { readCheckpoint } from './runtime/checkpoint.js';
+export { damagedStates, requireIntact } from './runtime/damage.js';
+export { eraseState } from './runtime/erase.js';
+export type { HeavyWorker, OnError } from './runtime/follower.js';
+export type { ProjectionLag } from './runtime/lag.js';
+export {
+  ALL_PARTITIONS,
+  ALL_STATES,
+  isAnyHeavy,
+  isKnownState,
+  isState,
+  listPartitions,
+  partitionOfCategory,
+  partitionsInScope,
+  partitionsNamed,
+  partitionsOfStreams,
+  partitionWithAlias,
+  requireKnownState,
+  type Partitions,
+} from './runtime/partitions.js';
+export { begunStates, SET_ASIDE, setAsidePartitions } from './runtime/progress.js';
+export { loadJson, type LoggedEvent, type Projection, type ProjectionContext } from './runtime/projection.js';
 export { fromJson, isAmong, precompiled, queryBuilder, toJson, type Json } from './runtime/query-builder.js';
-export { Reactors, type Reactor } from './runtime/reactors.js';
-export { ReadModels, type ProjectionLag } from './runtime/read-models.js';
+export type { Reactor } from './runtime/reactors.js';
+export { ReadModels, type ReadModelSettings } from './runtime/read-models.js';
 export { reachedBy, Tables } from './runtime/tables.js';
+export { unreadyStates, View, type Moment } from './runtime/view.js';
+export { isCorruption } from './sqlite-files.js';

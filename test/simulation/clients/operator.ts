@@ -1,4 +1,4 @@
-import { rebuild, rotate } from '../commands/administration.js';
+import { rebuild, rebuildState, rotate } from '../commands/administration.js';
 import { forceUnlock, remove } from '../commands/backend.js';
 import type { Command, Envelope } from '../commands/command.js';
 import { flipTaint, importFile, rollback } from '../commands/edits.js';
@@ -49,6 +49,7 @@ const querying: Choice = (world, on) => {
   const [object, run] = [anyReadable(world, on), random.pick(runsOf(world, on))];
   return random.pick([
     queries.summary(on),
+    queries.listed(on),
     queries.versions(on),
     queries.rejected(on),
     ...(world.hasReactors ? [queries.findings(on, world.model)] : []),
@@ -57,9 +58,9 @@ const querying: Choice = (world, on) => {
   ]);
 };
 
-const administering: Choice = ({ model, newKey, hasReadModels }, on) => {
+const administering: Choice = ({ model, newKey, hasReadModels, random }, on) => {
   if (newKey && !model.rotated) return rotate(on, model);
-  return hasReadModels ? rebuild(on, model) : undefined;
+  return hasReadModels ? random.pick([rebuild(on, model), rebuildState(on)]) : undefined;
 };
 
 export const [unblock, edit, ask, administer] = [unblocking, editing, querying, administering].map(

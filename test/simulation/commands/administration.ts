@@ -13,6 +13,16 @@ export function rebuild(on: Envelope, model: Model): Command<number> {
   };
 }
 
+export function rebuildState(on: Envelope): Command<number> {
+  const known = on.state.moments.length - 1;
+  return {
+    ...on,
+    name: 'rebuild state',
+    perform: ({ models }) => models.rebuild(on.state.name),
+    promises: (events) => events >= known,
+  };
+}
+
 /** Once it has succeeded, every server that starts is given the new key alone. */
 export function rotate(on: Envelope, model: Model): Command<unknown> {
   return {

@@ -8,6 +8,7 @@ import {
   type Operation,
 } from '#contract';
 import { showsNoSecret } from '../model/disclosure.js';
+import type { Model } from '../model/model.js';
 import type { RunModel } from '../model/run-model.js';
 import { THING } from '../model/state-file.js';
 import type { Attempt, Command, Envelope } from './command.js';
@@ -45,6 +46,21 @@ export function summary(on: Envelope) {
           shown.lock?.id === lock?.id &&
           shown.deleted === (version > 0 && !current),
       ),
+  );
+}
+
+/** The list of all states is true of this one, whichever of them are set aside. */
+export function listed(on: Envelope) {
+  return query(
+    on,
+    'listed',
+    (ask) => ask(stateOperations.listStates, { state: undefined, all: true }),
+    ({ items }, { sometime }) => {
+      const shown = items.find(({ name }: any) => name === on.state.name);
+      return sometime(
+        ({ version, lock }) => (shown?.version ?? 0) === version && shown?.lock?.id === lock?.id,
+      );
+    },
   );
 }
 
@@ -100,8 +116,8 @@ export function calls(on: Envelope, run: RunModel) {
 }
 
 /** Both wait for their reactor, which must by then have written what it owed. */
-export function findings(on: Envelope, { owed, derived }: { owed: Set<string>; derived: Set<string> }) {
-  const owedBefore = [...owed];
+export function findings(on: Envelope, { owed, derived }: Model) {
+  const owedBefore = [...owed.keys()].filter((name) => owed.get(name) === on.state);
   return query(
     on,
     'findings',

@@ -1,6 +1,7 @@
 import { stateOperations } from '#contract';
 import {
   checkBackup,
+  ALL_PARTITIONS,
   createBackup,
   openEventStore,
   ReadModels,
@@ -20,24 +21,47 @@ import { buffer } from 'node:stream/consumers';
 const AUDITOR = { actor: 'auditor', role: 'admin', scope: '*' } as const;
 const SEALED = /\{"key":"[^"]+","inline":"[^"]+"\}/g;
 
-/** Every row, with what is sealed opened, because each server seals with its own nonces. */
-async function tablesOf({ database }: any, { vaults }: Ledger): Promise<Record<string, string[]>> {
-  const tables: Record<string, string[]> = {};
-  for (const name of database
-    .prepare(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'checkpoint'`)
-    .pluck()
-    .all()) {
-    tables[name] = [];
-    for (const values of database.prepare(`SELECT * FROM "${name}"`).raw().all()) {
-      let row = values
-        .map((value: any) => (Buffer.isBuffer(value) ? value.toString('hex') : value))
-        .join(' | ');
+/** These depend on how a server's reading of the log fell into pages, or on what it has erased. */
+const OWN_TABLES = ['checkpoint', 'spans', 'progress', 'sqlite_sequence'];
+
+/** Their ids only keep one state's rows in order. */
+const NUMBERED_IN_TURN = ['secret_batches', 'baselines'];
+
+type Rows = Record<string, string[]>;
+
+/** Servers project the states in different orders, so the rows are sorted by state, and else as they lie. */
+export function rowsOf(models: ReadModels): Promise<Rows> {
+  return models.read(async (view) => {
+    const { database } = (await view.require(ALL_PARTITIONS)).tables;
+    const names = database
+      .prepare(`SELECT name FROM sqlite_schema WHERE type = 'table'`)
+      .pluck()
+      .all() as string[];
+    const rows = (name: string) =>
+      (database.prepare(`SELECT * FROM "${name}"`).all() as any[])
+        .sort((a, b) => String(a.state).localeCompare(b.state))
+        .map((row) => Object.values(NUMBERED_IN_TURN.includes(name) ? { ...row, id: 0 } : row))
+        .map((values) =>
+          values.map((value) => (Buffer.isBuffer(value) ? value.toString('hex') : value)).join(' | '),
+        );
+    return Object.fromEntries(
+      names.filter((name) => !OWN_TABLES.includes(name)).map((name) => [name, rows(name)]),
+    );
+  });
+}
+
+/** With what is sealed opened, because each server seals with its own nonces. */
+async function opened(tables: Rows, { vaults }: Ledger): Promise<Rows> {
+  const result: Rows = {};
+  for (const [name, rows] of Object.entries(tables)) {
+    result[name] = [];
+    for (let row of rows) {
       for (const sealed of row.match(SEALED) ?? [])
-        row = row.replace(sealed, await vaults.get(JSON.parse(sealed)));
-      tables[name].push(row);
+        row = row.replace(sealed, String(await vaults.get(JSON.parse(sealed))));
+      result[name].push(row);
     }
   }
-  return tables;
+  return result;
 }
 
 async function restoredCopy(world: World) {
@@ -57,11 +81,12 @@ async function requireEveryFile({ model }: World, { files }: Ledger): Promise<vo
 }
 
 /** Read models that are built from the log alone equal each server's, and export every file. */
-async function requireSameReadModels(world: World, ledger: Ledger, serversTables: readonly unknown[]) {
-  const models = await ReadModels.open(ledger, PROJECTIONS, join(world.directory, 'auditor'), world.fail);
+async function requireSameReadModels(world: World, ledger: Ledger, serversTables: readonly Rows[]) {
+  const directory = join(world.directory, 'auditor');
+  const models = await ReadModels.open(ledger, { projections: PROJECTIONS, directory, onError: world.fail });
   const { ask } = withPipeline({ ledger, models } as any);
-  const rebuilt = await tablesOf(await models.current(), ledger);
-  for (const tables of serversTables) assert.deepStrictEqual(await tablesOf(tables, ledger), rebuilt);
+  const rebuilt = await opened(await rowsOf(models), ledger);
+  for (const tables of serversTables) assert.deepStrictEqual(await opened(tables, ledger), rebuilt);
   for (const { name, versions, rejected } of world.model.states) {
     const { caller, state } = { caller: AUDITOR, state: name };
     for (const [index, { bytes }] of versions.entries())
@@ -79,11 +104,11 @@ async function requireSameReadModels(world: World, ledger: Ledger, serversTables
 }
 
 /** The last check, by a new server that has only the store, or a backup of it, and the newest master key. */
-export async function audit(world: World, serversTables: readonly unknown[]): Promise<void> {
+export async function audit(world: World, serversTables: readonly Rows[]): Promise<void> {
   const { owed, derived } = world.model;
   if (world.hasReactors)
     assert.deepEqual(
-      [...owed].filter((name) => !derived.has(name)),
+      [...owed.keys()].filter((name) => !derived.has(name)),
       [],
       'A reactor lost an event.',
     );

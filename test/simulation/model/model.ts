@@ -11,8 +11,8 @@ import { StateModel, type Change } from './state-model.js';
 export class Model {
   readonly states = ['prod/network', 'staging'].map((name) => new StateModel(name));
   readonly runs = new Map<string, RunModel>();
-  /** The events that the reactors owe, as `TYPE STREAM REVISION` of their source. */
-  readonly owed = new Set<string>();
+  /** The events that the reactors owe, as `TYPE STREAM REVISION` of their source, each with its state. */
+  readonly owed = new Map<string, StateModel>();
   readonly derived = new Set<string>();
   /** Whether a rotation of the master key was acknowledged. */
   rotated = false;

@@ -72,13 +72,13 @@ export class Observer {
         .get(runId)!
         .apply(event, type === 'RecordsStored' ? (await runsOf(ledger).batch(data)).records : []);
       if (type === 'PlanRecorded' && data.json && data.version === state.now.version)
-        model.owed.add(`DriftChecked ${stream} ${revision}`);
+        model.owed.set(`DriftChecked ${stream} ${revision}`, state);
     } else if (type === 'RecoveryReported' || type.startsWith('Doubts')) {
       model.runs.get(runId)!.apply(event, []);
     } else if (stream.startsWith('state-') && !data.objects) {
       const ref = (data.written ?? data.content)?.document;
       model.commit(state, { ...event, bytes: ref && (await ledger.files.document(ref)).bytes });
-      if (data.written && writesSecret(state)) model.owed.add(`SecretWritten ${stream} ${revision}`);
+      if (data.written && writesSecret(state)) model.owed.set(`SecretWritten ${stream} ${revision}`, state);
     }
   }
 }

@@ -35,6 +35,11 @@ async function serve<Result>(
   } catch (error: any) {
     // The attempt stays open, because its append may still land.
     if (isFault(error)) return {};
+    if (error.code === 'state_set_aside') {
+      assert(services.struck.has(command.state.name), `${command.name} fails for another state's bug.`);
+      world.note('setAside', command.state.name);
+      return {};
+    }
     if (error.code !== 'run_fenced' && !command.refusals?.[error.code]) throw error;
     reply = { refused: error.code };
   }

@@ -3,7 +3,7 @@ import type { Operation } from '#contract';
 import type { Principal } from '#core';
 import { driftReactor } from '#features/drift';
 import { secretsReactor } from '#features/secrets';
-import { DEFAULT_LIMITS, Ledger, Reactors, ReadModels } from '#store';
+import { DEFAULT_LIMITS, Ledger, ReadModels, type Projection } from '#store';
 import { FORMATS, HANDLERS, PROJECTIONS } from '../../../apps/server/src/features.js';
 import { requireNothingInClear } from '../model/disclosure.js';
 import { remoteStore } from './remote-store.js';
@@ -11,6 +11,7 @@ import type { Owner } from './scheduler.js';
 import type { World } from './world.js';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const RUN_LEASE_MS = 500;
 
@@ -18,7 +19,8 @@ const RUN_LEASE_MS = 500;
 export interface Services {
   readonly ledger: Ledger;
   readonly models: ReadModels;
-  readonly reactors: Reactors;
+  /** The states in which this server's planted bug has struck. */
+  readonly struck: Set<string>;
   /** As the buses would. A list gets up to 500 items. */
   ask(operation: Operation, caller: Principal, input: object): Promise<any>;
 }
@@ -47,9 +49,32 @@ export function openLedger(world: World, store = world.store): Promise<Ledger> {
   });
 }
 
-export function withPipeline(services: Omit<Services, 'ask'>, hasReactors = true): Services {
-  const reactors = hasReactors ? services.reactors : { catchUp: async () => {} };
-  const pipeline = new Pipeline(HANDLERS, { ...services, reactors });
+class PlantedBug extends Error {}
+
+/** It comes after all the others, so their rows are written when it throws, and some may be committed. */
+function faultyProjection(world: World, struck: Set<string>): Projection {
+  return {
+    revision: 1,
+    async onEvent({ event }, { partition, tables, breathe, load }) {
+      await breathe();
+      if (world.strikes('slowProjection', partition)) {
+        await load(() => sleep(world.random.below(300)));
+        if (
+          tables.database
+            .prepare('SELECT 1 FROM progress WHERE partition = ? AND claim IS NOT NULL')
+            .get(partition)
+        )
+          world.note('partialCommit', partition);
+      }
+      if (event.state === undefined || !world.strikes('projectionBug', partition)) return;
+      struck.add(partition);
+      throw new PlantedBug();
+    },
+  };
+}
+
+export function withPipeline(services: Omit<Services, 'ask'>): Services {
+  const pipeline = new Pipeline(HANDLERS, services);
   return {
     ...services,
     ask: (operation, caller, input) => pipeline.run({ operation, caller, input: { limit: 500, ...input } }),
@@ -93,13 +118,19 @@ export class Server {
 
   private async open(incarnation: Incarnation): Promise<Services> {
     const { world, directory } = this;
-    const report = (error: unknown) => isFault(error) || world.fail(error);
+    const onError = (error: unknown) => isFault(error) || error instanceof PlantedBug || world.fail(error);
+    const struck = new Set<string>();
     const ledger = await openLedger(world, remoteStore(world, incarnation));
-    if (!world.hasReadModels) return withPipeline({ ledger, models: { ledger } } as Services);
-    const models = await ReadModels.open(ledger, PROJECTIONS, directory, report);
-    const reactors = new Reactors(ledger, directory, report);
-    for (const reactor of world.hasReactors ? [driftReactor, secretsReactor] : [])
-      await reactors.start(reactor(models));
-    return withPipeline({ ledger, models, reactors }, world.hasReactors);
+    if (!world.hasReadModels)
+      return withPipeline({ ledger, struck, models: { read: (use: any) => use() } as ReadModels });
+    const projections = [...PROJECTIONS, faultyProjection(world, struck)];
+    // Time stands still within a step, so only with 0 does a state give way in the middle of an event.
+    const holdMs = world.random.pick([0, 0, 10]);
+    const models = await ReadModels.open(ledger, { projections, directory, onError, holdMs });
+    const reactors = [driftReactor(models), secretsReactor(models)];
+    await models.follow(world.hasReactors ? reactors : []);
+    for (const { name } of world.hasReactors ? [] : reactors)
+      models.addReactor({ name, wants: () => false, react: async () => {} });
+    return withPipeline({ ledger, models, struck });
   }
 }

@@ -15,6 +15,8 @@ export const CALM = {
   fullDisk: 0,
   outage: 0,
   clockJump: 0,
+  projectionBug: 0,
+  slowProjection: 0,
 };
 
 export type Weather = typeof CALM;
@@ -24,7 +26,7 @@ const STORM: Weather = {
   slowMessage: 0.08,
   storeError: 0.03,
   lostStoreReply: 0.1,
-  cutOff: 0.1,
+  cutOff: 0.25,
   lateAppend: 0.04,
   repeatedAppend: 0.05,
   lostReply: 0.2,
@@ -34,6 +36,8 @@ const STORM: Weather = {
   fullDisk: 0.003,
   outage: 0.001,
   clockJump: 0.005,
+  projectionBug: 0.01,
+  slowProjection: 0.05,
 };
 
 /** Each seed leaves some faults out, because all at once they let little get far enough to go wrong. */

@@ -57,6 +57,11 @@ export class HealthController {
       () => this.lag?.events ?? NaN,
     );
     metrics.gauge('tfledger_projection_lag_seconds', 'Age of the oldest.', () => this.lag?.seconds ?? NaN);
+    metrics.gauge(
+      'tfledger_states_set_aside',
+      'States that could not be projected.',
+      () => models.setAside().size,
+    );
     metrics.gauge('tfledger_upload_bytes', 'Bytes reserved for uploads.', () => uploads.reservedBytes);
     metrics.gauge('tfledger_uploads_waiting', 'Uploads waiting for memory.', () => uploads.waiting);
     metrics.gauge('tfledger_event_streams', 'Open event streams.', () => streams.open);

@@ -90,7 +90,7 @@ export class EventStreams {
     return ended.signal;
   }
 
-  private async progressBeyond(seen: bigint, ended: AbortSignal): Promise<void> {
+  private async progressBeyond(seen: number, ended: AbortSignal): Promise<void> {
     if (ended.aborted) return;
     await firstValueFrom(
       merge(this.models.progressBeyond(seen), timer(KEEP_ALIVE_MS), fromEvent(ended, 'abort')),

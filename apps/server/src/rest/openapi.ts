@@ -59,6 +59,7 @@ function responseOf({ kind, name, mediaType = 'application/json' }: ResultForm):
     properties: {
       items: { type: 'array', items: reference(name) },
       nextCursor: { type: ['string', 'null'] },
+      unread: reference('UnreadStates'),
     },
   };
   const schema = { json: reference(name), events: reference(name), page, file: FILE }[kind];

@@ -4,6 +4,7 @@ import type { Paging } from '#bus';
 import { REST_OPERATIONS, type RestOperation } from '#contract';
 import { Ledger } from '#store';
 import { Buses } from '../buses.js';
+import { JsonText } from '../heavy/messages.js';
 import { Access, admissionOf, tokenOf } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
 import { EventStreams, type ReadPage } from '../http/event-streams.js';
@@ -34,6 +35,8 @@ export class RestController {
 
     const result = await send();
     if (kind === 'nothing') await reply.status(204).send();
+    else if (result instanceof JsonText)
+      await reply.type('application/json; charset=utf-8').send(result.bytes);
     else if (kind !== 'file') await reply.status(operation.creates ? 201 : 200).send(result);
     else if (!Buffer.isBuffer(result)) await reply.type(mediaType).send(result);
     else

@@ -11,10 +11,12 @@ import {
   isQueued,
   listWebhooks,
   messageOfNotice,
+  OF_DELIVERIES,
   queueDelivery,
   wantsNotice,
   type Webhook,
 } from '#features/webhooks';
+import type { Reader } from '#redaction';
 import { Ledger } from '#store';
 import { Metrics } from '../health/metrics.js';
 import { Logger } from '../logger.js';
@@ -75,7 +77,12 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
   private async poll(): Promise<void> {
     const webhooks = await listWebhooks(this.ledger);
     if (webhooks.length === 0) return;
-    const reader = await this.pipeline.reader(SENDER);
+    await this.pipeline.read(SENDER, { ...OF_DELIVERIES, opensOthers: true }, (reader) =>
+      this.dispatch(reader, webhooks),
+    );
+  }
+
+  private async dispatch(reader: Reader, webhooks: readonly Webhook[]): Promise<void> {
     const notices = interruptions(reader, this.listeningSince);
     for (const webhook of webhooks) {
       for (const notice of notices) {
@@ -93,7 +100,8 @@ export class WebhookDispatcher implements OnApplicationBootstrap, OnApplicationS
 
   private attempt(webhook: Webhook, id: string): Promise<void> {
     return attemptDelivery(this.ledger, id, async (notice) => {
-      const message = await messageOfNotice(await this.pipeline.reader(SENDER), notice);
+      const about = { ...OF_DELIVERIES, state: notice.state, evenSetAside: true } as const;
+      const message = await this.pipeline.read(SENDER, about, (reader) => messageOfNotice(reader, notice));
       const problem = await postMessage(
         await endpointOf(this.ledger, webhook),
         id,

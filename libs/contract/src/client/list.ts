@@ -1,4 +1,4 @@
-import type { Page } from '../common.js';
+import type { Page, UnreadStates } from '../common.js';
 
 const LIST_PAGE_SIZE = 1000;
 
@@ -13,6 +13,15 @@ export class List<Item> implements AsyncIterable<Item> {
       yield* items;
       cursor = nextCursor ?? undefined;
     } while (cursor !== undefined);
+  }
+
+  /** The same list, which also tells of each page that lacks some states' part. */
+  noting(onUnread: (unread: UnreadStates) => unknown): List<Item> {
+    return new List(async (paging) => {
+      const page = await this.page(paging);
+      if (page.unread) onUnread(page.unread);
+      return page;
+    });
   }
 
   async all(): Promise<Item[]> {

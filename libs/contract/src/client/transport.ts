@@ -1,5 +1,5 @@
 import { LedgerError, parseJson, stringifyJson } from '#core';
-import type { Page } from '../common.js';
+import type { Page, UnreadStates } from '../common.js';
 import type { RestOperation } from '../declaring/operation.js';
 import { followEvents, type FollowOptions } from './event-stream.js';
 import { errorOf, unexpected, unreachable } from './failures.js';
@@ -13,6 +13,8 @@ export interface ClientOptions {
   readonly token: string;
   /** The global `fetch` by default. */
   readonly fetch?: Fetch;
+  /** Told of each answer that lacks some states' part. A list's `all()` and its iterator do not say so themselves. */
+  readonly onUnread?: (unread: UnreadStates) => void;
 }
 
 /** For a token that expires while the client is in use. */
@@ -52,8 +54,10 @@ export class Transport {
   readonly url: string;
   private readonly token: string | RenewingClientOptions['token'];
   private readonly fetch: Fetch;
+  private readonly onUnread: ClientOptions['onUnread'];
 
-  constructor({ url, token, fetch: given }: ClientOptions | RenewingClientOptions) {
+  constructor({ url, token, fetch: given, onUnread }: ClientOptions | RenewingClientOptions) {
+    this.onUnread = onUnread;
     // A browser's `fetch` refuses to be called as a method of anything else.
     this.fetch = given ?? ((address, request) => fetch(address, request));
     const { origin, pathname } = parseBaseUrl(url);
@@ -119,7 +123,10 @@ export class Transport {
     );
     if (response.headers.get('content-type')?.startsWith('text/html')) throw unexpected(response, this.url);
     if (typeof body !== 'string') return new Uint8Array(body);
-    return body === '' ? undefined : parseJson(body);
+    const result = body === '' ? undefined : parseJson(body);
+    const unread = (result as { unread?: UnreadStates } | null | undefined)?.unread;
+    if (unread) this.onUnread?.(unread);
+    return result;
   }
 
   private async send(

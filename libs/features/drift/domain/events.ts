@@ -115,6 +115,7 @@ export function isDriftEvent(event: Recorded): event is Recorded<DriftEvent> & {
 
 export const driftFormat: StreamFormat = {
   category: 'drift',
+  packs: ({ type }) => type === 'DriftChecked',
   describe({ type, data }: DriftEvent) {
     if (type === 'DriftChecked')
       return { at: data.at, version: data.version, complete: data.looked === undefined };

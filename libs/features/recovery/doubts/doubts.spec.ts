@@ -46,7 +46,7 @@ async function open(wrap?: (store: EventStore) => EventStore, isNew = false) {
     apply: any = APPLY,
   ) {
     // As if all the runs had started together, so that none blocks another.
-    const noOtherRuns = async () => (await site.pipeline.reader(ADMIN)).on('elsewhere');
+    const noOtherRuns = () => site.pipeline.read(ADMIN, {}, (reader) => reader.on('elsewhere'));
     const { id } = await startRun(ledger, 'prod', ADMIN, apply, noOtherRuns);
     const runner = { ...ADMIN, runId: id, runState: 'prod' };
     for (const kind of ['plan-file', 'plan-json'] as const)
@@ -323,7 +323,7 @@ describe('a doubt', () => {
     await purgeState(ledger, 'prod', ADMIN);
     expect(await doubts()).toEqual([]);
     await expect(run.reports()).rejects.toMatchObject({ code: 'unknown_run' });
-    expect((await site.models.current()).database.prepare('SELECT * FROM recoveries').all()).toEqual([]);
+    expect(await site.rows('SELECT * FROM recoveries')).toEqual([]);
   });
 
   it('adds little to the head, however many there are', async () => {

@@ -85,7 +85,7 @@ export type Settlement = 'saved' | 'recovered' | 'dismissed';
  * log are events of their own as well; reads, plans and the engine's progress are not.
  */
 export type RunEvent =
-  | DomainEvent<'RunStarted', JobData & { readonly key: KeyId }>
+  | DomainEvent<'RunStarted', JobData & { readonly key: KeyId; readonly hasUnsharedSchemas?: true }>
   | DomainEvent<'RunContinued', JobData>
   | DomainEvent<'RunHeartbeat', Record<string, never>>
   | DomainEvent<'RecordsStored', StoredRecords>
@@ -115,7 +115,9 @@ export type RunEvent =
     >;
 
 /** The events of a run's calls when all goes well: thousands in a large apply. */
-export const RUN_TRAFFIC: readonly RunEvent['type'][] = ['RecordsStored', 'CallStarted', 'CallSucceeded'];
+export function isRunTraffic(type: string): boolean {
+  return type === 'RecordsStored' || type === 'CallStarted' || type === 'CallSucceeded';
+}
 
 export function runStream(id: string): string {
   return `run-${id}`;

@@ -48,8 +48,12 @@ function isRoutine({ type, data }: RunEvent): boolean {
   return type === 'RecordsStored' ? 'recipe' in data.payload : ROUTINE.includes(type);
 }
 
-/** Format 2 only adds: payloads with a recipe, and `declaresRules`. An older server must refuse a recipe by name. */
-const FROM_FORMAT_1: Upcaster = {};
+/** Format 2 only adds: payloads with a recipe, and appends without a head. An older server must refuse those by name. */
+const FROM_FORMAT_1: Upcaster = {
+  // Format 1 did not write what a run showed of its schemas to their stream.
+  event: (event) =>
+    event.type === 'RunStarted' ? { ...event, data: { ...event.data, hasUnsharedSchemas: true } } : event,
+};
 
 export const runFormat: StreamFormat = {
   category: 'run',

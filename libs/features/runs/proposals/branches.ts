@@ -1,8 +1,19 @@
+import { catchError, firstValueFrom, from, of, timeout } from 'rxjs';
 import type { Recorded } from '#core';
 import { isStateEvent } from '#features/states';
-import { fromJson, precompiled, toJson, type Projection, type Tables } from '#store';
+import {
+  fromJson,
+  partitionsNamed,
+  precompiled,
+  toJson,
+  type Projection,
+  type ReadModels,
+  type Tables,
+} from '#store';
 import { isRunEvent, type RecordedPlan, type RunEvent } from '../domain/events.js';
 import { db, SCHEMA } from './tables.js';
+
+const MAX_WAIT_MS = 5000;
 
 const rowOfRun = precompiled(({ run }: { run: string }) =>
   db.selectFrom('run_branches').selectAll().where('run', '=', run),
@@ -11,6 +22,22 @@ const rowOfRun = precompiled(({ run }: { run: string }) =>
 /** Whether a run began on another branch than the one that the state's last apply ran from. Where either has none, it did not. */
 export function isFromOtherBranch(tables: Tables, run: string): boolean {
   return tables.get(rowOfRun({ run }))?.elsewhere === 1;
+}
+
+/** For a recording, which must not wait for the read models, nor fail with them. */
+export function isKnownToBeFromOtherBranch(
+  models: ReadModels,
+  run: { id: string; state: string },
+): Promise<boolean> {
+  const answer = models.read(async (view) =>
+    isFromOtherBranch((await view.require(partitionsNamed(run.state))).tables, run.id),
+  );
+  return firstValueFrom(
+    from(answer).pipe(
+      timeout(MAX_WAIT_MS),
+      catchError(() => of(false)),
+    ),
+  );
 }
 
 /** For projections, which see whether the apply had started by the event at hand. */

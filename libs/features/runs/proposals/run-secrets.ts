@@ -1,5 +1,5 @@
 import type { JsonValue } from '#core';
-import type { RecordedValue, RunRecord } from '#recording';
+import type { RunRecord } from '#recording';
 import {
   factsOf,
   sensitiveAttributes,
@@ -12,6 +12,7 @@ import { breathing, type Tables } from '#store';
 import type { FieldPath, Plan } from '#terraform';
 import { PlanMarks, subjectOfValue } from '../recorded-values.js';
 import { runsOf, type LoadedRun } from '../run-streams.js';
+import { valuesIn } from '../sensitive-paths.js';
 import { isApplying } from './branches.js';
 import { DeclaredSecrets } from './declared-secrets.js';
 
@@ -55,13 +56,6 @@ export function* recordSubjects(
         yield { ...subjectOfValue(type, value, marks), address };
     }
   }
-}
-
-export function valuesIn(record: RunRecord): (RecordedValue | undefined)[] {
-  if (record.type === 'CallStarted')
-    return [record.request?.prior, record.request?.planned, record.request?.config];
-  if (record.type === 'RuleApplied') return [record.original];
-  return 'object' in record ? [record.object] : [];
 }
 
 export async function factsOfAll(

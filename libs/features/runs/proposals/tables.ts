@@ -7,6 +7,7 @@ export const SCHEMA = `
   CREATE TABLE run_branches (
     run TEXT PRIMARY KEY, state TEXT NOT NULL, branch TEXT, elsewhere INTEGER NOT NULL, applying INTEGER NOT NULL, plan TEXT
   ) WITHOUT ROWID;
+  CREATE INDEX run_branches_by_state ON run_branches (state);
   CREATE TABLE write_only_rules (state TEXT NOT NULL, print TEXT NOT NULL, sealed TEXT NOT NULL, PRIMARY KEY (state, print)) WITHOUT ROWID;
 `;
 

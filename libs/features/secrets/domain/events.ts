@@ -1,5 +1,5 @@
 import { categoryOf, type DomainEvent, type Recorded, type StreamFormat } from '#core';
-import { describeList, type DerivedList } from '#features/states';
+import { describeList, type Derived, type DerivedList } from '#features/states';
 
 /** One secret in an event's list. */
 export interface SecretItem {
@@ -27,13 +27,18 @@ export const SECRET_EVENT_TYPES: readonly SecretEventType[] = [
   'SecretCleared',
 ];
 
+/** A plan that changed no secret, noted so that no other server goes through it again. */
+export type SecretsChecked = DomainEvent<'SecretsChecked', Derived>;
+
 export function isSecretEvent(
   event: Recorded,
 ): event is Recorded<SecretStreamEvent> & { readonly state: string } {
-  return categoryOf(event.stream) === 'secret';
+  return categoryOf(event.stream) === 'secret' && event.type !== 'SecretsChecked';
 }
 
 export const secretFormat: StreamFormat = {
   category: 'secret',
-  describe: ({ data }: SecretStreamEvent) => describeList(data),
+  packs: ({ type }) => type === 'SecretsChecked',
+  describe: ({ type, data }: SecretStreamEvent | SecretsChecked) =>
+    type === 'SecretsChecked' ? {} : describeList(data),
 };

@@ -1,6 +1,7 @@
 import {
   categoryOf,
   LedgerError,
+  orUndefined,
   type DomainEvent,
   type EventContext,
   type Recorded,
@@ -51,6 +52,12 @@ function parseEnvelope(record: StoredRecord): Envelope {
   } catch {
     throw eventDamaged(record);
   }
+}
+
+/** It takes only the name, so that a damaged event, or one of a newer format, holds up its own state and no other. */
+export function stateNamedBy(record: StoredRecord): string | undefined {
+  const state: unknown = orUndefined(() => parseEnvelope(record).state);
+  return typeof state === 'string' ? state : undefined;
 }
 
 /** The one place where events become bytes, and stored bytes of any age become today's events. */

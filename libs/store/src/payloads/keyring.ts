@@ -78,6 +78,10 @@ export class Keyring {
     this.cache.delete(id);
   }
 
+  forgetAll(): void {
+    this.cache.clear();
+  }
+
   rotate(): Promise<number> {
     return this.masterKeys.rotate(this.entries);
   }

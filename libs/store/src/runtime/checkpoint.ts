@@ -1,12 +1,11 @@
-import { sql } from 'kysely';
-import { LOG_START, type EventStore, type Position, type StoredRecord } from '../log/port.js';
+import { LOG_START, type EventStore, type StoredRecord } from '../log/port.js';
 import { recordAt } from '../log/scan.js';
 import { db, RUNTIME_SCHEMA, type CheckpointRow } from './own-tables.js';
-import type { Projection, ProjectionContext } from './projection.js';
-import { precompiled, queryBuilder } from './query-builder.js';
+import type { Projection } from './projection.js';
+import { precompiled } from './query-builder.js';
 import type { Tables } from './tables.js';
 
-const tableNames = db
+export const tableNames = db
   .selectFrom('sqlite_schema')
   .select('name')
   .where('type', '=', 'table')
@@ -23,11 +22,13 @@ export function readCheckpoint(tables: Tables): CheckpointRow | undefined {
   return tables.get(checkpointQuery({}));
 }
 
-export function projectedPosition(tables: Tables): Position {
-  return BigInt(readCheckpoint(tables)?.position ?? LOG_START);
+export function indexedPosition(tables: Tables): number {
+  return readCheckpoint(tables)?.position ?? Number(LOG_START);
 }
 
-export function saveCheckpoint(tables: Tables, { position, stream, revision, id }: StoredRecord): void {
+export function saveCheckpoint(tables: Tables, last: StoredRecord | undefined): void {
+  if (!last) return;
+  const { position, stream, revision, id } = last;
   tables.run(
     db.updateTable('checkpoint').set({ position: Number(position), stream, revision, event_id: id }),
   );
@@ -47,20 +48,4 @@ export function resetTables(tables: Tables, projections: readonly Projection[], 
   for (const schema of [RUNTIME_SCHEMA, ...projections.flatMap(({ schema }) => schema ?? [])])
     tables.database.exec(schema);
   tables.run(db.insertInto('checkpoint').values({ epoch, position: Number(LOG_START) }));
-}
-
-/** Removes a purged state's rows from every table that has a `state` column, but for the `kept` ones. */
-export function eraseState(
-  { tables, ledger }: ProjectionContext,
-  state: string,
-  kept: readonly string[],
-): void {
-  const names = tableNames
-    .where('name', 'not in', ['streams', ...kept])
-    .where(
-      sql<boolean>`EXISTS (SELECT 1 FROM pragma_table_info(sqlite_schema.name) AS columns WHERE columns.name = 'state')`,
-    );
-  const anyTable = queryBuilder<Record<string, { state: string }>>();
-  for (const name of tables.column(names)) tables.run(anyTable.deleteFrom(name).where('state', '=', state));
-  tables.run(db.updateTable('checkpoint').set({ epoch: ledger.newId() }));
 }

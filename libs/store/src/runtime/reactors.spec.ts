@@ -1,48 +1,61 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { LedgerError } from '#core';
 import { onCleanup, tempDir } from '../../../../test/support/cleanup.js';
 import { waitFor } from '../../../../test/support/wait.js';
-import { StreamFormats } from '../journal/formats.js';
-import { Journal } from '../journal/journal.js';
-import { ChainedLog } from '../log/chained-log.js';
+import { Ledger } from '../ledger.js';
+import { DEFAULT_LIMITS } from '../limits.js';
 import { openEventStore } from '../log/open.js';
-import { Reactors } from './reactors.js';
+import { partitionsNamed } from './partitions.js';
+import type { Reactor } from './reactors.js';
+import { ReadModels } from './read-models.js';
+
+const masterKey = randomBytes(32);
 
 async function newLog(...types: string[]) {
   const store = await openEventStore({ dataDirectory: tempDir('store') });
   onCleanup(() => store.close());
-  const formats = new StreamFormats([]);
-  const journal = new Journal(new ChainedLog(store, randomBytes(32)), formats, () => new Date(), randomUUID);
-  const append = (type: string) => journal.record('things', { actor: 'test' }, { type, data: {} });
+  const options = { formats: [], limits: DEFAULT_LIMITS, clock: () => new Date(), newId: randomUUID };
+  const ledger = await Ledger.open({ store, masterKey: () => masterKey, ...options });
+  const append = (type: string, state = 'app', stream = `things-${state}`) =>
+    ledger.journal.record(stream, { actor: 'test', state }, { type, data: {} });
   for (const type of types) await append(type);
 
-  async function follow(directory: string, before: (type: string) => void = () => {}) {
+  async function follow(
+    directory: string,
+    before: (type: string) => void = () => {},
+    more: Partial<Reactor> = {},
+  ) {
     const [seen, errors] = [[] as string[], [] as unknown[]];
-    const reactors = new Reactors({ store, formats }, directory, (error) => errors.push(error));
-    onCleanup(() => reactors.stop());
+    const models = await ReadModels.open(ledger, {
+      projections: [],
+      directory,
+      onError: (error) => errors.push(error),
+    });
+    onCleanup(() => models.close());
     const react = async ({ type }: { type: string }) => {
       before(type);
       seen.push(await Promise.resolve(type));
     };
-    await reactors.start({ name: 'test', react });
-    return { seen, errors, stop: () => reactors.stop(), catchUp: () => reactors.catchUp('test') };
+    await models.follow([{ name: 'test', wants: () => true, react, ...more }]);
+    const catchUp = (state = 'app') =>
+      models.read((view) => view.require(partitionsNamed(state), { reactors: ['test'] }));
+    return { seen, errors, models, catchUp };
   }
 
-  async function pass(directory: string) {
-    const reactor = await follow(directory);
+  async function pass(directory: string, more?: Partial<Reactor>) {
+    const reactor = await follow(directory, undefined, more);
     await reactor.catchUp();
-    await reactor.stop();
+    await reactor.models.close();
     return reactor.seen;
   }
   return { append, follow, pass };
 }
 
 describe('a reactor', () => {
-  it('gets past events over several pages, then new ones, in order', async () => {
-    const past = Array.from({ length: 520 }, (_, index) => `Past${index}`);
-    const log = await newLog(...past);
+  it("gets a state's past events over several pages, then new ones, in order across its streams", async () => {
+    const past = Array.from({ length: 1100 }, (_, index) => `Past${index}`);
+    const log = await newLog();
+    for (const [index, type] of past.entries()) await log.append(type, 'app', `things-${index % 7 === 0}`);
     const reactor = await log.follow(tempDir('data'));
     await log.append('New');
     await reactor.catchUp();
@@ -56,25 +69,43 @@ describe('a reactor', () => {
     expect(await log.pass(directory)).toEqual(['C']);
   });
 
-  it('starts again when its checkpoint is torn, or is of another store', async () => {
+  it('starts again when its checkpoint is of another store', async () => {
     const [log, directory] = [await newLog('A', 'B'), tempDir('data')];
     await log.pass(directory);
-    writeFileSync(join(directory, 'reactors/test.json'), '{"stream":"thi');
-    expect(await log.pass(directory)).toEqual(['A', 'B']);
     expect(await (await newLog('X', 'Y', 'Z')).pass(directory)).toEqual(['X', 'Y', 'Z']);
   });
 
-  it('tries a failed event again before any later one, and fails those who wait for it', async () => {
+  it('begins where another server has got to', async () => {
+    const log = await newLog('A', 'B', 'C');
+    expect(await log.pass(tempDir('data'), { doneUpTo: () => Promise.resolve(2) })).toEqual(['C']);
+  });
+
+  it('tries an event again after an outage, before any later one, and fails those who wait for it', async () => {
     let broken = true;
     const log = await newLog('A', 'B', 'C');
     const reactor = await log.follow(tempDir('data'), (type) => {
-      if (type === 'B' && broken) throw new Error('broken');
+      if (type === 'B' && broken) throw new LedgerError('unavailable', 'store_unavailable', 'broken');
     });
     await expect(reactor.catchUp()).rejects.toThrow('broken');
+    await waitFor('a round to fail', () => reactor.errors.length > 0);
     expect(reactor.seen).toEqual(['A']);
     broken = false;
     await waitFor('the retry', () => reactor.seen.includes('C'));
     expect(reactor.seen).toEqual(['A', 'B', 'C']);
+  });
+
+  it('sets aside only the state in which it throws, until that is tried again', async () => {
+    let broken = true;
+    const log = await newLog('A', 'B', 'C');
+    await log.append('Elsewhere', 'other');
+    const reactor = await log.follow(tempDir('data'), (type) => {
+      if (type === 'B' && broken) throw new Error('broken');
+    });
+    await expect(reactor.catchUp()).rejects.toMatchObject({ code: 'state_set_aside' });
+    await reactor.catchUp('other');
+    broken = false;
+    await reactor.models.rebuild('app');
+    expect(reactor.seen).toEqual(['A', 'Elsewhere', 'B', 'C']);
   });
 
   it('reports a damaged event and passes it', async () => {

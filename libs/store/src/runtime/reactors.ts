@@ -1,86 +1,91 @@
-import { join } from 'node:path';
-import { auditTime } from 'rxjs';
 import { hasCode, type Recorded } from '#core';
 import type { Ledger } from '../ledger.js';
-import type { LogPage, StoredRecord } from '../log/port.js';
-import { bookmarkedPosition, saveBookmark } from './bookmark.js';
-import { LogFollower } from './log-follower.js';
+import type { StoredRecord } from '../log/port.js';
+import { breathing } from '../breathing.js';
+import type { ReadModelDatabase } from './database.js';
+import { isEnvironmental } from './failures.js';
+import type { Consumer, OnError } from './follower.js';
+import type { LogIndex } from './log-index.js';
+import { ALL_STATES, findPartition, type Partitions } from './partitions.js';
+import { progressOf, saveProgress } from './progress.js';
+import { requireRunning } from './stopping.js';
 
-const REST_MS = 250;
-
-/** No later attempt would succeed, and one state's damage must not hold up the others. */
+/** No later attempt would succeed. */
 const HOPELESS = ['event_damaged', 'payload_damaged', 'history_damaged', 'key_destroyed'];
 
 export interface Reactor {
-  /** Names the file of its checkpoint. */
   readonly name: string;
-  readonly skipTypes?: readonly string[];
+  /** Whether it has any use for events of a type. The others do not wake it, and are not decoded. */
+  wants(type: string): boolean;
+  /** The position up to which a state's events were dealt with, by any server. A new one begins there. */
+  doneUpTo?(state: string): Promise<number>;
   /**
-   * Gets every other event in commit order, on every server, and again after a crash or a lost data directory.
-   * To act once, it must decide from its target stream whether the event was already dealt with.
+   * Gets those events of a state in commit order, on every server, and again after a crash or a lost data
+   * directory. To act once, it must decide from its target stream whether the event was already dealt with.
    */
   react(event: Recorded): Promise<void>;
 }
 
-/** The reactors of one server. Each has its own checkpoint, so one that fails holds up no other. */
-export class Reactors {
-  private readonly followers = new Map<string, LogFollower>();
+export interface ReactorSettings {
+  readonly ledger: Ledger;
+  readonly database: ReadModelDatabase;
+  readonly index: LogIndex;
+  readonly stopping: AbortSignal;
+  readonly onError: OnError;
+}
+
+/** Gives a state's events to a reactor. */
+export class ReactorConsumer implements Consumer {
+  readonly name: string;
+  readonly title: string;
+  readonly partitions: Partitions = ALL_STATES;
 
   constructor(
-    private readonly ledger: Pick<Ledger, 'store' | 'formats'>,
-    private readonly directory: string,
-    private readonly onError: (error: unknown, reactor: string) => void,
-  ) {}
-
-  /** Gives the log to a reactor, from this server's bookmark. */
-  async start(reactor: Reactor): Promise<void> {
-    const { name, skipTypes } = reactor;
-    const onError = (error: unknown): void => this.onError(error, name);
-    const bookmark = join(this.directory, 'reactors', `${name}.json`);
-    let reached = await bookmarkedPosition(bookmark, this.ledger.store);
-    const consume = async ({ records }: LogPage): Promise<boolean> => {
-      let done: StoredRecord | undefined;
-      try {
-        for (const record of records) {
-          follower.requireRunning();
-          await this.give(reactor, record);
-          done = record;
-          reached = record.position;
-        }
-        return true;
-      } finally {
-        if (done) await saveBookmark(bookmark, done).catch(onError);
-      }
-    };
-    const follower = new LogFollower(this.ledger.store, {
-      skipTypes,
-      consume,
-      position: () => reached,
-      pace: auditTime(0),
-      restMs: () => REST_MS,
-      behind: { code: 'reactor_behind', message: `The ${name} reactor is catching up.` },
-    });
-    this.followers.set(name, follower);
-    follower.start(onError);
+    private readonly reactor: Reactor,
+    private readonly settings: ReactorSettings,
+  ) {
+    this.name = reactor.name;
+    this.title = `${reactor.name} reactor`;
   }
 
-  /** Resolves once the named reactor has dealt with everything committed before the call; fails if it fails. */
-  catchUp(name: string): Promise<void> {
-    const follower = this.followers.get(name);
-    if (!follower) throw new Error(`No reactor is named ${name}`);
-    return follower.catchUp();
-  }
-
-  async stop(): Promise<void> {
-    await Promise.all([...this.followers.values()].map((follower) => follower.stop()));
-  }
-
-  private async give(reactor: Reactor, record: StoredRecord): Promise<void> {
+  async takeTurn(state: string, upTo: number): Promise<void> {
+    const { database, index, stopping } = this.settings;
+    const saved = progressOf(database.live, state, this.name).position;
+    let position = saved === 0 ? await this.firstPosition(state) : saved;
+    const breathe = breathing();
     try {
-      await reactor.react(this.ledger.formats.decode(record).event);
+      for (const record of await index.recordsOf(state, position, upTo)) {
+        requireRunning(stopping);
+        if (this.reactor.wants(record.type)) await this.give(state, record);
+        position = Number(record.position);
+        await breathe();
+      }
+    } finally {
+      if (position > saved)
+        await database.writer.transaction((tables) =>
+          saveProgress(tables, { partition: state, consumer: this.name, position }),
+        );
+    }
+  }
+
+  private async firstPosition(state: string): Promise<number> {
+    try {
+      return (await this.reactor.doneUpTo?.(state)) ?? 0;
     } catch (error) {
-      if (!hasCode(error, ...HOPELESS)) throw error;
-      if (!hasCode(error, 'key_destroyed')) this.onError(error, reactor.name);
+      if (hasCode(error, ...HOPELESS)) return 0;
+      throw error;
+    }
+  }
+
+  private async give(state: string, record: StoredRecord): Promise<void> {
+    const { ledger, database, onError } = this.settings;
+    try {
+      await this.reactor.react(ledger.formats.decode(record).event);
+    } catch (error) {
+      if (hasCode(error, 'key_destroyed')) return;
+      const isErased = record.position < (findPartition(database.live, state)?.erased_at ?? 0);
+      if (!hasCode(error, ...HOPELESS) && (!isErased || isEnvironmental(error))) throw error;
+      onError(error, { consumer: this.name, state });
     }
   }
 }

@@ -1,192 +1,248 @@
-import { auditTime, BehaviorSubject, debounceTime, filter, merge, share, type Observable } from 'rxjs';
-import { breathing } from '../breathing.js';
-import type { Ledger } from '../ledger.js';
-import { LOG_START, type LogPage, type Position } from '../log/port.js';
-import { belongsTo, projectedPosition, resetTables, saveCheckpoint, storedCheckpoint } from './checkpoint.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import {
-  closeDatabase,
-  isCorruption,
-  openDatabase,
-  removeDatabases,
-  whenNotBusy,
-  type Connections,
-} from './database.js';
-import { LogFollower } from './log-follower.js';
-import { projectRecord } from './project-record.js';
+  auditTime,
+  debounceTime,
+  defer,
+  filter,
+  ignoreElements,
+  map,
+  merge,
+  mergeMap,
+  share,
+  startWith,
+  type Observable,
+} from 'rxjs';
+import { hasCode } from '#core';
+import type { Ledger } from '../ledger.js';
+import { isCorruption } from '../sqlite-files.js';
+import { readCheckpoint } from './checkpoint.js';
+import { ReadModelDatabase } from './database.js';
+import { Follower, type FollowerSettings, type HeavyWorker, type OnError } from './follower.js';
+import { projectionLag, type ProjectionLag } from './lag.js';
+import { LogIndex } from './log-index.js';
+import { db, type Failure } from './own-tables.js';
+import {
+  ALL_PARTITIONS,
+  listPartitions,
+  partitionOfCategory,
+  partitionsNamed,
+  type Partitions,
+} from './partitions.js';
+import { clearFailures, PROJECTIONS, saveProgress, setAsidePartitions } from './progress.js';
 import type { Projection } from './projection.js';
-import type { Tables } from './tables.js';
+import { Projector } from './projector.js';
+import { ReactorConsumer, type Reactor } from './reactors.js';
+import type { Snapshot } from './snapshots.js';
+import { View } from './view.js';
+import type { WaitingWriters } from './writer.js';
 
 /**
- * Queries catch up by themselves, so unless someone follows the log, projecting waits for a pause in the
- * writing. A busy apply, which waits for each of its appends, then does not share the thread with it.
+ * Queries catch up by themselves, so projecting waits for a pause in the writing. A busy apply, which waits
+ * for each of its appends, then does not share the thread with it.
  */
 const QUIET_MS = 200;
 const MAX_LAG_MS = 15_000;
 const FOLLOWED_LAG_MS = 25;
+const REACTOR_LAG_MS = 100;
+const HOLD_MS = 10;
 
-const MAX_COUNTED_EVENTS = 1000;
-
-export interface ProjectionLag {
-  /** Counted no further than one page of the log. */
-  readonly events: number;
-  /** The age of the oldest event that is not projected. */
-  readonly seconds: number;
+export interface ReadModelSettings {
+  /** Each event reaches them in this order. */
+  readonly projections: readonly Projection[];
+  readonly directory: string;
+  readonly onError: OnError;
+  /** Given on a server's own thread. */
+  readonly worker?: HeavyWorker;
+  /** Given on that thread and on the worker. */
+  readonly waiting?: WaitingWriters;
+  /** Set on the worker, which opens the server's file and does only what it is asked for. */
+  readonly joins?: boolean;
+  /** How long one state keeps the writer while others wait. */
+  readonly holdMs?: number;
 }
 
 /**
- * This server's read models: a disposable file of tables that the projections keep. The checkpoint is saved with
- * their rows and read again for every page, so processes that share a data directory never project an event twice.
+ * This server's read models: a disposable file of tables, and how far each state has got in them. Progress is saved
+ * with the rows, so threads and processes that share the file never project an event twice.
  */
 export class ReadModels {
-  /** How far the log had been projected when a pass last reached its end. */
-  private readonly reached = new BehaviorSubject<Position>(LOG_START);
-  private readonly follower: LogFollower;
+  private readonly stopping = new AbortController();
+  private readonly index: LogIndex;
+  private readonly followers = new Map<string, Follower>();
+  private readonly following: FollowerSettings;
+  private readonly rebuilding = new Mutex();
+  /** The type of each new event, and nothing at the start. */
+  private readonly appended: Observable<string | undefined>;
+  private readonly shared: Partitions;
+  private epoch: string | undefined;
 
   private constructor(
     readonly ledger: Ledger,
-    private readonly projections: readonly Projection[],
-    private readonly directory: string,
-    private connections: Connections,
+    private readonly database: ReadModelDatabase,
+    private readonly settings: ReadModelSettings,
   ) {
-    const position = (): Position => projectedPosition(this.connections.writer);
-    this.follower = new LogFollower(ledger.store, {
-      quietTypes: projections.flatMap(({ accompanyingTypes = [] }) => accompanyingTypes),
-      position,
-      consume: (page, from) =>
-        this.transaction(async () => {
-          if (position() !== from) return false;
-          await this.project(page);
-          return true;
-        }),
-      pace: (appended) => this.pace(appended),
-      restMs: () => (this.reached.observed ? 0 : QUIET_MS / 2),
-      caughtUp: () => this.reached.next(position()),
-      behind: { code: 'read_models_behind', message: 'The read models are still catching up with the log.' },
-    });
-  }
-
-  /** Each event reaches the projections in their order. `onError` hears of failures while nobody is waiting. */
-  static async open(
-    ledger: Ledger,
-    projections: readonly Projection[],
-    directory: string,
-    onError: (error: unknown) => void,
-  ): Promise<ReadModels> {
-    const connections = await openDatabase(directory, ledger.keyring.searchKey, projections);
-    const models = new ReadModels(ledger, projections, directory, connections);
-    const { writer } = connections;
-    const found = storedCheckpoint(writer);
-    if (!(await belongsTo(ledger.store, found))) {
-      await models.transaction(() => {
-        if (storedCheckpoint(writer)?.epoch === found?.epoch)
-          resetTables(writer, projections, ledger.newId());
-      });
-    }
-    models.follower.start(onError);
-    return models;
-  }
-
-  /** Rises as events are projected. */
-  get progress(): bigint {
-    return this.reached.value;
-  }
-
-  /** Emits once there are rows that were not there at `seen`. */
-  progressBeyond(seen: bigint): Observable<bigint> {
-    return this.reached.pipe(filter((position) => position > seen));
-  }
-
-  /** The tables, once they hold every write that was acknowledged before the call. */
-  async current(): Promise<Tables> {
-    await this.follower.catchUp();
-    return this.connections.reader;
-  }
-
-  async lag(): Promise<ProjectionLag> {
-    const { store, formats, clock } = this.ledger;
-    const after = projectedPosition(this.connections.reader);
-    const { records } = await store.readAll({ after, limit: MAX_COUNTED_EVENTS, skipPayloads: true });
-    const [oldest] = records;
-    const ageMs = oldest ? clock().getTime() - Date.parse(formats.decode(oldest).event.time) : 0;
-    return { events: records.length, seconds: Math.max(0, ageMs) / 1000 };
-  }
-
-  /** Returns the event count. */
-  rebuild(): Promise<number> {
-    return this.follower.enqueue(() =>
-      this.projectAgain().catch(async (error: unknown) => {
-        if (!isCorruption(error)) throw error;
-        await this.replaceFile();
-        return this.projectAgain();
-      }),
+    const { projections, onError, worker, joins, holdMs = HOLD_MS } = settings;
+    const stopping = this.stopping.signal;
+    const index = (this.index = new LogIndex(ledger, database, projections, stopping));
+    this.following = { ledger, database, index, stopping, onError, worker };
+    this.shared = partitionsNamed(
+      ...projections.flatMap((one) => one.sharedCategories ?? []).map(partitionOfCategory),
     );
+    this.appended = this.watchLog();
+    const thread = worker ? 'server' : joins ? 'worker' : 'only';
+    const claimant = { id: ledger.newId(), holdMs };
+    const projector = new Projector({ ...this.following, projections, claimant, thread });
+    this.followers.set(PROJECTIONS, new Follower(projector, this.following));
+  }
+
+  static async open(ledger: Ledger, settings: ReadModelSettings): Promise<ReadModels> {
+    return new ReadModels(ledger, await ReadModelDatabase.open({ ledger, ...settings }), settings);
+  }
+
+  /** It gets a state's events when a query waits for it. */
+  addReactor(reactor: Reactor): void {
+    this.followers.set(
+      reactor.name,
+      new Follower(new ReactorConsumer(reactor, this.following), this.following),
+    );
+  }
+
+  /** From now on the projections and these reactors keep up without being asked. What was set aside is tried again. */
+  async follow(reactors: readonly Reactor[] = []): Promise<void> {
+    if (this.setAside().size > 0) await this.database.writer.transaction(clearFailures);
+    const { appended, index } = this;
+    const forStreams = appended.pipe(
+      auditTime(FOLLOWED_LAG_MS),
+      filter(() => index.reached.observed),
+      mergeMap(() => index.catchUp()),
+      ignoreElements(),
+    );
+    this.followerOf(PROJECTIONS).follow(
+      merge(
+        appended.pipe(startWith(undefined), debounceTime(QUIET_MS)),
+        appended.pipe(auditTime(MAX_LAG_MS)),
+        forStreams,
+      ),
+    );
+    for (const reactor of reactors) {
+      this.addReactor(reactor);
+      const wanted = appended.pipe(filter((type) => type === undefined || reactor.wants(type)));
+      this.followerOf(reactor.name).follow(wanted.pipe(startWith(undefined), auditTime(REACTOR_LAG_MS)));
+    }
+  }
+
+  /** Rises as events are appended. */
+  get progress(): number {
+    return this.index.reached.value;
+  }
+
+  /** Emits once there are events that were not there at `seen`. */
+  progressBeyond(seen: number): Observable<number> {
+    return this.index.reached.pipe(filter((position) => position > seen));
+  }
+
+  async read<Result>(use: (view: View) => Promise<Result>): Promise<Result> {
+    const { database, index, shared } = this;
+    const followerOf = (name: string): Follower => this.followerOf(name);
+    const view = new View({ database, index, shared, followerOf, takeSnapshot: () => this.takeSnapshot() });
+    try {
+      return await use(view);
+    } finally {
+      view.close();
+    }
+  }
+
+  /** For the worker. */
+  takeTurn(consumer: string, partition: string, upTo: number): Promise<void> {
+    return this.followerOf(consumer).takeTurn(partition, upTo);
+  }
+
+  isFileSound(): boolean {
+    return this.database.isSound();
+  }
+
+  lag(): Promise<ProjectionLag> {
+    return projectionLag(this.ledger, this.database.live);
+  }
+
+  setAside(): Map<string, Failure> {
+    return setAsidePartitions(this.database.live);
+  }
+
+  /** Projects one state again, or all in turn, so that the others go on answering. Returns the event count. */
+  async rebuild(state?: string): Promise<number> {
+    if (state !== undefined) return this.projectAgain(partitionsNamed(state));
+    return this.rebuilding.runExclusive(async () => {
+      const { worker } = this.settings;
+      try {
+        if (await (worker ?? this).isFileSound()) return await this.projectAgain(ALL_PARTITIONS);
+      } catch (error) {
+        if (!isCorruption(error) && !hasCode(error, 'SQLITE_CANTOPEN')) throw error;
+      }
+      await worker?.stop();
+      await this.database.replace();
+      return this.projectAgain(ALL_PARTITIONS);
+    });
   }
 
   async close(): Promise<void> {
-    await this.follower.stop();
-    closeDatabase(this.connections);
+    this.stopping.abort();
+    const stopped = [...this.followers.values()].map((follower) => follower.stop());
+    await Promise.all([...stopped, this.settings.worker?.stop({ forGood: true }), this.index.idle()]);
+    this.database.close();
   }
 
-  /** One transaction, so that no query ever sees a state with only some of its secrets. */
-  private projectAgain(): Promise<number> {
-    return this.transaction(async () => {
-      resetTables(this.connections.writer, this.projections, this.ledger.newId());
-      let events = 0;
-      for (let after = LOG_START, atEnd = false; !atEnd;) {
-        const page = await this.follower.readPage(after);
-        await this.project(page);
-        events += page.records.length;
-        ({ next: after, atEnd } = page);
-      }
-      return events;
-    });
+  private followerOf(consumer: string): Follower {
+    const follower = this.followers.get(consumer);
+    if (!follower) throw new Error(`No reactor is named ${consumer}`);
+    return follower;
   }
 
-  /** The queries that still read the old file fail, as they must not go on with empty tables. */
-  private async replaceFile(): Promise<void> {
-    const { directory, ledger, projections } = this;
-    closeDatabase(this.connections);
-    removeDatabases(directory);
-    this.connections = await openDatabase(directory, ledger.keyring.searchKey, projections);
-    await this.transaction(() => resetTables(this.connections.writer, projections, ledger.newId()));
+  private takeSnapshot(): Snapshot {
+    const snapshot = this.database.snapshots.take();
+    const epoch = readCheckpoint(this.database.live)?.epoch;
+    // Another thread may have projected a purge.
+    if (epoch !== (this.epoch ?? epoch)) this.ledger.keyring.forgetAll();
+    this.epoch = epoch;
+    return snapshot;
   }
 
-  private pace(appends: Observable<unknown>): Observable<unknown> {
-    const appended = appends.pipe(share());
-    return merge(
-      appended.pipe(debounceTime(QUIET_MS)),
-      appended.pipe(auditTime(MAX_LAG_MS)),
-      appended.pipe(
-        auditTime(FOLLOWED_LAG_MS),
-        filter(() => this.reached.observed),
+  private async projectAgain(which: Partitions): Promise<number> {
+    const { database } = this;
+    const horizon = await this.index.catchUp();
+    let events = 0;
+    for (const partition of listPartitions(database.live, which)) {
+      const failed = await database.writer.transaction((tables) => {
+        // To the projector, these are the rows of a process that died.
+        saveProgress(tables, {
+          partition,
+          consumer: PROJECTIONS,
+          claim: this.ledger.newId(),
+          claimed_at: null,
+        });
+        return clearFailures(tables, partition);
+      });
+      for (const consumer of new Set([PROJECTIONS, ...failed]))
+        await this.followers.get(consumer)?.drain(partition, horizon);
+      const spans = db.selectFrom('spans').select(({ fn }) => fn.sum<number>('count').as('events'));
+      events += database.live.get(spans.where('partition', '=', partition))?.events ?? 0;
+    }
+    return events;
+  }
+
+  private watchLog(): Observable<string | undefined> {
+    const { store } = this.ledger;
+    const skipTypes = this.settings.projections.flatMap(({ accompanyingTypes = [] }) => accompanyingTypes);
+    const rest = (): Promise<void> => sleep(this.index.reached.observed ? 0 : QUIET_MS / 2);
+    return defer(() => store.end()).pipe(
+      mergeMap((after) =>
+        store.subscribe({ after, skipPayloads: true, skipTypes, rest }).pipe(
+          map(({ type }) => type),
+          startWith(undefined),
+        ),
       ),
+      share(),
     );
-  }
-
-  private async project({ records }: LogPage): Promise<void> {
-    const [tables, ledger] = [this.connections.writer, this.ledger];
-    const yieldTurn = breathing();
-    const breathe = (): Promise<void> | undefined => {
-      this.follower.requireRunning();
-      return yieldTurn();
-    };
-    for (const record of records) {
-      await breathe();
-      await projectRecord(record, this.projections, { tables, ledger, breathe });
-    }
-    const last = records.at(-1);
-    if (last) saveCheckpoint(tables, last);
-  }
-
-  private async transaction<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const { writer } = this.connections;
-    await whenNotBusy(() => writer.control('BEGIN IMMEDIATE'));
-    try {
-      const result = await work();
-      writer.control('COMMIT');
-      return result;
-    } finally {
-      if (writer.database.inTransaction) writer.control('ROLLBACK');
-    }
   }
 }

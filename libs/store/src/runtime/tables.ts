@@ -16,11 +16,15 @@ export function reachedBy({ scope }: Principal, column = 'state'): RawBuilder<bo
 export class Tables {
   private readonly statements = new LRUCache<string, Statement>({ max: MAX_STATEMENTS });
 
+  /** How often `run` was called. */
+  writes = 0;
+
   constructor(readonly database: Database) {}
 
   /** Returns the id of the last inserted row, and how many rows changed. */
   run(query: Compilable): { id: number; changes: number } {
     const { sql: text, parameters } = query.compile();
+    this.writes++;
     const { lastInsertRowid, changes } = this.prepare(text).run(...parameters);
     return { id: Number(lastInsertRowid), changes };
   }
@@ -49,6 +53,11 @@ export class Tables {
   /** For statements about transactions, which take no values. */
   control(statement: string): void {
     this.prepare(statement).run();
+  }
+
+  /** Changes when another connection commits. */
+  dataVersion(): number {
+    return this.prepare('PRAGMA data_version').pluck().get() as number;
   }
 
   private prepare(text: string): Statement {

@@ -1,4 +1,4 @@
-import type { DoubtEvidence } from '#contract';
+import type { DoubtEvidence, UnreadStates } from '#contract';
 import { isJsonObject } from '#core';
 import { objectName, parseAddress, toStateJson, type StateDraft } from '#terraform';
 import type { Candidate } from '../../tap/lookup/check-candidate.js';
@@ -116,7 +116,9 @@ export class HeldObjects {
 
     const holders: Holder[] = [];
     let hits = 0;
-    for await (const hit of client.resources.search({ value })) {
+    const onUnread = ({ states }: UnreadStates): unknown =>
+      holders.push({ name: `${states.join(', ')}, which could not be searched`, isCertain: false });
+    for await (const hit of client.resources.search({ value }).noting(onUnread)) {
       if (++hits > MAX_SEARCH_HITS)
         return [...holders, { name: 'one of the many states that name it', isCertain: false }];
       if (!hit.current || hit.state === own || hit.path !== path) continue;

@@ -1,10 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import type { Compilable } from 'kysely';
 import { hasCode, LedgerError, messageOf } from '#core';
 import { Tables } from '../../runtime/tables.js';
+import { createPrivateFile, isCorruption } from '../../sqlite-files.js';
 import { checkFormat, storeUnavailable } from '../errors.js';
 import { SCHEMA } from './tables.js';
 
@@ -88,17 +87,6 @@ function connect(file: string): Database.Database {
   }
 }
 
-/** SQLite gives its -wal and -shm files the mode of the main one. */
-function createPrivateFile(file: string): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  try {
-    // Never open an existing file: closing it would drop the locks that this process holds on it.
-    writeFileSync(file, '', { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (!hasCode(error, 'EEXIST')) throw error;
-  }
-}
-
 function isSqliteError(error: unknown): boolean {
   return (error as Error | undefined)?.name === 'SqliteError';
 }
@@ -113,7 +101,7 @@ function openFailure(file: string, error: unknown): LedgerError {
 }
 
 function storeFailure(file: string, error: unknown): LedgerError {
-  if (!hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB')) return storeUnavailable(file, error);
+  if (!isCorruption(error)) return storeUnavailable(file, error);
   return new LedgerError('internal', 'store_damaged', `${file} is damaged: ${messageOf(error)}`, {
     remedy: 'Keep the file, and restore a backup into a new data directory.',
     cause: error,

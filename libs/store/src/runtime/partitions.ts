@@ -1,0 +1,87 @@
+import { sql, type Expression } from 'kysely';
+import { didYouMean, LedgerError, type Principal } from '#core';
+import { db } from './own-tables.js';
+import { isAmong, precompiled } from './query-builder.js';
+import { reachedBy, type Tables } from './tables.js';
+
+/**
+ * A condition on a partition's `name`. A partition is all the events of one state, or else of one category of
+ * streams that concern none. Each is projected in its own order, and at its own pace.
+ */
+export type Partitions = Expression<boolean>;
+
+/** No state's name has this character. */
+const STATELESS = '*';
+
+export const partitionOfCategory = (category: string): string => STATELESS + category;
+export const isState = (partition: string): boolean => !partition.startsWith(STATELESS);
+
+export const ALL_PARTITIONS: Partitions = sql`TRUE`;
+export const ALL_STATES: Partitions = sql`substr(name, 1, 1) <> ${sql.lit(STATELESS)}`;
+
+export function partitionsNamed(...names: string[]): Partitions {
+  return isAmong('name', names);
+}
+
+/** The caller's states, and what concerns none. */
+export function partitionsInScope(caller: Principal): Partitions {
+  return sql`(NOT ${ALL_STATES} OR ${reachedBy(caller, 'name')})`;
+}
+
+/** For a subquery: the partitions of the streams whose names begin so. */
+export function partitionsOfStreams(prefix: string): Expression<{ partition: string }> {
+  return db
+    .selectFrom('streams')
+    .select('partition')
+    .where((row) => row.between('stream', prefix, `${prefix}z`));
+}
+
+export function partitionWithAlias(tables: Tables, alias: string): string | undefined {
+  return tables.get(db.selectFrom('aliases').select('partition').where('alias', '=', alias))?.partition;
+}
+
+export function listPartitions(tables: Tables, which: Partitions): string[] {
+  return tables.column(db.selectFrom('partitions').select('name').where(which).orderBy('number'));
+}
+
+const rowOf = precompiled(({ name }: { name: string }) =>
+  db.selectFrom('partitions').selectAll().where('name', '=', name),
+);
+
+export interface Partition {
+  readonly number: number;
+  readonly name: string;
+  readonly last: number;
+  readonly erased_at: number;
+  readonly heavy: number;
+}
+
+export function findPartition(tables: Tables, name: string): Partition | undefined {
+  return tables.get(rowOf({ name }));
+}
+
+export function setHeavy(tables: Tables, name: string, heavy: boolean): void {
+  tables.run(
+    db
+      .updateTable('partitions')
+      .set({ heavy: Number(heavy) })
+      .where('name', '=', name),
+  );
+}
+
+export function isAnyHeavy(tables: Tables, which: Partitions): boolean {
+  return Boolean(tables.get(db.selectFrom('partitions').select('name').where('heavy', '=', 1).where(which)));
+}
+
+/** Whether any event has concerned the state. */
+export function isKnownState(tables: Tables, state: string): boolean {
+  return isState(state) && findPartition(tables, state) !== undefined;
+}
+
+export function requireKnownState(tables: Tables, caller: Principal, state: string): void {
+  if (isKnownState(tables, state)) return;
+  const names = listPartitions(tables, partitionsInScope(caller)).filter(isState).sort();
+  throw new LedgerError('not-found', 'unknown_state', `There is no state named ${state}.`, {
+    remedy: didYouMean(state, names, 'List the states with: tfledger states'),
+  });
+}
