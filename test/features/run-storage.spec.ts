@@ -1,7 +1,8 @@
-// How a run's plan, records and routine events are stored.
+// How a run's plan, records and head are stored.
 import { adminOperations, recordingOperations, stateOperations } from '#contract';
 import { runsOf } from '#features/runs';
 import { engineOperations, stateHead } from '#features/states';
+import { runAggregate } from '../../libs/features/runs/domain/head.js';
 import { ADMIN, InProcessLedger } from '../support/in-process.js';
 import { stateText } from '../support/state-files.js';
 
@@ -145,5 +146,24 @@ describe('a packed event', () => {
     expect(() => site.ledger.formats.decode(record('{"v":2,"z":"////"}'))).toThrow(
       expect.objectContaining({ code: 'event_damaged' }),
     );
+  });
+});
+
+describe("a run's head", () => {
+  it('is seldom stored before the apply, and always equals the fold of its events', async () => {
+    const run = await start();
+    const stream = `run-${run.id}`;
+    const failures = (count: number) => Array(count).fill({ type: 'CallFailed', call: 1, reason: 'error' });
+    const appends = [...Array(40).fill([]), failures(20), failures(3), failures(70), [READ]];
+    for (const records of [...appends, [{ type: 'ApplyStarted' }], []]) {
+      site.now = new Date(site.now.getTime() + 1000);
+      await run.send(...records);
+      const events: any[] = await site.events(stream);
+      const folded = events.reduce((head, event) => runAggregate.evolve(head, event, event), null);
+      expect((await run.load()).head).toEqual(folded);
+    }
+    const stored = await site.ledger.store.readStream(stream, { direction: 'forwards', limit: 500 });
+    const withHead = stored.filter((record) => site.ledger.formats.decode(record).head !== undefined);
+    expect(withHead.map(({ revision }) => revision)).toEqual([31, 65, 136, 139, 140]);
   });
 });

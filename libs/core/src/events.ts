@@ -28,6 +28,8 @@ export interface Aggregate<Head, Event extends DomainEvent> {
    * head must be small JSON. `fold` reads the whole stream once, then what is new.
    */
   readonly loading: 'tail' | 'fold';
+  /** For `tail`: when room counts for more than time. Such a head is seldom stored, and is folded from the last that was. */
+  readonly omitsHead?: (head: Head) => boolean;
 }
 
 /** The part of a stream's name before its id, such as `state` or `run`. */

@@ -6,7 +6,7 @@ import { runsOf, type NamedRun } from './run-streams.js';
 
 const RUN_TOKEN = /^tfl_[\w-]+\.([\da-f-]{36})$/;
 
-/** It names its run, so that checking it reads one event. */
+/** It names its run, so that checking it reads only that run's head. */
 export function newRunToken(runId: string): string {
   return `${newToken()}.${runId}`;
 }

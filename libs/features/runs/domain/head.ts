@@ -89,7 +89,13 @@ function evolve(head: RunHead | null, event: RunEvent, context: EventContext): R
   };
 }
 
-export const runAggregate: Aggregate<RunHead | null, RunEvent> = { initial: null, evolve, loading: 'tail' };
+export const runAggregate: Aggregate<RunHead | null, RunEvent> = {
+  initial: null,
+  evolve,
+  loading: 'tail',
+  // A head is larger than most appends of a plan. An apply waits for its appends, and an ended run is read often.
+  omitsHead: (head) => !head?.base && !head?.ending,
+};
 
 function silenceMs(head: RunHead, now: Date): number {
   return now.getTime() - Date.parse(head.lastSeenAt);

@@ -11,7 +11,8 @@ import {
 import { EMPTY_TIP, type StreamTip } from '../log/chain.js';
 import type { ChainedLog } from '../log/chained-log.js';
 import type { StoredRecord } from '../log/port.js';
-import { eventDamaged, type StreamFormats } from './formats.js';
+import { eventDamaged, type Decoded, type StreamFormats } from './formats.js';
+import { mayOmitHead, sinceLastHead } from './omitted-heads.js';
 
 const PAGE_SIZE = 500;
 const MAX_DECISION_ATTEMPTS = 20;
@@ -50,12 +51,27 @@ export class Journal {
     if (aggregate.loading === 'fold') return this.fold(stream, aggregate);
     const last = await this.log.last(stream);
     if (!last) return { head: aggregate.initial, tip: EMPTY_TIP };
-    const { head, missingFacts } = this.formats.decode(last);
-    if (head === undefined) throw eventDamaged(last);
-    if (missingFacts.length === 0) return { head: head as Head, tip: last };
-    const folded = (await this.fold(stream, aggregate, last.revision)).head;
+    const decoded = this.formats.decode(last);
+    if (decoded.head !== undefined) return { head: await this.storedHead(decoded, aggregate), tip: last };
+    if (!aggregate.omitsHead) throw eventDamaged(last);
+    let head = aggregate.initial;
+    for (const next of await sinceLastHead(this.log.store, this.formats, last)) {
+      head =
+        next.head === undefined
+          ? aggregate.evolve(head, next.event as Recorded<Event>, next.event)
+          : await this.storedHead(next, aggregate);
+    }
+    return { head, tip: last };
+  }
+
+  private async storedHead<Head, Event extends DomainEvent>(
+    { event, head, missingFacts }: Decoded,
+    aggregate: Aggregate<Head, Event>,
+  ): Promise<Head> {
+    if (missingFacts.length === 0) return head as Head;
+    const folded = (await this.fold(event.stream, aggregate, event.revision)).head;
     const facts = Object.fromEntries(missingFacts.map((name) => [name, folded[name as keyof Head]]));
-    return { head: { ...(head as Head), ...facts }, tip: last };
+    return { ...(head as Head), ...facts };
   }
 
   /** One decision: an atomic append to one stream, at the revision that the decision saw. */
@@ -72,8 +88,9 @@ export class Journal {
 
       const context = { ...origin, time: this.clock().toISOString() };
       const head = events.reduce((folded, event) => aggregate.evolve(folded, event, context), loaded.head);
+      const omitsHead = aggregate.omitsHead?.(head) && mayOmitHead(loaded.tip.revision, events.length);
       const records = events.map((event, index) => {
-        const carriesHead = aggregate.loading === 'tail' && index === events.length - 1;
+        const carriesHead = aggregate.loading === 'tail' && !omitsHead && index === events.length - 1;
         return {
           id: this.newId(),
           type: event.type,
