@@ -13,6 +13,7 @@ import {
 } from '#local';
 import { GithubIdentity } from './github-identity.js';
 import type { CommonOptions } from './options.js';
+import { warnOfUnread } from './output/unread.js';
 import { confirm } from './prompt.js';
 import { LedgerClient } from '#client';
 
@@ -28,7 +29,12 @@ export interface Connection {
 
 function connectionTo(url: string, given: string | TokenSource): Connection {
   const tokens = typeof given === 'string' ? fixedToken(given.trim()) : given;
-  const client = new LedgerClient({ url, token: () => tokens.current(), fetch: nodeFetch });
+  const client = new LedgerClient({
+    url,
+    token: () => tokens.current(),
+    fetch: nodeFetch,
+    onUnread: warnOfUnread,
+  });
   return { client, url: client.url, tokens };
 }
 

@@ -1,4 +1,5 @@
 import { LedgerClient, type Identity } from '#client';
+import { noteUnread } from '../data/unread.js';
 import { SERVER_URL } from '../navigation/links.js';
 import { forgetToken, holdsToken, keepToken, keptToken, noteSignOut } from './kept-token.js';
 import { refusesToken } from './refusal.js';
@@ -66,7 +67,7 @@ export function signOutOtherTabs(): void {
 
 export async function signIn(token: string): Promise<SessionStart> {
   try {
-    const client = new LedgerClient({ url: SERVER_URL, token });
+    const client = new LedgerClient({ url: SERVER_URL, token, onUnread: noteUnread });
     const heardBefore = signOutsHeard;
     const identity = await client.access.identity();
     if (signOutsHeard > heardBefore) return {};

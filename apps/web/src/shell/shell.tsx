@@ -11,6 +11,7 @@ import { StateView } from '../views/state/state-view.js';
 import { CrashGuard } from './crash-guard.js';
 import { CONTENT_ID } from './focus.js';
 import { Sidebar } from './sidebar.js';
+import { UnreadNotice } from './unread-notice.js';
 
 export function Shell(): ReactNode {
   useLiveUpdates();
@@ -23,6 +24,7 @@ export function Shell(): ReactNode {
       </a>
       <Sidebar />
       <main id={CONTENT_ID} className="pane" tabIndex={-1}>
+        <UnreadNotice key={`${path} ${state}`} />
         <CrashGuard key={state} path={path}>
           <Switch>
             <Route path="/" component={OverviewView} />

@@ -35,7 +35,7 @@ export function locksCommand(): Command {
     .action(async (options: StateOptions) => {
       const locks = await withLedger(options, async ({ client }) => {
         const only = options.state === undefined ? undefined : await client.states.get(options.state);
-        return (await client.locks.list().all()).filter(({ state }) => !only || state === only.name);
+        return client.locks.list({ state: only?.name }).all();
       });
       report(options, locks, render);
     });

@@ -16,6 +16,7 @@ import {
 } from '../../options.js';
 import { renderDrift, renderDriftByState, renderFinding } from '../../output/drift.js';
 import { counted, printJson, printLines, report } from '../../output/terminal.js';
+import { lacksStates } from '../../output/unread.js';
 import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../../run-settings.js';
 
 const EXIT_DRIFT = 2;
@@ -29,7 +30,7 @@ async function printFindings(
   const findings = await client.drift.list(state, query).all();
   if (json) printJson(findings);
   else {
-    const undetectable = await client.secrets.list(state, { undetectable: true }).all();
+    const undetectable = await client.secrets.list(state, { undetectable: true, withoutUses: true }).all();
     const none = query.run
       ? 'No drift in what can be read.'
       : 'No open drift is known. To look now, run: tfledger drift check';
@@ -42,7 +43,7 @@ async function printFindings(
 async function requireChecked(client: LedgerClient, state: string, run: string): Promise<void> {
   // Asking for findings waits until the server has dealt with the plan.
   await client.drift.list(state, { run }).page({ limit: 1 });
-  if ((await client.audit.log({ run, type: ['DriftChecked'] }).all()).length > 0) return;
+  if ((await client.audit.log({ state, run, type: ['DriftChecked'] }).all()).length > 0) return;
   throw new LedgerError('conflict', 'nothing_checked', 'The plan looked at no object of the current state.', {
     remedy: 'Check the targets or, if the state was written meanwhile, run the check again.',
   });
@@ -102,6 +103,8 @@ async function printScope(client: LedgerClient, options: CommonOptions & ScopeDr
       `No open drift is known in ${options.scope}. Only recorded plans and checks find it.`,
     ),
   );
+  // A script must not take a part of the scope for all of it.
+  if (lacksStates()) process.exitCode = 1;
 }
 
 export function driftCommand(): Command {

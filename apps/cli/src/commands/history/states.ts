@@ -10,7 +10,7 @@ function render(states: StateSummary[]): string[] {
   return table(states, 'No states yet. Point the engine here with tfledger env, or run tfledger import.', {
     STATE: ({ name, deleted }) => (deleted ? `${name} (deleted)` : name),
     VERSION: (state) => state.version,
-    OBJECTS: (state) => state.objects ?? state.opaque,
+    OBJECTS: (state) => (state.setAside ? 'set aside' : (state.objects ?? state.opaque)),
     UPDATED: (state) => showTime(state.updatedAt),
     LOCK: ({ lock }) => lock && `${lock.operation} by ${showAuthor(lock)}`,
   });

@@ -30,6 +30,13 @@ function finding(
 
 /** The most urgent first. */
 const CHECKS: readonly Check[] = [
+  ({ name, setAside }) =>
+    setAside && {
+      tone: 'bad',
+      label: 'set aside',
+      text: 'This server could not read its history, so nothing else is known of it',
+      href: linkTo('history', { state: name }),
+    },
   ({ name, stoppedRun }) =>
     stoppedRun && {
       tone: 'bad',

@@ -39,6 +39,7 @@ export function StateRow({ state }: { state: StateOverview }): ReactNode {
       </td>
       <td>
         <span className="flow">
+          {state.setAside && <Badge tone="bad">set aside</Badge>}
           {findingsOf(state).map(([, tone, text]) => (
             <Link key={text} href={linkTo('findings', { state: name })}>
               <Badge tone={tone}>{text}</Badge>

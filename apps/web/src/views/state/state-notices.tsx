@@ -25,7 +25,8 @@ export function StateNotices({ state }: { state: StateSummary }): ReactNode {
   );
   const reason = useLedger(
     [name, 'lock-reason', lock?.id],
-    async (client) => (await client.locks.list().all()).find(({ id }) => id === lock?.id)?.reason ?? '',
+    async (client) =>
+      (await client.locks.list({ state: name }).all()).find(({ id }) => id === lock?.id)?.reason ?? '',
     { enabled: lock?.operation === MANUAL_LOCK, fixed: true },
   ).data;
   const stopped = runs.data?.filter((run) => run.needsRecovery) ?? [];

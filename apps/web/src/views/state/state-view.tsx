@@ -14,6 +14,7 @@ import { ResourcesView } from '../resources/resources-view.js';
 import { RunView } from '../run/run-view.js';
 import { RunsView } from '../runs/runs-view.js';
 import { AtVersion } from './at-version.js';
+import { SetAside } from './set-aside.js';
 import { StateNotices } from './state-notices.js';
 
 const TABS: readonly (readonly [View, string])[] = [
@@ -49,17 +50,21 @@ export function StateView({ name }: { name: string }): ReactNode {
         </Tab>
       </nav>
       <Loaded query={summary}>
-        {(loaded) => (
-          <>
-            <StateNotices state={loaded} />
-            {view === 'history' && <AtVersion state={name} view={HistoryView} showsOpaque />}
-            {view === 'resources' && <AtVersion state={name} view={ResourcesView} />}
-            {view === 'graph' && <AtVersion state={name} view={GraphView} />}
-            {view === 'runs' && <RunsView state={name} />}
-            {view === 'run' && <RunView key={text('id')} state={name} id={text('id') ?? ''} />}
-            {view === 'findings' && <FindingsView state={loaded} />}
-          </>
-        )}
+        {(loaded) =>
+          loaded.setAside ? (
+            <SetAside name={name} {...loaded.setAside} />
+          ) : (
+            <>
+              <StateNotices state={loaded} />
+              {view === 'history' && <AtVersion state={name} view={HistoryView} showsOpaque />}
+              {view === 'resources' && <AtVersion state={name} view={ResourcesView} />}
+              {view === 'graph' && <AtVersion state={name} view={GraphView} />}
+              {view === 'runs' && <RunsView state={name} />}
+              {view === 'run' && <RunView key={text('id')} state={name} id={text('id') ?? ''} />}
+              {view === 'findings' && <FindingsView state={loaded} />}
+            </>
+          )
+        }
       </Loaded>
     </>
   );

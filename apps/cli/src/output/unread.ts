@@ -1,0 +1,19 @@
+import type { UnreadStates } from '#contract';
+import { remark } from './terminal.js';
+
+let hasWarned = false;
+
+/** Every page of a list names them, so it says so once. */
+export function warnOfUnread({ count, states }: UnreadStates): void {
+  if (hasWarned) return;
+  hasWarned = true;
+  const more = count > states.length ? ` and ${count - states.length} more` : '';
+  remark(
+    `Warning: this answer may lack what is in ${states.join(', ')}${more}.`,
+    'Such a state is set aside, damaged or still being read, or inherits secrets from one that is. See: tfledger states',
+  );
+}
+
+export function lacksStates(): boolean {
+  return hasWarned;
+}
