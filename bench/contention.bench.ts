@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanUp, Ledger, tempDir, waitFor } from '../test/support/index.js';
 import { Backend, settle, STATE } from './support/backend.js';
 import { type BenchOptions, type Comparison, describe } from './support/benchmark.js';
-import { percentile } from './support/measure.js';
+import { p99During, withOwn } from './support/probes.js';
 import { History } from './workload/history.js';
 
 const IMPORTED_VERSIONS = 20;
@@ -14,19 +14,12 @@ const IDLE_MS = 3_000;
 const LOCK_INTERVAL_MS = 20;
 const ALLOWED_DELAY_MS = 100;
 
-/**
- * Locks start at a steady rate whether or not earlier ones have been answered. One after another,
- * a long stall would count as a single slow sample.
- */
-async function lockP99During(ledger: Ledger, work: () => Promise<unknown>): Promise<number> {
-  const locks: Promise<number>[] = [];
-  const free: Backend[] = [];
-  const timer = setInterval(() => {
-    const backend = free.pop() ?? Backend.of(ledger, `other-${locks.length}`);
-    locks.push(backend.timeLock().finally(() => free.push(backend)));
-  }, LOCK_INTERVAL_MS);
-  await work().finally(() => clearInterval(timer));
-  return percentile(await Promise.all(locks), 0.99);
+function lockP99During(ledger: Ledger, work: () => Promise<unknown>): Promise<number> {
+  const lock = withOwn(
+    (count) => Backend.of(ledger, `other-${count}`),
+    (backend) => backend.timeLock(),
+  );
+  return p99During(work(), LOCK_INTERVAL_MS, lock);
 }
 
 /** Starts an import, and resolves once the CLI has checked its files, during which the server is idle. */

@@ -3,6 +3,7 @@ import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { cleanUp, describeMissing, ENGINES, installTools } from '../test/support/index.js';
+import { PARTS as ESTATE_PARTS } from './estate.bench.js';
 import type { Benchmark, BenchOptions, Comparison, Workload } from './support/benchmark.js';
 import { Histories } from './support/histories.js';
 
@@ -81,12 +82,10 @@ const program = new Command('npm run bench --')
   .option('--rounds <count>', 'repeats of each measurement', positiveInteger, 7)
   .option('--histories <directory>', 'keep the written histories here, and reuse those that are there')
   .addOption(
-    new Option('--only <words...>', "of the recorder's rows, those that fit every word").choices([
-      'api',
-      'aws',
-      'local',
-      ...ENGINES,
-    ]),
+    new Option(
+      '--only <words...>',
+      "of the recorder's rows, those that fit every word; of the estate's, these parts",
+    ).choices([...Object.keys(ESTATE_PARTS), 'api', 'aws', 'local', ...ENGINES]),
   )
   .parse();
 

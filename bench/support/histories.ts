@@ -14,6 +14,20 @@ export interface HistoryShape {
   writeOnly?: boolean;
 }
 
+async function keep(ledger: Ledger, path: string): Promise<void> {
+  await ledger.kill('SIGTERM');
+  const partial = `${path}.partial`;
+  for (const old of [path, partial]) rmSync(old, { recursive: true, force: true });
+  cpSync(ledger.dataDir, partial, { recursive: true });
+  renameSync(partial, path);
+}
+
+function serveCopy(path: string): Promise<Ledger> {
+  const copy = tempDir('data');
+  cpSync(path, copy, { recursive: true });
+  return Ledger.start({ ...KEY, TFLEDGER_DATA: copy });
+}
+
 /** Data directories that hold a history. Writing one is slow, so benchmarks start from copies. */
 export class Histories {
   constructor(private readonly directory: string) {}
@@ -29,24 +43,27 @@ export class Histories {
     }
     await settle(ledger);
     const seen = inspect(ledger, state);
-    await ledger.kill('SIGTERM');
-
-    const path = this.pathOf(shape);
-    const partial = `${path}.partial`;
-    for (const old of [path, partial]) rmSync(old, { recursive: true, force: true });
-    cpSync(ledger.dataDir, partial, { recursive: true });
-    renameSync(partial, path);
+    await keep(ledger, this.pathOf(shape));
     return seen;
   }
 
   /** A server on a copy of the history. */
   async serve(shape: HistoryShape): Promise<Ledger> {
     if (!existsSync(this.pathOf(shape))) await this.write(shape, () => undefined);
-    const copy = tempDir('data');
-    cpSync(this.pathOf(shape), copy, { recursive: true });
-    const ledger = await Ledger.start({ ...KEY, TFLEDGER_DATA: copy });
+    const ledger = await serveCopy(this.pathOf(shape));
     await settle(ledger);
     return ledger;
+  }
+
+  /** A server on a copy of what `write` sends to a new one. */
+  async serveKept(name: string, write: (ledger: Ledger) => Promise<void>): Promise<Ledger> {
+    const path = join(this.directory, name);
+    if (!existsSync(path)) {
+      const ledger = await Ledger.start(KEY);
+      await write(ledger);
+      await keep(ledger, path);
+    }
+    return serveCopy(path);
   }
 
   private pathOf({ size, versions, writeOnly }: HistoryShape): string {
