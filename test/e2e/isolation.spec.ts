@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { ENGINES, Ledger, stateOf } from '../support/index.js';
 import { stateText } from '../support/state-files.js';
+import { EMPTY_STORES } from '../support/stores.js';
+import { setFirstEventReadable } from '../support/unreadable-event.js';
 
 const SECRET = 'hunter2-Zq81-long-enough';
 
@@ -24,17 +26,11 @@ const metric = async (ledger: Ledger) =>
   /^tfledger_states_set_aside (\d+)/m.exec((await ledger.download('/metrics')).toString())?.[1];
 
 describe('a state with an event that this server cannot read', () => {
-  const setEnvelope = (ledger: Ledger, from: number, to: number) =>
-    inFile(ledger, /^ledger\.sqlite$/, (log) =>
-      log.exec(`UPDATE events SET data = CAST(replace(CAST(data AS TEXT), '{"v":${from},', '{"v":${to},') AS BLOB)
-        WHERE type = 'StateWritten' AND revision = 0 AND CAST(data AS TEXT) LIKE '%"state":"bad"%'`),
-    );
-
   async function start(): Promise<Ledger> {
     const ledger = await Ledger.start();
     for (const serial of [1, 2])
       await ledger.writeState('bad', stateOf(serial, { a: { id: `bad-${serial}` } }));
-    setEnvelope(ledger, 1, 9);
+    setFirstEventReadable(ledger, 'bad', false);
     expect(await ledger.cli.attempt(['rebuild'])).toMatchObject({
       code: 1,
       stdout: expect.stringContaining('bad is still set aside'),
@@ -66,7 +62,7 @@ describe('a state with an event that this server cannot read', () => {
   it('answers again once it is mended and rebuilt', async () => {
     const ledger = await start();
     await ledger.cli.run(['states']);
-    setEnvelope(ledger, 9, 1);
+    setFirstEventReadable(ledger, 'bad', true);
     await ledger.cli.run(['rebuild', '--state', 'bad']);
     expect(await ledger.cli.json(['resources', '--state', 'bad'])).toMatchObject([{ id: 'bad-2' }]);
     expect(await metric(ledger)).toBe('0');
@@ -137,14 +133,36 @@ describe('a heavy state', () => {
     expect(await ask(ledger.localCli)).toEqual(fromWorker);
   });
 
-  it('records a reveal, follows its events, and is gone after a purge', async () => {
+  it('takes a large plan, and shows its run', async () => {
     const ledger = await Ledger.start();
-    await ledger.writeState('large', large(1));
-    expect((await ledger.cli.run(['show', 'x.a', '--state', 'large', '--reveal'])).stdout).toContain(SECRET);
-    const follower = ledger.cli.spawn(['log', '--state', 'large', '--follow']);
-    await follower.waitForOutput(/RawRead/);
-    for (const command of ['delete', 'purge']) await ledger.cli.run([command, '--state', 'large', '--yes']);
-    await follower.waitForOutput(/StatePurged/);
-    expect(await ledger.cli.json(['search', 'id-1'])).toEqual([]);
+    const context = { engine: { name: 'tofu', version: '1' }, providers: [], tapped: true, args: [] };
+    const { id, token } = await ledger.api('/states/planned/runs', { body: { command: 'plan', context } });
+    const change = { address: 'x.a', mode: 'managed', type: 'x', name: 'a', change: { actions: ['create'] } };
+    const plan =
+      JSON.stringify({ format_version: '1.2', resource_changes: [change] }) + ' '.repeat(17 * 2 ** 20);
+    const upload = (body: string) =>
+      ledger.fetch(`/api/v1/runs/${id}/artifacts/plan-json`, { method: 'PUT', token, body });
+    expect((await upload(plan.slice(1))).status).toBe(400);
+    expect((await upload(plan)).status).toBe(204);
+    expect(await ledger.api(`/runs/${id}`)).toMatchObject({ changes: { create: 1 } });
+    expect((await ledger.download(`/api/v1/runs/${id}/artifacts/plan-json`)).equals(Buffer.from(plan))).toBe(
+      true,
+    );
   });
+
+  it.each(Object.entries(EMPTY_STORES))(
+    'records a reveal, follows its events, and is gone after a purge, on %s',
+    async (_name, emptyStore) => {
+      const ledger = await Ledger.start({ TFLEDGER_STORE: await emptyStore() });
+      await ledger.writeState('large', large(1));
+      expect((await ledger.cli.run(['show', 'x.a', '--state', 'large', '--reveal'])).stdout).toContain(
+        SECRET,
+      );
+      const follower = ledger.cli.spawn(['log', '--state', 'large', '--follow']);
+      await follower.waitForOutput(/RawRead/);
+      for (const command of ['delete', 'purge']) await ledger.cli.run([command, '--state', 'large', '--yes']);
+      await follower.waitForOutput(/StatePurged/);
+      expect(await ledger.cli.json(['search', 'id-1'])).toEqual([]);
+    },
+  );
 });

@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import type { Browser } from 'playwright-core';
 import { changedInstance, History } from '../../bench/workload/history.js';
 import { Ledger, lockInfo, stateFixture, stateOf, waitFor } from '../support/index.js';
+import { setFirstEventReadable } from '../support/unreadable-event.js';
 import { describeInBrowser, startBrowser, Visit } from './browser.js';
 
 const HUGE = 10_000;
@@ -26,6 +27,21 @@ describeInBrowser([], 'the UI', () => {
     await ui.sees(['There is no state named frist', /Did you mean.*first/]);
     await ui.open('history?state=first&at=7');
     await ui.sees(['There is no version 7']);
+  });
+
+  it('marks a state that is set aside, and says which lists lack it', async () => {
+    const own = await Ledger.start();
+    for (const serial of [1, 2]) await own.writeState('bad', stateOf(serial, { a: { id: 'shared' } }));
+    await own.writeState('good', stateOf(1, { a: { id: 'shared' } }));
+    setFirstEventReadable(own, 'bad', false);
+    await own.api('/rebuild', { method: 'POST' });
+
+    const ui = await Visit.to(browser, own, '');
+    await ui.sees([/set aside.*bad/], ui.part('Needs attention'));
+    await ui.open('history?state=bad');
+    await ui.sees(['written by a newer tfledger', 'tfledger rebuild --state bad']);
+    await ui.open('search?value=shared');
+    await ui.sees(['Lists across states may lack what is in bad', 'test_thing.a']);
   });
 
   it('draws a small part of 10,000 instances, and reaches any of them', async () => {
