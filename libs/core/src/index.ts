@@ -5,7 +5,6 @@ export * from './json.js';
 export * from './keyed-mutex.js';
 export * from './maps.js';
 export * from './msgpack.js';
-export * from './parts.js';
 export * from './references.js';
 export * from './retry/failure.js';
 export * from './retry/policy.js';

@@ -1,5 +1,6 @@
 import { decode, encode } from '@msgpack/msgpack';
-import { getOrAdd, parseJson, stringifyJson, type Part, type Steps } from '#core';
+import { getOrAdd, parseJson, stringifyJson, type Steps } from '#core';
+import type { Part } from '#terraform';
 import type { RunRecord } from './records.js';
 
 /** Differences between such numbers stay exact when they are doubled. */

@@ -19,6 +19,7 @@ export * from './graph/resource-graph.js';
 export * from './graph/view.js';
 export * from './plan/orphans.js';
 export * from './plan/plan-file.js';
+export type { Part } from './plan/part.js';
 export * from './plan/plan-parts.js';
 export * from './plan/plan.js';
 export * from './plan/read-plan.js';

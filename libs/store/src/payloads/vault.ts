@@ -5,10 +5,10 @@ import {
   type InlineRef,
   type KeyId,
   type PackedRef,
-  type Part,
   type PayloadRef,
   type SharedRef,
 } from '#core';
+import type { Part } from '#terraform';
 import { breathing } from '../breathing.js';
 import { decrypt, encrypt } from './cipher.js';
 import { compressTightly, PACK_BYTES } from './compression.js';

@@ -62,13 +62,11 @@ export function unready(tables: Tables, consumer: string, which: Partitions, hor
     )
     // Second, as a scope costs a call for each row.
     .where(which);
-  return tables
-    .all(rows.orderBy('last'))
-    .map(({ name, heavy, failure }) => ({
-      name,
-      heavy: heavy === 1,
-      failure: failure ? fromJson(failure) : undefined,
-    }));
+  return tables.all(rows.orderBy('last')).map(({ name, heavy, failure }) => ({
+    name,
+    heavy: heavy === 1,
+    failure: failure ? fromJson(failure) : undefined,
+  }));
 }
 
 /** The states that may have rows. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { zipSync } from 'fflate';
-import type { Part } from '#core';
+import type { Part } from './part.js';
 import { ProtoMessage } from '../plugin/protobuf.js';
 import { PlanFile } from './plan-file.js';
 import { aroundTimestamp, planFileParts, planJsonParts } from './plan-parts.js';

@@ -1,4 +1,5 @@
-import { orUndefined, type Part } from '#core';
+import { orUndefined } from '#core';
+import type { Part } from './part.js';
 import { ProtoMessage } from '../plugin/protobuf.js';
 
 /** What begins an object of a plan's JSON, an entry of `relevant_attributes`, and the plan's sections. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { getOrAdd, KeyedMutex, type KeyId, type Part } from '#core';
+import { getOrAdd, KeyedMutex, type KeyId } from '#core';
+import type { Part } from '#terraform';
 import { breathing } from '../../breathing.js';
 import { compressTightly, decompress } from '../compression.js';
 import { payloadDamaged } from '../errors.js';

@@ -1,6 +1,6 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import fc from 'fast-check';
-import type { Part } from '#core';
+import type { Part } from '#terraform';
 import { onCleanup, tempDir } from '../../../../../test/support/cleanup.js';
 import { ChainedLog } from '../../log/chained-log.js';
 import { openEventStore } from '../../log/open.js';
