@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
 import { describeEachEngine, Ledger, stateOf, tempFile } from '../support/index.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
