@@ -1,5 +1,5 @@
 // How a run's plan, records and head are stored.
-import { adminOperations, recordingOperations, stateOperations } from '#contract';
+import { adminOperations, recordingOperations, runOperations, stateOperations } from '#contract';
 import { runsOf } from '#features/runs';
 import { engineOperations, stateHead } from '#features/states';
 import { runAggregate } from '../../libs/features/runs/domain/head.js';
@@ -57,6 +57,19 @@ describe('a stored plan', () => {
     expect(await runs.plan({ ...again, recipe: [999] })).toBe(plan);
     expect((await runs.plan(other)).variables).toMatchObject([{ value: 'two' }]);
     expect(elsewhere.fingerprint).not.toBe(first.fingerprint);
+  });
+
+  it("hides each run's own secrets, though the runs have the same plan", async () => {
+    for (const secret of ['first-Zq81-long-secret', 'other-Kd72-long-secret']) {
+      const run = await start();
+      await run.upload('one', '2026');
+      await run.send(
+        { ...READ, object: { value: { key: secret }, sensitive: [['key']], schemaVersion: 0 } },
+        { type: 'EngineDiagnosed', diagnostic: { severity: 'error', summary: `Refused ${secret}` } },
+      );
+      const shown = await site.ask(runOperations.showRun, { id: run.id });
+      expect(JSON.stringify(shown)).toContain('Refused (sensitive)');
+    }
   });
 
   it('is erased by a purge, with the records, and nothing is shared with later runs', async () => {

@@ -77,8 +77,11 @@ export async function factsOfAll(
   return [...facts.values()];
 }
 
-/** Each page of a run would otherwise go through its whole plan again. */
-const knownFacts = new WeakMap<Plan, { readonly records: number; readonly facts: Fact[] }>();
+/** Each page of a run would otherwise go through its whole plan again. Several runs can have the same plan. */
+const knownFacts = new WeakMap<
+  Plan,
+  { readonly run: string; readonly records: number; readonly facts: Fact[] }
+>();
 
 /** As `redactorOfRun`, for rows that were derived from a run. */
 export async function redactorOfRunId(reader: StateReader, id: string): Promise<Redactor> {
@@ -98,7 +101,7 @@ export async function redactorOfRun(
 ): Promise<Redactor> {
   if (isApplying(reader.tables, id)) return reader.hiding();
   const known = plan && knownFacts.get(plan);
-  let facts = known?.records === records.length ? known.facts : undefined;
+  let facts = known?.run === id && known.records === records.length ? known.facts : undefined;
   if (!facts) {
     const declared = await reader.inspect((ledger) =>
       DeclaredSecrets.of(reader.tables, ledger, head.state, records),
@@ -109,7 +112,7 @@ export async function redactorOfRun(
       plan ? planSubjects(plan) : [],
       recordSubjects(records, plan, declared),
     );
-    if (plan) knownFacts.set(plan, { records: records.length, facts });
+    if (plan) knownFacts.set(plan, { run: id, records: records.length, facts });
   }
   return reader.hiding({ run: id, key: head.key, facts });
 }
