@@ -6,6 +6,7 @@ const FEATURES = [
   'audit',
   'runs',
   'recovery',
+  'mirror',
   'graph',
   'drift',
   'secrets',

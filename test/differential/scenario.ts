@@ -9,8 +9,9 @@ import {
   type Env,
   type Finished,
   type Ledger,
-  type Workspace,
+  Workspace,
 } from '../support/index.js';
+import type { OtherBackend } from '../support/other-backends.js';
 import { inTerminal } from '../support/terminal.js';
 import { comparableOutput, comparableValue } from './differences.js';
 
@@ -41,9 +42,15 @@ export interface Scenario {
 /** Under tfledger the engine writes to a pipe, and so breaks its sentences at this width. */
 const COLUMNS = 78;
 
+/** On another backend it names each side's own state. */
+const BACKEND_FILE = /(^|\/)backend\.tf$/;
+
 const NO_DEFAULT_FLAGS = Object.fromEntries(
   ['plan', 'apply', 'destroy'].map((command) => [`TF_CLI_ARGS_${command}`, undefined]),
 );
+
+/** With the local backend, tfledger refuses this flag: see docs/other-backends.md. */
+const withoutStateOut = (step: Step): Step => ({ ...step, run: step.run.replace(/ -state-out=\S+/, '') });
 
 async function runStep(shell: Program, { run, types }: Step): Promise<Finished> {
   if (!types) return shell.attempt(['bash', '-c', run]);
@@ -58,10 +65,31 @@ async function filesIn(directory: string, showPlan: (path: string) => Promise<st
   for (const name of readdirSync(directory, { recursive: true, encoding: 'utf8' })) {
     const path = join(directory, name);
     const found = statSync(path, { throwIfNoEntry: false });
-    if (!found?.isFile() || /(^|\/)\.(terraform|data)\//.test(name)) continue;
-    files[name] = [found.mode, name.endsWith('.plan') ? await showPlan(path) : readFileSync(path, 'utf8')];
+    if (!found?.isFile() || BACKEND_FILE.test(name) || /(^|\/)\.(terraform|data)\//.test(name)) continue;
+    const text = name.endsWith('.plan') ? await showPlan(path) : readFileSync(path, 'utf8');
+    files[name] = [found.mode, text.includes('encrypted_data') ? 'encrypted' : text];
   }
   return files;
+}
+
+/** With `none` there is no backend block, so the state is a file among the others. */
+async function workspaceFor(
+  ledger: Ledger,
+  engine: EngineRelease,
+  side: string,
+  { name, files, env }: Scenario,
+  backend: OtherBackend | 'none' | undefined,
+): Promise<Workspace> {
+  const state = `${engine}_${side}_${name}`.replace(/\W+/g, '_').slice(0, 80);
+  if (!backend) return ledger.workspace(engine, state, files, { ...NO_DEFAULT_FLAGS, ...env });
+  const block = backend === 'none' ? '' : await backend.block(state);
+  const blocks = ['backend.tf', ...Object.keys(files).filter((path) => BACKEND_FILE.test(path))].map(
+    (path) => [path, block],
+  );
+  return new Workspace(engine, {
+    files: { ...files, ...Object.fromEntries(blocks) },
+    env: { ...NO_DEFAULT_FLAGS, ...(backend !== 'none' && backend.env), TFLEDGER_STATE: state, ...env },
+  });
 }
 
 /** Plays a scenario in a directory and a state of its own, and returns all that a user could tell of it. */
@@ -69,10 +97,11 @@ export async function play(
   ledger: Ledger,
   engine: EngineRelease,
   side: 'plain' | 'tfledger',
-  { name, files, env, root = '.', setUp, steps }: Scenario,
+  scenario: Scenario,
+  backend?: OtherBackend | 'none',
 ) {
-  const state = `${engine}/${side}/${name.replace(/\W+/g, '-').slice(0, 60)}`;
-  const workspace = ledger.workspace(engine, state, files, { ...NO_DEFAULT_FLAGS, ...env });
+  const { root = '.', setUp, steps } = scenario;
+  const workspace = await workspaceFor(ledger, engine, side, scenario, backend);
   const tf = side === 'plain' ? [workspace.enginePath] : [process.execPath, CLI_PATH];
   const bin = tempDir('bin');
   writeFileSync(join(bin, 'tf'), `#!/bin/bash\nexec ${tf.map(quote).join(' ')} "$@"\n`, { mode: 0o755 });
@@ -86,7 +115,10 @@ export async function play(
 
   const results = [];
   for (const step of steps) {
-    const { code, stdout, stderr, output } = await runStep(shell, step);
+    const { code, stdout, stderr, output } = await runStep(
+      shell,
+      backend === 'none' ? withoutStateOut(step) : step,
+    );
     if (side === 'plain') {
       expect({ run: step.run, code, output }).toMatchObject({
         code: step.code ?? 0,

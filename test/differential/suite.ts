@@ -1,4 +1,5 @@
 import { describeWithTools, type EngineRelease, Ledger } from '../support/index.js';
+import { OTHER_BACKENDS, type OtherBackend } from '../support/other-backends.js';
 import { play, type Scenario } from './scenario.js';
 
 function has(engine: EngineRelease, { since }: Scenario): boolean {
@@ -8,18 +9,27 @@ function has(engine: EngineRelease, { since }: Scenario): boolean {
 }
 
 /** Plays each scenario under the plain engine and under tfledger, and expects the same of both. */
-export function describeAgainstPlain(engines: readonly EngineRelease[], scenarios: Scenario[]): void {
+export function describeAgainstPlain(
+  engines: readonly EngineRelease[],
+  scenarios: Scenario[],
+  on?: keyof typeof OTHER_BACKENDS,
+): void {
   let ledger: Ledger;
   beforeAll(async () => void (ledger = await Ledger.start()));
 
   for (const engine of engines) {
-    describeWithTools([engine, 'python3'], `tfledger and the plain engine (${engine})`, () => {
+    const programs = [engine, 'python3', ...(on ? OTHER_BACKENDS[on].programs : [])];
+    describeWithTools(programs, `tfledger and the plain engine${on ? ` on ${on}` : ''} (${engine})`, () => {
+      let backend: OtherBackend | 'none' | undefined;
+      beforeAll(
+        async () => void (backend = on === 'local' ? 'none' : on && (await OTHER_BACKENDS[on].start())),
+      );
       const named = scenarios
         .filter((scenario) => has(engine, scenario))
         .map((one) => [one.name, one] as const);
       it.each(named)('%s', async (_name, scenario) => {
         const [expected, recorded] = await Promise.all(
-          (['plain', 'tfledger'] as const).map((side) => play(ledger, engine, side, scenario)),
+          (['plain', 'tfledger'] as const).map((side) => play(ledger, engine, side, scenario, backend)),
         );
         expect(recorded).toEqual(expected);
       });

@@ -1,51 +1,11 @@
-import { describeEachEngine, ENGINES, Ledger, RestApi, restapiRequirement } from '../support/index.js';
-import {
-  isRefused,
-  killAndRecover,
-  MUTATIONS,
-  siteFor,
-  sweepPoints,
-  type KillPoint,
-} from '../support/kill-sweep/index.js';
-import { killEverything, SHORT_LEASE } from '../support/kills.js';
+import { describeEachEngine, Ledger, RestApi, restapiRequirement } from '../support/index.js';
+import { describeSweep, isRefused, MUTATIONS, siteFor } from '../support/kill-sweep/index.js';
+import { killEverything } from '../support/kills.js';
 
-const SEED = Number(process.env.TFLEDGER_TEST_SEED ?? 1);
-/** Shared between the engines. */
-const KILLS = Number(process.env.TFLEDGER_TEST_KILLS ?? 40);
-/** An apply that outlasts a snapshot mostly sleeps. */
-const AT_ONCE = 10;
-const BATCH_TIMEOUT_MS = 15 * 60_000;
 /** Neither engine saves during an apply before this much time has passed. */
 const SAVE_INTERVAL_MS = 20_000;
 
-describeEachEngine(`applies killed at random points, seed ${SEED}`, (engine) => {
-  const points = sweepPoints(
-    SEED * ENGINES.length + ENGINES.indexOf(engine),
-    Math.ceil(KILLS / ENGINES.length),
-  );
-  const batches = Array.from({ length: Math.ceil(points.length / AT_ONCE) }, (_, index) => {
-    const batch = points.slice(index * AT_ONCE, (index + 1) * AT_ONCE);
-    const late = batch.filter(({ stallAfter }) => stallAfter !== undefined).length;
-    return { batch, first: index * AT_ONCE + 1, last: index * AT_ONCE + batch.length, late };
-  });
-
-  it.each(batches)(
-    'recovers from kills $first to $last, $late of them after a snapshot',
-    async ({ batch }) => {
-      const shared = await Ledger.start(SHORT_LEASE);
-      const failuresAt = async (point: KillPoint, index: number): Promise<string[]> => {
-        const ledger = point.victim === 'server' ? await Ledger.start(SHORT_LEASE) : shared;
-        return killAndRecover(ledger, engine, `sweep-${index}`, point).then(
-          () => [],
-          (error) => [`${JSON.stringify(point)}\n${error.stack}`],
-        );
-      };
-      const failures = (await Promise.all(batch.map(failuresAt))).flat();
-      if (failures.length > 0) throw new Error(failures.join('\n\n'));
-    },
-    BATCH_TIMEOUT_MS,
-  );
-});
+describeSweep(Number(process.env.TFLEDGER_TEST_KILLS ?? 40));
 
 describeEachEngine("the sweep's apply, when nothing kills it", (engine) => {
   it.each([[[]], [['--no-tap']]])('fails and needs no recovery, with the flags %j', async (flags) => {

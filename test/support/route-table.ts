@@ -93,6 +93,20 @@ async function withPlan({ ledger, run }: Fixture): Promise<Call> {
   return { params: { kind: 'plan-json' } };
 }
 
+const locationOf = ({ state }: Fixture) => `s3://bucket/${state}`;
+
+/** The fixture's state is hosted, so these are refused for that. */
+const onHosted = (roles: Role[], endsIn: string, call: (location: string) => Call): Row => ({
+  roles,
+  endsIn,
+  refusesRunTokens: true,
+  prepare: (fixture) => Promise.resolve(call(locationOf(fixture))),
+});
+const upload = (query: string) => (location: string) => ({
+  query: `location=${location}&${query}`,
+  body: stateOf(9, {}),
+});
+
 /** Every route that the server registers. A key with a `?` is a further row for its route, with that query. */
 export const ROUTES: Record<string, Row> = {
   'GET /healthz': PUBLIC,
@@ -145,6 +159,29 @@ export const ROUTES: Record<string, Row> = {
     roles: ADMIN,
     prepare: (fixture) => fixture.ledger.api(api(fixture), { method: 'DELETE' }),
   },
+  'GET /api/v1/mirror': {
+    roles: READERS,
+    scope: 'any',
+    query: 'location=s3://bucket/none',
+    endsIn: 'unknown_location',
+  },
+  'POST /api/v1/states/:state/mirror': onHosted(PLANNERS, 'state_hosted', (location) => ({
+    body: { location },
+  })),
+  'POST /api/v1/states/:state/mirror/pulled': onHosted(PLANNERS, 'state_hosted', upload('after=2')),
+  'POST /api/v1/states/:state/mirror/listed': onHosted(
+    WRITERS,
+    'state_hosted',
+    upload('after=2&id=a&time=2026-01-01T00:00Z'),
+  ),
+  'POST /api/v1/states/:state/mirror/confirmation': onHosted(WRITERS, 'state_hosted', (location) => ({
+    body: { location, listed: 'a' },
+  })),
+  'GET /api/v1/states/:state/mirror/staged': { roles: PLANNERS, endsIn: 'nothing_staged' },
+  'POST /api/v1/states/:state/migration': onHosted(WRITERS, 'state_hosted', (location) => ({
+    body: { location, expectedVersion: 2 },
+  })),
+  'POST /api/v1/states/:state/migration/undo': onHosted(WRITERS, 'other_location', upload('lockId=a')),
   'GET /api/v1/states/:state/versions': QUERY,
   'GET /api/v1/states/:state/raw': { roles: PLANNERS },
   'POST /api/v1/states/:state/imports': { roles: WRITERS, query: 'replace=true', body: stateOf(9, {}) },

@@ -9,10 +9,11 @@ import {
   nodeFetch,
   readSecretFile,
   readServerNotice,
+  variablesNameALedger,
   type TokenSource,
 } from '#local';
 import { GithubIdentity } from './github-identity.js';
-import type { CommonOptions } from './options.js';
+import type { CommonOptions } from './common-options.js';
 import { warnOfUnread } from './output/unread.js';
 import { confirm } from './prompt.js';
 import { LedgerClient } from '#client';
@@ -92,7 +93,11 @@ async function requireLedger(options: CommonOptions): Promise<void> {
 /** Refuses a TF_HTTP_ADDRESS on another ledger. One that `env` set for the local server passes, even if that has stopped. */
 function requireSameLedger(localUrl: string | undefined): void {
   const { TF_HTTP_ADDRESS: address, TFLEDGER_LOCAL_URL: setByEnvCommand } = process.env;
-  if (!address || [localUrl, setByEnvCommand].some((url) => url && address.startsWith(`${url}/state/`)))
+  if (
+    !address ||
+    !variablesNameALedger(process.env) ||
+    [localUrl, setByEnvCommand].some((url) => url && address.startsWith(`${url}/state/`))
+  )
     return;
   throw new LedgerError(
     'invalid',
@@ -105,28 +110,40 @@ function requireSameLedger(localUrl: string | undefined): void {
   );
 }
 
-async function withEmbeddedServer<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+/** It serves every step of the command. */
+let embedded: { readonly connection: Connection; close(): Promise<void> } | undefined;
+
+async function startEmbeddedServer(): Promise<Connection> {
   const { startServer } = await import('#server');
   const adminToken = randomBytes(32).toString('base64url');
   const server = await startServer({ host: '127.0.0.1', port: 0, env: process.env, adminToken });
-  try {
-    return await use({
-      ...connectionTo(server.url, process.env.TFLEDGER_TOKEN || adminToken),
-      temporary: true,
-    });
-  } finally {
-    await server.close();
-  }
+  const connection = {
+    ...connectionTo(server.url, process.env.TFLEDGER_TOKEN || adminToken),
+    temporary: true,
+  };
+  embedded = { connection, close: () => server.close() };
+  return connection;
 }
 
-/** Runs `use` against a server: the configured one, the local one, or one started for the length of the call. */
+/** For the end of the command. */
+export async function closeEmbeddedServer(): Promise<void> {
+  await embedded?.close();
+}
+
+/** Whether `withLedger` would find one, without asking to create it. */
+export function hasLedger(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env.TFLEDGER_URL || env.TFLEDGER_STORE) || hasLocalLedger(env);
+}
+
+/** Runs `use` against a server: the configured one, the local one, or one started for the length of the command. */
 export async function withLedger<Result>(
   options: CommonOptions,
   use: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
+  if (embedded) return use(embedded.connection);
   const server = await findServer();
   if (!process.env.TFLEDGER_URL) requireSameLedger(server?.url);
   if (server) return use(server);
   await requireLedger(options);
-  return withEmbeddedServer(use);
+  return use(await startEmbeddedServer());
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { hasCode } from '#core';
 import { removeAbandonedRunDirectories } from '#local';
+import { closeEmbeddedServer } from './connection.js';
 import { printError } from './output/terminal.js';
 import { createProgram } from './program.js';
 
@@ -23,6 +24,7 @@ const args = withChdirAfterCommand(process.argv.slice(2));
 
 Promise.all([createProgram(args[0]), removeAbandonedRunDirectories()])
   .then(([program]) => program.parseAsync(args, { from: 'user' }))
+  .finally(closeEmbeddedServer)
   .catch((error: unknown) => {
     printError(error);
     process.exitCode = 1;

@@ -1,11 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { LedgerError } from '#core';
+import type { CommonOptions } from './common-options.js';
 import { stateFor } from './directory-state.js';
+import { locatedState } from './located-state.js';
 
-export interface CommonOptions {
-  readonly json?: boolean;
-  readonly yes?: boolean;
-}
+export type { CommonOptions };
 
 export interface StateOptions extends CommonOptions {
   readonly state?: string;
@@ -35,15 +34,22 @@ export async function chdirIn(words: readonly string[]): Promise<string | undefi
   return (await import('#recorder')).EngineArguments.parse(words).values('chdir').at(-1);
 }
 
-/** A command about one state. */
-export function stateCommand(name: string, description: string): Command {
+/** A command about one state. One that `runsEngine` finds a mirrored state for itself, after any `init`. */
+export function stateCommand(name: string, description: string, { runsEngine = false } = {}): Command {
   return ledgerCommand(name, description)
-    .option('--state <name>', 'the state (default: TFLEDGER_STATE, or else the one in tfledger.yaml)')
-    .hook('preAction', async (_parent, command) => {
+    .option(
+      '--state <name>',
+      "the state (default: TFLEDGER_STATE, tfledger.yaml, or else the directory's backend)",
+    )
+    .hook('preAction', async (parent, command) => {
+      // A parent's hook runs too, and leaves the work to its subcommand's.
+      if (parent !== command) return;
       const directory = (await chdirIn(command.args)) ?? '.';
       // A subcommand's `--state` may have been taken by its parent.
-      const { state } = command.optsWithGlobals<StateOptions>();
-      command.setOptionValue('state', await stateFor(directory, state));
+      const options = command.optsWithGlobals<StateOptions>();
+      const named = await stateFor(directory, options.state);
+      const isLocated = options.state === undefined && !runsEngine;
+      command.setOptionValue('state', isLocated ? await locatedState(directory, named, options) : named);
     });
 }
 

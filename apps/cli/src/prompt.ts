@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { LedgerError } from '#core';
-import type { CommonOptions } from './options.js';
+import type { CommonOptions } from './common-options.js';
 import { plain } from './output/terminal.js';
 
 /** Undefined after Ctrl-C or Ctrl-D. */

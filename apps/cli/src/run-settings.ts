@@ -2,9 +2,9 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { LedgerError } from '#core';
-import type { Place, RunSettings, Terminal } from '#recorder';
+import type { Place, RunSettings, Terminal, UnlocatedSettings } from '#recorder';
 import { withLedger, type Connection } from './connection.js';
-import { chdirIn, stateName, type CommonOptions, type StateOptions } from './options.js';
+import { chdirIn, type CommonOptions, type StateOptions } from './options.js';
 import { remark } from './output/terminal.js';
 import { readLine } from './read-line.js';
 
@@ -69,18 +69,17 @@ export function placeOf(chdir: string | undefined): Place {
   return { cwd: process.cwd(), chdir };
 }
 
+/** One for the process, however many runs a command makes. */
+let stop: AbortSignal | undefined;
+
 /** From here on, a signal stops the run and no longer ends the process. */
-export function runSettings(
-  connection: Connection,
-  options: RunOptions,
-  state: string,
-  place: Place,
-): RunSettings {
+export function runSettings(connection: Connection, options: RunOptions, place: Place): UnlocatedSettings {
   surviveClosedOutput();
   // A run is too short for inlining to pay back its compile time, which comes out of the engine's cores.
   setFlagsFromString('--no-turbo-inlining');
   return {
-    ledger: { ...connection, state },
+    ledger: connection,
+    name: options.state,
     directory: workingDirectory(place.chdir ?? place.cwd),
     place,
     env: process.env,
@@ -88,25 +87,36 @@ export function runSettings(
     readsBack: options.readBack,
     yes: options.yes,
     terminal,
-    stop: stopOnSignals(),
+    stop: (stop ??= stopOnSignals()),
     clock: () => new Date(),
   };
 }
 
 /** Leaves standard output to the command's own report. */
-export function onStandardError(settings: RunSettings): RunSettings {
+export function onStandardError<Settings extends UnlocatedSettings>(settings: Settings): Settings {
   return { ...settings, terminal: { ...terminal, out: (text) => terminal.err(text) } };
 }
 
 /** Connects to the ledger, and gives `use` all that the runner needs to work in the directory that `words` name. */
-export async function withRunSettings<Result>(
+export async function withUnlocatedSettings<Result>(
+  options: RunOptions,
+  words: readonly string[],
+  use: (settings: UnlocatedSettings, connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const place = placeOf(await chdirIn(words));
+  return withLedger(options, (connection) => use(runSettings(connection, options, place), connection));
+}
+
+/** The same, with the directory's state. */
+export function withRunSettings<Result>(
   options: RunOptions,
   words: readonly string[],
   use: (settings: RunSettings, connection: Connection) => Promise<Result>,
 ): Promise<Result> {
-  const place = placeOf(await chdirIn(words));
-  const state = stateName(options);
-  return withLedger(options, (connection) => use(runSettings(connection, options, state, place), connection));
+  return withUnlocatedSettings(options, words, async (settings, connection) => {
+    const { EngineArguments, locate } = await import('#recorder');
+    return use(await locate(settings, EngineArguments.forCommand('plan', words, settings.env)), connection);
+  });
 }
 
 /** The words for the engine: those given, without `-chdir`, and the flags that stand for our own options. */

@@ -5,6 +5,7 @@ import { auditFeature } from '#features/audit';
 import { creditDrift, DRIFT_REACTOR, driftFeature, driftReactor } from '#features/drift';
 import { graphFeature } from '#features/graph';
 import { historyFeature } from '#features/history';
+import { mirrorFeature } from '#features/mirror';
 import { overviewFeature } from '#features/overview';
 import { recoveryFeature, RUN_RULES, settleIfSaved } from '#features/recovery';
 import { runsFeature, schemasReactor } from '#features/runs';
@@ -21,6 +22,7 @@ const FEATURES: readonly Feature<StateProjection>[] = [
   auditFeature,
   runsFeature(settleIfSaved),
   recoveryFeature,
+  mirrorFeature,
   graphFeature,
   driftFeature,
   secretsFeature,

@@ -58,7 +58,8 @@ function subjectOf(
   input: CommonInput,
   { concerns }: QueryOptions,
 ): { partitions: Partitions; isOne: boolean } {
-  if (input.state !== undefined) return { partitions: partitionsNamed(input.state), isOne: true };
+  if (input.state !== undefined && !concerns)
+    return { partitions: partitionsNamed(input.state), isOne: true };
   const chosen = concerns?.(input as { id: string }) ?? partitionsInScope(scopeOf(caller, input));
   return { partitions: sql`(${chosen} AND ${partitionsInScope(caller)})`, isOne: concerns !== undefined };
 }

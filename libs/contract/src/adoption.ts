@@ -19,6 +19,8 @@ export interface AdoptObjects {
   readonly objects: readonly FoundObject[];
   /** Only tell what would be done. Without it, one object that is refused fails the request. */
   readonly preview?: boolean;
+  /** Needed for a mirrored state: see `mirrors.exportStaged`. */
+  readonly stage?: boolean;
 }
 
 export interface AdoptedObject {
@@ -36,4 +38,6 @@ export interface AdoptionOutcome {
   /** The version that was written. Absent in a preview. */
   readonly version?: number;
   readonly objects: readonly AdoptedObject[];
+  /** The objects wait for the engine to push them, and no version is written yet. */
+  readonly staged?: boolean;
 }

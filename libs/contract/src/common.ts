@@ -58,12 +58,17 @@ export interface FieldChange {
   readonly after?: JsonValue;
 }
 
+/** The actor of a version that was written to another backend, and not by a recorded run. */
+export const OUTSIDE_WRITER = '(outside write)';
+
 /** Who made a version, and how. */
 export interface Authorship {
   readonly version: number;
   /** For an import, the file's time. */
   readonly time: string;
   readonly actor: string;
+  /** For an outside write to a mirrored state. Without `timeKnown`, `time` is when it was found. */
+  readonly copied?: { readonly by: string; readonly timeKnown: boolean };
   readonly who?: string;
   /** The lock's operation, such as `apply` or `state-mv`. */
   readonly operation?: string;

@@ -9,6 +9,8 @@ export interface EditTerms {
   readonly reason?: string;
   /** The version that was previewed. The edit fails with `state_changed` if another has followed it. */
   readonly expectedVersion?: number;
+  /** Needed for a mirrored state, which only the engine writes: see `mirrors.exportStaged`. */
+  readonly stage?: boolean;
 }
 
 export interface TaintRequest extends EditTerms {
@@ -19,6 +21,8 @@ export interface EditOutcome {
   /** The current version: a new one, unless `objects` is empty. */
   readonly version: number;
   readonly objects: readonly ObjectIdentity[];
+  /** The edit waits for the engine to push it, and `version` is still the old one. */
+  readonly staged?: boolean;
 }
 
 export interface RollbackRequest extends EditTerms {
@@ -48,6 +52,8 @@ export interface RollbackPreview {
 export interface RollbackOutcome {
   /** The new version. */
   readonly version: number;
+  /** The edit waits for the engine to push it, and `version` is still the old one. */
+  readonly staged?: boolean;
 }
 
 const TAINT = {

@@ -15,6 +15,8 @@ export interface StateLink {
   readonly producer: string;
   readonly consumer: string;
   readonly address: string;
+  /** Where it reads the producer, if that is not in this ledger. */
+  readonly location?: string;
   /** All the outputs that it read, each with the dependants that hold a copy of its value. */
   readonly outputs: readonly { readonly name: string; readonly usedBy: readonly string[] }[];
   /** The consumer's objects that depend on the data source. */

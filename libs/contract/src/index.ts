@@ -10,6 +10,7 @@ export * from './drift.js';
 export * from './edits.js';
 export * from './graph.js';
 export * from './locks.js';
+export * from './mirrors.js';
 export * from './operations.js';
 export * from './orphans.js';
 export * from './recording.js';

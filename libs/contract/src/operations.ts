@@ -7,6 +7,7 @@ import { driftOperations } from './drift.js';
 import { editOperations } from './edits.js';
 import { graphOperations } from './graph.js';
 import { lockOperations } from './locks.js';
+import { mirrorOperations } from './mirrors.js';
 import { orphanOperations } from './orphans.js';
 import { recordingOperations } from './recording.js';
 import { recoveryOperations } from './recovery.js';
@@ -20,6 +21,7 @@ import { webhookOperations } from './webhooks.js';
 /** Every operation of the REST API, by its heading in the OpenAPI document and its id there. */
 export const REST_OPERATIONS: Readonly<Record<string, Readonly<Record<string, RestOperation>>>> = {
   states: stateOperations,
+  mirrors: mirrorOperations,
   resources: resourceOperations,
   runs: runOperations,
   recording: recordingOperations,

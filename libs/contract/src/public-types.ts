@@ -14,6 +14,7 @@ export type * from './drift.js';
 export type * from './edits.js';
 export type * from './graph.js';
 export type * from './locks.js';
+export type * from './mirrors.js';
 export type * from './orphans.js';
 export type * from './recording.js';
 export type * from './recovery.js';

@@ -60,6 +60,8 @@ export interface RecoveryReport {
   readonly unlocks: boolean;
   /** The version that was written; absent in a preview, and when none was needed. */
   readonly version?: number;
+  /** The run is fenced off, and its results wait for the engine to push them. */
+  readonly staged?: boolean;
   readonly changes: readonly RecoveredObject[];
   readonly inDoubt: readonly CallInDoubt[];
   readonly conflicts: readonly RecoveryConflict[];
@@ -86,6 +88,8 @@ export interface RecoverRun {
   /** Releases the lock and gives up the run's results. */
   readonly dismiss?: boolean;
   readonly reason?: string;
+  /** Needed for a mirrored state that lacks results: see `mirrors.exportStaged`. Recover again after the push. */
+  readonly stage?: boolean;
 }
 
 export const recoveryOperations = {
@@ -117,6 +121,7 @@ export const recoveryOperations = {
       force: flag("Do not wait for the run's lease to pass."),
       dismiss: flag("Release the lock and give up the run's results."),
       reason: EDIT_TERMS.reason,
+      stage: EDIT_TERMS.stage,
     } satisfies FieldsOf<RecoverRun>,
     result: returns.json<RecoveryReport>('RecoveryReport'),
   }),

@@ -37,6 +37,10 @@ export interface StateSummary {
   readonly lock?: LockSummary;
   /** How many doubts are open. */
   readonly doubts: number;
+  /** Set when another backend holds it. `checkedAt` is when the copy was last known to be what that holds. */
+  readonly mirror?: { readonly location: string; readonly checkedAt?: string };
+  /** Where it was before `tfledger migrate`, and its last version there. */
+  readonly migratedFrom?: { readonly location: string; readonly version: number };
   /** This server could not project it. Its counts of objects, runs and findings are then not known. */
   readonly setAside?: { readonly since: string; readonly reason: string };
 }

@@ -27,6 +27,7 @@ export const graphFeature: Feature<StateProjection> = {
       return forgetOrphans(ledger, request.state, caller, chosen, {
         reason: request.reason || `orphans in the plan of run ${plan.runId}`,
         expectedVersion: request.expectedVersion ?? version,
+        stage: request.stage,
       });
     }),
   ],

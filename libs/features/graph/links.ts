@@ -1,11 +1,18 @@
 import type { StateLink } from '#contract';
+import { inScope } from '#core';
 import { isOutput, projectedHead, type StateProjection } from '#features/states';
-import { remoteStateName, type StateReader } from '#redaction';
-import { isKnownState, reachedBy } from '#store';
+import {
+  locationIn,
+  sourcesOfRemoteState,
+  sourcesOfStates,
+  statesOfSource,
+  type StateReader,
+} from '#redaction';
+import { isAmong, isKnownState, reachedBy, type Tables } from '#store';
 import { parseAddress, readEntry, type StateEntry } from '#terraform';
 import { db, SCHEMA } from './tables.js';
 
-export interface LinkRow extends Pick<StateLink, 'producer' | 'consumer' | 'address'> {
+export interface LinkRow extends Pick<StateLink, 'producer' | 'consumer' | 'address' | 'location'> {
   /** The consumer's version that the link was seen in. */
   readonly version: number;
 }
@@ -15,7 +22,7 @@ function isRemoteState(entry: StateEntry): boolean {
 }
 
 export const linksProjection: StateProjection = {
-  revision: 1,
+  revision: 2,
   schema: SCHEMA,
 
   async onVersion({ state, version, after: file, changes }, { tables, breathe }) {
@@ -26,30 +33,52 @@ export const linksProjection: StateProjection = {
           .where((row) => row.and({ state, address: before.address, until: null }));
         tables.run(open.set({ until: version }).where('since', '<', version));
       }
-      const producer = after && isRemoteState(after) && remoteStateName(readEntry(file, after).attributes);
-      if (producer)
-        tables.run(
-          db.insertInto('links').values({ state, address: after.address, producer, since: version }),
-        );
+      if (after && isRemoteState(after)) {
+        for (const source of sourcesOfRemoteState(readEntry(file, after).attributes))
+          tables.run(
+            db.insertInto('links').values({ state, address: after.address, source, since: version }),
+          );
+      }
       await breathe();
     }
   },
 };
+
+/** The state that has a source's history now. */
+function producerOf(tables: Tables, source: string): string | undefined {
+  const location = locationIn(source);
+  if (location === undefined) return isKnownState(tables, source) ? source : undefined;
+  const states = statesOfSource(tables, source);
+  const hasIt = (state: string): boolean => {
+    const { mirror, migratedFrom } = projectedHead(tables, state) ?? {};
+    return (mirror ?? migratedFrom)?.location === location;
+  };
+  return states.find(hasIt) ?? states.at(-1);
+}
 
 /** What the state reads at `version`, and who reads it now, among the states that the caller may see. */
 export function linkRows({ tables, caller, state }: StateReader, version: number): LinkRow[] {
   const rows = tables.all(
     db
       .selectFrom('links')
-      .select(['producer', 'state as consumer', 'address', 'since', 'until'])
-      .where((row) => row.or({ state, producer: state }))
+      .select(['source', 'state as consumer', 'address', 'since', 'until'])
+      .where((row) => row.or([row('state', '=', state), isAmong('source', sourcesOfStates(tables, [state]))]))
       .where(reachedBy(caller))
-      .where(reachedBy(caller, 'producer'))
       .orderBy('consumer')
       .orderBy('address'),
   );
-  return rows.flatMap(({ since, until, ...link }) => {
-    if (!isKnownState(tables, link.producer)) return [];
+  // Another http server's address may look like one of ours, and then only its location counts.
+  const nameOf = ({ consumer, address, since }: (typeof rows)[number]): string =>
+    `${consumer} ${address} ${since}`;
+  const located = new Set(
+    rows.filter(({ source }) => locationIn(source) && producerOf(tables, source)).map(nameOf),
+  );
+  return rows.flatMap((row) => {
+    const { source, consumer, address, since, until } = row;
+    const [producer, location] = [producerOf(tables, source), locationIn(source)];
+    if (producer === undefined || !inScope(caller.scope, producer)) return [];
+    if (![producer, consumer].includes(state) || (!location && located.has(nameOf(row)))) return [];
+    const link = { producer, consumer, address, location };
     if (link.consumer === state)
       return since <= version && version < (until ?? Infinity) ? [{ ...link, version }] : [];
     const { latest, deleted } = projectedHead(tables, link.consumer) ?? {};

@@ -1,3 +1,4 @@
+export { doubtEventsOfWrite } from './doubts/judge-version.js';
 export { UnseenDoubtsError } from './doubts/unseen-doubts.js';
 export { recoveryFeature, RUN_RULES } from './feature.js';
-export { settleIfSaved } from './settle-run.js';
+export { settle, settleIfSaved } from './settle-run.js';

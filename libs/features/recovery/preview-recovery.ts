@@ -16,6 +16,7 @@ export interface RecoveryOutcome extends Recovery {
   readonly revision: number;
   readonly unlocks: boolean;
   readonly version?: number;
+  readonly staged?: true;
   readonly unrecoverable?: LedgerError;
   /** The doubts that it put on the state. Absent in a preview. */
   readonly raised?: readonly OpenDoubt[];
@@ -61,8 +62,10 @@ async function rebuild(
   const latest = currentVersion(headOfState);
   if (!artifacts['plan-file'] || !base)
     throw cannotRebuild(run, 'The run has no plan that the server can read, as when OpenTofu encrypts it.');
+  if (job.mirror?.copies === false)
+    throw cannotRebuild(run, 'OpenTofu encrypts the state, and the run was not told to copy it in clear.');
   // Where there is a version, its own bytes tell whether the engine reads a state in clear.
-  if (job.encryptsState && !latest)
+  if (job.encryptsState && !latest && !job.mirror)
     throw cannotRebuild(run, 'The state is to be encrypted by OpenTofu, whose key the server does not have.');
   // It may still say that it is of format 4, and rewriting it would drop whatever was not understood.
   if (latest?.opaque === 'not-a-state')

@@ -10,9 +10,10 @@ import {
   type LoadedRun,
 } from '#features/runs';
 import {
-  commitToState,
+  commitEdit,
   makesVersion,
   readableDocument,
+  requireEditableHere,
   requireUnlocked,
   sealNote,
   stateHead,
@@ -48,7 +49,9 @@ export async function recoverRun(
   const preview = await previewRecovery(ledger, found);
   const isDone = found.head.ending !== undefined || found.head.settlement !== undefined;
   if (isDone && !preview.unlocks && !isUnsettled(found.head)) return preview;
-  if (!request.dismiss) requireRecoverable(preview, await stateHead(ledger, state));
+  const headOfState = await stateHead(ledger, state);
+  if (!request.dismiss) requireRecoverable(preview, headOfState);
+  if (!request.dismiss && !request.stage && preview.state) requireEditableHere(headOfState);
 
   const seal = { now: ledger.clock(), force: request.force ?? false, previewed: request.revision };
   // The state's events count here too, so that a stale preview is refused before it has fenced the run off.
@@ -57,13 +60,20 @@ export async function recoverRun(
   );
 
   let outcome = preview;
-  await commitToState(ledger, state, { actor: caller.actor, runId: run.id }, async (head) => {
-    const latest = await previewRecovery(ledger, run, head);
-    if (request.revision !== undefined) requireAsPreviewed(latest.since.events, preview.since.events);
-    const decision = await decideRecovery(ledger, caller, head, latest, request);
-    outcome = decision.outcome;
-    return decision.events;
-  });
+  const { staged } = await commitEdit(
+    ledger,
+    state,
+    { actor: caller.actor, runId: run.id },
+    request,
+    async (head) => {
+      const latest = await previewRecovery(ledger, run, head);
+      if (request.revision !== undefined) requireAsPreviewed(latest.since.events, preview.since.events);
+      const decision = await decideRecovery(ledger, caller, head, latest, request);
+      outcome = decision.outcome;
+      return decision.events;
+    },
+  );
+  if (staged) return { ...outcome, run, staged };
 
   const settled = await settle(ledger, run, caller.actor, settlementOf(request), request.reason);
   return { ...outcome, run: settled };

@@ -33,7 +33,8 @@ export async function reportRecovery(
   outcome: RecoveryOutcome,
 ): Promise<Shown<RecoveryReport>> {
   const { run } = outcome;
-  return reportOf(await RunView.open(reader, run), runStatus(run.head, reader.now), findingsOf(outcome));
+  const view = await RunView.open(reader, run);
+  return { ...reportOf(view, runStatus(run.head, reader.now), findingsOf(outcome)), staged: outcome.staged };
 }
 
 /** Redacted now, so a report hides what has become known as a secret since. */

@@ -5,12 +5,13 @@ import { settleAnswered } from './doubts/recovery-doubts.js';
 import { staysInDoubt } from './doubts/run-doubts.js';
 import { previewRecovery, type RecoveryOutcome } from './preview-recovery.js';
 
+const KILLED_EXIT_CODES = 128;
+
 /** When a run ends, notes whether the engine saved all that it did, so that it blocks no later apply. */
 export async function settleIfSaved(ledger: Ledger, run: LoadedRun, actor: string): Promise<void> {
   if (!isUnsettled(run.head)) return;
-  // The engine exits with 0 only after its last write was accepted.
-  const succeeded = run.head.ending?.outcome === 'succeeded' && !run.head.sealed;
-  if (!succeeded) {
+  // The engine exits with 0 only after its last write was accepted. What another backend really kept is looked at.
+  if (!hasSucceeded(run) || run.head.job.mirror?.copies) {
     const preview = await previewRecovery(ledger, run);
     if (!(await isSaved(ledger, preview))) return;
     if (run.head.sealed) await settleAnswered(ledger, preview, actor);
@@ -18,12 +19,16 @@ export async function settleIfSaved(ledger: Ledger, run: LoadedRun, actor: strin
   await settle(ledger, run, actor, 'saved');
 }
 
+const hasSucceeded = ({ head }: LoadedRun): boolean => head.ending?.outcome === 'succeeded' && !head.sealed;
+
 async function isSaved(ledger: Ledger, preview: RecoveryOutcome): Promise<boolean> {
   const { run, since, state, conflicts, doubts, unlocks, unrecoverable } = preview;
-  if (unlocks) return false;
+  // An engine that was killed may have left its lock in another backend.
+  if (unlocks || (run.head.job.mirror && (run.head.ending?.exitCode ?? 0) >= KILLED_EXIT_CODES)) return false;
+  if (hasSucceeded(run) && since.written !== undefined) return preview.changes.length === 0;
   if (unrecoverable) {
     return (
-      since.written !== undefined &&
+      (since.written !== undefined || run.head.job.mirror?.copies === false) &&
       endedWithAllSaved((await runsOf(ledger).history(run)).records, run.head.job.tapped)
     );
   }

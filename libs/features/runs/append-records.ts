@@ -10,7 +10,7 @@ import { planDigest, spoolKey } from './keys.js';
 import { runsOf, type LoadedRun, type NamedRun } from './run-streams.js';
 import { ownRun, refuseRunToken } from './run-tokens.js';
 import { shareSchemas } from './share-schemas.js';
-import { blockingRun, otherUnrecoveredRuns } from './unrecovered.js';
+import { announceApply, blockingRun, otherUnrecoveredRuns } from './unrecovered.js';
 
 /** Runs once a run's last record is durable. */
 export type OnFinished = (ledger: Ledger, run: LoadedRun, actor: string) => Promise<void>;
@@ -67,6 +67,7 @@ async function append(
     if (records.length === 0) return fenced || spooled ? [] : [{ type: 'RunHeartbeat', data: {} }];
     const isApplying = head.base !== undefined || hasType(records, 'ApplyStarted');
     await shareSchemas(ledger, records, async () => isApplying || !(await isFromOtherBranch?.(named)));
+    if (head.job.mirror && hasType(records, 'ApplyStarted')) await announceApply(ledger, named, actor);
     const plan = records.find((record) => record.type === 'PlanRecorded');
     return decideRecords(head, records, {
       payload: await runsOf(ledger).putBatch(head, records, json),
@@ -102,10 +103,14 @@ async function planFacts(
   };
 }
 
-/** A run may wait for the lock, so the version that it planned from is the one that stood when it got it. */
+/**
+ * A run may wait for the lock, so the version that it planned from is the one that stood when it got it. On another
+ * backend the runner has copied that version by now.
+ */
 async function plannedVersion(ledger: Ledger, id: string, head: RunHead): Promise<number> {
-  const { runLocks } = await stateHead(ledger, head.state);
-  return runLocks?.find(({ runId }) => runId === id)?.version ?? head.job.version;
+  const ofState = await stateHead(ledger, head.state);
+  if (head.job.mirror) return currentVersion(ofState)?.version ?? 0;
+  return ofState.runLocks?.find(({ runId }) => runId === id)?.version ?? head.job.version;
 }
 
 async function applyBase(ledger: Ledger, { state }: RunHead): Promise<ApplyBase> {

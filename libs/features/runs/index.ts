@@ -22,4 +22,4 @@ export { RunView } from './run-view.js';
 export type { SensitiveAttributesLearned, SensitivePath } from './domain/schemas.js';
 export { sensitivePathsIn } from './sensitive-paths.js';
 export { schemasReactor } from './share-schemas.js';
-export { requireNoLostLock } from './unrecovered.js';
+export { otherUnrecoveredRuns, requireNoLostLock } from './unrecovered.js';

@@ -1,10 +1,17 @@
 import { unrecoveredRun, type RunSession, type StartRun } from '#contract';
 import { inScope, LedgerError, requirePermission, type Principal } from '#core';
 import { hashToken } from '#features/access';
-import { currentVersion, stateHead, stateVault, type StateHead } from '#features/states';
+import {
+  currentVersion,
+  requireHosted,
+  stateHead,
+  stateVault,
+  USE_ITS_BACKEND,
+  type StateHead,
+} from '#features/states';
 import type { RunCommand } from '#recording';
 import type { StateReader } from '#redaction';
-import { partitionWithAlias, type Ledger, type Vault } from '#store';
+import { partitionsWithAlias, type Ledger, type Vault } from '#store';
 import { runStream, type JobData, type RunEvent } from './domain/events.js';
 import { runAggregate } from './domain/head.js';
 import { decideContinue } from './domain/recording.js';
@@ -33,6 +40,7 @@ export async function startRun(
     if (blocker) throw unrecoveredRun(blocker);
   }
   const headOfState = await stateHead(ledger, state);
+  requireAtHome(state, headOfState, request);
   const vault = await stateVault(ledger, state, headOfState);
   const jobFor = (token: string): Promise<JobData> =>
     jobData(ledger, vault, headOfState, caller, request, token);
@@ -64,6 +72,15 @@ export async function startRun(
   };
 }
 
+/** A run must know where its engine writes: an older runner would point the engine here. */
+function requireAtHome(state: string, head: StateHead, { context: { mirror } }: StartRun): void {
+  if (!mirror) return requireHosted(head, USE_ITS_BACKEND);
+  if (mirror.location === head.mirror?.location) return;
+  throw new LedgerError('conflict', 'other_location', `${state} is not the mirror of ${mirror.location}.`, {
+    remedy: 'Run the command again.',
+  });
+}
+
 async function runOfPlan(
   ledger: Ledger,
   state: string,
@@ -73,7 +90,7 @@ async function runOfPlan(
 ): Promise<LoadedRun | undefined> {
   if (!planFileSha256) return undefined;
   const [{ tables }, digest] = [await read(), planDigest(ledger, planFileSha256)];
-  const madeFor = partitionWithAlias(tables, aliasOfPlan(digest)) ?? state;
+  const [madeFor = state] = partitionsWithAlias(tables, aliasOfPlan(digest));
   if (madeFor === state) {
     const id = runWithPlan(tables, state, digest);
     return id === undefined ? undefined : runsOf(ledger).load(id);
@@ -107,9 +124,10 @@ async function jobData(
   { command, context, resumes }: StartRun,
   token: string,
 ): Promise<JobData> {
-  const { engine, tapped, encryptsState, git, ciUrl } = context;
+  const { engine, tapped, encryptsState, git, ciUrl, mirror } = context;
   return {
     ...{ command, engine, tapped, encryptsState, git, ciUrl, resumes },
+    mirror: mirror && { copies: mirror.copies },
     context: await vault.put(Buffer.from(JSON.stringify(context))),
     // The scope stays the starter's, because terraform_remote_state reads other states with this token.
     grant: {

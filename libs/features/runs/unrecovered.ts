@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { UnrecoveredRun } from '#contract';
 import {
+  commitToState,
   stateHead,
   StateLockedError,
   type HeldLock,
@@ -28,16 +29,22 @@ export async function blockingRun(list: () => Promise<readonly Blocker[]>): Prom
 }
 
 interface Holder extends Blocker {
-  readonly lock: HeldLock;
+  /** Absent for a lock in another backend. */
+  readonly lock?: HeldLock;
   readonly unsettled: boolean;
   /** An apply that never reported its end may still deposit a result, even after its recovery. */
   readonly mayReport: boolean;
 }
 
 /** The other runs that have had the state's lock and may still matter, newest first. */
-async function otherHolders(ledger: Ledger, { runLocks = [] }: StateHead, runId: string): Promise<Holder[]> {
+async function otherHolders(
+  ledger: Ledger,
+  { runLocks = [], mirror }: StateHead,
+  runId: string,
+): Promise<Holder[]> {
   const holders: Holder[] = [];
-  for (const { lock, runId: id } of runLocks.toReversed()) {
+  const elsewhere = (mirror?.applies ?? []).map((id) => ({ runId: id, lock: undefined }));
+  for (const { lock, runId: id } of [...runLocks, ...elsewhere].toReversed()) {
     if (id === runId) continue;
     const { head } = (await runsOf(ledger).find(id)) ?? {};
     const running = head !== undefined && runStatus(head, ledger.clock()) === 'running';
@@ -65,6 +72,19 @@ export async function otherUnrecoveredRuns(ledger: Ledger, { id, state }: NamedR
 export async function requireNoLostLock({ ledger, head }: StateDecision, run: LoadedRun): Promise<string[]> {
   const holders = await otherHolders(ledger, head, run.id);
   const blocker = run.head.base && holders.find(({ unsettled }) => unsettled);
-  if (blocker) throw new StateLockedError(blocker.lock);
+  if (blocker?.lock) throw new StateLockedError(blocker.lock);
+  return endedOf(holders);
+}
+
+function endedOf(holders: readonly Holder[]): string[] {
   return holders.filter(({ mayReport, unsettled }) => !mayReport && !unsettled).map(({ id }) => id);
+}
+
+/** The apply of a mirrored state takes its lock elsewhere, so this is how the state's head learns of it. */
+export async function announceApply(ledger: Ledger, { id, state }: NamedRun, actor: string): Promise<void> {
+  await commitToState(ledger, state, { actor, runId: id }, async (head) =>
+    !head.mirror || head.mirror.applies?.includes(id)
+      ? []
+      : [{ type: 'ApplyAnnounced', data: { endedRuns: endedOf(await otherHolders(ledger, head, id)) } }],
+  );
 }

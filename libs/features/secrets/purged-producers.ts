@@ -6,7 +6,8 @@ import {
   factsAt,
   producersOf,
   rememberFacts,
-  remoteStateName,
+  sourcesOfRemoteState,
+  sourcesOfStates,
   type Fact,
   type Subject,
 } from '#redaction';
@@ -23,8 +24,9 @@ async function hideOutputs(context: ProjectionContext, producer: string): Promis
   const [purgedAt = 0] = tables.column(
     db.selectFrom('purges').select('position').where('producer', '=', producer),
   );
+  const sources = sourcesOfStates(tables, [producer]);
   const outputsOf = (subject: Subject): Fact[] =>
-    remoteStateName(subject.value) === producer
+    sourcesOfRemoteState(subject.value).some((source) => sources.includes(source))
       ? factsAt(subject, ['outputs'], valueAt(subject.value, ['outputs']) ?? null, 'credential')
       : [];
   const revisions = revisionsOfState(tables, consumer, 'terraform_remote_state');

@@ -1,6 +1,6 @@
 import { hasCode, type DocumentRef } from '#core';
 import { inSlices, type HashedBytes, type Ledger, type StateFile, type StateFiles, type Vault } from '#store';
-import type { Orphan } from '#terraform';
+import { readImportable, type Orphan, type ScannedState } from '#terraform';
 import { consequencesOf } from './domain/consequences.js';
 import type { ObjectList, ObjectName, StateContent } from './domain/events.js';
 import { readableDocument, type StateHead } from './domain/head.js';
@@ -45,6 +45,16 @@ async function loadIfIntact(files: StateFiles, ref: DocumentRef | undefined): Pr
     if (hasCode(error, 'payload_damaged')) return undefined;
     throw error;
   }
+}
+
+/** Scans a file that is not stored yet, and fails if it is not a state. */
+export async function scanBeside(
+  { files, limits }: Ledger,
+  head: StateHead,
+  file: Buffer,
+): Promise<ScannedState> {
+  const parent = await loadIfIntact(files, readableDocument(head));
+  return inSlices(readImportable(file, limits.maxDepth, parent?.state));
 }
 
 /** Stores a file beside the state's history, ready for an event to make it a version or keep it as rejected. */

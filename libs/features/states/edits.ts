@@ -6,7 +6,8 @@ import { nextSerial, requireEditable, requireReadable, taintChanges } from './do
 import type { VersionFacts } from './domain/events.js';
 import { versionEvents } from './domain/writing.js';
 import { draftVersion, withOrphans } from './drafts.js';
-import { commitToState, sealNote, stateVault, type Caller } from './state-streams.js';
+import { commitEdit, requireEditableHere } from './staging.js';
+import { sealNote, stateVault, type Caller } from './state-streams.js';
 
 export interface TaintEdit extends EditTerms {
   readonly operation: 'taint' | 'untaint';
@@ -56,7 +57,9 @@ async function editObjects(
 ): Promise<EditOutcome> {
   const { operation } = edit;
   let changed: StateEntry[] = [];
-  const { head } = await commitToState(ledger, name, caller, async (head) => {
+  const { head, staged } = await commitEdit(ledger, name, caller, edit, async (head) => {
+    // Even "nothing to change" would be a claim about a copy.
+    if (!edit.stage) requireEditableHere(head);
     const latest = requireEditable(head, edit.expectedVersion);
     if (head.deleted) {
       throw new LedgerError('conflict', 'state_deleted', `${name} is deleted.`, {
@@ -85,6 +88,7 @@ async function editObjects(
   return {
     version: head.latest?.version ?? 0,
     objects: changed.map(({ address, deposed }) => ({ address, deposed })),
+    staged,
   };
 }
 
@@ -96,7 +100,7 @@ export async function rollBack(
   old: VersionFacts,
   terms: EditTerms,
 ): Promise<RollbackOutcome> {
-  const { head } = await commitToState(ledger, name, caller, async (head) => {
+  const { head, staged } = await commitEdit(ledger, name, caller, terms, async (head) => {
     const { lineage } = requireEditable(head, terms.expectedVersion);
     const bytes = editState(await loadReadable(ledger, old), { serial: nextSerial(head), lineage });
     const draft = await draftVersion(ledger, name, head, await hashed(bytes));
@@ -106,5 +110,5 @@ export async function rollBack(
       data: { written, operation: 'rollback', to: old.version, note },
     }));
   });
-  return { version: head.latest?.version ?? 0 };
+  return { version: head.latest?.version ?? 0, staged };
 }

@@ -45,10 +45,10 @@ const editHandlers: Handler[] = [
   ...(['taint', 'untaint'] as const).map((operation) =>
     handleCommand(
       editOperations[operation],
-      async ({ ledger, caller, read }, { state, target, reason, expectedVersion }) => {
+      async ({ ledger, caller, read }, { state, target, reason, expectedVersion, stage }) => {
         await read();
         return setTaint(ledger, state, caller, {
-          ...{ operation, expectedVersion },
+          ...{ operation, expectedVersion, stage },
           select: (entries) => selectObjects(entries, target),
           reason: reason || `${operation} ${target.join(' ')}`,
         });
@@ -58,10 +58,10 @@ const editHandlers: Handler[] = [
   handleQuery(editOperations.previewRollback, previewRollback),
   handleCommand(
     editOperations.rollBack,
-    async ({ ledger, caller, read }, { state, version, reason, expectedVersion }) =>
+    async ({ ledger, caller, read }, { state, version, reason, expectedVersion, stage }) =>
       rollBack(ledger, state, caller, findVersion(await read(), String(version)), {
         reason: reason || `rollback to version ${version}`,
-        expectedVersion,
+        ...{ expectedVersion, stage },
       }),
   ),
   handleCommand(stateOperations.importState, ({ ledger, caller, read }, input) => {

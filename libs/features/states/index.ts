@@ -3,7 +3,10 @@ export { describeList, type Derived, type DerivedList, derivedAggregate } from '
 export type { DoubtEnding, DoubtEvent, OpenDoubts } from './domain/doubt-events.js';
 export { nextSerial } from './domain/editing.js';
 export {
+  APPLY_OPERATION,
   IMPORT_OPERATION,
+  mayBeApply,
+  type VersionFacts,
   isStateEvent,
   makesVersion,
   operationName,
@@ -20,9 +23,11 @@ export {
   type StateHead,
 } from './domain/head.js';
 export { requireUnlocked, StateLockedError, traceOf } from './domain/locking.js';
+export type { CopyFacts } from './domain/mirror-events.js';
+export { requireHosted, USE_ITS_BACKEND, type MirrorHead } from './domain/mirror-head.js';
 export { parseStateName } from './domain/name.js';
 export { versionEvents, type Draft } from './domain/writing.js';
-export { draftVersion, removedBy, withOrphans } from './drafts.js';
+export { draftVersion, removedBy, scanBeside, withOrphans } from './drafts.js';
 export { forgetOrphans } from './edits.js';
 export { engineOperations } from './engine-operations.js';
 export {
@@ -43,6 +48,7 @@ export { attributeLock, attributeVersion, noteRun } from './projection.js';
 export { countRejectedWrites } from './rejected-writes.js';
 export type { RunRules, StateDecision } from './run-rules.js';
 export { addressMatcher, selectObjects, selector } from './selection.js';
+export { commitEdit, requireEditableHere } from './staging.js';
 export {
   commitToState,
   keyIdOf,
@@ -52,6 +58,13 @@ export {
   stateVault,
   type Caller,
 } from './state-streams.js';
-export { authorOf, lastReadable, lastWrittenAt, versionsOfRun, appliedSince } from './version-rows.js';
+export {
+  authorOf,
+  lastReadable,
+  lastWrittenAt,
+  versionsOfRun,
+  versionsWithSerial,
+  appliedSince,
+} from './version-rows.js';
 export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
 export { findVersion, inspectVersion, isBeforeFirstVersion, openVersion } from './versions.js';

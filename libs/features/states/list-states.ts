@@ -46,7 +46,7 @@ function lockSummary(lock: HeldLock, commit: string | null): LockSummary {
 }
 
 function summaryOf(row: ListedRow): StateSummary {
-  const { latest, lock, doubts, deleted = false } = fromJson(row.head);
+  const { latest, lock, doubts, mirror, migratedFrom, deleted = false } = fromJson(row.head);
   return {
     name: row.state,
     version: latest?.version ?? 0,
@@ -58,6 +58,8 @@ function summaryOf(row: ListedRow): StateSummary {
     deleted,
     lock: lock && lockSummary(lock, row.lock_commit),
     doubts: doubts?.count ?? 0,
+    mirror: mirror && { location: mirror.location, checkedAt: mirror.checkedAt },
+    migratedFrom,
     setAside: row.setAside,
   };
 }

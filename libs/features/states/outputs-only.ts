@@ -2,6 +2,7 @@ import { jsonEqual, stringifyJson } from '#core';
 import type { Redactor, StateReader } from '#redaction';
 import { hashed, type HashedBytes } from '#store';
 import type { ReadableState } from '#terraform';
+import { requireHosted, USE_ITS_BACKEND } from './domain/mirror-head.js';
 import { outputEntries, readAt, subjectOfObject } from './entries.js';
 import { projectedHead } from './list-states.js';
 import { openVersion } from './versions.js';
@@ -19,7 +20,8 @@ function harmlessOutputs(state: ReadableState, redactor: Redactor): string[] {
 
 /** The current version as a state file with no resources and no secrets, for `terraform_remote_state`. */
 export async function outputsOnlyState(reader: StateReader): Promise<HashedBytes | undefined> {
-  const { latest: current, deleted } = projectedHead(reader.tables, reader.state) ?? {};
+  const { latest: current, deleted, mirror } = projectedHead(reader.tables, reader.state) ?? {};
+  requireHosted({ mirror }, USE_ITS_BACKEND);
   if (!current || deleted) return undefined;
   const {
     content: { state },

@@ -1,6 +1,7 @@
-import { precompiled, toJson, type Tables } from '#store';
+import { fromJson, precompiled, toJson, type Tables } from '#store';
 import { isStateEvent, makesVersion } from './domain/events.js';
 import type { StateHead } from './domain/head.js';
+import type { MatchedCopy } from './domain/mirror-events.js';
 import { isOutput } from './entries.js';
 import { db, SCHEMA } from './tables.js';
 import type { StateProjection } from './version-steps.js';
@@ -8,6 +9,31 @@ import type { StateProjection } from './version-steps.js';
 const addState = precompiled(({ state }: { state: string }) =>
   db.insertInto('states').orIgnore().values({ state }),
 );
+
+/** A pull tells neither when a version was written nor under which lock. The backend's history may, later. */
+function addWhatWasListed(
+  tables: Tables,
+  state: string,
+  { copy, version, who, operation }: MatchedCopy,
+): void {
+  const thisVersion = { state, version: version ?? 0 };
+  const row = tables.get(
+    db
+      .selectFrom('versions')
+      .select('event')
+      .where((one) => one.and(thisVersion)),
+  );
+  const event = row && fromJson(row.event);
+  if (!copy.listed || !event?.data.copy || event.data.copy.listed) return;
+  const data = { who, operation, ...event.data, copy: { ...event.data.copy, listed: copy.listed } };
+  const known = { time: copy.listed.time, event: toJson({ ...event, data } as typeof event) };
+  tables.run(
+    db
+      .updateTable('versions')
+      .set(known)
+      .where((one) => one.and(thisVersion)),
+  );
+}
 
 export const statesProjection: StateProjection = {
   revision: 1,
@@ -29,9 +55,12 @@ export const statesProjection: StateProjection = {
       tables.run(
         db.insertInto('rejected_writes').values({ state, number: event.data.number, event: toJson(event) }),
       );
+    } else if (event.type === 'CopyMatched') {
+      addWhatWasListed(tables, state, event.data);
     } else if (makesVersion(event)) {
       const { version, digest } = event.data.written;
-      const time = (event.type === 'StateImported' ? event.data.fileTime : undefined) ?? event.time;
+      const time =
+        (event.type === 'StateImported' ? event.data.fileTime : event.data.copy?.listed?.time) ?? event.time;
       tables.run(
         db.insertInto('versions').values({ position, state, version, time, digest, event: toJson(event) }),
       );

@@ -1,8 +1,8 @@
 import { sql, type Expression } from 'kysely';
-import type { Authorship } from '#contract';
+import { OUTSIDE_WRITER, type Authorship } from '#contract';
 import { LedgerError } from '#core';
 import { fromJson, precompiled, type Tables } from '#store';
-import { operationName, type VersionFacts } from './domain/events.js';
+import { APPLY_OPERATION, operationName, type VersionFacts } from './domain/events.js';
 import { db, type VersionRow } from './tables.js';
 
 const versionRow = precompiled(({ state, version }: { state: string; version: number }) =>
@@ -18,12 +18,14 @@ export function rowOfVersion(tables: Tables, state: string, version: number): Ve
 }
 
 export function authorshipOf({ version, time, event, run, git_commit }: VersionRow): Authorship {
-  const { actor, data } = fromJson(event);
+  const { type, actor, data } = fromJson(event);
+  const isOutside = type === 'StateCopied';
   const operation = data.operation === undefined ? undefined : operationName(data.operation);
   return {
     version,
     time,
-    actor,
+    actor: isOutside ? OUTSIDE_WRITER : actor,
+    copied: isOutside ? { by: actor, timeKnown: data.copy?.listed !== undefined } : undefined,
     who: data.who,
     operation,
     runId: run ?? undefined,
@@ -76,7 +78,11 @@ export function versionAtTime(tables: Tables, state: string, time: string | unde
     .where(sql`event ->> '$.type'`, '<>', 'StateImported');
   let newest = newestFirst.select('version').where('state', '=', state);
   if (time !== undefined)
-    newest = newest.where(sql`iif(version > ${firstWritten}, event ->> '$.time', time)`, '<=', time);
+    newest = newest.where(
+      sql`iif(version > ${firstWritten} AND event ->> '$.type' = 'StateImported', event ->> '$.time', time)`,
+      '<=',
+      time,
+    );
   return tables.get(newest)?.version;
 }
 
@@ -89,7 +95,28 @@ export function versionWithDigest(tables: Tables, state: string, digest: string)
   )?.version;
 }
 
-/** The versions that applies wrote from a time up to a version, newest first. */
+/** Few have the same, so the newest few are enough. */
+const MAX_WITH_ONE_SERIAL = 10;
+
+export function versionsWithSerial(
+  tables: Tables,
+  state: string,
+  lineage?: string,
+  serial?: string,
+): VersionFacts[] {
+  const rows = newestFirst
+    .select('event')
+    .where('state', '=', state)
+    .where(sql`event ->> '$.data.written.serial'`, 'is', serial ?? null)
+    .where(sql`event ->> '$.data.written.lineage'`, 'is', lineage ?? null);
+  return tables
+    .column(rows.clearLimit().limit(MAX_WITH_ONE_SERIAL))
+    .map((event) => fromJson(event).data.written);
+}
+
+const IS_OUTSIDE = sql<boolean>`event ->> '$.type' = 'StateCopied'`;
+
+/** The versions that applies wrote, or may have written, from a time up to a version, newest first. */
 export function appliedSince(
   tables: Tables,
   state: string,
@@ -103,7 +130,11 @@ export function appliedSince(
       .where('state', '=', state)
       .where('version', '<=', upTo)
       .where('time', '>=', time)
-      .where(sql`event ->> '$.data.operation'`, '=', 'OperationTypeApply')
+      .where(
+        sql`coalesce(event ->> '$.data.operation', iif(${IS_OUTSIDE}, ${APPLY_OPERATION}, NULL))`,
+        '=',
+        APPLY_OPERATION,
+      )
       .clearLimit()
       .limit(limit),
   );
@@ -124,7 +155,9 @@ export function lastWrittenAt(
     .selectFrom('versions')
     .select(({ fn }) => fn.max<string | null>('time').as('time'))
     .where('state', '=', state)
-    .where(sql<boolean>`version IN ${versions}`);
+    .where(sql<boolean>`version IN ${versions}`)
+    // Such a version's time is only when it was found.
+    .where(sql<boolean>`NOT (${IS_OUTSIDE} AND event -> '$.data.copy.listed' IS NULL)`);
   if (operations) query = query.where(sql`event ->> '$.data.operation'`, 'in', operations);
   return tables.get(query)?.time ?? undefined;
 }

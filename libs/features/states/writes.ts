@@ -3,6 +3,7 @@ import type { StateReader } from '#redaction';
 import type { HashedBytes, Ledger } from '#store';
 import type { RejectionReason } from './domain/events.js';
 import { currentVersion } from './domain/head.js';
+import { requireHosted, USE_ITS_BACKEND } from './domain/mirror-head.js';
 import {
   decideDelete,
   decideWrite,
@@ -20,6 +21,7 @@ const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   'other-lineage': 'it has another lineage than the current version',
   'stale-serial': 'its serial is not above that of the current version',
   fenced: 'its run has ended or was recovered or dismissed, or the token that started it was revoked',
+  mirrored: 'the state lives in another backend, and tfledger only keeps its history',
 };
 
 export function explainRejection(reason: RejectionReason): string {
@@ -68,7 +70,10 @@ export async function writeState(
 
 /** The current version for the engine, straight from the stream. */
 export async function readState(reader: StateReader): Promise<HashedBytes | undefined> {
-  const current = currentVersion(await reader.inspect((ledger) => stateHead(ledger, reader.state)));
+  const head = await reader.inspect((ledger) => stateHead(ledger, reader.state));
+  // A copy may be behind, and the engine could not tell.
+  requireHosted(head, USE_ITS_BACKEND);
+  const current = currentVersion(head);
   return (
     current &&
     reader.openRaw(({ files }) => files.document(current.document), {

@@ -1,5 +1,6 @@
 export * from './directories.js';
 export * from './inherited-descriptors.js';
+export * from './ledger-variables.js';
 export * from './node-fetch.js';
 export * from './package-files.js';
 export * from './rules-file.js';

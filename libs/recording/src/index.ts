@@ -1,6 +1,7 @@
 export * from './batch-table.js';
 export * from './field-rules.js';
 export * from './fold/adopt.js';
+export * from './fold/authorship.js';
 export { contradict } from './fold/compare-objects.js';
 export * from './fold/fold.js';
 export * from './fold/merge.js';

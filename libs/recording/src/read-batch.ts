@@ -186,6 +186,7 @@ export interface AdoptionRequest {
   readonly expectedVersion: number;
   readonly objects: readonly { readonly doubt: string; readonly object: Stored.RecordedObject }[];
   readonly preview?: boolean;
+  readonly stage?: boolean;
 }
 
 /** The objects go into a state file, so they are held to the shape of a recorded answer. */
@@ -199,6 +200,7 @@ const ADOPTION = objectOf<AdoptionRequest>()({
   expectedVersion: count,
   objects: listOf(v.object({ doubt: text, object: adopted })),
   preview: v.optional(v.boolean()),
+  stage: v.optional(v.boolean()),
 });
 
 function badBatch(problem: string): LedgerError {

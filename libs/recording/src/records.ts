@@ -321,6 +321,14 @@ export interface RunContext {
   readonly ciUrl?: string;
   readonly host?: string;
   readonly directory?: string;
+  /** Set when the engine keeps the state in another backend. */
+  readonly mirror?: {
+    readonly location: string;
+    /** False for a state that OpenTofu encrypts, which is not copied. */
+    readonly copies: boolean;
+    /** The run's private directory. The processes that name it on its host are the run's. */
+    readonly marker?: string;
+  };
 }
 
 /**

@@ -3,20 +3,27 @@ export { type Fact, factsAt, factsOf, cloudIdFacts } from './finding/facts.js';
 export { isShipped } from './finding/sensitive-attributes.js';
 export { markedParts, type Subject } from './finding/subject.js';
 export {
-  consumersOf,
   learnedAttributes,
-  producersOf,
-  producersOfScope,
   SCHEMAS_STREAM,
-  withConsumers,
   knownSecretsProjection,
-  rememberProducer,
-  remoteStateName,
   sensitiveAttributes,
   setAllowance,
   learnSensitiveAttribute,
   rememberFacts,
 } from './known-secrets.js';
+export {
+  aliasOfLocation,
+  consumersOf,
+  locationIn,
+  producersOf,
+  producersOfScope,
+  rememberProducer,
+  rememberSource,
+  sourcesOfRemoteState,
+  sourcesOfStates,
+  statesOfSource,
+  withConsumers,
+} from './producers.js';
 export { readsFormat, type RawRead } from './raw-reads.js';
 export { Reader, StateReader, type Opened } from './reader.js';
 export { diffsThrough, diffThrough } from './redacted-diff.js';

@@ -1,20 +1,7 @@
-import { sql } from 'kysely';
-import type { JsonValue, KeyId, PayloadRef, Principal } from '#core';
-import {
-  isAmong,
-  precompiled,
-  reachedBy,
-  toJson,
-  Vault,
-  type Partitions,
-  type Projection,
-  type ProjectionContext,
-  type Tables,
-} from '#store';
-import { valueAt } from '#terraform';
+import type { KeyId, PayloadRef } from '#core';
+import { precompiled, toJson, Vault, type Projection, type ProjectionContext, type Tables } from '#store';
 import { FACT_KINDS, isHunted, type Fact, type FactKind } from './finding/facts.js';
 import { isShipped, SensitiveAttributes } from './finding/sensitive-attributes.js';
-import type { Subject } from './finding/subject.js';
 import type { SecretChange, SecretOrigin } from './matching/secret-set.js';
 import { db, SCHEMA } from './tables.js';
 
@@ -99,89 +86,5 @@ export function setAllowance(tables: Tables, state: string, id: number, texts?: 
   );
 }
 
-/** The state that a `terraform_remote_state` object reads, if it reads one from a ledger. */
-export function remoteStateName(attributes: JsonValue): string | undefined {
-  const address = valueAt(attributes, ['config', 'address']);
-  const path = typeof address === 'string' ? /\/state\/([^?#]+)/.exec(address)?.[1] : undefined;
-  try {
-    return path && decodeURIComponent(path).normalize('NFC');
-  } catch {
-    return undefined;
-  }
-}
-
-/** Outputs lose their marks on the way to a consumer, so it shares its producers' secrets; with `run`, only in that run. */
-export function rememberProducer(tables: Tables, state: string, { type, value }: Subject, run = ''): void {
-  const producer = type === 'terraform_remote_state' ? remoteStateName(value) : undefined;
-  if (producer) tables.run(db.insertInto('secret_sources').orIgnore().values({ state, run, producer }));
-}
-
-export function consumersOf(tables: Tables, producer: string): string[] {
-  return tables.column(
-    db.selectFrom('secret_sources').select('state').distinct().where('producer', '=', producer),
-  );
-}
-
-const producersInRun = precompiled(({ state, run }: { state: string; run: string }) =>
-  db.selectFrom('secret_sources').select('producer').where('state', '=', state).where('run', '=', run),
-);
-
-/** The states that a state reads or, with `run`, that its plan does. */
-export function producersOf(tables: Tables, state: string, run = ''): string[] {
-  return tables.column(producersInRun({ state, run }));
-}
-
-/** A state, and those whose secrets it inherits; with `run`, also through that run's plan. */
-export function stateAndProducers(state: string, run = ''): Partitions {
-  const sources = db
-    .withRecursive('sources(source)', (within) =>
-      within
-        .selectNoFrom((row) => row.val(state).as('source'))
-        .union(
-          within
-            .selectFrom('secret_sources')
-            .innerJoin('sources', 'source', 'state')
-            .select('producer as source')
-            .where('run', 'in', ['', run]),
-        ),
-    )
-    .selectFrom('sources')
-    .select('source');
-  return sql`name IN ${sources}`;
-}
-
-/** The states whose secrets any in a scope inherits. */
-export function producersOfScope(caller: Principal): Partitions {
-  const producers = db
-    .withRecursive('sources(source)', (within) =>
-      within
-        .selectFrom('secret_sources')
-        .select('producer as source')
-        .where('run', '=', '')
-        .where(reachedBy(caller))
-        .union(
-          within
-            .selectFrom('secret_sources')
-            .innerJoin('sources', 'source', 'state')
-            .select('producer as source')
-            .where('run', '=', ''),
-        ),
-    )
-    .selectFrom('sources')
-    .select('source');
-  return sql`name IN ${producers}`;
-}
-
-/** The states, and all that inherit secrets from one of them. */
-export function withConsumers(tables: Tables, states: readonly string[]): Set<string> {
-  const found = new Set(states);
-  for (let newest = states; newest.length > 0;) {
-    const consumers = db.selectFrom('secret_sources').select('state').distinct().where('run', '=', '');
-    newest = tables.column(consumers.where(isAmong('producer', newest))).filter((state) => !found.has(state));
-    for (const state of newest) found.add(state);
-  }
-  return found;
-}
-
 /** Only makes the tables, which are filled in the transaction of the rows that could show a secret. */
-export const knownSecretsProjection: Projection = { revision: 2, schema: SCHEMA };
+export const knownSecretsProjection: Projection = { revision: 3, schema: SCHEMA };

@@ -1,6 +1,6 @@
 import { getOrAdd, hasCode, requireScope, type PayloadRef, type Principal } from '#core';
 import { partitionsNamed, type Ledger, type Moment, type Tables, type View } from '#store';
-import { stateAndProducers } from './known-secrets.js';
+import { stateAndProducers } from './producers.js';
 import { recordRawRead, type RawRead } from './raw-reads.js';
 import { REVEALING, type Redactor } from './redactor.js';
 import type { Proposal, Redactors } from './redactors.js';

@@ -12,8 +12,9 @@ import {
   type Tables,
 } from '#store';
 import type { Fact } from './finding/facts.js';
-import { SCHEMAS_STREAM, sensitiveAttributes, stateAndProducers, weighFacts } from './known-secrets.js';
+import { SCHEMAS_STREAM, sensitiveAttributes, weighFacts } from './known-secrets.js';
 import { SecretSet, type SecretChange } from './matching/secret-set.js';
+import { stateAndProducers } from './producers.js';
 import { HidingRedactor, type Redactor, type SecretSource } from './redactor.js';
 import { db } from './tables.js';
 

@@ -17,7 +17,7 @@ interface KnownSecretTables {
   value_facts: { state: string; print: string; kinds: number };
   /** Each is a list of SecretChange. They are encrypted and not hashed, as finding copies needs the values. */
   secret_batches: { id: Generated<number>; state: string; sealed: Json<InlineRef> };
-  /** The states whose outputs a state reads or, where `run` is not empty, only a plan of it does. */
+  /** The states whose outputs a state reads or, where `run` is not empty, only a plan of it does. `producer` is a source: see producers.ts. */
   secret_sources: { state: string; run: string; producer: string };
   allowed_values: { state: string; id: number; texts: Json<PayloadRef> };
   /** What recorded runs of any state have shown of their providers' schemas, beyond the shipped list. */

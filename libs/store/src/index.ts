@@ -26,8 +26,9 @@ export { eraseState } from './runtime/erase.js';
 export type { HeavyWorker, OnError } from './runtime/follower.js';
 export type { ProjectionLag } from './runtime/lag.js';
 export {
+  ALIASES,
+  aliasesOf,
   ALL_PARTITIONS,
-  ALL_STATES,
   isAnyHeavy,
   isKnownState,
   isState,
@@ -36,7 +37,7 @@ export {
   partitionsInScope,
   partitionsNamed,
   partitionsOfStreams,
-  partitionWithAlias,
+  partitionsWithAlias,
   requireKnownState,
   type Partitions,
 } from './runtime/partitions.js';

@@ -2,6 +2,8 @@ export * from './addresses/address.js';
 export * from './addresses/provider.js';
 export type { ResourceMode } from './addresses/segments.js';
 export * from './addresses/target.js';
+export * from './backend/credentials.js';
+export * from './backend/location.js';
 export * from './config/backend-settings.js';
 export * from './config/configuration.js';
 export * from './config/declarations.js';

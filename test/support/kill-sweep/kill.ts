@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { killEngine, killEverything, stoppedRun, waitForRun } from '../kills.js';
 import type { Ledger } from '../ledger.js';
+import type { OtherBackend } from '../other-backends.js';
 import type { ApiRequest, RestApi } from '../rest-api.js';
+import { waitFor } from '../wait.js';
 import type { Engine } from '../workspace.js';
 import { faultsOf, heldIn, nameOf, outsideState, type Aftermath } from './oracle.js';
 import type { KillPoint } from './points.js';
@@ -32,16 +34,23 @@ export async function killAndRecover(
   engine: Engine,
   state: string,
   point: KillPoint,
+  backend?: OtherBackend,
 ): Promise<void> {
-  const site = await siteFor(ledger, engine, state, {
-    ...(point.victim === 'server' && { TFLEDGER_RETRY_FOR: '1s' }),
-    TF_HTTP_RETRY_MAX: '0',
-  });
+  const site = await siteFor(
+    ledger,
+    engine,
+    state,
+    {
+      ...(point.victim === 'server' && { TFLEDGER_RETRY_FOR: '1s' }),
+      TF_HTTP_RETRY_MAX: '0',
+    },
+    backend,
+  );
   const { start, api, workspace } = site;
   const held = await applyUntilKilled(site, point);
   const report = await recover(site, point);
   const aftermath: Aftermath = {
-    ...{ start, report, things: thingsOf(api), state: String(await ledger.readState(state)) },
+    ...{ start, report, things: thingsOf(api), state: await site.read() },
     refused: api.requestsOf('POST').flatMap(({ status, body }) => (status === 400 ? [body!.name] : [])),
     fileExists: existsSync(workspace.path(GONE_FILE)),
     provisionerRan: existsSync(workspace.path(PROVISIONED_FILE)),
@@ -54,7 +63,11 @@ export async function killAndRecover(
 }
 
 /** Resolves with the name of the object whose call was in flight. */
-async function applyUntilKilled({ ledger, state, api, cli }: Site, point: KillPoint): Promise<string> {
+async function applyUntilKilled(
+  { ledger, state, api, cli, backend, read }: Site,
+  point: KillPoint,
+): Promise<string> {
+  const stored = await read();
   let reach!: (name: string) => void, release!: () => void;
   const reached = new Promise<string>((resolve) => (reach = resolve));
   const released = new Promise<void>((resolve) => (release = resolve));
@@ -77,8 +90,9 @@ async function applyUntilKilled({ ledger, state, api, cli }: Site, point: KillPo
     apply.finished.then(({ output }) => Promise.reject(new Error(`After ${arrived} mutations:\n${output}`))),
   ]);
   if (point.interrupts) apply.child.kill('SIGINT');
-  if (point.interrupts || point.stallAfter !== undefined)
-    await waitForRun(ledger, state, 'a snapshot', ({ versions }) => versions.length > 0);
+  const hasSnapshot = point.interrupts || point.stallAfter !== undefined;
+  if (hasSnapshot && backend) await waitFor('a snapshot', async () => ![stored, ''].includes(await read()));
+  else if (hasSnapshot) await waitForRun(ledger, state, 'a snapshot', ({ versions }) => versions.length > 0);
   if (point.victim === 'engine') killEngine(apply);
   if (point.victim === 'group') await apply.killGroup();
   if (point.victim === 'everything') killEverything(apply);
@@ -89,8 +103,10 @@ async function applyUntilKilled({ ledger, state, api, cli }: Site, point: KillPo
   return held;
 }
 
-async function recover({ ledger, state, workspace, cli }: Site, point: KillPoint): Promise<any> {
+async function recover({ ledger, state, workspace, cli, backend }: Site, point: KillPoint): Promise<any> {
   const { id } = await stoppedRun(ledger, state);
+  // An engine that has lost only the ledger still saves to another backend, so the run may need nothing.
+  if (backend) return (await cli.json(['recover', id, '--yes'])) ?? ledger.api(`/runs/${id}/recovery`);
   if (point.victim !== 'server') return ledger.cli.json(['recover', id, '--yes']);
   // The spool is found by itself on the run's own machine, and named on any other.
   const spool = workspace.path(`spool/${id}.spool`);
@@ -102,7 +118,7 @@ async function recover({ ledger, state, workspace, cli }: Site, point: KillPoint
 }
 
 /** The plain engine does the rest and repeats nothing, which also shows that the lock is free and the state valid. */
-async function finish({ ledger, state, api, workspace }: Site, aftermath: Aftermath): Promise<void> {
+async function finish({ api, workspace, read }: Site, aftermath: Aftermath): Promise<void> {
   for (const { id } of outsideState(aftermath)) if (id !== IMPORTED.id) api.objects.delete(id);
   api.heal();
   api.requests.length = 0;
@@ -115,7 +131,7 @@ async function finish({ ledger, state, api, workspace }: Site, aftermath: Afterm
       .map(({ name }) => name)
       .sort(),
   ).toEqual(FINAL_NAMES);
-  expect(ids(heldIn(String(await ledger.readState(state))))).toEqual(ids(thingsOf(api)));
+  expect(ids(heldIn(await read()))).toEqual(ids(thingsOf(api)));
   const done = ids(heldIn(aftermath.state).filter(({ gen, tainted }) => gen === 2 && !tainted));
   const repeated = api.requests
     .filter(isMutation)

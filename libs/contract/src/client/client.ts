@@ -6,6 +6,7 @@ import { DriftApi } from '../drift.js';
 import { EditsApi } from '../edits.js';
 import { GraphApi } from '../graph.js';
 import { LocksApi } from '../locks.js';
+import { MirrorsApi } from '../mirrors.js';
 import { OrphansApi } from '../orphans.js';
 import { RecordingApi } from '../recording.js';
 import { ResourcesApi } from '../resources.js';
@@ -20,6 +21,7 @@ import { Transport, type ClientOptions, type RenewingClientOptions } from './tra
 export class LedgerClient {
   readonly url: string;
   readonly states: StatesApi;
+  readonly mirrors: MirrorsApi;
   readonly resources: ResourcesApi;
   readonly runs: RunsApi;
   readonly steps: StepsApi;
@@ -40,6 +42,7 @@ export class LedgerClient {
     const transport = new Transport(options);
     this.url = transport.url;
     this.states = new StatesApi(transport);
+    this.mirrors = new MirrorsApi(transport);
     this.resources = new ResourcesApi(transport);
     this.runs = new RunsApi(transport);
     this.steps = new StepsApi(transport);

@@ -38,4 +38,5 @@ export const SCOPE = {
 export const EDIT_TERMS = {
   reason: optional(text('Why; kept with the version.')),
   expectedVersion: optional(wholeNumber('Fail unless this is still the newest version.')),
+  stage: flag('For a mirrored state: stage the edit for the engine to push.'),
 };

@@ -41,4 +41,11 @@ export const RUN_CONTEXT = objectOf<RunContext>({
   ),
   host: optional(text('The machine.')),
   directory: optional(text('The working directory.')),
+  mirror: optional(
+    objectOf<NonNullable<RunContext['mirror']>>({
+      location: text('Where the engine keeps the state, if that is not in this ledger.'),
+      copies: yesOrNo('Whether the runner copies the state before and after.'),
+      marker: optional(text("The run's private directory.")),
+    }),
+  ),
 });

@@ -2,7 +2,7 @@ import type { AdoptedObject, AdoptionOutcome, AdoptObjects, FoundObject } from '
 import { LedgerError } from '#core';
 import { runsOf, type RunHead } from '#features/runs';
 import {
-  commitToState,
+  commitEdit,
   currentVersion,
   draftVersion,
   nextSerial,
@@ -34,7 +34,8 @@ function changedSince(what: string): LedgerError {
 /** Where there is a version, its own bytes tell whether the engine reads the state in clear. */
 export function isEncrypted(head: StateHead, { job }: RunHead): boolean {
   const current = currentVersion(head);
-  return current ? current.opaque === 'encrypted' : job.encryptsState === true;
+  if (job.mirror?.copies === false) return true;
+  return current ? current.opaque === 'encrypted' : job.encryptsState === true && !job.mirror;
 }
 
 /** The serial rises, so that a saved plan that would repeat the creates goes stale. */
@@ -96,27 +97,33 @@ export async function adoptObjects(
   request: AdoptObjects,
 ): Promise<AdoptionOutcome> {
   let objects: AdoptedObject[] = [];
-  const { head } = await commitToState(ledger, name, caller, async (head): Promise<StateEvent[]> => {
-    requireUnlocked(head);
-    if ((head.latest?.version ?? 0) !== request.expectedVersion)
-      throw changedSince('The state has been written');
-    const adoption = await placeAll(ledger, head, request.objects);
-    const { state, doubts } = adoption;
-    objects = adoption.objects;
-    if (request.preview) return [];
-    const refused = objects.find((object) => object.refused !== undefined);
-    if (refused)
-      throw new LedgerError('conflict', 'not_adoptable', `Nothing was adopted: ${refused.refused}.`);
-    if (!state || doubts.length === 0) return [];
+  const { head, staged } = await commitEdit(
+    ledger,
+    name,
+    caller,
+    request,
+    async (head): Promise<StateEvent[]> => {
+      requireUnlocked(head);
+      if ((head.latest?.version ?? 0) !== request.expectedVersion)
+        throw changedSince('The state has been written');
+      const adoption = await placeAll(ledger, head, request.objects);
+      const { state, doubts } = adoption;
+      objects = adoption.objects;
+      if (request.preview) return [];
+      const refused = objects.find((object) => object.refused !== undefined);
+      if (refused)
+        throw new LedgerError('conflict', 'not_adoptable', `Nothing was adopted: ${refused.refused}.`);
+      if (!state || doubts.length === 0) return [];
 
-    const draft = await draftNextVersion(ledger, name, head, state);
-    return [
-      ...versionEvents(head, draft, (written) => ({
-        type: 'StateEdited',
-        data: { written, operation: 'adopt' },
-      })),
-      ...(await doubtEvents(ledger, name, head, [{ type: 'DoubtsSettled', how: 'adopted', doubts }])),
-    ];
-  });
-  return { version: request.preview ? undefined : head.latest?.version, objects };
+      const draft = await draftNextVersion(ledger, name, head, state);
+      return [
+        ...versionEvents(head, draft, (written) => ({
+          type: 'StateEdited',
+          data: { written, operation: 'adopt' },
+        })),
+        ...(await doubtEvents(ledger, name, head, [{ type: 'DoubtsSettled', how: 'adopted', doubts }])),
+      ];
+    },
+  );
+  return { version: request.preview || staged ? undefined : head.latest?.version, objects, staged };
 }

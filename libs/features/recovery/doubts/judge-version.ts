@@ -71,12 +71,13 @@ export async function judgeVersion(
 export async function doubtEventsOfWrite(
   { ledger, name, head, caller: { actor, runId } }: StateDecision,
   { content: { document } }: Draft,
+  operation = head.lock?.operation,
 ): Promise<DoubtEvent[]> {
   try {
     const changes = await judgeVersion(ledger, await openDoubts(ledger, head), {
       ...{ previous: readableDocument(head), document, actor, runId },
       time: ledger.clock().toISOString(),
-      operation: head.lock?.operation,
+      operation,
     });
     return await doubtEvents(ledger, name, head, changes);
   } catch (error) {

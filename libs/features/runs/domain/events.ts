@@ -21,6 +21,8 @@ import type {
 
 export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encryptsState' | 'git' | 'ciUrl'> {
   readonly command: RunCommand;
+  /** Set when the engine writes to another backend. Without `copies`, the ledger does not see what it wrote. */
+  readonly mirror?: { readonly copies: boolean };
   /** The whole RunContext, as JSON. */
   readonly context: PayloadRef;
   /** What the job's token may do, and its keyed hash. */

@@ -13,7 +13,7 @@ export interface RunHead {
   readonly state: string;
   readonly key: KeyId;
   /** The job that has the run now. */
-  readonly job: Pick<JobData, 'grant' | 'leaseMs' | 'tapped' | 'encryptsState' | 'version'> & {
+  readonly job: Pick<JobData, 'grant' | 'leaseMs' | 'tapped' | 'encryptsState' | 'mirror' | 'version'> & {
     readonly actor: string;
     readonly commit?: string;
   };
@@ -33,8 +33,8 @@ export interface RunHead {
 }
 
 function jobOf(job: JobData, { actor }: EventContext): RunHead['job'] {
-  const { grant, leaseMs, tapped, encryptsState, version, git } = job;
-  return { grant, leaseMs, tapped, encryptsState, version, actor, commit: git?.commit };
+  const { grant, leaseMs, tapped, encryptsState, mirror, version, git } = job;
+  return { grant, leaseMs, tapped, encryptsState, mirror, version, actor, commit: git?.commit };
 }
 
 function evolveStarted(head: RunHead, event: RunEvent, context: EventContext): RunHead {

@@ -1,6 +1,6 @@
 import { catchError, firstValueFrom, from, of, timeout } from 'rxjs';
 import type { Recorded } from '#core';
-import { isStateEvent } from '#features/states';
+import { isStateEvent, makesVersion, mayBeApply } from '#features/states';
 import {
   fromJson,
   partitionsNamed,
@@ -66,11 +66,9 @@ export const branchesProjection: Projection = {
   revision: 1,
   schema: SCHEMA,
   onEvent({ event }, { tables }) {
-    if (isStateEvent(event) && event.type === 'StateWritten' && event.runId === undefined) {
-      // A plain apply says nothing of its branch.
-      if (event.data.operation === 'OperationTypeApply')
-        tables.run(db.deleteFrom('applied_branches').where('state', '=', event.state));
-    }
+    // A plain apply says nothing of its branch.
+    if (isStateEvent(event) && makesVersion(event) && event.runId === undefined && mayBeApply(event))
+      tables.run(db.deleteFrom('applied_branches').where('state', '=', event.state));
     if (!isRunEvent(event)) return;
     const { state, runId: run } = event;
     const row = db.updateTable('run_branches').where('run', '=', run);

@@ -35,9 +35,12 @@ export function requireReadable(state: ScannedState, version: number): ReadableS
   );
 }
 
-/** Above every serial that the state ever had, so that every saved plan goes stale. */
-export function nextSerial({ highestSerial = '0' }: StateHead): string {
-  const serial = String(BigInt(highestSerial) + 1n);
+/**
+ * Above every serial that the state ever had, so that every saved plan goes stale. For another backend it is the very
+ * next, so that the engine refuses to push it over a write that came between.
+ */
+export function nextSerial({ highestSerial, mirror, latest }: StateHead): string {
+  const serial = String(BigInt((mirror ? latest?.serial : highestSerial) ?? '0') + 1n);
   if (isSerial(serial)) return serial;
   throw new LedgerError('conflict', 'serial_exhausted', 'The state has had the highest serial there is.', {
     remedy: 'Export it, lower its serial, and import it under another name.',

@@ -1,6 +1,7 @@
 import { categoryOf, type DocumentRef, type DomainEvent, type PayloadRef, type Recorded } from '#core';
 import type { OpaqueState, OrphanReason } from '#terraform';
 import type { DoubtEvent } from './doubt-events.js';
+import type { CopyFacts, MirrorEvent } from './mirror-events.js';
 
 /** A lock as its client describes it. Only `id` takes part in decisions; the rest is the client's word. */
 export interface LockClaim {
@@ -18,6 +19,7 @@ export interface LockClaim {
 export const IMPORT_OPERATION = 'OperationTypeInvalid';
 
 export const PLAN_OPERATION = 'OperationTypePlan';
+export const APPLY_OPERATION = 'OperationTypeApply';
 
 /** The operation of a lock that a person holds. */
 export const MANUAL_OPERATION = 'manual';
@@ -51,6 +53,8 @@ export interface VersionData extends LockTrace {
   readonly written: VersionFacts;
   /** The reason that a person gave. */
   readonly note?: PayloadRef;
+  /** Set when it was written to another backend. */
+  readonly copy?: CopyFacts;
 }
 
 export interface ObjectName {
@@ -75,7 +79,8 @@ export interface ObjectsData {
 /** Only a `forced` write or a `migration` may change the lineage or lower the serial. */
 export type WriteIntent = 'normal' | 'forced' | 'migration';
 
-export type RejectionReason = 'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced';
+export type RejectionReason =
+  'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced' | 'mirrored';
 
 export type ObjectsEvent = DomainEvent<
   'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted' | 'OrphanRemoved',
@@ -114,13 +119,14 @@ export type StateEvent =
   | DomainEvent<'StateWritten', VersionData & { readonly intent: WriteIntent }>
   | DomainEvent<'StateImported', VersionData & { readonly batch: string; readonly fileTime?: string }>
   | DomainEvent<'StateRecovered', VersionData & { readonly records: number }>
-  | DomainEvent<'StateEdited', VersionData>
+  | DomainEvent<'StateEdited' | 'StateCopied', VersionData>
   | DomainEvent<'StateRolledBack', VersionData & { readonly to: number }>
-  | DomainEvent<'StateDeleted', { readonly version: number }>
+  | DomainEvent<'StateDeleted', { readonly version: number; readonly copy?: CopyFacts }>
   | DomainEvent<'StatePurged', { readonly generation: number; readonly versions: number }>
   | WriteRejected
   | RecoveryReported
   | DoubtEvent
+  | MirrorEvent
   | ObjectsEvent;
 
 export type VersionEvent = Extract<StateEvent, { data: VersionData }>;
@@ -131,6 +137,11 @@ export function isStateEvent(event: Recorded): event is Recorded<StateEvent> & {
 
 export function makesVersion<Event extends StateEvent>(event: Event): event is Event & VersionEvent {
   return 'written' in event.data;
+}
+
+/** A write to another backend may be one, unless its lock says otherwise. */
+export function mayBeApply({ type, data: { operation } }: VersionEvent): boolean {
+  return (operation ?? (type === 'StateCopied' && APPLY_OPERATION)) === APPLY_OPERATION;
 }
 
 /** The engine's names for its commands, as people say them. */

@@ -23,6 +23,7 @@ function describeStateEvent(event: StateEvent): object {
       size,
       opaque,
       ...describeLock(event.data),
+      copiedBy: event.data.copy?.by,
       ...(event.type === 'StateRolledBack' && { to: event.data.to }),
     };
   }
@@ -36,7 +37,15 @@ function describeStateEvent(event: StateEvent): object {
     case 'LockForced':
       return { ...describeLock(event.data), holder: event.data.holder };
     case 'StateDeleted':
-      return { version: event.data.version };
+      return { version: event.data.version, copiedBy: event.data.copy?.by };
+    case 'StateMirrored':
+    case 'StateMigrated':
+      return { location: event.data.location };
+    case 'CopyMatched':
+      return { version: event.data.version, listed: event.data.copy.listed?.id, ...describeLock(event.data) };
+    case 'ApplyAnnounced':
+    case 'EditStaged':
+      return {};
     case 'StatePurged':
       return { versions: event.data.versions };
     case 'WriteRejected':
@@ -79,14 +88,15 @@ const FROM_FORMAT_1: Upcaster = {
   foldedFacts: ['latestLockId', 'pastLocks', 'pastRejections', 'runLocks'] satisfies (keyof StateHead)[],
 };
 
-/** A plan writes nothing, so its lock and the two heads are all that it adds to the stream. */
-function isLockOfPlan({ type, data }: StateEvent): boolean {
+/** A plan writes nothing, so these and their heads are all that it adds to the stream. */
+function isRoutine({ type, data }: StateEvent): boolean {
+  if (type === 'CopyMatched') return true;
   return (type === 'LockAcquired' || type === 'LockReleased') && data.operation === PLAN_OPERATION;
 }
 
 export const stateFormat: StreamFormat = {
   category: 'state',
   upcasters: [FROM_FORMAT_1],
-  packs: isLockOfPlan,
+  packs: isRoutine,
   describe: describeStateEvent,
 };

@@ -10,6 +10,7 @@ import {
   type VersionFacts,
   type WriteRejected,
 } from './events.js';
+import { evolveHome, type Home } from './mirror-head.js';
 
 export interface HeldLock extends LockClaim {
   readonly actor: string;
@@ -36,7 +37,7 @@ const MAX_LOCK_REQUESTS = 16;
 const MAX_RUN_LOCKS = 32;
 
 /** All that decisions about a state need. It is stored with the events, so it is part of the format. */
-export interface StateHead {
+export interface StateHead extends Home {
   /** Which of the state's keys encrypt new payloads. */
   readonly generation: number;
   readonly lock?: HeldLock;
@@ -129,7 +130,15 @@ function withRequests(lock: HeldLock, requests: readonly (string | undefined)[])
   return { ...lock, request, repeats: repeats.length > 0 ? repeats : undefined };
 }
 
-function evolve(head: StateHead, event: StateEvent, { actor, runId, time }: EventContext): StateHead {
+function evolve(head: StateHead, event: StateEvent, context: EventContext): StateHead {
+  return evolveContent(
+    { ...head, ...evolveHome(head, event, context, head.latest?.version ?? 0) },
+    event,
+    context,
+  );
+}
+
+function evolveContent(head: StateHead, event: StateEvent, { actor, runId, time }: EventContext): StateHead {
   if (makesVersion(event)) return withVersion(head, event);
   switch (event.type) {
     case 'LockAcquired': {

@@ -1,6 +1,7 @@
 import { LedgerError, type PayloadRef } from '#core';
 import { MANUAL_OPERATION, type LockClaim, type LockTrace, type StateEvent } from './events.js';
 import { requestPrint, requestsFor, type HeldLock, type StateHead } from './head.js';
+import { requireHosted, USE_ITS_BACKEND } from './mirror-head.js';
 
 /** Forcing a recorded run's lock would leave its results out of the state. */
 function remedyFor({ id, runId, operation }: HeldLock): string {
@@ -31,6 +32,7 @@ export function requireUnlocked(head: StateHead): void {
 }
 
 export function decideLock(head: StateHead, claim: LockClaim, endedRuns?: readonly string[]): StateEvent[] {
+  requireHosted(head, USE_ITS_BACKEND);
   // The engine repeats a LOCK whose reply was lost; refusing would lock it out by its own lock.
   // It may learn from either that it holds the lock, so that stands until every request is withdrawn.
   if (head.lock?.id === claim.id)

@@ -11,6 +11,7 @@ import type {
 } from './events.js';
 import { currentVersion, rejectionPrint, type StateHead } from './head.js';
 import { requireUnlocked, traceOf } from './locking.js';
+import { requireHosted } from './mirror-head.js';
 
 /** A stored file that is not yet a version, with what it would do to the state's objects. */
 export interface Draft {
@@ -50,6 +51,7 @@ function rejectionOf(
   content: StateContent,
   { lockId, intent, fenced }: Write,
 ): RejectionReason | undefined {
+  if (head.mirror) return 'mirrored';
   if (fenced) return 'fenced';
   if (lockId !== head.lock?.id) return lockId === undefined ? 'locked' : 'stale-lock';
   const current = currentVersion(head);
@@ -58,7 +60,7 @@ function rejectionOf(
 
 /** Whether a write only repeats the one that made the current version. */
 export function repeatsCurrent(head: StateHead, digest: string, lockId: string | undefined): boolean {
-  if (currentVersion(head)?.digest !== digest) return false;
+  if (head.mirror || currentVersion(head)?.digest !== digest) return false;
   // An engine that began on an empty state, and lost its lock, posts the version that another has written
   // since. Only a refusal makes it save its own, as errored.tfstate.
   return lockId === undefined || lockId === head.lock?.id || lockId === head.latestLockId;
@@ -106,6 +108,7 @@ export interface ImportTerms {
 
 /** Checked before a file is stored: unlike a refused write, a refused import is still on its owner's disk. */
 export function requireImportable(head: StateHead, { batch, replace }: ImportTerms): void {
+  requireHosted(head, 'Import the files under another name, or push them to that backend with the engine.');
   requireUnlocked(head);
   const current = currentVersion(head);
   if (!current || replace || head.importBatch === batch) return;

@@ -1,4 +1,4 @@
-import { messageOf, stringifyJson } from '#core';
+import { hasCode, messageOf, stringifyJson } from '#core';
 import type { Environment } from '#local';
 import { isObjectChange, type PlanApproved } from '#recording';
 import { actionsOf, Configuration, parseAddress, resourceTypeOf, type Plan } from '#terraform';
@@ -82,6 +82,29 @@ function outputFor(
   return new PrintedApply({ ...settings, addresses, steps, hidesProgress: hidesProgress(engine, args) });
 }
 
+/** The server tells the run's write from another's by the records, so those go first. */
+async function copyAfter({ mirrored, recording, settings }: Job, hasSucceeded: boolean): Promise<void> {
+  if (!mirrored) return;
+  try {
+    await recording.flush();
+    if (recording.halted.aborted && hasCode(recording.halted.reason, 'recording_failed')) return;
+    const { id } = recording.session;
+    await mirrored.copy({ applied: hasSucceeded ? id : undefined });
+    if (!hasSucceeded || !mirrored.isCopied) return;
+    const { changes } = await settings.ledger.client.runs.previewRecovery(id);
+    if (changes.length > 0)
+      notify(
+        settings,
+        `Warning: the engine succeeded, but ${mirrored.location} lacks some of its results. Run "tfledger recover".`,
+      );
+  } catch (error) {
+    notify(
+      settings,
+      `What the apply saved is not known. ${messageOf(error)} The next run in this directory, or "tfledger recover", looks again.`,
+    );
+  }
+}
+
 /** Records the approval and applies the plan. `args` are the command's; those that an apply takes are passed on. */
 export async function applyPlan(
   job: Job,
@@ -128,7 +151,7 @@ export async function applyPlan(
   const command = [
     'apply',
     ...flagsFor(job, args, how),
-    await file.copyIn(job.janitor.directory, job.typed?.providerArguments),
+    await file.copyFor(job, job.typed?.providerArguments),
   ];
 
   recording.note({ type: 'PlanApproved', how });
@@ -140,7 +163,7 @@ export async function applyPlan(
   const stop = AbortSignal.any([settings.stop, idle.stop]);
   const env = decryptingVariables(job, ready);
   let outcome: JobOutcome | undefined;
-  const conclude = (exit: EngineExit): JobOutcome => {
+  const conclude = async (exit: EngineExit): Promise<JobOutcome> => {
     output.end();
     terminal.flush();
     for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
@@ -149,13 +172,15 @@ export async function applyPlan(
     if (code !== 0 && recording.halted.aborted) notify(settings, messageOf(recording.halted.reason));
     if (exit.killed)
       notify(settings, `The engine was killed before it saved its work. Run "tfledger recover".`);
+    await copyAfter(job, code === 0);
     return { outcome: code === 0 ? 'succeeded' : 'failed', exitCode: code };
   };
   const afterwards: Interception<EngineExit>['afterwards'] =
     readBack &&
     (async (_instances, exit) => {
       // An engine that died may have left calls in flight, whose results belong before the run's end.
-      if (!exit.killed && !idle.isBusy()) await readBackAfter(job, readBack, (outcome = conclude(exit)));
+      if (!exit.killed && !idle.isBusy())
+        await readBackAfter(job, readBack, (outcome = await conclude(exit)));
     });
   const exit = await runEngine(
     job,

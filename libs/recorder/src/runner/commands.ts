@@ -8,8 +8,9 @@ import { EngineArguments } from './engine/arguments.js';
 import { pathFrom } from './engine/piped-inputs.js';
 import type { Job } from './job.js';
 import { HAS_CHANGES, loadPlan, makePlan } from './make-plan.js';
+import { locate } from './mirror/locate.js';
 import { SavedPlan } from './saved-plan.js';
-import { notify, type RunSettings } from './settings.js';
+import { notify, type RunSettings, type UnlocatedSettings } from './settings.js';
 import { withJob, type JobOutcome } from './with-job.js';
 
 const APPLY_ONLY_FLAGS = ['auto-approve', 'suppress-forget-errors'];
@@ -38,9 +39,10 @@ function adviceAfterPlan({ engine }: Job, out: string | undefined): string {
 }
 
 /** `tfledger plan`. Resolves with the exit code. */
-export async function planCommand(settings: RunSettings, words: readonly string[]): Promise<number> {
-  const args = EngineArguments.forCommand('plan', words, settings.env);
+export async function planCommand(unlocated: UnlocatedSettings, words: readonly string[]): Promise<number> {
+  const args = EngineArguments.forCommand('plan', words, unlocated.env);
   refuseOperands('plan', args.operands);
+  const settings = await locate(unlocated, args);
   const [out, detailed] = [args.values('out').at(-1), args.isOn('detailed-exitcode')];
   const { exitCode } = await withJob(settings, { command: 'plan', args }, async (job) => {
     const result = await makePlan(job, args, { advice: adviceAfterPlan(job, out) });
@@ -69,11 +71,11 @@ async function planAndApply(job: Job, args: EngineArguments): Promise<JobOutcome
 
 /** `tfledger apply` and `tfledger destroy`. Resolves with the exit code. */
 export async function applyCommand(
-  settings: RunSettings,
+  unlocated: UnlocatedSettings,
   command: 'apply' | 'destroy',
   words: readonly string[],
 ): Promise<number> {
-  const given = EngineArguments.forCommand(command, words, settings.env);
+  const given = EngineArguments.forCommand(command, words, unlocated.env);
   const args = command === 'destroy' ? given.plus('-destroy') : given;
   const [planName] = args.operands;
   refuseOperands(command, args.operands.slice(command === 'apply' ? 1 : 0));
@@ -89,7 +91,8 @@ export async function applyCommand(
   }
 
   const savedPlan =
-    planName === undefined ? undefined : await SavedPlan.read(pathFrom(settings.place, planName));
+    planName === undefined ? undefined : await SavedPlan.read(pathFrom(unlocated.place, planName));
+  const settings = await locate(unlocated, args, savedPlan);
   const request = { command, args, savedPlan };
   const { exitCode } = await withJob(settings, request, async (job) => {
     const { id, commitWarning } = job.recording.session;

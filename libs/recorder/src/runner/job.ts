@@ -11,9 +11,13 @@ import { ownReattachments } from './directory/open-tap.js';
 import { withoutCliArguments } from './engine/arguments.js';
 import type { EngineCommand } from './engine/engine-command.js';
 import type { Engine, EngineExit } from './engine/engine.js';
+import type { MirroredState } from './mirror/mirrored-state.js';
 import type { Recording } from './recording.js';
 import type { RunSettings } from './settings.js';
 import type { TypedAnswers } from './typed-answers.js';
+
+/** Stands for one that was not pulled, which must not pass for empty. */
+const ENCRYPTED_STATE = Buffer.from('{"encrypted_data":""}');
 
 /** A started run in a prepared directory: what `makePlan` and `applyPlan` work with. */
 export interface Job {
@@ -29,6 +33,8 @@ export interface Job {
   /** Set when a plan must use a data directory other than the user's. An apply takes its backend from the plan. */
   readonly dataDirectory: string | undefined;
   readonly typed: TypedAnswers | undefined;
+  /** Absent for a state that the ledger hosts. */
+  readonly mirrored: MirroredState | undefined;
 }
 
 export interface JobCommand
@@ -37,7 +43,13 @@ export interface JobCommand
   readonly onPrompt?: (prompt: string) => void;
 }
 
-/** Runs the engine on the run's backend token, with its providers behind the tap. */
+/** The state as the engine is about to get it. */
+export async function readState({ mirrored, recording }: Job): Promise<Buffer | undefined> {
+  if (!mirrored) return recording.readState();
+  return mirrored.isCopied ? mirrored.bytes : ENCRYPTED_STATE;
+}
+
+/** Runs the engine on its own backend or with the run's token on ours, with its providers behind the tap. */
 export function runEngine(
   job: Job,
   command: JobCommand,
@@ -60,7 +72,8 @@ export function runEngine(
       env: {
         ...withoutCliArguments(settings.env),
         ...typed?.env,
-        ...backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token),
+        ...(!job.mirrored &&
+          backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token)),
         ...tapEnv,
         ...command.env,
       },

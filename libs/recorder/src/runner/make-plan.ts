@@ -22,7 +22,8 @@ import { BatchedOutput } from './engine/batched-output.js';
 import { NO_STEP_OUTPUT } from './engine/find-engine.js';
 import { PlanOutput } from './engine/plan-output.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
-import { recordedChain, runEngine, type Job } from './job.js';
+import { readState, recordedChain, runEngine, type Job } from './job.js';
+import { storedPlan } from './mirror/stored-plan.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 
@@ -52,8 +53,8 @@ export type PlanResult =
 export const HAS_CHANGES = 2;
 const MAX_STATE_DEPTH = 500;
 
-async function storedObjects({ recording, providers }: Job): Promise<KnownObject[]> {
-  const bytes = providers.length > 0 ? await recording.readState() : undefined;
+async function storedObjects(job: Job): Promise<KnownObject[]> {
+  const bytes = job.providers.length > 0 ? await readState(job) : undefined;
   const state = bytes && scanState(bytes, { maxDepth: MAX_STATE_DEPTH });
   if (state?.kind !== 'readable') return [];
   return state.entries.flatMap((entry) => {
@@ -93,13 +94,7 @@ async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promi
   const { code } = await runEngine(
     job,
     {
-      args: [
-        'show',
-        '-json',
-        ...args.only('no-color').words(),
-        ...variables,
-        await file.copyIn(job.janitor.directory),
-      ],
+      args: ['show', '-json', ...args.only('no-color').words(), ...variables, await file.copyFor(job)],
       env: NO_STEP_OUTPUT,
       onOutput: (line) => lines.push(line),
     },
@@ -113,9 +108,10 @@ async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promi
 async function recordPlan(job: Job, file: SavedPlan, json: string, plan: Plan, scope: Scope): Promise<void> {
   const { recording } = job;
   recording.note(describeAttributes(job, file, plan));
+  const stored = storedPlan(job.settings, file, json);
   await Promise.all([
-    recording.upload('plan-json', Buffer.from(json)),
-    recording.upload('plan-file', file.bytes),
+    recording.upload('plan-json', Buffer.from(stored.json)),
+    recording.upload('plan-file', stored.file),
   ]);
   await recording.save({ type: 'PlanRecorded', ...scope, planFileSha256: file.sha256 });
 }
@@ -190,6 +186,7 @@ export async function makePlan(
       return undefined;
     }));
   const plan = json ? readPlan(json) : undefined;
+  await job.mirrored?.catchUpWith(file?.contents);
   if (file && json && plan) await recordPlan(job, file, json, plan, scope);
   else recording.note({ type: 'PlanRecorded', ...scope });
 

@@ -1,26 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { LedgerClient } from '#client';
 import type { DriftFinding, RunSession, SecretPlace } from '#contract';
-import { parseDurationMs, type JsonValue } from '#core';
+import type { JsonValue } from '#core';
 import type { ArtifactKind, RunFinished, RunRecord } from '#recording';
 import { Recorder, type RecorderOptions } from '../tap/recording/recorder.js';
 import { spoolFile } from '../tap/recording/spool-file.js';
 import { Withheld } from '../tap/recording/withheld.js';
-import { isTransient, WriteAheadLog } from '../tap/recording/write-ahead-log.js';
+import { WriteAheadLog } from '../tap/recording/write-ahead-log.js';
 import { locationOf, type EngineDiagnostic } from './engine/messages.js';
 import { RunRoutes } from './ledger.js';
 import { spoolPath } from './paths.js';
+import { outageLimitMs, persistently } from './persistently.js';
 import { notify, type RunSettings } from './settings.js';
 
 type Untimed<T> = T extends unknown ? Omit<T, 'at'> : never;
 
 const HEARTBEATS_PER_LEASE = 4;
-const RETRY_PAUSE_MS = 1000;
-
-/** How long a run waits for a ledger that has gone away. */
-export function outageLimitMs({ env }: RunSettings): number {
-  return parseDurationMs(env.TFLEDGER_RETRY_FOR || '1m');
-}
 
 /** One job's part of a run in the ledger. */
 export class Recording {
@@ -78,6 +72,11 @@ export class Recording {
 
   confirm(record: Untimed<RunRecord>): Promise<void> {
     return this.log.confirm(this.timed(record), 0, this.settings.stop);
+  }
+
+  /** Resolves when the server has every record so far, or is out of reach. */
+  flush(): Promise<void> {
+    return this.log.flushAll();
   }
 
   diagnose(found: EngineDiagnostic): void {
@@ -139,16 +138,7 @@ export class Recording {
     return { ...record, at: this.settings.clock().getTime() };
   }
 
-  private async persistently<T>(request: () => Promise<T>): Promise<T> {
-    const { clock, stop } = this.settings;
-    const deadline = clock().getTime() + outageLimitMs(this.settings);
-    for (;;) {
-      try {
-        return await request();
-      } catch (error) {
-        if (!isTransient(error) || clock().getTime() >= deadline) throw error;
-      }
-      await sleep(RETRY_PAUSE_MS, undefined, { signal: stop });
-    }
+  private persistently<T>(request: () => Promise<T>): Promise<T> {
+    return persistently(this.settings, request);
   }
 }

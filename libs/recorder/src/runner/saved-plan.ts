@@ -14,8 +14,10 @@ import {
 } from '#terraform';
 import type { ExpectedChange } from '../tap/attribution/apply-attribution.js';
 import type { Interceptor } from '../tap/call.js';
+import type { Janitor } from '../tap/janitor.js';
 import { trimSchemas } from '../tap/trim-schemas.js';
 import { hasOwnPassword } from './directory/backend.js';
+import type { RunSettings } from './settings.js';
 
 /** A plan file. Of one that OpenTofu has encrypted, only the engine can tell us anything. */
 export class SavedPlan {
@@ -39,16 +41,21 @@ export class SavedPlan {
     return new SavedPlan(bytes);
   }
 
-  /** The bytes that were read, where nothing else can change them, and without a password of their own. */
-  async copyIn(privateDirectory: string, typed: readonly ProviderArgument[] = []): Promise<string> {
-    const path = join(privateDirectory, 'approved');
+  /** The bytes that were read, where nothing else can change them, and without a password of their own for the ledger. */
+  async copyFor(
+    { janitor, settings }: { readonly janitor: Janitor; readonly settings: RunSettings },
+    typed: readonly ProviderArgument[] = [],
+  ): Promise<string> {
+    const path = join(janitor.directory, 'approved');
     const root = typed.length > 0 ? this.contents?.modules.get('') : undefined;
     const edited =
       root && this.contents?.withModules(new Map([['', typed.reduce(withProviderArgument, root)]]));
     const plan = edited ?? this.contents;
     await writeFile(
       path,
-      plan && hasOwnPassword(plan.backend) ? plan.withoutBackend() : (edited?.toBytes() ?? this.bytes),
+      plan && !settings.mirror && hasOwnPassword(plan.backend)
+        ? plan.withoutBackend()
+        : (edited?.toBytes() ?? this.bytes),
     );
     return path;
   }

@@ -2,7 +2,7 @@ import type { LedgerClient } from '#client';
 import type { Clock } from '#core';
 import type { Environment, TokenSource } from '#local';
 import type { PlanApproved, RunPhase } from '#recording';
-import type { Plan } from '#terraform';
+import type { Backend, Plan } from '#terraform';
 import type { Interceptor } from '../tap/call.js';
 import type { Provider } from '../tap/providers/provider.js';
 import type { Recorder } from '../tap/recording/recorder.js';
@@ -47,8 +47,27 @@ export interface RunExtension {
   ): readonly Interceptor[] | Promise<readonly Interceptor[]>;
 }
 
+/** A state that another backend holds. */
+export interface MirrorSettings {
+  readonly location: string;
+  /** It may hold credentials. */
+  readonly backend: Backend;
+  readonly workspace: string;
+  /** False when only a saved plan knows the backend. */
+  readonly isOfDirectory: boolean;
+}
+
+/** What is known before the state is. */
+export interface UnlocatedSettings extends Omit<RunSettings, 'ledger' | 'mirror'> {
+  readonly ledger: Omit<LedgerAddress, 'state'>;
+  /** As the user gave it. */
+  readonly name?: string | undefined;
+}
+
 export interface RunSettings {
   readonly ledger: LedgerAddress;
+  /** Absent for a state that this ledger hosts. */
+  readonly mirror?: MirrorSettings | undefined;
   /** The root module's directory, as an absolute path. */
   readonly directory: string;
   /** How the user reached that directory. */

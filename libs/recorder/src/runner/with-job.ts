@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import type { RunSession } from '#contract';
 import { hasCode, LedgerError, messageOf } from '#core';
 import type { RunCommand, RunFinished } from '#recording';
-import { parseProviderSource } from '#terraform';
+import { backendCredentials } from '#terraform';
 import type { Rules } from '../rules/rules.js';
-import { Janitor } from '../tap/janitor.js';
 import type { Tap } from '../tap/proxy/tap.js';
 import { hasOwnPassword } from './directory/backend.js';
 import { encryptsState, usesEncryption } from './directory/encryption.js';
@@ -14,17 +13,17 @@ import { gitContext } from './directory/git-context.js';
 import { NeedsInit, prepareDirectory } from './directory/init.js';
 import { ciUrl } from './directory/job-context.js';
 import { openTap } from './directory/open-tap.js';
-import { WorkingDirectory } from './directory/working-directory.js';
+import { withTools, type Tools } from './directory/with-tools.js';
 import { checkWorkspaceName } from './directory/workspace-check.js';
 import { doubtsExtension } from './doubts/doubts-extension.js';
 import { absorptionNotice } from './drift/absorption-notice.js';
 import type { EngineArguments } from './engine/arguments.js';
-import type { Engine } from './engine/engine.js';
-import { findEngine } from './engine/find-engine.js';
-import { withRereadableSettings } from './engine/piped-inputs.js';
 import type { Job } from './job.js';
 import { startRun } from './ledger.js';
-import { outageLimitMs, Recording } from './recording.js';
+import { COPY_ENCRYPTED, MirroredState } from './mirror/mirrored-state.js';
+import { waitForOtherApplies } from './mirror/other-applies.js';
+import { outageLimitMs } from './persistently.js';
+import { Recording } from './recording.js';
 import { loadRules, rulesExtension } from './rules/rules-extension.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify, type RunSettings } from './settings.js';
@@ -42,12 +41,8 @@ export interface JobRequest {
 
 export type JobOutcome = Pick<RunFinished, 'outcome' | 'exitCode'>;
 
-interface Setup {
-  readonly settings: RunSettings;
+interface Setup extends Tools<RunSettings> {
   readonly request: JobRequest;
-  readonly workingDirectory: WorkingDirectory;
-  readonly engine: Engine;
-  readonly janitor: Janitor;
   readonly rules: Rules;
 }
 
@@ -65,26 +60,16 @@ export async function withJob(
   // A mistake in this setting must not wait until there is a run to leave unfinished.
   outageLimitMs(settings);
   const rules = await loadRules(settings);
-  const usesTofu = new WorkingDirectory(settings.directory, settings.env).lockedProviders.some(
-    ({ source }) => parseProviderSource(source).host === 'registry.opentofu.org',
-  );
-  const attempt = async (forceInit: boolean): ReturnType<typeof withJob> => {
-    const janitor = new Janitor();
-    try {
-      const env = await withRereadableSettings(settings.place, settings.env, janitor.directory);
-      const engine = await findEngine(settings.place, env, usesTofu ? 'tofu' : 'terraform');
-      const workingDirectory = new WorkingDirectory(settings.directory, env, engine.overriddenProviders);
-      const setup = { settings: { ...settings, env }, request, workingDirectory, engine, rules, janitor };
+  const attempt = (forceInit: boolean): ReturnType<typeof withJob> =>
+    withTools(settings, async (tools) => {
+      const setup = { ...tools, request, rules };
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
-      await checkWorkspaceName(setup, request.args);
+      if (!settings.mirror) await checkWorkspaceName(setup, request.args);
       const result = await runJob(setup, work).catch((error: unknown) => {
         if (!(error instanceof NeedsInit || hasCode(error, 'provider_missing')) || initialised) throw error;
       });
       return result ?? (await attempt(true));
-    } finally {
-      await janitor.close();
-    }
-  };
+    });
   try {
     return await attempt(false);
   } catch (error) {
@@ -93,7 +78,19 @@ export async function withJob(
   }
 }
 
-async function startSession({ settings, request, workingDirectory, engine }: Setup): Promise<RunSession> {
+/** The run starts from what the backend holds now. */
+async function copiedState(setup: Setup): Promise<MirroredState | undefined> {
+  const { settings, request } = setup;
+  if (!settings.mirror) return undefined;
+  const mirrored = new MirroredState({ ...setup, mirror: settings.mirror, args: request.args });
+  if (request.command === 'apply' || request.command === 'destroy')
+    await waitForOtherApplies(settings, request.args);
+  await mirrored.copy({ stop: settings.stop });
+  return mirrored;
+}
+
+async function startSession(setup: Setup, mirrored: MirroredState | undefined): Promise<RunSession> {
+  const { settings, request, workingDirectory, engine, janitor } = setup;
   const { directory, env } = settings;
   return startRun(settings.ledger, {
     command: request.command === 'apply' && request.args.isOn('destroy') ? 'destroy' : request.command,
@@ -107,13 +104,28 @@ async function startSession({ settings, request, workingDirectory, engine }: Set
       ciUrl: ciUrl(env),
       host: hostname(),
       directory,
+      mirror: mirrored && {
+        location: mirrored.location,
+        copies: mirrored.isCopied,
+        marker: janitor.directory,
+      },
     },
     planFileSha256: request.savedPlan?.sha256,
     resumes: request.resumes,
   });
 }
 
-function warnIfEncrypted({ settings, workingDirectory, engine }: Setup, session: RunSession): void {
+function warnIfEncrypted(
+  { settings, workingDirectory, engine }: Setup,
+  session: RunSession,
+  mirrored: MirroredState | undefined,
+): void {
+  if (mirrored && !mirrored.isCopied)
+    notify(
+      settings,
+      `No version of this state is copied, since a copy would be decrypted. To allow that, set ${COPY_ENCRYPTED}=1.`,
+    );
+  else if (mirrored) return;
   if (session.recoverable && !(engine.name === 'tofu' && usesEncryption(workingDirectory, settings.env)))
     return;
   notify(
@@ -128,7 +140,8 @@ async function runJob(
   work: (job: Job) => Promise<JobOutcome>,
 ): Promise<JobOutcome & { runId: string }> {
   const { workingDirectory, engine, janitor } = setup;
-  const recording = new Recording(setup.settings, await startSession(setup));
+  const mirrored = await copiedState(setup);
+  const recording = new Recording(setup.settings, await startSession(setup, mirrored));
   const atTheTap = setup.settings.tapped
     ? [
         rulesExtension(setup.rules, setup.settings, recording),
@@ -140,14 +153,14 @@ async function runJob(
   let result: JobOutcome = { outcome: 'failed', exitCode: 1 };
   try {
     recording.withheld.add(await ephemeralInputs(settings, setup.request.args));
-    warnIfEncrypted(setup, recording.session);
+    if (settings.mirror) recording.withheld.add(backendCredentials(settings.mirror.backend, settings.env));
+    warnIfEncrypted(setup, recording.session, mirrored);
     if (settings.tapped) tap = await openTap(settings, workingDirectory, janitor);
     const providers = tap?.providers ?? [];
     for (const extension of settings.extensions) extension.checkProviders?.(providers);
 
-    const dataDirectory = hasOwnPassword(workingDirectory.backend)
-      ? join(janitor.directory, 'data')
-      : undefined;
+    const dataDirectory =
+      !mirrored && hasOwnPassword(workingDirectory.backend) ? join(janitor.directory, 'data') : undefined;
     if (dataDirectory) workingDirectory.linkWithoutPassword(dataDirectory);
     const typed = TypedAnswers.ifNeeded({
       settings,
@@ -157,7 +170,18 @@ async function runJob(
       withheld: recording.withheld,
     });
     const { command } = setup.request;
-    const job = { command, settings, engine, janitor, recording, tap, providers, dataDirectory, typed };
+    const job = {
+      command,
+      settings,
+      engine,
+      janitor,
+      recording,
+      tap,
+      providers,
+      dataDirectory,
+      typed,
+      mirrored,
+    };
     settings.extensions.push(doubtsExtension(job, setup.request));
     if (command === 'apply' || command === 'destroy')
       settings.extensions.push(absorptionNotice(settings, recording));

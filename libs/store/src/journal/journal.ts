@@ -74,11 +74,11 @@ export class Journal {
     return { ...(head as Head), ...facts };
   }
 
-  /** One decision: an atomic append to one stream, at the revision that the decision saw. */
+  /** One decision: an atomic append to one stream, at the revision that the decision saw. It may decide the origin too. */
   commit<Head, Event extends DomainEvent>(
     stream: string,
     aggregate: Aggregate<Head, Event>,
-    origin: Origin,
+    origin: Origin | (() => Origin),
     decide: Decide<Head, Event>,
   ): Promise<Committed<Head, Event>> {
     return this.log.inTurn(stream, MAX_DECISION_ATTEMPTS, async () => {
@@ -86,7 +86,10 @@ export class Journal {
       const events = await decide(loaded.head, loaded.tip);
       if (events.length === 0) return { ...loaded, events };
 
-      const context = { ...origin, time: this.clock().toISOString() };
+      const context = {
+        ...(typeof origin === 'function' ? origin() : origin),
+        time: this.clock().toISOString(),
+      };
       const head = events.reduce((folded, event) => aggregate.evolve(folded, event, context), loaded.head);
       const omitsHead = aggregate.omitsHead?.(head) && mayOmitHead(loaded.tip.revision, events.length);
       const records = events.map((event, index) => {

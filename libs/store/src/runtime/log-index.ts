@@ -6,7 +6,7 @@ import type { Ledger } from '../ledger.js';
 import { LOG_START, type StoredRecord } from '../log/port.js';
 import { indexedPosition, saveCheckpoint } from './checkpoint.js';
 import type { ReadModelDatabase } from './database.js';
-import { db, type Span } from './own-tables.js';
+import { db, type RuntimeTables, type Span } from './own-tables.js';
 import { isState, partitionOfCategory } from './partitions.js';
 import { clearFailures } from './progress.js';
 import type { Projection } from './projection.js';
@@ -28,8 +28,8 @@ const partitionOfStream = precompiled(({ stream }: { stream: string }) =>
 const saveStream = precompiled(({ stream, partition }: StreamRow) =>
   db.insertInto('streams').values({ stream, partition }),
 );
-const saveAlias = precompiled(({ alias, partition }: { alias: string; partition: string }) =>
-  db.insertInto('aliases').orIgnore().values({ alias, partition }),
+const saveAlias = precompiled(({ alias, partition, position }: RuntimeTables['aliases']) =>
+  db.insertInto('aliases').orIgnore().values({ alias, partition, position }),
 );
 const insertSpan = precompiled(({ partition, last, stream, revision, count }: Span) =>
   db.insertInto('spans').values({ partition, last, stream, revision, count }),
@@ -136,7 +136,7 @@ export class LogIndex {
       if (this.erasingTypes.includes(record.type)) erasures.set(partition, last);
       const aliasIn = this.aliases.get(record.type);
       const alias = aliasIn && orUndefined(() => aliasIn(this.ledger.formats.decode(record).event.data));
-      if (alias) tables.run(saveAlias({ alias, partition }));
+      if (alias) tables.run(saveAlias({ alias, partition, position: last }));
     }
     for (const [name, spans] of spansByPartition) {
       for (const span of spans) tables.run(insertSpan(span));

@@ -11,7 +11,9 @@ export const RUNTIME_SCHEMA = `
     erased_at INTEGER NOT NULL DEFAULT 0, heavy INTEGER NOT NULL DEFAULT 0
   );
   CREATE TABLE streams (stream TEXT PRIMARY KEY, partition TEXT NOT NULL) WITHOUT ROWID;
-  CREATE TABLE aliases (alias TEXT PRIMARY KEY, partition TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE aliases (
+    alias TEXT NOT NULL, partition TEXT NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (alias, partition)
+  ) WITHOUT ROWID;
   CREATE TABLE spans (
     partition TEXT NOT NULL, last INTEGER NOT NULL, stream TEXT NOT NULL, revision INTEGER NOT NULL, count INTEGER NOT NULL,
     PRIMARY KEY (partition, last)
@@ -71,7 +73,7 @@ export interface RuntimeTables {
     heavy: Generated<number>;
   };
   streams: { stream: string; partition: string };
-  aliases: { alias: string; partition: string };
+  aliases: { alias: string; partition: string; position: number };
   spans: Span;
   progress: {
     partition: string;

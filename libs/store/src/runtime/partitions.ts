@@ -1,4 +1,4 @@
-import { sql, type Expression } from 'kysely';
+import { sql, type AliasedExpression, type Expression } from 'kysely';
 import { didYouMean, LedgerError, type Principal } from '#core';
 import { db } from './own-tables.js';
 import { isAmong, precompiled } from './query-builder.js';
@@ -36,8 +36,23 @@ export function partitionsOfStreams(prefix: string): Expression<{ partition: str
     .where((row) => row.between('stream', prefix, `${prefix}z`));
 }
 
-export function partitionWithAlias(tables: Tables, alias: string): string | undefined {
-  return tables.get(db.selectFrom('aliases').select('partition').where('alias', '=', alias))?.partition;
+/** For a join. */
+export const ALIASES: AliasedExpression<{ alias: string; partition: string }, 'aliases'> = db
+  .selectFrom('aliases')
+  .select(['alias', 'partition'])
+  .as('aliases');
+
+/** In the order in which they got it. */
+export function partitionsWithAlias(tables: Tables, alias: string): string[] {
+  return tables.column(
+    db.selectFrom('aliases').select('partition').where('alias', '=', alias).orderBy('position'),
+  );
+}
+
+/** Those of the partitions' aliases that begin so. */
+export function aliasesOf(tables: Tables, partitions: readonly string[], prefix: string): string[] {
+  const ofKind = db.selectFrom('aliases').where((row) => row.between('alias', prefix, `${prefix}\u{10ffff}`));
+  return tables.column(ofKind.select('alias').where(isAmong('partition', partitions)));
 }
 
 export function listPartitions(tables: Tables, which: Partitions): string[] {

@@ -44,7 +44,7 @@ export interface Projection {
   readonly accompanyingTypes?: readonly string[];
   /** Types that erase their state's rows, so that no failure in an earlier event matters any more. */
   readonly erasingTypes?: readonly string[];
-  /** By type, a name that an event's data gives its partition in the index. The first partition to have one keeps it. */
+  /** By type, a name that an event's data gives its partition in the index. It keeps it for good. */
   readonly aliases?: Readonly<Record<string, (data: object) => string | undefined>>;
   /** Categories of streams that concern no state, and whose rows every read waits for. */
   readonly sharedCategories?: readonly string[];

@@ -1,4 +1,13 @@
-import { blanked, blocksAt, isWellFormed, outlineIfItHas, outlineOf } from './outline.js';
+import type { Backend } from '../backend/location.js';
+import {
+  blanked,
+  blocksAt,
+  isWellFormed,
+  outlineIfItHas,
+  outlineOf,
+  traversalsIn,
+  type OutlineBlock,
+} from './outline.js';
 
 /** The blocks inside `terraform {}` that may hold a password or a passphrase. */
 const SETTINGS = new Set(['backend', 'cloud', 'encryption']);
@@ -11,13 +20,33 @@ export function withoutBackendSettings(fileName: string, source: string): string
   return blanked(source, bodies);
 }
 
-/** A file with a syntax error gets the benefit of the doubt, so that the engine comes to report that error. */
-export function mayDeclareHttpBackend(fileName: string, source: string): boolean {
-  if (!source.includes('backend') || !source.includes('http')) return false;
-  return (
-    !isWellFormed(fileName, source) ||
-    blocksAt(outlineOf(fileName, source), 'terraform', 'backend').some(({ labels }) => labels[0] === 'http')
-  );
+/**
+ * The file's backends, with the settings that are plain strings. A file with a syntax error that may be for the http
+ * backend gets the benefit of the doubt, so that the engine comes to report that error.
+ */
+export function declaredBackends(fileName: string, source: string): Backend[] {
+  if (!/backend|cloud|\\u/.test(source)) return [];
+  if (!isWellFormed(fileName, source))
+    return source.includes('backend') ? [{ type: source.includes('http') ? 'http' : '', config: {} }] : [];
+  return backendBlocks(outlineOf(fileName, source)).map(({ type, labels, attributes }) => ({
+    type: labels[0] ?? type,
+    config: Object.fromEntries(
+      [...attributes].flatMap(([name, [token, more]]) =>
+        token?.kind === 'string' && !more ? [[name, token.text]] : [],
+      ),
+    ),
+  }));
+}
+
+/** Whether a backend block refers to a variable or a local, as only OpenTofu allows. */
+export function backendUsesVariables(fileName: string, source: string): boolean {
+  const refers = ({ attributes, blocks }: OutlineBlock): boolean =>
+    [...attributes.values()].some((tokens) => traversalsIn(tokens).length > 0) || blocks.some(refers);
+  return backendBlocks(outlineIfItHas('backend', fileName, source)).some(refers);
+}
+
+function backendBlocks(file: OutlineBlock): OutlineBlock[] {
+  return ['backend', 'cloud'].flatMap((type) => blocksAt(file, 'terraform', type));
 }
 
 /** The types of the blocks in OpenTofu's `encryption` block, such as `key_provider` and `state`. */

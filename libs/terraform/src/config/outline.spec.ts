@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import {
   encryptionBlocks,
   encryptionBlocksInVariable,
-  mayDeclareHttpBackend,
+  declaredBackends,
   withoutBackendSettings,
 } from './backend-settings.js';
 import { declaresEphemeralValues, parseLockFile } from './declarations.js';
@@ -169,7 +169,7 @@ describe('what a file declares', () => {
     ['a.tf.json', '{"locals": {"backend": "http"}}', false],
     ['a.tf.json', '{"terraform": {"backend": {"http": {}}}', true],
   ])('an http backend, in %s of %j: %s', (name, source, expected) => {
-    expect(mayDeclareHttpBackend(name, source)).toBe(expected);
+    expect(declaredBackends(name, source).some(({ type }) => type === 'http')).toBe(expected);
   });
 
   it.each([

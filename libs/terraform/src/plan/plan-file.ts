@@ -1,6 +1,7 @@
 import { decode, encode } from '@msgpack/msgpack';
 import { unzipSync, zipSync, type Unzipped } from 'fflate';
 import { isJsonObject, isWholeMsgpack, LedgerError } from '#core';
+import { DEFAULT_WORKSPACE, type Backend } from '../backend/location.js';
 import { withoutBackendSettings } from '../config/backend-settings.js';
 import type { ModuleSources } from '../config/configuration.js';
 import { isConfigurationFile } from '../config/outline.js';
@@ -13,10 +14,11 @@ const NO_DATE = '1980-01-02T00:00:00';
 const MODULE_FILE = /^tfconfig\/m-([^/]*)\/(.+)$/;
 
 // The fields of `tfplan` that are read here, as both engines write them.
-const PLAN = { changes: 3, targets: 5, excludes: 6, backend: 13, mode: 17 } as const;
+const PLAN = { variables: 2, changes: 3, targets: 5, excludes: 6, backend: 13, mode: 17 } as const;
 const MODES = ['normal', 'destroy', 'refresh-only'] as const;
 const BACKEND_TYPE = 1;
 const BACKEND_CONFIG = 2;
+const BACKEND_WORKSPACE = 3;
 const RESOURCE_CHANGE = {
   deposed: 7,
   provider: 8,
@@ -29,6 +31,8 @@ const CHANGE = { action: 1, values: 2, afterSensitive: 4 } as const;
 const PATH_STEP = { attribute: 1, key: 2 } as const;
 const MSGPACK = 1;
 const ACTION = { delete: 5, deleteThenCreate: 6, createThenDelete: 7 } as const;
+/** The second also creates another. */
+const FORGETTING_ACTIONS = [8, 9];
 
 /** What the plan file knows of one object and its JSON form does not: exact types, marks and provider. */
 export interface SavedChange {
@@ -38,6 +42,7 @@ export interface SavedChange {
   /** As a state names it. */
   readonly provider: string;
   readonly deletes: boolean;
+  readonly forgets: boolean;
   readonly replaces: boolean;
   readonly createsFirst: boolean;
   /** The planned value, in msgpack. */
@@ -130,7 +135,7 @@ export class PlanFile {
   }
 
   /** The backend that the plan was made for, with the settings that did not come from the environment. */
-  get backend(): { type: string; config: Record<string, unknown> } {
+  get backend(): Backend {
     const backend = ProtoMessage.parse(this.file('tfplan')).message(PLAN.backend);
     const settings = backend.message(BACKEND_CONFIG).bytes(MSGPACK);
     const config = (settings && unpack(settings)) ?? {};
@@ -138,12 +143,50 @@ export class PlanFile {
     return { type: backend.string(BACKEND_TYPE), config };
   }
 
-  /** The plan as if its backend block had been empty, so that only `TF_HTTP_*` can say where it applies. */
-  withoutBackend(): Buffer {
+  get workspace(): string {
+    return (
+      ProtoMessage.parse(this.file('tfplan')).message(PLAN.backend).string(BACKEND_WORKSPACE) ||
+      DEFAULT_WORKSPACE
+    );
+  }
+
+  /** The plan with asterisks in place of these texts, in its variables and in the source of its root module. */
+  masking(texts: readonly string[]): PlanFile {
+    // Byte for byte, so that the lengths in the encodings around them stay right.
+    const masked = (bytes: Buffer): Buffer => {
+      const raws = texts.map((text) => Buffer.from(text).toString('latin1'));
+      const mask = (all: string, raw: string): string => all.replaceAll(raw, '*'.repeat(raw.length));
+      return Buffer.from(raws.reduce(mask, bytes.toString('latin1')), 'latin1');
+    };
     const plan = ProtoMessage.parse(this.file('tfplan'));
-    const backend = plan.message(PLAN.backend);
-    const unset = Object.fromEntries(Object.keys(this.backend.config).map((name) => [name, null]));
-    const emptied = backend.with(BACKEND_CONFIG, ProtoMessage.of({ [MSGPACK]: encode(unset) }));
+    const variables = plan
+      .messages(PLAN.variables)
+      .map((entry) => entry.with(2, masked(entry.message(2).encode())));
+    const files: Record<string, Uint8Array> = {
+      ...this.files,
+      tfplan: plan.with(PLAN.variables, variables).encode(),
+    };
+    for (const { path, module } of this.configurationFiles())
+      if (module === '') files[path] = masked(this.file(path));
+    return new PlanFile(files);
+  }
+
+  /** The plan as if its backend block had been empty, so that only the environment can say where it applies. */
+  withoutBackend(): Buffer {
+    const { type, config } = this.backend;
+    return this.withBackend({
+      type,
+      config: Object.fromEntries(Object.keys(config).map((name) => [name, null])),
+    });
+  }
+
+  /** The plan for another backend, with nothing left of its own. `config` must have every setting of that type. */
+  withBackend({ type, config }: Backend): Buffer {
+    const plan = ProtoMessage.parse(this.file('tfplan'));
+    const emptied = plan
+      .message(PLAN.backend)
+      .with(BACKEND_TYPE, type)
+      .with(BACKEND_CONFIG, ProtoMessage.of({ [MSGPACK]: encode(config) }));
     const files: Record<string, Uint8Array> = {
       ...this.files,
       tfplan: plan.with(PLAN.backend, emptied).encode(),
@@ -183,6 +226,7 @@ function savedChange(resource: ProtoMessage): SavedChange {
     provider: resource.string(RESOURCE_CHANGE.provider),
     private: resource.bytes(RESOURCE_CHANGE.private),
     deletes: Object.values<number>(ACTION).includes(action),
+    forgets: FORGETTING_ACTIONS.includes(action),
     replaces: action === ACTION.deleteThenCreate || action === ACTION.createThenDelete,
     createsFirst: action === ACTION.createThenDelete,
     after: change.messages(CHANGE.values).at(-1)?.bytes(MSGPACK),

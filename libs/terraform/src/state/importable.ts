@@ -20,10 +20,14 @@ function notImportable(cause: string, remedy: string): LedgerError {
 }
 
 /** A saved state file as the engine must get it back: UTF-8, with no byte-order mark. */
-export function* readImportable(file: Buffer, maxDepth: number): Steps<ScannedState> {
+export function* readImportable(
+  file: Buffer,
+  maxDepth: number,
+  previous?: ScannedState,
+): Steps<ScannedState> {
   // Decoding would copy a large file twice, and put U+FFFD in place of any byte that is not UTF-8.
   const bytes = getBOMEncoding(file) ? Buffer.from(legacyHookDecode(file)) : file;
-  const state = yield* scanInSteps(bytes, { maxDepth });
+  const state = yield* scanInSteps(bytes, { maxDepth, previous });
   const remedy = state.kind === 'opaque' && REMEDIES[state.reason];
   if (remedy) throw notImportable(state.detail, remedy);
   if (isUtf8(bytes)) return state;

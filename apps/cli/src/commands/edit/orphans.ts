@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { OrphanList, OrphansQuery } from '#contract';
 import type { Orphan, OrphanReason } from '#terraform';
 import { withLedger } from '../../connection.js';
+import { withEditor, type Editor } from '../../editor.js';
 import { reasonOption, stateCommand, stateName, targetOption } from '../../options.js';
 import { table } from '../../output/table.js';
 import { counted, printJson, printLines, remark, report, showTime } from '../../output/terminal.js';
@@ -43,7 +44,7 @@ async function listOrphans(client: LedgerClient, options: RemoveOptions): Promis
 
 /** Drops the data sources and, with `--forget`, the rest. Returns what it dropped and what is left to destroy. */
 async function forget(
-  client: LedgerClient,
+  { client, commit }: Editor,
   options: RemoveOptions,
 ): Promise<{ dropped: Orphan[]; managed: Orphan[] }> {
   const { version, orphans } = await listOrphans(client, options);
@@ -59,7 +60,8 @@ async function forget(
   if (dropped.length > 0) {
     const { target, reason } = options;
     const mode = options.forget ? undefined : 'data';
-    await client.orphans.forget(stateName(options), { target, mode, reason, expectedVersion: version });
+    const request = { target, mode, reason, expectedVersion: version } as const;
+    await commit((terms) => client.orphans.forget(stateName(options), { ...terms, ...request }));
     if (!options.json) printLines([`Dropped ${counted(dropped.length, 'orphan')} from the state.`]);
   }
   return { dropped, managed: options.forget ? [] : managed };
@@ -67,7 +69,12 @@ async function forget(
 
 async function remove(given: string[], _own: object, command: Command): Promise<void> {
   const options = command.optsWithGlobals<RemoveOptions>();
-  const { dropped, managed } = await withLedger(options, ({ client }) => forget(client, options));
+  const { dropped, managed } = await withEditor(
+    options,
+    stateName(options),
+    (editor) => forget(editor, options),
+    given,
+  );
   if (managed.length === 0) return options.json ? printJson(dropped) : undefined;
 
   const { destroyOrphans } = await import('#recorder');

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { EditTerms, RollbackChange, RollbackOutputChange, RollbackPreview } from '#contract';
 import { withLedger } from '../../connection.js';
+import { withEditor } from '../../editor.js';
 import { reasonOption, stateCommand, stateName, wholeNumber, type StateOptions } from '../../options.js';
 import { showObject } from '../../output/changes.js';
 import { table } from '../../output/table.js';
@@ -61,16 +62,21 @@ export function rollbackCommand(): Command {
     .option('--dry-run', 'only show what would be forgotten and revived')
     .action(async (version: number, options: StateOptions & EditTerms & { dryRun?: boolean }) => {
       const state = stateName(options);
-      await withLedger(options, async ({ client }) => {
+      if (options.dryRun)
+        return report(
+          options,
+          await withLedger(options, ({ client }) => client.edits.previewRollback(state, version)),
+          render,
+        );
+      await withEditor(options, state, async ({ client, commit }) => {
         const preview = await client.edits.previewRollback(state, version);
-        if (options.dryRun) return report(options, preview, render);
         if (!options.json) printLines(render(preview));
         await requireConfirmation(
           `Roll ${state} back from version ${preview.currentVersion} to ${version}?`,
           options,
         );
         const request = { version, reason: options.reason, expectedVersion: preview.currentVersion };
-        const outcome = await client.edits.rollback(state, request);
+        const outcome = await commit((terms) => client.edits.rollback(state, { ...terms, ...request }));
         report(options, { ...outcome, changes: preview.changes }, () => [
           `${state} is now at version ${outcome.version}, a copy of version ${version}. Run a plan to compare it with what exists.`,
         ]);

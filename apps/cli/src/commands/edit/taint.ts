@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { EditTerms } from '#contract';
-import { withLedger } from '../../connection.js';
+import { withEditor } from '../../editor.js';
 import { reasonOption, stateCommand, stateName, type StateOptions } from '../../options.js';
 import { report } from '../../output/terminal.js';
 import { printImpact } from '../graph/impact.js';
@@ -19,8 +19,8 @@ export async function setTaint(
 ): Promise<void> {
   const state = stateName(options);
   const { done, nothing } = WORDING[operation];
-  const outcome = await withLedger(options, ({ client }) =>
-    client.edits[operation](state, { target, reason: options.reason }),
+  const outcome = await withEditor(options, state, ({ client, commit }) =>
+    commit((terms) => client.edits[operation](state, { ...terms, target, reason: options.reason })),
   );
   report(options, outcome, ({ objects, version }) =>
     objects.length === 0

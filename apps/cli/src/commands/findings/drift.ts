@@ -108,7 +108,9 @@ async function printScope(client: LedgerClient, options: CommonOptions & ScopeDr
 }
 
 export function driftCommand(): Command {
-  const checkCommand = stateCommand('check', 'refresh without writing state, and exit 2 on real drift')
+  const checkCommand = stateCommand('check', 'refresh without writing state, and exit 2 on real drift', {
+    runsEngine: true,
+  })
     .argument('[arguments...]', "those of the engine's plan, such as -var-file or -target, and -chdir=DIR")
     .addOption(noTapOption())
     .allowUnknownOption()

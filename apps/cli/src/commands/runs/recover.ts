@@ -3,24 +3,33 @@ import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { RecoverRun, RecoveryReport, RunSummary } from '#contract';
 import { LedgerError, messageOf } from '#core';
-import { withLedger } from '../../connection.js';
+import { withLedger, type Connection } from '../../connection.js';
+import { locationOf, type EngineSite } from '../../editor.js';
 import { keptRecoveries } from '../../kept-recoveries.js';
 import { reasonOption, spoolOption, stateCommand, stateName, type StateOptions } from '../../options.js';
 import { showDoubts } from '../../output/doubts.js';
 import { showKeptRecovery, showOutcome, showRecovery } from '../../output/recovery.js';
 import { counted, printLines, remark, report } from '../../output/terminal.js';
 import { requireConfirmation } from '../../prompt.js';
+import { placeOf } from '../../run-settings.js';
+import type { Recovered } from './recover/mirrored.js';
 import type { LedgerClient } from '#client';
 
-export interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision'> {
+export interface RecoverOptions extends StateOptions, Omit<RecoverRun, 'revision' | 'stage'> {
   readonly spool?: string;
+}
+
+function mayHaveLeftItsLock({ applier, status }: RunSummary): boolean {
+  return applier !== undefined && status !== 'succeeded';
 }
 
 /** The lock's holder comes first, because nothing can be written while it has the lock. */
 async function runToRecover({ runs, states }: LedgerClient, state: string): Promise<string | undefined> {
-  const { lock } = await states.get(state);
+  const { lock, mirror } = await states.get(state);
   const holder = lock?.runId;
   const id = holder ?? (await runs.unrecovered(state).page()).items[0]?.id;
+  // A run that had nothing to save may still have left its lock in another backend.
+  if (id === undefined && mirror) return (await runs.list(state).page()).items.find(mayHaveLeftItsLock)?.id;
   if (id !== undefined || !lock) return id;
   throw new LedgerError(
     'conflict',
@@ -59,6 +68,7 @@ function requireStopped({ status, lastSeenAt }: RunSummary): void {
 }
 
 async function outcomeOf({ doubts }: LedgerClient, done: RecoveryReport): Promise<string[]> {
+  if (done.staged) return ['The run is not recovered yet.'];
   const { raisedDoubts: raised = [], unrecoverable, state } = done;
   if (raised.length === 0) return [showOutcome(done)];
   const kept = `The state keeps ${counted(raised.length, 'doubt')}, listed by "tfledger doubts".`;
@@ -76,18 +86,41 @@ async function showEarlier(client: LedgerClient, id: string): Promise<void> {
 
 /** Resolves with undefined when the run needs nothing. */
 export async function recoverRun(
-  client: LedgerClient,
+  connection: Connection,
   id: string,
   options: RecoverOptions,
-): Promise<RecoveryReport | undefined> {
-  const { force, dismiss, reason, json, yes } = options;
+  site?: EngineSite,
+): Promise<Recovered | undefined> {
+  const { client } = connection;
   const { id: runId } = await client.runs.get(id);
   await uploadSpool(client, runId, options.spool);
+  const run = await client.runs.get(runId);
+  if (run.recorded && !options.force) requireStopped(run);
+  const location = run.jobs.at(-1)?.mirror && (await locationOf(client, run.state));
+  if (!location) return previewAndRecover(client, runId, options);
+  const { recoverMirrored } = await import('./recover/mirrored.js');
+  return recoverMirrored(
+    connection,
+    run,
+    location,
+    site ?? { place: placeOf(undefined), words: [] },
+    (check) => previewAndRecover(client, runId, options, check),
+  );
+}
+
+/** `checkMirrored` is given for a mirrored state, whose results are then staged. */
+async function previewAndRecover(
+  client: LedgerClient,
+  runId: string,
+  options: RecoverOptions,
+  checkMirrored?: (preview: RecoveryReport) => void,
+): Promise<RecoveryReport | undefined> {
+  const { force, dismiss, reason, json, yes } = options;
   const run = await client.runs.get(runId);
   if (run.recorded && run.status !== 'running' && run.status !== 'interrupted' && !run.needsRecovery)
     return undefined;
   const preview = await client.runs.previewRecovery(runId);
-  if (!force) requireStopped(run);
+  if (!dismiss) checkMirrored?.(preview);
 
   // With --yes no preview is shown or enforced, and the result is printed in its place.
   if (!yes) {
@@ -102,6 +135,7 @@ export async function recoverRun(
     force,
     dismiss,
     reason,
+    stage: checkMirrored && true,
     revision: yes ? undefined : preview.revision,
   });
   if (yes && !json) printLines(showRecovery({ ...result, status: preview.status }));
@@ -116,9 +150,10 @@ export function recoverCommand(): Command {
     .addOption(spoolOption())
     .addOption(reasonOption())
     .action((given: string | undefined, options: RecoverOptions) =>
-      withLedger(options, async ({ client }) => {
+      withLedger(options, async (connection) => {
+        const { client } = connection;
         const id = given ?? (await runToRecover(client, stateName(options)));
-        const result = id === undefined ? undefined : await recoverRun(client, id, options);
+        const result = id === undefined ? undefined : await recoverRun(connection, id, options);
         if (id !== undefined && !result && !options.json) await showEarlier(client, id);
         const lines = result && !options.json ? await outcomeOf(client, result) : ['Nothing to recover.'];
         report(options, result ?? null, () => lines);

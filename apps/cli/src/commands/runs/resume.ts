@@ -58,7 +58,8 @@ async function placeFor(run: RunDetail, chdir: string | undefined, options: Resu
     );
   }
   const state = await stateFor(found, options.state);
-  if (state === undefined || state === run.state)
+  // A mirrored state is found by its location, which is checked later.
+  if (state === undefined || state === run.state || job?.mirror)
     return chdir === undefined ? { cwd: workingDirectory(found) } : placeOf(chdir);
   throw new LedgerError('invalid', 'other_state', `The run belongs to ${run.state}, and this is ${state}.`, {
     remedy: 'Resume it in its own directory, or name that with -chdir=DIR.',
@@ -93,7 +94,12 @@ async function resumeRun(
     return { exitCode: 0, unapproved: [], staleOutputs: [] };
   }
   const place = await placeFor(latest, await chdirIn(words), options);
-  if (await recoverRun(client, latest.id, options)) remark(`Recovered run ${latest.id}.`);
+  const located = await runner.locate(
+    runSettings(connection, { ...options, state: latest.state }, place),
+    args,
+  );
+  if (await recoverRun(connection, latest.id, options, { place, words }))
+    remark(`Recovered run ${latest.id}.`);
 
   const apply = await runner.loadApply(client, await client.runs.get(latest.id));
   const approvedIn = apply.run.approval?.original?.run;
@@ -107,16 +113,7 @@ async function resumeRun(
     if (yes) remark(`Warning: ${warning}`);
     else await requireConfirmation(`${warning} Go on?`, options);
   }
-  const settings = runSettings(
-    connection,
-    {
-      ...options,
-      tap: options.tap && apply.tapped,
-      yes,
-    },
-    apply.run.state,
-    place,
-  );
+  const settings = { ...located, tapped: located.tapped && apply.tapped, yes };
   const outcome = await runner.resume(options.json ? onStandardError(settings) : settings, client, {
     apply,
     original,
@@ -138,7 +135,9 @@ async function resumeRun(
 }
 
 export function resumeCommand(): Command {
-  return stateCommand('resume', 'finish a failed or interrupted apply, applying only what was approved')
+  return stateCommand('resume', 'finish a failed or interrupted apply, applying only what was approved', {
+    runsEngine: true,
+  })
     .argument('<run>', 'its id, or the start of it')
     .argument(
       '[arguments...]',

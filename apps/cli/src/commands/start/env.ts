@@ -46,10 +46,20 @@ async function printEnvironment(options: EnvOptions): Promise<void> {
     );
   }
   // A bad token or name is better found here than through the engine, which shows only a status number.
-  await server.client.states.get(state).catch((error: unknown) => {
+  const summary = await server.client.states.get(state).catch((error: unknown) => {
     if (!hasCode(error, 'unknown_state')) throw error;
     remark(`${state} is a new state; the first apply creates it.`);
   });
+  if (summary?.mirror) {
+    throw new LedgerError(
+      'conflict',
+      'state_mirrored',
+      `${state} lives at ${summary.mirror.location}, so the engine needs nothing from here.`,
+      {
+        remedy: 'To move it here, run: tfledger migrate',
+      },
+    );
+  }
   const backend = backendEnvironment(server.url, state, await server.tokens.current());
   const variables = {
     ...backend,

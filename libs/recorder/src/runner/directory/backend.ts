@@ -1,11 +1,6 @@
-import { LedgerError } from '#core';
+import { LedgerError, orUndefined } from '#core';
+import type { Backend } from '#terraform';
 import type { RunSettings } from '../settings.js';
-
-/** A backend as `init` or a saved plan has it: without the settings that come from the environment. */
-export interface Backend {
-  readonly type: string;
-  readonly config: Readonly<Record<string, unknown>>;
-}
 
 const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
 const EMPTY_BLOCK = 'an empty backend "http" {}';
@@ -20,15 +15,27 @@ function placeOf(address: string): string {
   );
 }
 
-/** Refuses a backend that is not this state in this ledger. `subject` starts the sentence that says so. */
-export function checkBackend(subject: string, backend: Backend | undefined, address: string): void {
+/** The state that an address names in the ledger at `url`. */
+export function stateAtAddress(url: string, address: string): string | undefined {
+  const [place, prefix] = [placeOf(address), `${placeOf(url)}/state/`];
+  return place.startsWith(prefix)
+    ? orUndefined(() => decodeURIComponent(place.slice(prefix.length)))
+    : undefined;
+}
+
+/** Refuses a backend that is not http or, given `address`, is at another. `subject` starts the sentence that says so. */
+export function checkBackend(
+  subject: string,
+  backend: Backend | undefined,
+  address: string | undefined,
+): void {
   if (backend?.type !== 'http') {
-    const message = `${subject} does not keep its state in tfledger: its backend is not "http".`;
-    const remedy =
-      `Make its backend block ${EMPTY_BLOCK}. To bring existing state along, first save it with ` +
-      '"state pull" and give the file to "tfledger import", then run "init -reconfigure".';
-    throw new LedgerError('invalid', 'foreign_backend', message, { remedy });
+    const message = `${subject} does not keep its state in tfledger, as the plan's does: its backend is not "http".`;
+    throw new LedgerError('invalid', 'foreign_backend', message, {
+      remedy: 'Apply the plan in its own directory.',
+    });
   }
+  if (address === undefined) return;
   for (const name of ADDRESSES) {
     const configured = backend.config[name];
     if (typeof configured !== 'string' || placeOf(configured) === placeOf(address)) continue;

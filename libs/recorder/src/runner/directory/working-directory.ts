@@ -4,19 +4,23 @@ import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { isJsonObject, parseJson, stringifyJson } from '#core';
 import type { Environment } from '#local';
 import {
+  declaredBackends,
+  DEFAULT_WORKSPACE,
   meetsConstraint,
   moduleCalls,
   parseLockFile,
   providerRequirements,
   valueAt,
   withoutHost,
+  type Backend,
   type LockedProvider,
 } from '#terraform';
 import { packageDirectory } from '../../tap/providers/installed.js';
-import type { Backend } from './backend.js';
 import { configurationFiles, readEach } from './files.js';
 
 const BACKEND_FILE = 'terraform.tfstate';
+const IMPLIED_BACKEND: Backend = { type: 'local', config: {} };
+const OVERRIDE_FILE = /(^|_)override\.(tf|tofu)(\.json)?$/;
 
 export interface InstalledModule {
   /** The names of the calls that lead to it, joined by dots. Empty for the root module. */
@@ -34,7 +38,7 @@ export class WorkingDirectory {
 
   constructor(
     readonly path: string,
-    env: Environment,
+    private readonly env: Environment,
     /** The engine neither needs nor runs the installed packages of these providers. */
     private readonly overridden: readonly string[] = [],
   ) {
@@ -57,10 +61,34 @@ export class WorkingDirectory {
     return type ? { type, config: config ?? {} } : undefined;
   }
 
+  /** The block that counts. The type is empty where a syntax error hides it. */
+  get declaredBackend(): Backend {
+    const found = this.find((name, text) =>
+      declaredBackends(name, text).map((backend) => ({ backend, overrides: OVERRIDE_FILE.test(name) })),
+    );
+    // Of a .tf and a .tofu file each engine reads its own, and `init` has shown which.
+    const chosen =
+      found.findLast(({ overrides }) => overrides) ??
+      found.find(({ backend }) => backend.type === this.backend?.type);
+    return (chosen ?? found[0])?.backend ?? IMPLIED_BACKEND;
+  }
+
+  /** With all its settings. Undefined until `init` has set up the backend that is declared. */
+  get initialisedBackend(): Backend | undefined {
+    const { backend, declaredBackend: declared } = this;
+    if (!backend) return declared === IMPLIED_BACKEND && this.hasConfiguration ? declared : undefined;
+    return declared !== IMPLIED_BACKEND && ['', backend.type].includes(declared.type) ? backend : undefined;
+  }
+
+  get workspace(): string {
+    const [selected] = readEach([join(this.dataDirectory, 'environment')], (_name, text) => [text.trim()]);
+    return this.env.TF_WORKSPACE || selected || DEFAULT_WORKSPACE;
+  }
+
   /** The engine finds the other reasons for an `init` itself. It does not check the version of a tapped provider. */
   get isInitialised(): boolean {
     const locked = this.lockedProviders;
-    if (this.backend?.type !== 'http' || this.installedProviders.length < locked.length) return false;
+    if (!this.initialisedBackend || this.installedProviders.length < locked.length) return false;
     return [...new Set(this.modules.map(({ directory }) => directory))]
       .flatMap((directory) => readEach(configurationFiles(directory), providerRequirements))
       .every(({ provider, constraint }) =>

@@ -41,7 +41,9 @@ async function wasAppliedSince({ client, state }: LedgerAddress, version: number
   for await (const { id, recorded, command, status } of client.runs.list(state)) {
     // A saved plan's run keeps the command that made the plan.
     if (!recorded || status !== 'succeeded' || (command !== 'apply' && command !== 'plan')) continue;
-    const { plan, approval } = await client.runs.get(id);
+    const { plan, approval, jobs } = await client.runs.get(id);
+    // That was in the other backend, under its workspace's name.
+    if (jobs.some(({ mirror }) => mirror)) return false;
     if (!plan || !approval) continue;
     if (plan.version < version) return false;
     if (plan.mode === 'normal' && plan.targets.length + plan.excludes.length === 0) return true;
@@ -62,7 +64,11 @@ async function isEmpty({ client, state }: LedgerAddress): Promise<boolean> {
 /** The version that brought content which may have been made under another workspace's name. */
 async function unconfirmedVersion(ledger: LedgerAddress): Promise<number | undefined> {
   const versions = await ledger.client.states.versions(ledger.state).all();
-  const copied = versions.findLast((version, index) => cameFromOutside(version, versions[index - 1]));
+  const { migratedFrom } = await ledger.client.states.get(ledger.state);
+  const copied = versions.findLast(
+    (version, index) =>
+      version.version === migratedFrom?.version || cameFromOutside(version, versions[index - 1]),
+  );
   return copied && !(await wasAppliedSince(ledger, copied.version)) ? copied.version : undefined;
 }
 

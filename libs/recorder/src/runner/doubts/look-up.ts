@@ -7,7 +7,7 @@ import { ProviderReader } from '../../tap/lookup/provider-reader.js';
 import { Search } from '../../tap/lookup/search.js';
 import type { ConfiguredInstance } from '../../tap/proxy/connection.js';
 import type { EngineArguments } from '../engine/arguments.js';
-import type { Job } from '../job.js';
+import { readState, type Job } from '../job.js';
 import { CreateInDoubt } from './create-in-doubt.js';
 import type { Finding, Match, Verdict } from './findings.js';
 import { factsOf, HeldObjects } from './held-objects.js';
@@ -59,7 +59,7 @@ export async function lookUp(job: Job, request: LookupRequest): Promise<Finding[
   const doubts = request.open.filter(
     ({ operation, resourceType }) => operation === 'create' && types.has(resourceType),
   );
-  const bytes = await job.recording.readState();
+  const bytes = await readState(job);
   const lookup = new Lookup(job, request, bytes);
   await lookup.run(doubts);
   job.settings.stop.throwIfAborted();

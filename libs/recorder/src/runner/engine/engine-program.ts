@@ -32,16 +32,28 @@ export function isEngineProgram(path: string): Promise<boolean> {
   return getOrAdd(verdicts, path, () => holdsAny(path, ENGINE_MODULES));
 }
 
+/** The processes with an argument that passes the test. Undefined where there is no /proc. */
+async function processesWith(isWanted: (argument: string) => boolean): Promise<number[] | undefined> {
+  const names = await readdir('/proc').catch(() => undefined);
+  const found: number[] = [];
+  for (const pid of names?.filter((name) => /^\d+$/.test(name)) ?? []) {
+    const given = await readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+    if (given.split('\0').some(isWanted)) found.push(Number(pid));
+  }
+  return names && found;
+}
+
+export function processesNaming(directory: string): Promise<number[] | undefined> {
+  return processesWith((argument) => argument.includes(directory));
+}
+
 /**
  * The engine that a wrapper has started with this argument, which must be one that no other command has.
  * Undefined before it starts, after it ends, and where there is no /proc.
  */
 export async function engineProcessWith(argument: string): Promise<number | undefined> {
-  const names = await readdir('/proc').catch(() => []);
-  for (const pid of names.filter((name) => /^\d+$/.test(name))) {
-    const given = await readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
-    if (!given.split('\0').includes(argument)) continue;
-    if (await readlink(`/proc/${pid}/exe`).then(isEngineProgram, () => false)) return Number(pid);
+  for (const pid of (await processesWith((given) => given === argument)) ?? []) {
+    if (await readlink(`/proc/${pid}/exe`).then(isEngineProgram, () => false)) return pid;
   }
   return undefined;
 }

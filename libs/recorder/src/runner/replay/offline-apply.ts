@@ -1,8 +1,16 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { LedgerError } from '#core';
 import type { Environment } from '#local';
-import { ephemeralVariables, readPlan, StateDraft, type PlanFile } from '#terraform';
+import {
+  ephemeralVariables,
+  LOCAL_STATE_FILE,
+  readPlan,
+  StateDraft,
+  type Backend,
+  type PlanFile,
+} from '#terraform';
 import { ApplyAttribution } from '../../tap/attribution/apply-attribution.js';
 import type { Janitor } from '../../tap/janitor.js';
 import { Tap } from '../../tap/proxy/tap.js';
@@ -14,7 +22,6 @@ import type { RecordedApply } from '../recorded-apply.js';
 import { SavedPlan } from '../saved-plan.js';
 import { EPHEMERAL_STAND_IN, type RecordedAnswers } from './answers.js';
 import { cannotReplay, offlinePlan, requireNoProvisioners, type ProvisionerFailure } from './offline-plan.js';
-import { ScratchBackend } from './scratch-backend.js';
 import { scratchDirectory } from './scratch-directory.js';
 
 export interface ReplaySettings {
@@ -76,6 +83,19 @@ async function sameEngine({ run }: RecordedApply, directory: string, env: Enviro
   );
 }
 
+/** Files in the private directory, which stand in for the run's backend under the name of its workspace. */
+async function scratchBackend(
+  { directory }: Janitor,
+  file: PlanFile,
+): Promise<{ backend: Backend; statePath: string }> {
+  const workspaces = join(directory, 'workspaces');
+  const statePath = join(workspaces, file.workspace, LOCAL_STATE_FILE);
+  if (dirname(dirname(statePath)) !== workspaces) throw cannotReplay('its workspace has no valid name');
+  await mkdir(dirname(statePath), { recursive: true });
+  if (StateDraft.parse(file.priorState).top.lineage) await writeFile(statePath, file.priorState);
+  return { backend: { type: 'local', config: { path: statePath, workspace_dir: workspaces } }, statePath };
+}
+
 /** Has the real engine apply the run's plan, with the recording in place of its providers. */
 export async function applyOffline(
   settings: ReplaySettings,
@@ -85,7 +105,8 @@ export async function applyOffline(
   const { apply, file, answers, failures } = offline;
   const directory = scratchDirectory(join(janitor.directory, 'work'), settings.inputs);
   const path = join(janitor.directory, 'plan');
-  await writeFile(path, offlinePlan(apply, file, failures));
+  const { backend, statePath } = await scratchBackend(janitor, file);
+  await writeFile(path, offlinePlan(apply, file, failures, backend));
   await writeFile(join(directory, '.terraform.lock.hcl'), file.lockFile, { flag: 'wx' });
   const env = await cleanEnvironment(janitor, settings.env);
   const engine = await sameEngine(apply, directory, {
@@ -107,15 +128,13 @@ export async function applyOffline(
     settings.onProgress({ event, address, action });
   };
 
-  const prior = StateDraft.parse(file.priorState);
   const providers = (apply.run.jobs.at(-1)?.providers ?? []).map(({ source }) => answers.provider(source));
   const tap = await Tap.open(janitor.directory, providers);
-  const backend = await ScratchBackend.start(prior.top.lineage ? file.priorState : undefined);
   const run = (args: string[], onOutput: (line: string) => void): Promise<{ code: number }> =>
     tap.during({ interceptors: [attribution.intercept, answers.intercept] }, (reattach) =>
       engine.run({
         ...{ args, place: { cwd: directory }, janitor, onOutput, onError: printed.addLine, stop: NEVER },
-        env: { ...env, ...backend.env, TF_REATTACH_PROVIDERS: JSON.stringify(reattach) },
+        env: { ...env, TF_WORKSPACE: file.workspace, TF_REATTACH_PROVIDERS: JSON.stringify(reattach) },
       }),
     );
   try {
@@ -130,12 +149,12 @@ export async function applyOffline(
       [...standIns, ...settings.variables].map((text) => [text.split('=')[0], `-var=${text}`]),
     );
     await run(['apply', '-json', ...named.values(), path], follow);
+    const saved = existsSync(statePath) ? await readFile(statePath) : undefined;
     return {
       diagnostics: [...diagnostics, ...printed.diagnostics],
-      state: backend.state ? StateDraft.parse(backend.state) : prior,
+      state: StateDraft.parse(saved?.length ? saved : file.priorState),
     };
   } finally {
-    backend.close();
     await tap.close();
   }
 }

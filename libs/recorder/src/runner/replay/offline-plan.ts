@@ -1,6 +1,13 @@
 import { LedgerError } from '#core';
 import type { RunRecord } from '#recording';
-import { parseAddress, withoutKeys, withoutProvisioners, type Plan, type PlanFile } from '#terraform';
+import {
+  parseAddress,
+  withoutKeys,
+  withoutProvisioners,
+  type Backend,
+  type Plan,
+  type PlanFile,
+} from '#terraform';
 import type { RecordedApply } from '../recorded-apply.js';
 
 /** Appears in the error that stands in for a provisioner's failure. */
@@ -58,14 +65,14 @@ function refuseOutsideReads({ plan }: RecordedApply): void {
     throw cannotReplay(`its apply reads ${read.address}, which the engine would fetch from a real backend`);
 }
 
-/** The run's plan file, with no backend settings and no provisioner that could start. */
+/** The run's plan file, with `backend` in place of its own and no provisioner that could start. */
 export function offlinePlan(
   apply: RecordedApply,
   file: PlanFile,
   failures: readonly ProvisionerFailure[],
+  backend: Backend,
 ): Buffer {
   refuseOutsideReads(apply);
-  if (file.backend.type !== 'http') throw cannotReplay('its plan is not for an http backend');
   const modules = new Map(
     [...file.modules].map(([path, files]) => [
       path,
@@ -80,7 +87,7 @@ export function offlinePlan(
       .get(module.map((step) => step.name).join('.'))
       ?.set(`tfledger.${type}.${name}_override.tf`, failingOverride(type, name, action));
   }
-  return file.withModules(modules).withoutBackend();
+  return file.withModules(modules).withBackend(backend);
 }
 
 /** Takes the engine's own reading of the edited plan, so that a fault in ours cannot let a provisioner run. */

@@ -107,6 +107,13 @@ export class WriteAheadLog {
     this.halted.throwIfAborted();
   }
 
+  /** Resolves when the server has every record so far, or has been given up. */
+  async flushAll(): Promise<void> {
+    const end = (this.urgent = this.end);
+    if (this.acknowledged < end) void this.flush();
+    await this.until(() => this.acknowledged >= end || this.givenUp);
+  }
+
   /** Resolves when the queue is within its bounds. */
   room(): Promise<void> {
     return this.until(

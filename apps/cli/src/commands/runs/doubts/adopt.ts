@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { AdoptedObject, FoundObject } from '#contract';
 import { hasCode, LedgerError } from '#core';
 import type { Finding } from '#recorder';
+import { withEditor, type Editor } from '../../../editor.js';
 import { noTapOption, stateCommand } from '../../../options.js';
 import { adoptionRow, showAdoption, type AdoptionRow } from '../../../output/adoption.js';
 import { counted, print, printJson, remark } from '../../../output/terminal.js';
@@ -34,7 +35,7 @@ function foundIn(findings: readonly Finding[]): FoundObject[] {
 }
 
 async function settle(
-  { doubts }: LedgerClient,
+  { client: { doubts }, commit }: Editor,
   state: string,
   expectedVersion: number,
   findings: readonly Finding[],
@@ -67,7 +68,7 @@ async function settle(
     throw error;
   });
   if (objects.length > 0) {
-    const { version } = await doubts.adopt(state, { expectedVersion, objects });
+    const { version } = await commit((terms) => doubts.adopt(state, { ...terms, expectedVersion, objects }));
     say(`Wrote version ${version}, with ${counted(objects.length, 'adopted object')}.`);
   }
   if (absent.length > 0) {
@@ -86,28 +87,36 @@ async function adopt(given: string[], own: RunOptions): Promise<void> {
   const words = await engineWords(given, {});
   const args = runner.EngineArguments.parse(words);
   const options = { ...own, yes: own.yes || args.isOn('auto-approve'), json: own.json || args.isOn('json') };
-  await withRunSettings(options, given, async (settings, { client }) => {
-    const { state } = settings.ledger;
-    await requireRecovered(client, state);
-    const version = await versionOf(client, state);
-    const findings = await runner.findObjects(onStandardError(settings), words);
-    if (!findings) return void (process.exitCode = 1);
-    if (findings.length === 0 && !options.json) return print('No doubts.');
+  const settings = await withRunSettings(options, given, (located) => Promise.resolve(located));
+  const { state, client } = settings.ledger;
+  await withEditor(
+    options,
+    state,
+    async (editor) => {
+      await requireRecovered(client, state);
+      const version = await versionOf(client, state);
+      const findings = await runner.findObjects(onStandardError(settings), words);
+      if (!findings) return void (process.exitCode = 1);
+      if (findings.length === 0 && !options.json) return print('No doubts.');
 
-    const rows = await settle(client, state, version, findings, options);
-    if (options.json) printJson(rows);
-    const left = rows.filter(({ settled }) => !settled);
-    if (left.length === 0) return;
-    remark(
-      `${counted(left.length, 'doubt')} left open. Import the object with the engine if there is one, or close the doubt with: tfledger doubts dismiss ADDRESS --reason TEXT`,
-    );
-    // Only what would stop an apply is a failure, unless the doubt was named.
-    if (args.operands.length > 0 || left.some(({ outcome }) => outcome !== 'unknown')) process.exitCode = 1;
-  });
+      const rows = await settle(editor, state, version, findings, options);
+      if (options.json) printJson(rows);
+      const left = rows.filter(({ settled }) => !settled);
+      if (left.length === 0) return;
+      remark(
+        `${counted(left.length, 'doubt')} left open. Import the object with the engine if there is one, or close the doubt with: tfledger doubts dismiss ADDRESS --reason TEXT`,
+      );
+      // Only what would stop an apply is a failure, unless the doubt was named.
+      if (args.operands.length > 0 || left.some(({ outcome }) => outcome !== 'unknown')) process.exitCode = 1;
+    },
+    given,
+  );
 }
 
 export function adoptCommand(): Command {
-  return stateCommand('adopt', 'look for the objects of creates in doubt, and import those that are found')
+  return stateCommand('adopt', 'look for the objects of creates in doubt, and import those that are found', {
+    runsEngine: true,
+  })
     .argument(
       '[arguments...]',
       "addresses or ids of doubts (default: all), the engine's -var and -var-file, and -chdir=DIR",

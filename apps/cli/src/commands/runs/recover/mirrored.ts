@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { resolve } from 'node:path';
+import type { LedgerClient } from '#client';
+import type { RecoveryReport, RunDetail, RunJob } from '#contract';
+import { LedgerError } from '#core';
+import { describeLock, isLockOfRun, requireDead, type MirroredState, type StandingLock } from '#recorder';
+import type { Connection } from '../../../connection.js';
+import { inDirectoryOf, type EngineSite } from '../../../editor.js';
+import { remark } from '../../../output/terminal.js';
+
+/** With `file`, the results are only there, and the backend still lacks them. */
+export type Recovered = RecoveryReport & { readonly file?: string };
+
+/** Previews, asks and recovers. Undefined when the run needs nothing. `check` sees the preview first. */
+export type Recover = (check: (preview: RecoveryReport) => void) => Promise<RecoveryReport | undefined>;
+
+interface DeadRun {
+  readonly client: LedgerClient;
+  readonly run: RunDetail;
+  readonly job: RunJob;
+  readonly location: string;
+}
+
+async function isOwn({ client, run, job }: DeadRun, lock: StandingLock | undefined): Promise<boolean> {
+  return lock !== undefined && isLockOfRun(lock, job, (await client.steps.recording(run.id)).records);
+}
+
+function unlockAdvice({ job }: DeadRun, { id }: StandingLock): string {
+  return id === undefined
+    ? 'Wait for its holder.'
+    : `Wait for its holder or, if that is dead, run: ${job.engine.name} force-unlock ${id}`;
+}
+
+async function throughEngine(
+  dead: DeadRun,
+  mirrored: MirroredState,
+  recover: Recover,
+): Promise<Recovered | undefined> {
+  const { client, run, location } = dead;
+  const { backend } = mirrored;
+  const lock = await backend.standingLock();
+  const ownsLock = await isOwn(dead, lock);
+  const foreign =
+    lock && !ownsLock && `${location} has ${describeLock(lock)}, which cannot be shown to be this run's.`;
+  const stillOwnsLock = async (): Promise<boolean> =>
+    ownsLock && (await backend.standingLock())?.id === lock?.id;
+  await mirrored.copy();
+
+  let report = await recover(({ changes }) => {
+    if (foreign && changes.length > 0)
+      throw new LedgerError('conflict', 'state_locked', foreign, { remedy: unlockAdvice(dead, lock) });
+  });
+  if (report?.staged) {
+    const version = await mirrored.pushStaged({ lock: !(await stillOwnsLock()) });
+    report = { ...report, staged: undefined, version, status: (await client.runs.get(run.id)).status };
+  }
+  if (foreign) remark(`${foreign} ${unlockAdvice(dead, lock)}`);
+  if (lock?.id === undefined || !(await stillOwnsLock())) return report;
+  await backend.forceUnlock(lock.id);
+  return { ...(report ?? (await client.runs.previewRecovery(run.id))), unlocks: true };
+}
+
+async function intoFile(
+  { client, run, job, location }: DeadRun,
+  recover: Recover,
+): Promise<Recovered | undefined> {
+  const again = `run "tfledger recover ${run.id}" in the directory whose backend is ${location}`;
+  remark(
+    `This is not the state's directory, so only its last copy is seen. To look at the backend and its lock, ${again}.`,
+  );
+  const report = await recover(() => undefined);
+  if (!report?.staged) return report;
+  const file = resolve(`recovered-${run.id.slice(0, 8)}.tfstate`);
+  await writeFile(file, await client.mirrors.exportStaged(run.state), { mode: 0o600 });
+  const { name } = job.engine;
+  remark(
+    `The backend still lacks these results. They are merged into ${file}, which holds secrets.`,
+    `To finish, ${again}. Or do it there by hand:`,
+    `  ${name} force-unlock ID    # only if the dead run's lock still stands`,
+    `  ${name} state push ${file}    # it refuses if the state has been written since`,
+    'The next recorded run then sees that the run is recovered.',
+  );
+  return { ...report, version: undefined, file };
+}
+
+/** Recovers in the given directory or, on the run's own host, in the run's. */
+export async function recoverMirrored(
+  connection: Connection,
+  run: RunDetail,
+  location: string,
+  given: EngineSite,
+  recover: Recover,
+): Promise<Recovered | undefined> {
+  const { client } = connection;
+  const job = run.jobs.at(-1) as RunJob;
+  await requireDead(client, run, remark);
+  const dead = { client, run, job, location };
+  const isHere = job.host === hostname() && job.directory !== undefined && existsSync(job.directory);
+  for (const site of [given, ...(isHere ? [{ ...given, place: { cwd: job.directory } }] : [])]) {
+    const done = await inDirectoryOf(
+      connection,
+      { state: run.state, location },
+      site,
+      async (mirrored) => mirrored && { report: await throughEngine(dead, mirrored, recover) },
+    );
+    if (done) return done.report;
+  }
+  return intoFile(dead, recover);
+}

@@ -1,0 +1,42 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { hasCode } from '#core';
+import type { CommonOptions } from './common-options.js';
+import { hasLedger, withLedger } from './connection.js';
+
+/** The runner is slow to load, so a directory where the engine has never run is told without it. */
+function hasBeenUsed(directory: string): boolean {
+  const names = [process.env.TF_DATA_DIR || '.terraform', 'terraform.tfstate'];
+  return names.some((name) => existsSync(resolve(directory, name)));
+}
+
+/**
+ * For a command that does not run the engine: the state that the directory's backend leads to. A `name` from the
+ * environment or from tfledger.yaml gets the suffix of the selected workspace.
+ */
+export async function locatedState(
+  directory: string,
+  name: string | undefined,
+  options: CommonOptions,
+): Promise<string | undefined> {
+  const { env } = process;
+  const hasWorkspace =
+    Boolean(env.TF_WORKSPACE) ||
+    existsSync(resolve(directory, env.TF_DATA_DIR || '.terraform', 'environment'));
+  if ((name !== undefined && !hasWorkspace) || !hasBeenUsed(directory) || !hasLedger(env)) return name;
+  const [{ knownHome, mirrorAt }, { nameInWorkspace }] = await Promise.all([
+    import('#recorder'),
+    import('#terraform'),
+  ]);
+  return withLedger(options, async ({ client, url }) => {
+    const whereabouts = { directory: realpathSync.native(directory), env, ledger: { url } };
+    const home = knownHome(whereabouts);
+    if (!home || home.isHosted) return name ?? home?.name;
+    if (name !== undefined) return nameInWorkspace(name, home.workspace);
+    const location = mirrorAt(whereabouts, home)?.location;
+    return location && (await client.mirrors.find(location))?.state;
+  }).catch((error: unknown) => {
+    if (hasCode(error, 'foreign_backend', 'unknown_route')) return name;
+    throw error;
+  });
+}

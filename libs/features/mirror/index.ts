@@ -1,0 +1,1 @@
+export { mirrorFeature } from './feature.js';

@@ -1,0 +1,46 @@
+import { hasCode } from '#core';
+import { isUnsettled, runsOf, runStatus, type LoadedRun } from '#features/runs';
+import type { MirrorHead } from '#features/states';
+import { accountsFor, firstWorkOfApply, PlannedRun } from '#recording';
+import type { Ledger } from '#store';
+import { PlanFile, StateDraft, type ScannedState } from '#terraform';
+
+async function wrote(
+  ledger: Ledger,
+  run: LoadedRun,
+  found: ScannedState,
+  hasSucceeded: boolean,
+): Promise<boolean> {
+  const { artifacts, base, job } = run.head;
+  const { records } = await runsOf(ledger).history(run);
+  if (!base || !(hasSucceeded || firstWorkOfApply(records))) return false;
+  const stored = base.document && (await ledger.files.load(base.document)).state;
+  if (stored?.lineage !== undefined && stored.lineage !== found.lineage) return false;
+  // What OpenTofu has encrypted cannot be compared, so only the runner's word counts.
+  if (!artifacts['plan-file'] || found.kind === 'opaque') return hasSucceeded;
+  const plan = new PlannedRun(PlanFile.open(await ledger.vaults.get(artifacts['plan-file'])));
+  const before =
+    stored?.kind === 'readable' && stored.formatVersion === 4 ? StateDraft.of(stored) : undefined;
+  return accountsFor({ plan, records, tapped: job.tapped }, before, StateDraft.of(found));
+}
+
+/** The apply that wrote what the backend holds, of those that may still have written. `applied` has just succeeded. */
+export async function runThatWrote(
+  ledger: Ledger,
+  { applies = [] }: MirrorHead,
+  found: ScannedState,
+  applied: string | undefined,
+): Promise<LoadedRun | undefined> {
+  for (const id of applies.toReversed()) {
+    const run = await runsOf(ledger).find(id);
+    if (!run || run.head.sealed) continue;
+    if (!isUnsettled(run.head) && runStatus(run.head, ledger.clock()) !== 'running') continue;
+    try {
+      if (await wrote(ledger, run, found, id === applied)) return run;
+    } catch (error) {
+      // A run that cannot be read must not stop the copy.
+      if (!hasCode(error, 'payload_damaged', 'event_damaged', 'bad_plan', 'unrecoverable_state')) throw error;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,32 @@
+import type { DocumentRef, DomainEvent, PayloadRef } from '#core';
+
+/** How something that another backend holds reached the ledger. */
+export interface CopyFacts {
+  /** Who sent it, which says nothing of who wrote it. */
+  readonly by: string;
+  /** It was what the backend held at the time. */
+  readonly current?: true;
+  /** Its place in the backend's own history. Absent for a pull. */
+  readonly listed?: { readonly id: string; readonly time: string };
+}
+
+/** An edit of a mirrored state that the engine has yet to push. */
+export interface StagedEdit {
+  readonly document: DocumentRef;
+  /** JSON of the events that a hosted state would have got. */
+  readonly events: PayloadRef;
+}
+
+export interface MatchedCopy {
+  readonly copy: CopyFacts;
+  /** The version that has its content. Absent when it was left out. */
+  readonly version?: number;
+  readonly who?: string;
+  readonly operation?: string;
+}
+
+export type MirrorEvent =
+  | DomainEvent<'StateMirrored' | 'StateMigrated', { readonly location: string }>
+  | DomainEvent<'CopyMatched', MatchedCopy>
+  | DomainEvent<'ApplyAnnounced', { readonly endedRuns: readonly string[] }>
+  | DomainEvent<'EditStaged', StagedEdit>;

@@ -1,0 +1,85 @@
+import { LedgerError } from '#core';
+import { variablesNameALedger } from '#local';
+import { locateState, type Backend, type PlanFile } from '#terraform';
+import { stateAtAddress } from '../directory/backend.js';
+import { init, requireConfiguration } from '../directory/init.js';
+import { withTools } from '../directory/with-tools.js';
+import { WorkingDirectory } from '../directory/working-directory.js';
+import type { EngineArguments } from '../engine/arguments.js';
+import type { MirrorSettings, UnlocatedSettings } from '../settings.js';
+
+type Whereabouts = Pick<UnlocatedSettings, 'directory' | 'env'> & {
+  readonly ledger: { readonly url: string };
+};
+
+/** Whose backend a directory or a plan has. */
+export type Home =
+  | { readonly isHosted: true; /** The state that its address names. */ readonly name?: string | undefined }
+  | { readonly isHosted: false; readonly backend: Backend; readonly workspace: string };
+
+type Elsewhere = Extract<Home, { isHosted: false }>;
+
+function homeOf({ env, ledger }: Whereabouts, backend: Backend, workspace: string): Home {
+  const { type, config } = backend;
+  if (type === 'cloud' || type === 'remote') {
+    throw new LedgerError(
+      'invalid',
+      'foreign_backend',
+      `With "${type}" the plan may run on another server, where nothing can be recorded.`,
+      {
+        remedy:
+          'Use a backend that runs locally. To move the state here, give the output of "state pull" to "tfledger import".',
+      },
+    );
+  }
+  if (type !== 'http') return { isHosted: false, backend, workspace };
+  const isSet = typeof config.address === 'string';
+  const address = isSet ? String(config.address) : env.TF_HTTP_ADDRESS;
+  const name = address ? stateAtAddress(ledger.url, address) : undefined;
+  const isHosted = !address || name !== undefined || (!isSet && variablesNameALedger(env));
+  return isHosted ? { isHosted, name } : { isHosted, backend, workspace };
+}
+
+export function planHome(whereabouts: Whereabouts, plan: PlanFile): Home {
+  return homeOf(whereabouts, plan.backend, plan.workspace);
+}
+
+/** As far as the directory's files tell. Undefined when only `init` can. */
+export function knownHome(whereabouts: Whereabouts): Home | undefined {
+  const directory = new WorkingDirectory(whereabouts.directory, whereabouts.env);
+  const [declared, initialised] = [directory.declaredBackend, directory.initialisedBackend];
+  const backend = initialised ?? declared;
+  const home = backend && homeOf(whereabouts, backend, directory.workspace);
+  return initialised || home?.isHosted ? home : undefined;
+}
+
+/** Runs `init` if that is the only way to learn the backend's settings. */
+export async function directoryHome(settings: UnlocatedSettings, args: EngineArguments): Promise<Home> {
+  requireConfiguration(new WorkingDirectory(settings.directory, settings.env));
+  const known = knownHome(settings);
+  if (known) return known;
+  await withTools(settings, (tools) => init({ ...tools, args }, {}));
+  const home = knownHome(settings);
+  if (home) return home;
+  throw new LedgerError(
+    'invalid',
+    'needs_init',
+    'After init, the directory is not set up for the backend that it declares.',
+    {
+      remedy: 'Run "init -reconfigure" with the engine.',
+    },
+  );
+}
+
+/** With the default name of its state. Undefined when the backend's settings do not say where that is. */
+export function mirrorAt(
+  whereabouts: Whereabouts,
+  { backend, workspace }: Elsewhere,
+): (MirrorSettings & { name?: string }) | undefined {
+  const { directory, env } = whereabouts;
+  const located = locateState(backend, { workspace, directory, env });
+  const { initialisedBackend: own } = new WorkingDirectory(directory, env);
+  const isOfDirectory =
+    own !== undefined && locateState(own, { workspace, directory, env })?.location === located?.location;
+  return located && { ...located, backend, workspace, isOfDirectory };
+}

@@ -1,0 +1,71 @@
+import { LedgerError } from '#core';
+import { nameInWorkspace } from '#terraform';
+import type { EngineArguments } from '../engine/arguments.js';
+import type { SavedPlan } from '../saved-plan.js';
+import { notify, type MirrorSettings, type RunSettings, type UnlocatedSettings } from '../settings.js';
+import { directoryHome, mirrorAt, planHome } from './home.js';
+
+export function noStateNamed(reason = 'No state is named.'): LedgerError {
+  return new LedgerError('invalid', 'no_state', reason, {
+    remedy:
+      'Pass --state NAME, set TFLEDGER_STATE, or write state: NAME in tfledger.yaml. List the states with: tfledger states',
+  });
+}
+
+async function nameOfMirror(
+  settings: UnlocatedSettings,
+  mirror: MirrorSettings & { name?: string },
+): Promise<string> {
+  const { location, workspace } = mirror;
+  const { mirrors } = settings.ledger.client;
+  const known = await mirrors.find(location);
+  const given = settings.name && nameInWorkspace(settings.name, workspace).normalize('NFC');
+  const name = given || (known?.state ?? mirror.name);
+  if (name === undefined)
+    throw noStateNamed(`The state at ${location} has no name yet. It needs one only this once.`);
+  if (known?.state === name && !known.migrated) return name;
+
+  // The server refuses whatever would mix two states, and says how to go on.
+  const { state } = await mirrors.open(name, location);
+  notify(settings, `The history of ${location} is now kept as ${state}. The state itself stays where it is.`);
+  return state;
+}
+
+/** Finds the state that the engine is about to work on: in this ledger by its name, and elsewhere by its location. */
+export async function locate(
+  settings: UnlocatedSettings,
+  args: EngineArguments,
+  savedPlan?: SavedPlan,
+): Promise<RunSettings> {
+  const home = savedPlan?.contents
+    ? planHome(settings, savedPlan.contents)
+    : await directoryHome(settings, args);
+  if (home.isHosted) {
+    const state = settings.name ?? home.name;
+    if (state === undefined) throw noStateNamed();
+    return { ...settings, ledger: { ...settings.ledger, state } };
+  }
+  const mirror = mirrorAt(settings, home);
+  if (!mirror) {
+    throw new LedgerError(
+      'invalid',
+      'foreign_backend',
+      `The settings of the ${home.backend.type} backend do not say where the state is.`,
+      {
+        remedy: 'Give them in the backend block or with -backend-config, and run "init -reconfigure".',
+      },
+    );
+  }
+  const [elsewhere] = home.backend.type === 'local' ? args.only('state', 'state-out').words() : [];
+  if (elsewhere) {
+    throw new LedgerError(
+      'invalid',
+      'bad_arguments',
+      `With ${elsewhere.split('=')[0]} the state would not be at ${mirror.location}.`,
+      {
+        remedy: 'Name the file in the configuration: backend "local" { path = "FILE" }',
+      },
+    );
+  }
+  return { ...settings, mirror, ledger: { ...settings.ledger, state: await nameOfMirror(settings, mirror) } };
+}

@@ -1,0 +1,116 @@
+import type { CopyOutcome } from '#contract';
+import { LedgerError } from '#core';
+import { scanState, type PlanFile } from '#terraform';
+import { encryptsState } from '../directory/encryption.js';
+import type { WorkingDirectory } from '../directory/working-directory.js';
+import { persistently } from '../persistently.js';
+import { notify, type RunSettings } from '../settings.js';
+import { EngineBackend, type BackendAccess } from './engine-backend.js';
+
+/** A copy is overtaken when another run or a mirror adds a version between its pull and its arrival. */
+const MAX_COPY_ATTEMPTS = 3;
+const MAX_STATE_DEPTH = 500;
+
+export const COPY_ENCRYPTED = 'TFLEDGER_COPY_ENCRYPTED';
+
+interface Setup extends BackendAccess {
+  readonly settings: RunSettings;
+  readonly workingDirectory: WorkingDirectory;
+}
+
+function versionName(bytes: Buffer | undefined): string {
+  const { lineage, serial } = bytes ? scanState(bytes, { maxDepth: MAX_STATE_DEPTH }) : {};
+  return lineage ? `${lineage}/${serial}` : '';
+}
+
+/** A state in another backend, and its copy in the ledger. */
+export class MirroredState {
+  readonly backend: EngineBackend;
+  readonly location: string;
+  /** A pull decrypts, so a state that OpenTofu encrypts is copied only on request. */
+  readonly isCopied: boolean;
+  /** As last pulled. */
+  bytes: Buffer | undefined;
+  private readonly settings: RunSettings;
+
+  constructor(setup: Setup) {
+    const { settings, engine, workingDirectory, mirror } = setup;
+    this.settings = settings;
+    this.location = mirror.location;
+    this.backend = new EngineBackend(setup);
+    const isEncrypted = engine.name === 'tofu' && encryptsState(workingDirectory, settings.env);
+    this.isCopied = !isEncrypted || /^(1|true)$/i.test(settings.env[COPY_ENCRYPTED] ?? '');
+  }
+
+  /** Brings the ledger up to date with the backend. `applied` is the run whose apply has just succeeded. */
+  async copy({ applied, stop }: { applied?: string; stop?: AbortSignal } = {}): Promise<
+    CopyOutcome | undefined
+  > {
+    if (!this.isCopied) return undefined;
+    const { settings, location } = this;
+    const { mirrors } = settings.ledger.client;
+    for (let attempt = 1; ; attempt++) {
+      const after = (await persistently(settings, () => mirrors.find(location)))?.version ?? 0;
+      const bytes = (this.bytes = await this.backend.pull(stop));
+      const copied = await persistently(settings, () =>
+        mirrors.copyPulled(settings.ledger.state, bytes, { location, after, applied }),
+      );
+      this.report(copied, after);
+      if (copied.outcome !== 'older' || attempt === MAX_COPY_ATTEMPTS) return copied;
+    }
+  }
+
+  /** A plan may have waited for the lock, behind a write that the ledger has not seen. */
+  async catchUpWith(plan: PlanFile | undefined): Promise<void> {
+    if (plan && this.isCopied && versionName(plan.priorState) !== versionName(this.bytes)) await this.copy();
+  }
+
+  requireCopied(): void {
+    if (this.isCopied) return;
+    throw new LedgerError(
+      'conflict',
+      'state_encrypted',
+      'OpenTofu encrypts this state, so tfledger has no copy to edit.',
+      {
+        remedy: `Use the engine's own command, or set ${COPY_ENCRYPTED}=1 to let tfledger keep copies under its own keys.`,
+      },
+    );
+  }
+
+  /** Has the engine write the staged edit, and checks that the backend then holds it. Resolves with its version. */
+  async pushStaged(options: { readonly lock: boolean }): Promise<number> {
+    const { client, state } = this.settings.ledger;
+    const { version } = await client.states.get(state);
+    await this.backend.push(await client.mirrors.exportStaged(state), options);
+    await this.copy();
+    // A mirror that follows the backend may have brought it in first.
+    const landed = (await client.states.versions(state).all()).find((one) => one.version === version + 1);
+    if (landed && !landed.copied && landed.event !== 'StateWritten') return landed.version;
+    throw new LedgerError(
+      'conflict',
+      'push_unconfirmed',
+      `After the push, ${this.location} does not hold what was pushed.`,
+      {
+        remedy:
+          'Somebody may have written to it since. See what it holds with "tfledger diff", and try again.',
+      },
+    );
+  }
+
+  private report({ outcome, version, writer, lineageChange }: CopyOutcome, after: number): void {
+    const { settings, location } = this;
+    const { state } = settings.ledger;
+    if (writer === 'outside' && after > 0)
+      notify(
+        settings,
+        `${location} was written outside tfledger. That is now version ${version} of ${state}.`,
+      );
+    if (lineageChange)
+      notify(
+        settings,
+        `Warning: it has another lineage than version ${version - 1}, so it may be an unrelated state.`,
+      );
+    if (outcome === 'deleted' && after > 0)
+      notify(settings, `${location} holds no state, so ${state} counts as deleted.`);
+  }
+}

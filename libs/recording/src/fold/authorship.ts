@@ -1,0 +1,63 @@
+import { groupBy } from '#core';
+import { deposedKey, identifyingId, idOf, parseAddress, type DraftObject, type StateDraft } from '#terraform';
+import { mutationsOf, seenByTap, type Mutation } from '../mutations.js';
+import type { RunRecord } from '../records.js';
+import { allHaveSameContent, distinctIdOf, haveSameAttributes } from './compare-objects.js';
+import type { FoldInput } from './fold.js';
+
+/** The first record that the apply's engine caused. By then it held its backend's lock, and had found the plan fresh. */
+export function firstWorkOfApply(records: readonly RunRecord[]): RunRecord | undefined {
+  const start = records.findIndex(({ type }) => type === 'ApplyStarted');
+  return start === -1
+    ? undefined
+    : records.slice(start).find(({ type }) => type === 'CallStarted' || type === 'EngineReported');
+}
+
+/** Where the tap has every answer, an object must be one that was there or one that a provider returned. */
+function comesFrom(
+  mutations: readonly Mutation[],
+  old: readonly DraftObject[],
+  object: DraftObject,
+): boolean {
+  const id = distinctIdOf(object);
+  if (id === undefined || mutations.some(({ call, outcome }) => !call && outcome !== 'failed')) return true;
+  const answered = mutations.map(({ answer }) => identifyingId(idOf(answer?.object?.value ?? undefined)));
+  return [...answered, ...old.map(distinctIdOf)].includes(id);
+}
+
+/**
+ * Whether the run accounts for every managed object of a state that its backend now holds. The backend does not say who
+ * wrote it, and anything that another writer added, changed or removed rules the run out.
+ */
+export function accountsFor(
+  { plan, records, tapped }: Omit<FoldInput, 'saved'>,
+  stored: StateDraft | undefined,
+  found: StateDraft,
+): boolean {
+  const mutations = mutationsOf(
+    records,
+    seenByTap(records, tapped, (address) => plan.providerSource(address)),
+  );
+  const byAddress = groupBy(mutations, ({ address = '' }) => address);
+  const moved = new Set(plan.moves.flatMap(({ from, to }) => [from, to]));
+  const { prior } = plan;
+
+  return [...new Set([...prior.addresses(), ...found.addresses()])].every((address) => {
+    const { mode, type } = parseAddress(address);
+    const [objects, planned, before] = [found.at(address), prior.at(address), stored?.at(address) ?? []];
+    if (mode !== 'managed' || moved.has(address)) return true;
+    if (allHaveSameContent(objects, planned) || allHaveSameContent(objects, before)) return true;
+    const old = [...planned, ...before];
+    const unplaced = byAddress.get('')?.filter(({ call }) => call?.resourceType === type) ?? [];
+    const own = [...(byAddress.get(address) ?? []), ...unplaced];
+    if (own.length > 0) return objects.every((object) => comesFrom(own, old, object));
+    // Without a call, the engine forgets an object, or deposes one whose replacement it is about to create.
+    const change = plan.change(address);
+    if (objects.length < planned.length)
+      return planned.some((one) => plan.change(address, deposedKey(one))?.forgets);
+    return (
+      change?.createsFirst === true &&
+      objects.every((object) => old.some((one) => haveSameAttributes(one, object)))
+    );
+  });
+}
