@@ -40,6 +40,8 @@ export default defineConfig({
         codeSplitting: { groups: [{ name: 'start', test: /cli\/src\/(program|output\/terminal)\.js$/ }] },
         keepNames: true,
         comments: false,
+        // V8 keeps a file's source, and takes two bytes a character for one that is not all ASCII.
+        charset: 'ascii',
       },
     },
   },

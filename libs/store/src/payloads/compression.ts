@@ -1,5 +1,11 @@
 import { promisify } from 'node:util';
-import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import {
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompress,
+  constants,
+  type BrotliOptions,
+} from 'node:zlib';
 
 /** Half of an append, so that a pack fits in one even when it does not compress. */
 export const PACK_BYTES = 256 * 1024;
@@ -13,16 +19,26 @@ const MAX_TIGHT_BYTES = 16 * 1024;
 
 export type Compress = (bytes: Buffer) => Promise<Buffer>;
 
-export const compress: Compress = (bytes) => compressAt(QUALITY, bytes);
+/** Under a millisecond of work, which is less than handing it to another thread takes. */
+const MAX_AT_ONCE_BYTES = 64 * 1024;
+
+export const compress: Compress = (bytes) =>
+  bytes.length <= MAX_AT_ONCE_BYTES
+    ? Promise.resolve(brotliCompressSync(bytes, optionsFor(QUALITY)))
+    : compressAt(QUALITY, bytes);
 
 /** For the little that a routine run adds. */
 export const compressTightly: Compress = (bytes) =>
   compressAt(bytes.length <= MAX_TIGHT_BYTES ? TIGHT_QUALITY : QUALITY, bytes);
 
-function compressAt(quality: number, bytes: Buffer): Promise<Buffer> {
-  return promisify(brotliCompress)(bytes, {
+function optionsFor(quality: number): BrotliOptions {
+  return {
     params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS },
-  });
+  };
+}
+
+function compressAt(quality: number, bytes: Buffer): Promise<Buffer> {
+  return promisify(brotliCompress)(bytes, optionsFor(quality));
 }
 
 export function decompress(bytes: Buffer): Promise<Buffer> {

@@ -1,5 +1,5 @@
 import { KeyedMutex, type DocumentRef } from '#core';
-import { scanInSteps, type ScannedState } from '#terraform';
+import { scanInSteps, type ScannedState, type Span } from '#terraform';
 import { inSlices } from '../breathing.js';
 import { documentKey, type Document, type HashedBytes } from './documents/document.js';
 import { readDocument } from './documents/read-document.js';
@@ -17,9 +17,17 @@ export interface StateFile {
 function matchesOf(state: ScannedState): Match[] {
   if (state.kind === 'opaque') return [];
   const matches: Match[] = [];
-  for (const { start, end, previousStart } of [...state.outputs, ...state.entries]) {
+  const add = ({ start, end, previousStart }: Span): void => {
     if (previousStart !== undefined) matches.push({ from: previousStart, to: start, length: end - start });
+  };
+  state.outputs.forEach(add);
+  let next = 0;
+  for (const resource of state.resourceSpans.filter(({ previousStart }) => previousStart !== undefined)) {
+    state.entries.slice(next, resource.firstEntry).forEach(add);
+    add(resource);
+    next = resource.firstEntry + resource.entries;
   }
+  state.entries.slice(next).forEach(add);
   return matches;
 }
 

@@ -22,6 +22,9 @@ export interface ObjectChange {
 /** What became of the object at one address. `maybe-another` means that it may be a different object now. */
 type Outcome = 'unchanged' | 'updated' | 'maybe-another';
 
+/** Where a scan has compared the bytes already, a pause costs more than the look at an entry. */
+const UNTOUCHED_PER_STEP = 64;
+
 /** The objects that differ, in the order of `after`, and then the removed ones. */
 export function compareStates(before: ReadableState | undefined, after: ReadableState): ObjectChange[] {
   return finish(compareInSteps(before, after));
@@ -72,7 +75,7 @@ function* withoutUntouched(before: ReadableState, after: ReadableState): Steps<[
   const isSame = (old: StateEntry, entry: StateEntry): boolean =>
     (wereCompared && entry.previousStart === old.start) || sameBytes(before.bytes, old, after.bytes, entry);
   for (let position = 0; position < Math.max(before.entries.length, after.entries.length); position++) {
-    yield;
+    if (!wereCompared || position % UNTOUCHED_PER_STEP === 0) yield;
     const old = before.entries[position];
     const entry = after.entries[position];
     const inPlace = old && entry && old.address === entry.address && old.deposed === entry.deposed;

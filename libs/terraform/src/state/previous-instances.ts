@@ -1,4 +1,11 @@
-import { objectName, sameBytes, type InstanceHead, type ReadableState, type Span } from './scanned-state.js';
+import {
+  objectName,
+  sameBytes,
+  type InstanceHead,
+  type ReadableState,
+  type ResourceSpan,
+  type Span,
+} from './scanned-state.js';
 
 export interface Instance extends Span {
   readonly head: InstanceHead;
@@ -10,13 +17,27 @@ const MAX_CANDIDATES = 32;
 /** Follows the previous version's instances during a scan, to recognise unchanged ones by their bytes. */
 export class PreviousInstances {
   private expected = 0;
+  private expectedResource = 0;
   private byName: Map<string, number> | undefined;
   private byLength: Map<number, number[]> | undefined;
 
   constructor(
-    private readonly previous: ReadableState,
+    readonly previous: ReadableState,
     private readonly bytes: Buffer,
   ) {}
+
+  /** The previous version's resource, if the one at `start` is all the same as the one that came next there. */
+  nextResourceAt(start: number): ResourceSpan | undefined {
+    const { resourceSpans: spans, bytes } = this.previous;
+    while ((spans[this.expectedResource]?.firstEntry ?? Infinity) < this.expected) this.expectedResource++;
+    const span = spans[this.expectedResource];
+    if (span?.firstEntry !== this.expected) return undefined;
+    const end = start + span.end - span.start;
+    if (end > this.bytes.length || !sameBytes(this.bytes, { start, end }, bytes, span)) return undefined;
+    this.expected += span.entries;
+    this.expectedResource++;
+    return span;
+  }
 
   /** The instance at `start`, if it is the one that came next in the previous version. */
   nextAt(start: number): Instance | undefined {

@@ -89,7 +89,7 @@ function* assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Step
   const entries = own?.entries ?? [];
   const outputs = (isLegacy ? top.modules?.outputs : top.outputs) ?? [];
   if (isLegacy && top.keys.has('backend') && entries.length + outputs.length === 0) return undefined;
-  yield* refuseDuplicates(entries);
+  if (!hasSameObjects(entries, previous?.entries)) yield* refuseDuplicates(entries);
 
   const link = <T extends Span>(spans: T[], earlier: T[] | undefined, nameOf: (span: T) => string): T[] => {
     if (!previous) return spans;
@@ -110,7 +110,18 @@ function* assemble(bytes: Buffer, top: TopLevel, previous?: ReadableState): Step
     entries: isLegacy ? link(entries, previous?.entries, objectName) : entries,
     outputs: link(outputs, previous?.outputs, (output) => output.name),
     heads: top.resources?.heads ?? [],
+    resourceSpans: top.resources?.spans ?? [],
   };
+}
+
+function hasSameObjects(entries: readonly StateEntry[], earlier: readonly StateEntry[] = []): boolean {
+  return (
+    entries.length === earlier.length &&
+    entries.every(
+      ({ address, deposed }, index) =>
+        address === earlier[index]?.address && deposed === earlier[index].deposed,
+    )
+  );
 }
 
 function* refuseDuplicates(entries: readonly StateEntry[]): Steps<void> {

@@ -27,6 +27,12 @@ export interface InstanceHead {
   provider?: string;
 }
 
+/** One item of the `resources` list in format 4, and which of the state's entries are its instances. */
+export interface ResourceSpan extends Span {
+  readonly firstEntry: number;
+  readonly entries: number;
+}
+
 interface StateFile {
   readonly bytes: Buffer;
   /** Decimal text, because a serial has 64 bits. */
@@ -44,6 +50,8 @@ export interface ReadableState extends StateFile {
   readonly outputs: OutputEntry[];
   /** One for each entry in format 4. With it, the next scan need not read unchanged instances. */
   readonly heads: readonly InstanceHead[];
+  /** Nor need it look into an unchanged resource. */
+  readonly resourceSpans: readonly ResourceSpan[];
 }
 
 export type OpaqueReason =
