@@ -92,6 +92,16 @@ async function workspaceFor(
   });
 }
 
+/** No write of a recorded run may be left unsaved or pass for another's. The pg backend starts with an empty state. */
+async function expectAllAccountedFor(ledger: Ledger, state: string, steps: Step[]): Promise<void> {
+  const [runs, versions] = await Promise.all(
+    ['runs', 'versions'].map((list) => ledger.api(`/states/${state}/${list}`)),
+  );
+  expect(runs.items.filter(({ needsRecovery }: any) => needsRecovery)).toEqual([]);
+  const outside = versions.items.filter(({ copied, objects }: any) => copied && objects > 0);
+  expect(outside.length).toBeLessThanOrEqual(steps.filter(({ run }) => run.includes('$ENGINE')).length);
+}
+
 /** Plays a scenario in a directory and a state of its own, and returns all that a user could tell of it. */
 export async function play(
   ledger: Ledger,
@@ -128,6 +138,8 @@ export async function play(
     const [out, err] = [stdout, stderr].map((text) => comparableOutput(text, workspace.dir));
     results.push({ run: step.run, code, out, err });
   }
+  if (backend && side === 'tfledger')
+    await expectAllAccountedFor(ledger, workspace.env.TFLEDGER_STATE!, steps);
   const inRoot = `$ENGINE -chdir=${root}`;
   return {
     results,

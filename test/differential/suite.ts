@@ -20,16 +20,18 @@ export function describeAgainstPlain(
   for (const engine of engines) {
     const programs = [engine, 'python3', ...(on ? OTHER_BACKENDS[on].programs : [])];
     describeWithTools(programs, `tfledger and the plain engine${on ? ` on ${on}` : ''} (${engine})`, () => {
-      let backend: OtherBackend | 'none' | undefined;
-      beforeAll(
-        async () => void (backend = on === 'local' ? 'none' : on && (await OTHER_BACKENDS[on].start())),
-      );
+      // One for each side, since moto may fail one of two requests that come at once.
+      let backends: (OtherBackend | 'none' | undefined)[];
+      const start = async () => (on === 'local' ? 'none' : on && OTHER_BACKENDS[on].start());
+      beforeAll(async () => void (backends = await Promise.all([start(), start()])));
       const named = scenarios
         .filter((scenario) => has(engine, scenario))
         .map((one) => [one.name, one] as const);
       it.each(named)('%s', async (_name, scenario) => {
         const [expected, recorded] = await Promise.all(
-          (['plain', 'tfledger'] as const).map((side) => play(ledger, engine, side, scenario, backend)),
+          (['plain', 'tfledger'] as const).map((side, index) =>
+            play(ledger, engine, side, scenario, backends[index]),
+          ),
         );
         expect(recorded).toEqual(expected);
       });

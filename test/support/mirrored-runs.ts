@@ -62,7 +62,7 @@ export function describeRunsOn(name: keyof typeof OTHER_BACKENDS, engine: Engine
         { actor: 'admin', operation: 'untaint', serial: (await held()).serial },
       ]);
 
-      api.objects.set([...api.objects.keys()][0]!, { ...[...api.objects.values()][0], label: 'by hand' });
+      api.objects.delete([...api.objects.keys()][0]!);
       expect((await unnamed.attempt(['drift', 'check'])).code).toBe(2);
 
       const before = await backend.read('pay');

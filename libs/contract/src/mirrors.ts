@@ -29,12 +29,14 @@ export interface PulledCopy {
   readonly location: string;
   /** The state's newest version before the pull began, by which a copy that has been overtaken is known. */
   readonly after: number;
+  /** The S3 endpoint or the machine that was read, where the location does not say. */
+  readonly server?: string;
   /** The run whose engine has just ended its apply with success. */
   readonly applied?: string;
 }
 
 /** One version of the backend's own history. They are sent oldest first. */
-export interface ListedCopy extends ListedVersion, Pick<PulledCopy, 'location' | 'after'> {
+export interface ListedCopy extends ListedVersion, Pick<PulledCopy, 'location' | 'after' | 'server'> {
   /** The id of the version that was sent before it. It fails with `mirror_moved_on` if that is not the state's `listed`. */
   readonly follows?: string;
   /** It was the backend's newest version when the listing was made. */
@@ -70,8 +72,11 @@ const LOCATION = {
     form: { pattern: /^\w+:\/\/[^\p{Cc}]+$/u, wording: 'be a URL such as s3://BUCKET/KEY' },
   }),
 };
-const AFTER = { after: wholeNumber("The state's newest version before the backend was read.") };
 const label = (description: string): ReturnType<typeof text> => text(description, { maxLength: 1024 });
+const READING = {
+  after: wholeNumber("The state's newest version before the backend was read."),
+  server: optional(label('The S3 endpoint or the machine that was read.')),
+};
 
 export const mirrorOperations = {
   findMirror: operation('GET /mirror', {
@@ -91,7 +96,7 @@ export const mirrorOperations = {
     needs: 'plan',
     query: {
       ...LOCATION,
-      ...AFTER,
+      ...READING,
       applied: optional(text('The run whose apply has just succeeded.', { maxLength: 36 })),
     } satisfies FieldsOf<PulledCopy>,
     upload: {},
@@ -102,7 +107,7 @@ export const mirrorOperations = {
     needs: 'write',
     query: {
       ...LOCATION,
-      ...AFTER,
+      ...READING,
       id: label("The backend's id of this version."),
       time: text('When it was written.'),
       follows: optional(label('The id of the version that was sent before it.')),

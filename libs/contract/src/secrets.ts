@@ -2,6 +2,7 @@ import type { LogEvent } from './audit.js';
 import type { FollowOptions } from './client/event-stream.js';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
+import type { Authorship } from './common.js';
 import { AT, PAGING } from './declaring/common-fields.js';
 import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
@@ -26,6 +27,8 @@ export interface SecretEvent {
   readonly who?: string;
   readonly runId?: string;
   readonly version: number;
+  /** As for its version. Without `timeKnown`, it happened at `time` or earlier. */
+  readonly copied?: Authorship['copied'];
   /** The value written is one that this secret had before. */
   readonly reused?: boolean;
 }

@@ -1,4 +1,4 @@
-import type { CopyOutcome } from '#contract';
+import { OUTSIDE_WRITER, type CopyOutcome } from '#contract';
 import type { Origin, Principal } from '#core';
 import { doubtEventsOfWrite, settle, settleIfSaved } from '#features/recovery';
 import { runsOf, withOrphansOfRun } from '#features/runs';
@@ -21,13 +21,15 @@ import {
 } from '#features/states';
 import { hashed, type Ledger } from '#store';
 import type { ScannedState } from '#terraform';
-import { requireMirrorOf } from './domain/binding.js';
+import { requireMirrorOf, requireSameServer } from './domain/binding.js';
 import { isNewer, requireListedAfter } from './domain/order.js';
 import { hasSameObjects, isSameVersion } from './same-content.js';
 import { runThatWrote } from './writer-of-copy.js';
 
 /** A state that is looked at all day says so this often, since each time adds to the log. */
 const CONFIRMATION_INTERVAL_MS = 10 * 60_000;
+
+const OUTSIDE = { actor: OUTSIDE_WRITER };
 
 export interface Copy {
   readonly state: string;
@@ -66,7 +68,9 @@ function matched(
 ): Decided {
   const { facts, lock } = copy;
   const outcome = version === undefined ? 'older' : 'known';
-  const isNews = facts.listed ?? (facts.current && isDueForConfirmation(mirror, ledger.clock()));
+  const namesServer = facts.server !== undefined && mirror.server === undefined;
+  const isNews =
+    facts.listed ?? (facts.current && (namesServer || isDueForConfirmation(mirror, ledger.clock())));
   return {
     outcome,
     version,
@@ -109,8 +113,8 @@ async function added(
   }
 
   const run = await runThatWrote(ledger, mirror, found, copy.applied);
-  const author = run && { actor: run.head.job.actor, runId: run.id };
-  const byAuthor = { ...decision, caller: author ?? decision.caller };
+  const author = run ? { actor: run.head.job.actor, runId: run.id } : OUTSIDE;
+  const byAuthor = { ...decision, caller: author };
   const data = { ...copy.lock, copy: copy.facts };
   const version = versionEvents(head, await withOrphansOfRun(byAuthor, draft), (written) =>
     run
@@ -129,6 +133,7 @@ function decideAbsence(decision: StateDecision, mirror: MirrorHead, copy: Copy):
     return matched(decision, mirror, overtaken(copy), undefined);
   return {
     outcome: 'deleted',
+    author: OUTSIDE,
     events: [{ type: 'StateDeleted', data: { version: current.version, copy: copy.facts } }],
   };
 }
@@ -138,9 +143,10 @@ async function decideCopy(decision: StateDecision, copy: Copy, withSerial: Seria
   const mirror = requireMirrorOf(name, head, copy.location);
   const { facts, after, file } = copy;
   if (facts.listed) requireListedAfter(name, mirror, copy.follows);
-  if (file.length === 0) return decideAbsence(decision, mirror, copy);
+  const found = file.length > 0 ? await scanBeside(ledger, head, file) : undefined;
+  requireSameServer(name, head, facts.server, found?.lineage);
+  if (!found) return decideAbsence(decision, mirror, copy);
 
-  const found = await scanBeside(ledger, head, file);
   const current = currentVersion(head);
   if (current && (await isSameVersion(ledger, current, found)))
     return matched(decision, mirror, copy, current.version);

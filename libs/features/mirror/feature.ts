@@ -44,11 +44,11 @@ export const mirrorFeature: Feature = {
       return openMirror(ledger, caller, input, () => read(FROM_THE_INDEX));
     }),
     handleCommand(mirrorOperations.copyPulled, (context, pulled) =>
-      copy(context, { ...pulled, facts: { by: context.caller.actor, current: true } }),
+      copy(context, { ...pulled, facts: { by: context.caller.actor, current: true, server: pulled.server } }),
     ),
     handleCommand(mirrorOperations.copyListed, (context, { id, time, current, who, operation, ...rest }) => {
       const listed = { id, time: parseTime(time, context.ledger.clock()) };
-      const facts = { by: context.caller.actor, current: current || undefined, listed };
+      const facts = { by: context.caller.actor, current: current || undefined, listed, server: rest.server };
       return copy(context, { ...rest, facts, lock: { who, operation } });
     }),
     handleCommand(mirrorOperations.confirmListed, async ({ ledger, caller }, { state, location, listed }) => {

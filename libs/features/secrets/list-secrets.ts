@@ -1,10 +1,17 @@
 import { sql, type Expression } from 'kysely';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '#bus';
-import type { Page, SecretEvent, SecretsQuery, SecretSummary } from '#contract';
+import {
+  OUTSIDE_WRITER,
+  type Page,
+  type SecretEvent,
+  type SecretsQuery,
+  type SecretSummary,
+} from '#contract';
 import { parseDurationMs } from '#core';
 import { historiesOf } from '#features/history';
+import { authorOf } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
-import { breathing, fromJson, isAmong, type Tables } from '#store';
+import { breathing, fromJson, isAmong } from '#store';
 import { otherUses } from './other-uses.js';
 import { secrets } from './rows.js';
 import { SecretPlaces } from './secret-places.js';
@@ -13,14 +20,29 @@ import { db, type SecretRow } from './tables.js';
 const DAY_MS = 86_400_000;
 const MAX_HISTORY = 100;
 
-function entriesOf(tables: Tables, secret: number, limit: number, type?: SecretEvent['type']): SecretEvent[] {
+/** A mirror may have learnt since when an outside write was made, and by whom. */
+function withAuthor({ tables, state }: StateReader, entry: SecretEvent): SecretEvent {
+  if (entry.actor !== OUTSIDE_WRITER) return entry;
+  const { time, who, copied } = authorOf(tables, state, entry.version);
+  return { ...entry, time, who, copied };
+}
+
+function entriesOf(
+  reader: StateReader,
+  secret: number,
+  limit: number,
+  type?: SecretEvent['type'],
+): SecretEvent[] {
   const newest = db
     .selectFrom('secret_events')
     .select('entry')
     .where((row) => row.and({ secret, type }))
     .orderBy('rowid', 'desc')
     .limit(limit);
-  return tables.column(newest).reverse().map(fromJson);
+  return reader.tables
+    .column(newest)
+    .reverse()
+    .map((entry) => withAuthor(reader, fromJson(entry)));
 }
 
 async function summaryOf(
@@ -40,7 +62,7 @@ async function summaryOf(
       ])
       .where('secret', '=', row.id),
   );
-  const [lastWritten] = entriesOf(tables, row.id, 1, 'written');
+  const [lastWritten] = entriesOf(places.reader, row.id, 1, 'written');
   const ageMs = lastWritten && now.getTime() - Date.parse(lastWritten.time);
   return {
     address,
@@ -54,7 +76,7 @@ async function summaryOf(
     writeOnly: row.write_only === 1,
     outsideChangesUndetectable: row.undetectable === 1 && row.cleared === 0,
     alsoUsedAt: withoutUses ? [] : await otherUses(places, row, { state, address, path }),
-    history: entriesOf(tables, row.id, MAX_HISTORY),
+    history: entriesOf(places.reader, row.id, MAX_HISTORY),
   };
 }
 

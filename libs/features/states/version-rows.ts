@@ -1,5 +1,5 @@
 import { sql, type Expression } from 'kysely';
-import { OUTSIDE_WRITER, type Authorship } from '#contract';
+import type { Authorship } from '#contract';
 import { LedgerError } from '#core';
 import { fromJson, precompiled, type Tables } from '#store';
 import { APPLY_OPERATION, operationName, type VersionFacts } from './domain/events.js';
@@ -19,13 +19,13 @@ export function rowOfVersion(tables: Tables, state: string, version: number): Ve
 
 export function authorshipOf({ version, time, event, run, git_commit }: VersionRow): Authorship {
   const { type, actor, data } = fromJson(event);
-  const isOutside = type === 'StateCopied';
+  const copy = type === 'StateCopied' ? data.copy : undefined;
   const operation = data.operation === undefined ? undefined : operationName(data.operation);
   return {
     version,
     time,
-    actor: isOutside ? OUTSIDE_WRITER : actor,
-    copied: isOutside ? { by: actor, timeKnown: data.copy?.listed !== undefined } : undefined,
+    actor,
+    copied: copy && { by: copy.by, timeKnown: copy.listed !== undefined },
     who: data.who,
     operation,
     runId: run ?? undefined,
@@ -131,7 +131,7 @@ export function appliedSince(
       .where('version', '<=', upTo)
       .where('time', '>=', time)
       .where(
-        sql`coalesce(event ->> '$.data.operation', iif(${IS_OUTSIDE}, ${APPLY_OPERATION}, NULL))`,
+        sql`coalesce(event ->> '$.data.operation', iif(${IS_OUTSIDE} AND version > 1, ${APPLY_OPERATION}, NULL))`,
         '=',
         APPLY_OPERATION,
       )

@@ -27,6 +27,32 @@ export function requireMirrorOf(name: string, head: StateHead, location: string)
   });
 }
 
+/**
+ * A location does not name its S3 endpoint or its machine, since one state may be reached through several. Where another
+ * of those holds another lineage, or nothing, that is another state.
+ */
+export function requireSameServer(
+  name: string,
+  head: StateHead,
+  server: string | undefined,
+  lineage: string | undefined,
+): void {
+  const { mirror, latest, deleted } = head;
+  if (
+    !mirror?.server ||
+    !server ||
+    server === mirror.server ||
+    !latest ||
+    deleted ||
+    lineage === latest.lineage
+  )
+    return;
+  const message = `${name} has the history of ${mirror.location} on ${mirror.server}, and on ${server} that is another state.`;
+  throw new LedgerError('conflict', 'other_location', message, {
+    remedy: `Record this one in another ledger, or give it another key. If it does take the other's place, run: tfledger delete --state ${name}`,
+  });
+}
+
 /** A name on which hosted plans were only tried has no home yet. */
 export function decideMirror(name: string, head: StateHead, location: string): StateEvent[] {
   const { latest, lock, doubts, rejections } = head;

@@ -6,6 +6,8 @@ export interface CopyFacts {
   readonly by: string;
   /** It was what the backend held at the time. */
   readonly current?: true;
+  /** The endpoint or the machine that it was read from, where the location does not say. */
+  readonly server?: string;
   /** Its place in the backend's own history. Absent for a pull. */
   readonly listed?: { readonly id: string; readonly time: string };
 }

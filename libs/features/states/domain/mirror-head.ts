@@ -9,6 +9,7 @@ export interface MirrorHead {
   readonly location: string;
   readonly checkedAt?: string;
   readonly listed?: CopyFacts['listed'];
+  readonly server?: string;
   /** The newest version is the one that `listed` names, so whatever is listed after that is newer. */
   readonly isInOrder?: boolean;
   /** The runs whose apply has started and may still matter, oldest first. It stands in for the locks that they took elsewhere. */
@@ -22,8 +23,9 @@ export interface Home {
   readonly migratedFrom?: { readonly location: string; readonly version: number };
 }
 
-function afterCopy(mirror: MirrorHead, { current, listed }: CopyFacts, time: string): MirrorHead {
-  return { ...mirror, checkedAt: current ? time : mirror.checkedAt, listed: listed ?? mirror.listed };
+function afterCopy(mirror: MirrorHead, copy: CopyFacts, time: string): MirrorHead {
+  const { current, listed = mirror.listed, server = mirror.server } = copy;
+  return { ...mirror, checkedAt: current ? time : mirror.checkedAt, listed, server };
 }
 
 function evolveMirror(

@@ -71,6 +71,7 @@ export function runEngine(
       questions: onPrompt && { show: onPrompt, answer: typed?.answer },
       env: {
         ...withoutCliArguments(settings.env),
+        ...job.mirrored?.backend.typedVariables,
         ...typed?.env,
         ...(!job.mirrored &&
           backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token)),

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '#local';
 import { assignedStrings, ephemeralVariables, sensitiveVariables, type ProviderArgument } from '#terraform';
 import type { Provider } from '../tap/providers/provider.js';
-import type { Withheld } from '../tap/recording/withheld.js';
+import { Withheld } from '../tap/recording/withheld.js';
 import { usesEncryption } from './directory/encryption.js';
 import type { WorkingDirectory } from './directory/working-directory.js';
 import type { Engine } from './engine/engine.js';
@@ -37,7 +37,7 @@ export class TypedAnswers {
   private constructor(
     private readonly asking: Asking,
     private readonly ephemeral: readonly string[],
-    private readonly isEncrypted: boolean,
+    private readonly keepsEveryVariable: boolean,
   ) {}
 
   /** Undefined where no answer is needed twice, so that the engine can read them for itself. */
@@ -53,11 +53,16 @@ export class TypedAnswers {
     return isNeeded ? new TypedAnswers(asking, ephemeral, isEncrypted) : undefined;
   }
 
+  /** For a command that only opens the backend. Whatever OpenTofu asks for then, every later command needs. */
+  static ofBackend(asking: Omit<Asking, 'providers' | 'withheld'>): TypedAnswers {
+    return new TypedAnswers({ ...asking, providers: [], withheld: new Withheld() }, [], true);
+  }
+
   /** Not as arguments, which every user of the machine can see. */
   get env(): Environment {
     return Object.fromEntries(
       this.matching(VARIABLE)
-        .filter(([[, name = '']]) => this.isEncrypted || this.ephemeral.includes(name))
+        .filter(([[, name = '']]) => this.keepsEveryVariable || this.ephemeral.includes(name))
         .map(([[, name], value]) => [`TF_VAR_${name}`, value]),
     );
   }

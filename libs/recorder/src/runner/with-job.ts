@@ -154,6 +154,7 @@ async function runJob(
   try {
     recording.withheld.add(await ephemeralInputs(settings, setup.request.args));
     if (settings.mirror) recording.withheld.add(backendCredentials(settings.mirror.backend, settings.env));
+    recording.withheld.add(Object.values(mirrored?.backend.typedVariables ?? {}).map(String));
     warnIfEncrypted(setup, recording.session, mirrored);
     if (settings.tapped) tap = await openTap(settings, workingDirectory, janitor);
     const providers = tap?.providers ?? [];

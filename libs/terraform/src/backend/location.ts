@@ -31,7 +31,17 @@ export interface StateLocation {
 
 /** The settings that say where a state is, in any backend. Any other may be a credential. */
 export const LOCATING_SETTINGS: readonly string[] = [
-  ...['address', 'storage_account_name', 'namespace', 'bucket', 'container_name', 'container', 'repo'],
+  ...[
+    'address',
+    'host',
+    'config_context',
+    'storage_account_name',
+    'namespace',
+    'bucket',
+    'container_name',
+    'container',
+    'repo',
+  ],
   ...['subpath', 'workspace_key_prefix', 'prefix', 'workspace_dir', 'path', 'key', 'state_name'],
   ...['secret_suffix', 'schema_name', 'table_name'],
 ];
@@ -118,6 +128,27 @@ function locateByCommonSettings(
   const path = parts.map((part) => part.replace(/^(\w+:\/\/)?([^/]*@)?/, '')).join('/');
   const key = setting('key') && posix.join(setting('prefix') ?? '', setting('key') ?? '');
   return { location: `${type}://${path}/${workspace}`, name: key ? nameOfKey(key, workspace) : undefined };
+}
+
+/** The host of an S3 endpoint, which is AWS's own where none is set. */
+export function s3Server(endpoint: string | undefined): string {
+  return endpoint?.replace(/^(\w+:\/\/)?([^/]*@)?([^/?]*).*$/, '$3') || 'AWS';
+}
+
+/** Who answers for a location that does not say so itself. `machine` is this one's name. */
+export function serverOf(
+  { type, config }: Backend,
+  location: string,
+  env: BackendContext['env'] = {},
+  machine = '',
+): string | undefined {
+  if (type !== 's3')
+    return /^(file:|\w+:\/\/(localhost|127\.0\.0\.1|\/))/.test(location) ? machine : undefined;
+  const given = [(config.endpoints as { s3?: unknown } | null | undefined)?.s3, config.endpoint];
+  const endpoint = [...given, env.AWS_ENDPOINT_URL_S3, env.AWS_S3_ENDPOINT, env.AWS_ENDPOINT_URL].find(
+    Boolean,
+  );
+  return s3Server(typeof endpoint === 'string' ? endpoint : undefined);
 }
 
 /** Undefined when the settings do not say where the state is. */

@@ -11,6 +11,7 @@ function remarksOn(secret: SecretSummary): string {
   const remarks = [
     secret.cleared && 'cleared',
     secret.writeOnly && 'write-only',
+    secret.lastWritten?.copied?.timeKnown === false && 'found at that time, and may be much older',
     secret.outsideChangesUndetectable && 'outside changes are undetectable',
     secret.reused && 'an old value came back',
     secret.alsoUsedAt.length > 0 && `also in ${counted(secret.alsoUsedAt.length, 'place')}`,

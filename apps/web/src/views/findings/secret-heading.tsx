@@ -20,6 +20,7 @@ export function SecretHeading({
       {secret.reused && <Badge tone="warn">an old value came back</Badge>}
       {secret.writeOnly && <Badge>write-only</Badge>}
       {secret.outsideChangesUndetectable && <Badge>outside changes undetectable</Badge>}
+      {lastWritten?.copied?.timeKnown === false && <Badge>may be much older</Badge>}
       {cleared && <Badge>cleared</Badge>}
       <span className="push muted">
         {counted(writes, 'write')}

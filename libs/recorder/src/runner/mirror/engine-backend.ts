@@ -5,11 +5,13 @@ import type { Environment } from '#local';
 import { DEFAULT_WORKSPACE, scanState, type Backend } from '#terraform';
 import type { Janitor } from '../../tap/janitor.js';
 import { asksForInit, NeedsInit } from '../directory/init.js';
+import type { WorkingDirectory } from '../directory/working-directory.js';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { Place } from '../engine/engine-command.js';
 import type { Engine } from '../engine/engine.js';
 import { NO_STEP_OUTPUT } from '../engine/find-engine.js';
 import type { MirrorSettings, RunSettings } from '../settings.js';
+import { TypedAnswers } from '../typed-answers.js';
 import { standingLockIn, type StandingLock } from './standing-lock.js';
 
 /** These commands go on after an interrupt, since they save what it leaves. */
@@ -22,7 +24,8 @@ const MAX_EMPTY_BYTES = 1024;
 const NO_OBJECT = 'tfledger_probe.none';
 
 export interface BackendAccess {
-  readonly settings: Pick<RunSettings, 'place' | 'env' | 'terminal'>;
+  readonly settings: RunSettings;
+  readonly workingDirectory: WorkingDirectory;
   readonly mirror: MirrorSettings;
   readonly engine: Engine;
   readonly janitor: Janitor;
@@ -65,6 +68,7 @@ export class EngineBackend {
   private readonly place: Place;
   private readonly env: Environment;
   private readonly variables: readonly string[];
+  private readonly typed: TypedAnswers | undefined;
 
   constructor(private readonly access: BackendAccess) {
     const { settings, mirror, engine, janitor, args } = access;
@@ -80,11 +84,18 @@ export class EngineBackend {
     // OpenTofu evaluates variables in backends and encryption.
     this.variables =
       engine.name === 'tofu' && engine.isAtLeast(1, 8) && mirror.isOfDirectory ? args.variables() : [];
+    this.typed =
+      engine.name === 'tofu' && args.isOn('input', true) ? TypedAnswers.ofBackend(access) : undefined;
     if (mirror.isOfDirectory) return;
     const path = /^file:\/\/(.*)/.exec(mirror.location)?.[1];
     const backend = path ? { type: 'local', config: { path, workspace_dir: null } } : mirror.backend;
     this.place = { cwd: directoryFor(janitor, backend) };
     this.env = { ...this.env, TF_DATA_DIR: undefined, ...(path && { TF_WORKSPACE: DEFAULT_WORKSPACE }) };
+  }
+
+  /** The variables that OpenTofu has asked for, which the user must not have to type twice. */
+  get typedVariables(): Environment {
+    return this.typed?.env ?? {};
   }
 
   /** Undefined when the backend holds no state. */
@@ -119,10 +130,18 @@ export class EngineBackend {
     rest: string[],
     stop = AbortSignal.timeout(COMMAND_TIMEOUT_MS),
   ): Promise<Answer> {
-    const { engine, janitor } = this.access;
+    const { engine, janitor, settings } = this.access;
+    const { typed } = this;
     const [lines, errors]: [string[], string[]] = [[], []];
+    const answer = async (prompt: string): Promise<string | undefined> => {
+      const question = lines.splice(0).join('\n').trimStart();
+      typed?.addLine(question.split('\n')[0] ?? '');
+      settings.terminal.out(`${question}\n`);
+      return typed?.answer(prompt).finally(() => settings.terminal.out('\n'));
+    };
     const { code } = await engine.run({
-      ...{ place: this.place, env: this.env, janitor, stop },
+      ...{ place: this.place, env: { ...this.env, ...this.typedVariables }, janitor, stop },
+      questions: typed && { show: () => undefined, answer },
       args: [...command, '-no-color', ...this.variables, ...rest],
       onOutput: (line) => lines.push(line),
       onError: (line) => errors.length < MAX_ERROR_LINES && errors.push(line),

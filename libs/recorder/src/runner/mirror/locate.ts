@@ -28,6 +28,11 @@ async function nameOfMirror(
   // The server refuses whatever would mix two states, and says how to go on.
   const { state } = await mirrors.open(name, location);
   notify(settings, `The history of ${location} is now kept as ${state}. The state itself stays where it is.`);
+  if (location.startsWith('s3:'))
+    notify(
+      settings,
+      'Its history starts here. For the states of other directories, run "tfledger mirror" first, which brings their earlier versions.',
+    );
   return state;
 }
 

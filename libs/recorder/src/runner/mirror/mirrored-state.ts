@@ -1,8 +1,8 @@
+import { hostname } from 'node:os';
 import type { CopyOutcome } from '#contract';
 import { LedgerError } from '#core';
-import { scanState, type PlanFile } from '#terraform';
+import { scanState, serverOf, type PlanFile } from '#terraform';
 import { encryptsState } from '../directory/encryption.js';
-import type { WorkingDirectory } from '../directory/working-directory.js';
 import { persistently } from '../persistently.js';
 import { notify, type RunSettings } from '../settings.js';
 import { EngineBackend, type BackendAccess } from './engine-backend.js';
@@ -12,11 +12,6 @@ const MAX_COPY_ATTEMPTS = 3;
 const MAX_STATE_DEPTH = 500;
 
 export const COPY_ENCRYPTED = 'TFLEDGER_COPY_ENCRYPTED';
-
-interface Setup extends BackendAccess {
-  readonly settings: RunSettings;
-  readonly workingDirectory: WorkingDirectory;
-}
 
 function versionName(bytes: Buffer | undefined): string {
   const { lineage, serial } = bytes ? scanState(bytes, { maxDepth: MAX_STATE_DEPTH }) : {};
@@ -32,11 +27,13 @@ export class MirroredState {
   /** As last pulled. */
   bytes: Buffer | undefined;
   private readonly settings: RunSettings;
+  private readonly server: string | undefined;
 
-  constructor(setup: Setup) {
+  constructor(setup: BackendAccess) {
     const { settings, engine, workingDirectory, mirror } = setup;
     this.settings = settings;
     this.location = mirror.location;
+    this.server = serverOf(mirror.backend, mirror.location, settings.env, hostname());
     this.backend = new EngineBackend(setup);
     const isEncrypted = engine.name === 'tofu' && encryptsState(workingDirectory, settings.env);
     this.isCopied = !isEncrypted || /^(1|true)$/i.test(settings.env[COPY_ENCRYPTED] ?? '');
@@ -53,7 +50,7 @@ export class MirroredState {
       const after = (await persistently(settings, () => mirrors.find(location)))?.version ?? 0;
       const bytes = (this.bytes = await this.backend.pull(stop));
       const copied = await persistently(settings, () =>
-        mirrors.copyPulled(settings.ledger.state, bytes, { location, after, applied }),
+        mirrors.copyPulled(settings.ledger.state, bytes, { location, after, applied, server: this.server }),
       );
       this.report(copied, after);
       if (copied.outcome !== 'older' || attempt === MAX_COPY_ATTEMPTS) return copied;
