@@ -20,6 +20,8 @@ const MAX_ERROR_LINES = 1000;
 /** An empty state is small, and a large one need not be scanned to tell. */
 const MAX_EMPTY_BYTES = 1024;
 
+const MISSING_VARIABLE = /Failed to request input from user for variable\s+var\.([\w-]+)/;
+
 /** Removing this takes the lock, and changes nothing. */
 const NO_OBJECT = 'tfledger_probe.none';
 
@@ -85,7 +87,9 @@ export class EngineBackend {
     this.variables =
       engine.name === 'tofu' && engine.isAtLeast(1, 8) && mirror.isOfDirectory ? args.variables() : [];
     this.typed =
-      engine.name === 'tofu' && args.isOn('input', true) ? TypedAnswers.ofBackend(access) : undefined;
+      engine.name === 'tofu' && args.isOn('input', !/^(0|f|false)$/i.test(settings.env.TF_INPUT ?? ''))
+        ? TypedAnswers.ofBackend(access)
+        : undefined;
     if (mirror.isOfDirectory) return;
     const path = /^file:\/\/(.*)/.exec(mirror.location)?.[1];
     const backend = path ? { type: 'local', config: { path, workspace_dir: null } } : mirror.backend;
@@ -130,23 +134,28 @@ export class EngineBackend {
     rest: string[],
     stop = AbortSignal.timeout(COMMAND_TIMEOUT_MS),
   ): Promise<Answer> {
-    const { engine, janitor, settings } = this.access;
-    const { typed } = this;
+    const { engine, janitor } = this.access;
     const [lines, errors]: [string[], string[]] = [[], []];
-    const answer = async (prompt: string): Promise<string | undefined> => {
-      const question = lines.splice(0).join('\n').trimStart();
-      typed?.addLine(question.split('\n')[0] ?? '');
-      settings.terminal.out(`${question}\n`);
-      return typed?.answer(prompt).finally(() => settings.terminal.out('\n'));
-    };
     const { code } = await engine.run({
       ...{ place: this.place, env: { ...this.env, ...this.typedVariables }, janitor, stop },
-      questions: typed && { show: () => undefined, answer },
       args: [...command, '-no-color', ...this.variables, ...rest],
       onOutput: (line) => lines.push(line),
       onError: (line) => errors.length < MAX_ERROR_LINES && errors.push(line),
     });
-    return { code, lines, errors: errors.join('\n') };
+    const answer = { code, lines, errors: errors.join('\n') };
+    return code !== 0 && (await this.askForMissing(answer.errors)) ? this.run(command, rest, stop) : answer;
+  }
+
+  /** These commands ask nothing, where a plan would. Each variable is asked for once, in the engine's words. */
+  private async askForMissing(errors: string): Promise<boolean> {
+    const [, name] = MISSING_VARIABLE.exec(errors) ?? [];
+    if (!this.typed || name === undefined || `TF_VAR_${name}` in this.typedVariables) return false;
+    const { terminal } = this.access.settings;
+    this.typed.addLine(`var.${name}`);
+    terminal.out(`var.${name}\n`);
+    const value = await this.typed.answer('  Enter a value: ');
+    terminal.out('\n');
+    return value !== undefined;
   }
 
   private failure({ errors }: Answer, code: string, verb: string): LedgerError {
