@@ -10,7 +10,8 @@ WORKDIR /app
 COPY --from=build /app/package.json /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
-RUN chmod +x dist/bundle/tfledger.js \
+RUN chmod +x dist/bundle/tfledger.js dist/bundle/tfledger-engine.js \
+  && ln -s /app/dist/bundle/tfledger-engine.js /usr/local/bin/tfledger-engine \
   && ln -s /app/dist/bundle/tfledger.js /usr/local/bin/tfledger \
   && install -d -o node -g node -m 0700 /data
 

@@ -27,6 +27,7 @@ export default defineConfig({
       // `program` is for the scripts and tests that read the list of commands.
       input: {
         tfledger: '../../dist/apps/cli/src/main.js',
+        'tfledger-engine': '../../dist/apps/cli/src/engine-main.js',
         program: '../../dist/apps/cli/src/program.js',
         'heavy-worker': '../../dist/apps/server/src/heavy/heavy-worker.js',
       },

@@ -40,6 +40,14 @@ async function expectToTakeAnApply(serve: Program): Promise<void> {
   expect(await response.json()).toMatchObject({ items: [{ address: 'random_pet.a' }] });
 }
 
+async function expectToStandIn(program: string): Promise<void> {
+  const workspace = new Workspace('terraform');
+  const standIn = new Program([program], {
+    env: { ...workspace.env, TFLEDGER_ENGINE: workspace.enginePath },
+  });
+  expect((await standIn.run(['version'])).stdout).toBe((await workspace.run(['version'])).stdout);
+}
+
 describeWithTools(['terraform', 'git'], 'tfledger takes a real apply when installed', () => {
   jest.setTimeout(INSTALL_TIMEOUT_MS);
 
@@ -55,6 +63,7 @@ describeWithTools(['terraform', 'git'], 'tfledger takes a real apply when instal
     await npmIn(project).run(['init', '--yes']);
     await npmIn(project).run(['install', `./${stdout.trim().split('\n').at(-1)}`]);
     await expectToTakeAnApply(new Program([join(project, 'node_modules/.bin/tfledger'), 'serve']));
+    await expectToStandIn(join(project, 'node_modules/.bin/tfledger-engine'));
 
     const script = 'console.log(Object.keys(await import("tfledger")).join())';
     const imported = await new Program([process.execPath], { cwd: project }).run([
@@ -70,5 +79,6 @@ describeWithTools(['terraform', 'git'], 'tfledger takes a real apply when instal
     const url = `git+file://${await freshClone()}`;
     await npmIn(prefix).run(['install', '--global', '--install-links', '--prefix', prefix, url]);
     await expectToTakeAnApply(new Program([join(prefix, 'bin/tfledger'), 'serve']));
+    await expectToStandIn(join(prefix, 'bin/tfledger-engine'));
   });
 });

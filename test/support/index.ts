@@ -5,6 +5,7 @@ export * from './network.js';
 export * from './postgres.js';
 export * from './process.js';
 export * from './rest-api.js';
+export * from './stand-in.js';
 export * from './states.js';
 export * from './suites.js';
 export * from './tools.js';

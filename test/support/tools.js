@@ -51,6 +51,8 @@ const TOOL_SETS = {
       'docker-compose',
     ],
   },
+  // Its package needs an engine, and would otherwise fetch the newest.
+  terragrunt: { programs: ['terragrunt'], packages: ['terragrunt=1.0.6', 'terraform=1.15.5'] },
   firefox: { programs: ['firefox', 'geckodriver'], packages: ['firefox=157', 'geckodriver=0.37'] },
   ...Object.fromEntries(
     Object.entries(OLDER_ENGINES).map(([name, engine]) => [
@@ -62,7 +64,7 @@ const TOOL_SETS = {
 
 const SETS_WITH_PROVIDERS = ['base', 'heavy'];
 
-/** @typedef {'base' | 'heavy' | 'firefox' | keyof typeof OLDER_ENGINES} ToolSet */
+/** @typedef {'base' | 'heavy' | 'terragrunt' | 'firefox' | keyof typeof OLDER_ENGINES} ToolSet */
 
 /**
  * Installs what is not there yet and returns the programs that are still missing.
@@ -98,7 +100,7 @@ export function describeMissing(programs) {
 export function findTool(program) {
   const older = program in OLDER_ENGINES && installedPrefix(program);
   if (older) return path.join(older, 'bin', OLDER_ENGINES[program].program);
-  const folders = installedPrefixes([...SETS_WITH_PROVIDERS, 'firefox']).map((prefix) =>
+  const folders = installedPrefixes([...SETS_WITH_PROVIDERS, 'terragrunt', 'firefox']).map((prefix) =>
     path.join(prefix, 'bin'),
   );
   return findIn(folders, program) ?? findOnPath(program);

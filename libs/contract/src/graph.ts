@@ -10,11 +10,16 @@ export interface StateGraph extends GraphView {
   readonly version: number;
 }
 
-/** A `terraform_remote_state` data source in one state that reads another. */
+/** A `terraform_remote_state` data source, or a Terragrunt `dependency` block, by which one state reads another. */
 export interface StateLink {
   readonly producer: string;
   readonly consumer: string;
   readonly address: string;
+  /**
+   * Set for a `dependency` block. Its `address` is `dependency.NAME`, which is no object's, and its `outputs` are the
+   * producer's newest. Only those `dependants` are known that hold a copy of one, or depend on an object that does.
+   */
+  readonly via?: 'terragrunt';
   /** Where it reads the producer, if that is not in this ledger. */
   readonly location?: string;
   /** All the outputs that it read, each with the dependants that hold a copy of its value. */
@@ -29,10 +34,12 @@ export interface ReaderDependant {
   readonly holds: readonly string[];
 }
 
-/** A `terraform_remote_state` data source in another state, through which a replacement may reach that state. */
+/** A link from another state, through which a replacement may reach that state. */
 export interface ImpactedReader {
   readonly state: string;
   readonly address: string;
+  /** As in `StateLink`. */
+  readonly via?: 'terragrunt';
   /**
    * The outputs that show a value of an affected object, or that the replacement's recorded plan changes.
    * State does not say what an output is computed from, so others may change too.
@@ -101,7 +108,8 @@ export const graphOperations = {
     result: returns.json<Impact>('Impact'),
   }),
   listLinks: operation('GET /states/:state/links', {
-    summary: 'The states that this one reads through terraform_remote_state, and those that read it',
+    summary:
+      'The states that this one reads through terraform_remote_state or Terragrunt, and those that read it',
     needs: 'query',
     query: {
       ...PAGING,

@@ -2,6 +2,7 @@ import { handleCommand, handleQuery, type Feature } from '#bus';
 import { graphOperations, orphanOperations } from '#contract';
 import { forgetOrphans, type StateProjection } from '#features/states';
 import { drawGraph } from '#terraform';
+import { dependencyLinksProjection } from './dependency-links.js';
 import { impact } from './impact.js';
 import { linksProjection } from './links.js';
 import { listLinks } from './list-links.js';
@@ -12,7 +13,7 @@ import { stateGraph } from './state-graph.js';
 
 /** What depends on what, within a state and between states, and what the configuration no longer has. */
 export const graphFeature: Feature<StateProjection> = {
-  projections: [linksProjection, replacementsProjection, orphansProjection],
+  projections: [linksProjection, dependencyLinksProjection, replacementsProjection, orphansProjection],
   handlers: [
     handleQuery(graphOperations.getGraph, stateGraph),
     handleQuery(graphOperations.drawGraph, async (reader, query) =>

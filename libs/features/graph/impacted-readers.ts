@@ -61,6 +61,7 @@ export async function impactedReaders(
     readers.push({
       state: row.consumer,
       address: row.address,
+      via: row.via,
       outputs,
       dependants: link && dependantsOf(link, outputs),
     });

@@ -12,7 +12,7 @@ import { isAmong, isKnownState, reachedBy, type Tables } from '#store';
 import { parseAddress, readEntry, type StateEntry } from '#terraform';
 import { db, SCHEMA } from './tables.js';
 
-export interface LinkRow extends Pick<StateLink, 'producer' | 'consumer' | 'address' | 'location'> {
+export interface LinkRow extends Pick<StateLink, 'producer' | 'consumer' | 'address' | 'location' | 'via'> {
   /** The consumer's version that the link was seen in. */
   readonly version: number;
 }
@@ -61,15 +61,15 @@ export function linkRows({ tables, caller, state }: StateReader, version: number
   const rows = tables.all(
     db
       .selectFrom('links')
-      .select(['source', 'state as consumer', 'address', 'since', 'until'])
+      .select(['source', 'state as consumer', 'address', 'since', 'until', 'via'])
       .where((row) => row.or([row('state', '=', state), isAmong('source', sourcesOfStates(tables, [state]))]))
       .where(reachedBy(caller))
       .orderBy('consumer')
       .orderBy('address'),
   );
   // Another http server's address may look like one of ours, and then only its location counts.
-  const nameOf = ({ consumer, address, since }: (typeof rows)[number]): string =>
-    `${consumer} ${address} ${since}`;
+  const nameOf = ({ consumer, address, since, until }: (typeof rows)[number]): string =>
+    `${consumer} ${address} ${since} ${until}`;
   const located = new Set(
     rows.filter(({ source }) => locationIn(source) && producerOf(tables, source)).map(nameOf),
   );
@@ -78,7 +78,7 @@ export function linkRows({ tables, caller, state }: StateReader, version: number
     const [producer, location] = [producerOf(tables, source), locationIn(source)];
     if (producer === undefined || !inScope(caller.scope, producer)) return [];
     if (![producer, consumer].includes(state) || (!location && located.has(nameOf(row)))) return [];
-    const link = { producer, consumer, address, location };
+    const link = { producer, consumer, address, location, via: row.via ?? undefined };
     if (link.consumer === state)
       return since <= version && version < (until ?? Infinity) ? [{ ...link, version }] : [];
     const { latest, deleted } = projectedHead(tables, link.consumer) ?? {};

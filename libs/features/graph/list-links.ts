@@ -4,11 +4,13 @@ import { didYouMean, isJsonObject, LedgerError } from '#core';
 import { inspectVersion, openVersion } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
 import { objectName, reach, readEntry, reversed } from '#terraform';
+import { describeDependency } from './dependency-links.js';
 import { linkRows, type LinkRow } from './links.js';
 import { tracedTexts } from './traced-texts.js';
 import { graphOf } from './version-graph.js';
 
 export async function describeLink(reader: Reader, row: LinkRow): Promise<StateLink> {
+  if (row.via === 'terragrunt') return describeDependency(reader, row);
   const { version, ...link } = row;
   const {
     content: { state },

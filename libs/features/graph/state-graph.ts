@@ -19,16 +19,17 @@ export async function stateGraph(reader: StateReader, query: GraphQuery): Promis
   const view = viewGraph(graph, { around, depth, reduced: !allEdges });
 
   const shown = new Set(view.nodes.map((node) => node.id));
-  const links = linkRows(reader, version).filter(({ consumer, address }) =>
-    consumer === reader.state ? shown.has(address) : !around && query.at === undefined,
-  );
+  const links = linkRows(reader, version).filter(({ consumer, address, via }) => {
+    if (consumer !== reader.state) return !around && query.at === undefined;
+    return via ? !around : shown.has(address);
+  });
   const edges = new Map<string, { from: string; to: string }>();
   const states = new Set<string>();
-  for (const { producer, consumer, address } of links) {
-    const isOwn = consumer === reader.state;
-    const edge = { from: isOwn ? address : stateId(consumer), to: stateId(producer) };
+  for (const { producer, consumer, address, via } of links) {
+    const hasNode = consumer === reader.state && !via;
+    const edge = { from: hasNode ? address : stateId(consumer), to: stateId(producer) };
     edges.set(JSON.stringify(edge), edge);
-    states.add(producer).add(isOwn ? producer : consumer);
+    states.add(producer).add(hasNode ? producer : consumer);
   }
   const stateNodes = [...states].map((name): GraphNode => ({
     id: stateId(name),

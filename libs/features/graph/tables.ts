@@ -4,7 +4,7 @@ import type { Orphan } from '#terraform';
 
 export const SCHEMA = `
   CREATE TABLE links (
-    state TEXT NOT NULL, address TEXT NOT NULL, source TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER
+    state TEXT NOT NULL, address TEXT NOT NULL, source TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER, via TEXT
   );
   CREATE INDEX links_by_consumer ON links (state, address);
   CREATE INDEX links_by_source ON links (source);
@@ -20,7 +20,14 @@ export const SCHEMA = `
 
 interface GraphTables {
   /** Each link, with the versions of its consumer that have it: from `since`, and before `until`. */
-  links: { state: string; address: string; source: string; since: number; until: number | null };
+  links: {
+    state: string;
+    address: string;
+    source: string;
+    since: number;
+    until: number | null;
+    via: 'terragrunt' | null;
+  };
   /** For each object, the latest recorded plan that replaced it. */
   planned_replacements: { state: string; address: string; run: string; plan: Json<PayloadRef> };
   orphans: { state: string; address: string; orphan: Json<Orphan> };

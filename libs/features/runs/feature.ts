@@ -11,6 +11,7 @@ import { findRecordedRun, listRuns, listUnrecoveredRuns } from './list-runs.js';
 import { listChanges, listOutputChanges } from './planned-changes.js';
 import { runsProjection } from './projection.js';
 import { branchesProjection, isKnownToBeFromOtherBranch } from './proposals/branches.js';
+import { dependenciesProjection } from './proposals/dependencies.js';
 import { showRun } from './run-detail.js';
 import { OF_RUN } from './run-rows.js';
 import { startRun } from './start-run.js';
@@ -21,7 +22,7 @@ import { listTasks } from './tasks.js';
 export function runsFeature(onFinished: OnFinished): Feature {
   return {
     formats: [runFormat, schemasFormat],
-    projections: [runsProjection, effectsProjection, branchesProjection],
+    projections: [runsProjection, effectsProjection, branchesProjection, dependenciesProjection],
     handlers: [
       handleCommand(recordingOperations.startRun, ({ ledger, caller, read }, start) =>
         startRun(ledger, start.state, caller, start, () => read({ anyState: true })),

@@ -13,6 +13,7 @@ export { findRecordedRun, lastApplyRun, listRuns, runSummary, unsettledRuns } fr
 export { withOrphansOfRun } from './orphan-removals.js';
 export { isFromOtherBranch, planThatCounts, isApplying } from './proposals/branches.js';
 export { keepRules, DeclaredSecrets } from './proposals/declared-secrets.js';
+export { dependenciesOfRun, dependenciesThatCount, sourcesOfDependencies } from './proposals/dependencies.js';
 export { redactorOfRunId, factsOfAll, recordSubjects, planSubjects } from './proposals/run-secrets.js';
 export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls } from './recorded-values.js';
 export { lastTappedRun, OF_RUN, openRuns, recoveredRuns, noteFindings } from './run-rows.js';

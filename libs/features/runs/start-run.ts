@@ -124,10 +124,11 @@ async function jobData(
   { command, context, resumes }: StartRun,
   token: string,
 ): Promise<JobData> {
-  const { engine, tapped, encryptsState, git, ciUrl, mirror } = context;
+  const { engine, tapped, encryptsState, git, ciUrl, mirror, terragrunt } = context;
   return {
     ...{ command, engine, tapped, encryptsState, git, ciUrl, resumes },
     mirror: mirror && { copies: mirror.copies },
+    terragrunt: terragrunt && { dependencies: terragrunt.dependencies },
     context: await vault.put(Buffer.from(JSON.stringify(context))),
     // The scope stays the starter's, because terraform_remote_state reads other states with this token.
     grant: {

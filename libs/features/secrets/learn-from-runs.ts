@@ -2,6 +2,7 @@ import type { KeyId } from '#core';
 import { placementOf, revisionsOfState } from '#features/history';
 import {
   DeclaredSecrets,
+  dependenciesThatCount,
   factsOfAll,
   isApplying,
   isFromOtherBranch,
@@ -11,10 +12,11 @@ import {
   recordSubjects,
   runsOf,
   sensitivePathsIn,
+  sourcesOfDependencies,
 } from '#features/runs';
 import { isOutput } from '#features/states';
 import type { RunRecord } from '#recording';
-import { rememberFacts, rememberProducer, type Subject } from '#redaction';
+import { rememberFacts, rememberProducer, rememberSource, type Subject } from '#redaction';
 import { fromJson, PACK_BYTES, toJson, type Projection, type ProjectionContext } from '#store';
 import { parseAddress, type Plan } from '#terraform';
 import { learnFromRevisions } from './learn-from-versions.js';
@@ -81,7 +83,13 @@ export const runSecretsProjection: Projection = {
     const { tables, ledger, load } = context;
     const { runId: run, state } = event;
     const runs = runsOf(ledger);
-    if (event.type === 'ArtifactStored' && event.data.kind === 'plan-json') {
+    // The state may hold a dependency's outputs from before its first recorded apply, so a plan is enough.
+    for (const { source } of dependenciesThatCount(tables, event) ?? [])
+      rememberSource(tables, state, source);
+    if (event.type === 'RunStarted' || event.type === 'RunContinued') {
+      for (const { source } of sourcesOfDependencies(event.data.terragrunt?.dependencies ?? []))
+        rememberSource(tables, state, source, run);
+    } else if (event.type === 'ArtifactStored' && event.data.kind === 'plan-json') {
       const { payload } = event.data;
       // The others find it in the cache.
       const isHeavy = 'packs' in payload && payload.packs.length * PACK_BYTES > HEAVY_PLAN_BYTES;

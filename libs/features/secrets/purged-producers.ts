@@ -1,5 +1,5 @@
 import { revisionsOfState } from '#features/history';
-import { isRunEvent, planSubjects, runsOf } from '#features/runs';
+import { dependenciesOfRun, isRunEvent, planSubjects, runsOf } from '#features/runs';
 import { isStateEvent, type StateProjection } from '#features/states';
 import {
   consumersOf,
@@ -12,11 +12,18 @@ import {
   type Subject,
 } from '#redaction';
 import { fromJson, isAmong, type ProjectionContext } from '#store';
-import { valueAt } from '#terraform';
+import { valueAt, type Plan } from '#terraform';
 import { learnFromRevisions, unlessUnreadable } from './learn-from-versions.js';
 import { db } from './tables.js';
 
 const PRODUCER_PURGED = 'producer-purged';
+
+/** Terragrunt passes outputs on as variables, and nothing says which. */
+function inputsOf({ variables }: Plan): Fact[] {
+  return variables.flatMap(({ name, value }) =>
+    factsAt({ type: `var.${name}`, value: { value }, marks: [] }, ['value'], value, 'credential'),
+  );
+}
 
 /** In what the consumer read before the purge. */
 async function hideOutputs(context: ProjectionContext, producer: string): Promise<void> {
@@ -36,11 +43,13 @@ async function hideOutputs(context: ProjectionContext, producer: string): Promis
     outputsOf,
   );
   // A plan that was never applied holds outputs that no version does.
-  const plans = db.selectFrom('run_plans').select('json').where('state', '=', consumer);
-  for (const json of tables.column(plans.where('position', '<', purgedAt))) {
+  const plans = db.selectFrom('run_plans').select(['run', 'json']).where('state', '=', consumer);
+  for (const { run, json } of tables.all(plans.where('position', '<', purgedAt))) {
     await unlessUnreadable(async () => {
-      const subjects = [...planSubjects(await context.load(() => runsOf(ledger).plan(fromJson(json))))];
-      await rememberFacts(context, consumer, fromJson(json).key, subjects.flatMap(outputsOf));
+      const plan = await context.load(() => runsOf(ledger).plan(fromJson(json)));
+      const isDependency = dependenciesOfRun(tables, run)?.some(({ source }) => sources.includes(source));
+      const facts = [...planSubjects(plan)].flatMap(outputsOf).concat(isDependency ? inputsOf(plan) : []);
+      await rememberFacts(context, consumer, fromJson(json).key, facts);
     });
     await breathe();
   }

@@ -1,4 +1,5 @@
 export * from './directories.js';
+export * from './engine-path.js';
 export * from './inherited-descriptors.js';
 export * from './ledger-variables.js';
 export * from './node-fetch.js';

@@ -329,6 +329,23 @@ export interface RunContext {
     /** The run's private directory. The processes that name it on its host are the run's. */
     readonly marker?: string;
   };
+  /** Set when the directory is one in which Terragrunt runs the engine. */
+  readonly terragrunt?: {
+    /** The unit's own directory, of which `directory` may be a copy. Absent when it was not found. */
+    readonly unit?: string;
+    /** The blocks whose outputs it reads. Absent when they are not known, which leaves the state's links as they are. */
+    readonly dependencies?: readonly UnitDependency[];
+  };
+}
+
+/** A `dependency` block of a Terragrunt unit. It has either `state` or `location`. */
+export interface UnitDependency {
+  /** The block's label. */
+  readonly name: string;
+  /** The state in this ledger that it reads. */
+  readonly state?: string;
+  /** Where another backend keeps the state that it reads. */
+  readonly location?: string;
 }
 
 /**

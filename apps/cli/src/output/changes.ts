@@ -1,5 +1,5 @@
 import type { Authorship, FieldChange, ObjectIdentity } from '#contract';
-import { showValue } from './terminal.js';
+import { showTime, showValue } from './terminal.js';
 
 export function showObject({ address, deposed }: ObjectIdentity): string {
   return deposed === undefined ? address : `${address} (deposed object ${deposed})`;
@@ -7,6 +7,11 @@ export function showObject({ address, deposed }: ObjectIdentity): string {
 
 export function showAuthor({ actor, who }: Pick<Authorship, 'actor' | 'who'>): string {
   return who ? `${actor} (${who})` : actor;
+}
+
+/** Of an outside write, it may only be known when it was found. */
+export function showWritten({ time, copied }: Pick<Authorship, 'time' | 'copied'>): string {
+  return copied?.timeKnown === false ? `found at ${showTime(time)}` : showTime(time);
 }
 
 export function showChange({ path, property, before, after }: FieldChange): string {

@@ -1,10 +1,15 @@
 import type { ImpactedReader } from '#contract';
 import { counted } from './terminal.js';
 
-function showReader({ state, address, dependants }: ImpactedReader): string[] {
+/** Under Terragrunt, an object may use an output and hold no copy by which to tell. */
+export function showDependants(count: number, via: ImpactedReader['via']): string {
+  return `which has ${counted(count, via ? 'known dependant' : 'dependant')}`;
+}
+
+function showReader({ state, address, via, dependants }: ImpactedReader): string[] {
   if (!dependants) return [`${state} reads this state as ${address}. Its dependants are not known.`];
   return [
-    `${state} reads this state as ${address}, which has ${counted(dependants.length, 'dependant')}`,
+    `${state} reads this state as ${address}, ${showDependants(dependants.length, via)}`,
     ...dependants.map(
       ({ address, holds }) => `  ${address}${holds.length > 0 ? ` holds ${holds.join(', ')}` : ''}`,
     ),

@@ -70,6 +70,8 @@ export function showRunFacts(run: RunDetail): string[] {
   const facts = {
     Run: run.id,
     State: run.state,
+    Location: jobs.at(-1)?.mirror?.location,
+    Unit: jobs.at(-1)?.terragrunt?.unit,
     Command: [run.command, ...(jobs.at(-1)?.args ?? []), !run.recorded && '(not recorded)']
       .filter(Boolean)
       .join(' '),

@@ -5,6 +5,7 @@ import { ImpactList } from '../views/graph/impact-list.js';
 import { ReaderList } from '../views/graph/reader-list.js';
 import { ActionButton } from './action-button.js';
 import { ActionForm } from './action-form.js';
+import { StateEdit } from './state-edit.js';
 
 interface TaintPreview {
   version: number;
@@ -28,29 +29,31 @@ export function TaintAction({ state, address }: { state: string; address: string
   return (
     <ActionButton icon={Flag} label="Taint" title={`Taint ${address}`}>
       {(close) => (
-        <ActionForm
-          verb="Taint"
-          preview={(client) => previewTaint(client, state, target)}
-          act={(client, { version }, reason) =>
-            client.edits.taint(state, { target, reason, expectedVersion: version })
-          }
-          onDone={close}
-        >
-          {({ impact, cycle }) => (
-            <>
-              <p>
-                The next apply replaces it. Nothing real changes now, and saved plans go stale.
-                {Boolean(impact?.readers?.length) && ' Other states read this one: they are listed last.'}
-              </p>
-              {impact ? (
-                <ImpactList state={state} impact={impact} />
-              ) : (
-                <p>Its impact has no order. {cycle}</p>
-              )}
-              {impact && <ReaderList impact={impact} />}
-            </>
-          )}
-        </ActionForm>
+        <StateEdit state={state} command={['taint', address]}>
+          <ActionForm
+            verb="Taint"
+            preview={(client) => previewTaint(client, state, target)}
+            act={(client, { version }, reason) =>
+              client.edits.taint(state, { target, reason, expectedVersion: version })
+            }
+            onDone={close}
+          >
+            {({ impact, cycle }) => (
+              <>
+                <p>
+                  The next apply replaces it. Nothing real changes now, and saved plans go stale.
+                  {Boolean(impact?.readers?.length) && ' Other states read this one: they are listed last.'}
+                </p>
+                {impact ? (
+                  <ImpactList state={state} impact={impact} />
+                ) : (
+                  <p>Its impact has no order. {cycle}</p>
+                )}
+                {impact && <ReaderList impact={impact} />}
+              </>
+            )}
+          </ActionForm>
+        </StateEdit>
       )}
     </ActionButton>
   );

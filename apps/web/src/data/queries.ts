@@ -11,6 +11,10 @@ export function useStates(): UseQueryResult<StateSummary[]> {
   return useLedger([ANY_STATE, 'states'], (client) => client.states.list().all());
 }
 
+export function useStateSummary(state: string): UseQueryResult<StateSummary> {
+  return useLedger([state, 'summary'], (client) => client.states.get(state));
+}
+
 /** Oldest first. */
 export function useVersions(state: string): UseQueryResult<VersionSummary[]> {
   return useLedger([state, 'versions'], (client) => client.states.versions(state).all());

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Authorship, ChangeOrigin } from '#client';
 import { runLink, versionLink } from '../navigation/links.js';
-import { Age } from './age.js';
 import { Commit } from './commit.js';
 import { formatWindow, shortId } from './format.js';
+import { writerOf, Written } from './written.js';
 
 /** Who made a version, when, at which commit and in which run. */
 export function Author({ state, of }: { state: string; of: Authorship & ChangeOrigin }): ReactNode {
@@ -14,12 +14,12 @@ export function Author({ state, of }: { state: string; of: Authorship & ChangeOr
         v{of.version}
       </Link>
       <span className="wrap" title={of.who}>
-        {of.actor}
+        {writerOf(of)}
       </span>
       {of.outside ? (
         <span className="muted">{formatWindow(of.outside.since, of.outside.until)}</span>
       ) : (
-        <Age time={of.time} />
+        <Written of={of} />
       )}
       {of.sideEffectOf && <span className="muted">as a side effect of v{of.sideEffectOf}</span>}
       <Commit commit={of.commit} />

@@ -1,7 +1,8 @@
-import type { RunContext } from '../../../recording/src/records.js';
+import type { RunContext, UnitDependency } from '../../../recording/src/records.js';
 import { flag, listOf, objectOf, oneOf, optional, text, yesOrNo, type Field } from './fields.js';
 
 const MAX_PROVIDERS = 500;
+const MAX_DEPENDENCIES = 500;
 
 /** The size of a request bounds these. */
 const ANY_NUMBER = { maxItems: undefined };
@@ -46,6 +47,25 @@ export const RUN_CONTEXT = objectOf<RunContext>({
       location: text('Where the engine keeps the state, if that is not in this ledger.'),
       copies: yesOrNo('Whether the runner copies the state before and after.'),
       marker: optional(text("The run's private directory.")),
+    }),
+  ),
+  terragrunt: optional(
+    objectOf<NonNullable<RunContext['terragrunt']>>({
+      unit: optional(text("The directory of the Terragrunt unit's own files.")),
+      dependencies: optional(
+        listOf(
+          objectOf<UnitDependency>({
+            name: label('The label of a dependency block.'),
+            state: optional(text('The state in this ledger that it reads.')),
+            location: optional(
+              text('Where another backend keeps the state that it reads.', {
+                form: { pattern: /^\w+:\/\//, wording: 'be a URL such as s3://BUCKET/KEY' },
+              }),
+            ),
+          }),
+          { maxItems: MAX_DEPENDENCIES },
+        ),
+      ),
     }),
   ),
 });

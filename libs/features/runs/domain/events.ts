@@ -23,6 +23,7 @@ export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encrypt
   readonly command: RunCommand;
   /** Set when the engine writes to another backend. Without `copies`, the ledger does not see what it wrote. */
   readonly mirror?: { readonly copies: boolean };
+  readonly terragrunt?: Pick<NonNullable<RunContext['terragrunt']>, 'dependencies'>;
   /** The whole RunContext, as JSON. */
   readonly context: PayloadRef;
   /** What the job's token may do, and its keyed hash. */

@@ -32,10 +32,11 @@ async function savePlan({ place }: RunSettings, name: string, file: SavedPlan): 
 }
 
 /** The engine's closing lines, with our command in place of its own. */
-function adviceAfterPlan({ engine }: Job, out: string | undefined): string {
+function adviceAfterPlan({ engine, settings }: Job, out: string | undefined): string {
+  const { calledAs = 'tfledger' } = settings;
   return out
-    ? `Saved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    tfledger apply ${quote(out)}\n`
-    : `Note: You didn't use the -out option to save this plan, so ${engine.product} can't\nguarantee to take exactly these actions if you run "tfledger apply" now.\n`;
+    ? `Saved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    ${calledAs} apply ${quote(out)}\n`
+    : `Note: You didn't use the -out option to save this plan, so ${engine.product} can't\nguarantee to take exactly these actions if you run "${calledAs} apply" now.\n`;
 }
 
 /** `tfledger plan`. Resolves with the exit code. */

@@ -73,6 +73,8 @@ export interface RunSettings {
   /** How the user reached that directory. */
   readonly place: Place;
   readonly env: Environment;
+  /** What the user types before `apply`, if that is not `tfledger`. */
+  readonly calledAs?: string | undefined;
   readonly tapped: boolean;
   /** False with `--no-read-back`. */
   readonly readsBack?: boolean | undefined;

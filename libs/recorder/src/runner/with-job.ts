@@ -9,7 +9,6 @@ import type { Tap } from '../tap/proxy/tap.js';
 import { hasOwnPassword } from './directory/backend.js';
 import { encryptsState, usesEncryption } from './directory/encryption.js';
 import { ephemeralInputs } from './directory/ephemeral-inputs.js';
-import { gitContext } from './directory/git-context.js';
 import { NeedsInit, prepareDirectory } from './directory/init.js';
 import { ciUrl } from './directory/job-context.js';
 import { openTap } from './directory/open-tap.js';
@@ -27,6 +26,7 @@ import { Recording } from './recording.js';
 import { loadRules, rulesExtension } from './rules/rules-extension.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify, type RunSettings } from './settings.js';
+import { sourceContext } from './terragrunt/source-context.js';
 import { TypedAnswers } from './typed-answers.js';
 import { unwrittenSecretsWarning } from './unwritten-secrets.js';
 
@@ -100,7 +100,7 @@ async function startSession(setup: Setup, mirrored: MirroredState | undefined): 
       tapped: settings.tapped,
       encryptsState: (engine.name === 'tofu' && encryptsState(workingDirectory, env)) || undefined,
       args: request.args.recordable(),
-      git: await gitContext(directory, env, (text) => notify(settings, text)),
+      ...(await sourceContext(settings, request.resumes !== undefined)),
       ciUrl: ciUrl(env),
       host: hostname(),
       directory,

@@ -2,12 +2,13 @@ import type { Command } from 'commander';
 import type { StateLink } from '#contract';
 import { withLedger } from '../../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../../options.js';
-import { counted, report } from '../../output/terminal.js';
+import { showDependants } from '../../output/readers.js';
+import { report } from '../../output/terminal.js';
 
 function render(links: StateLink[]): string[] {
-  if (links.length === 0) return ['No links through terraform_remote_state.'];
-  return links.flatMap(({ consumer, producer, address, outputs, dependants }) => [
-    `${consumer} reads ${producer} as ${address}, which has ${counted(dependants.length, 'dependant')}`,
+  if (links.length === 0) return ['No links through terraform_remote_state or Terragrunt.'];
+  return links.flatMap(({ consumer, producer, address, via, outputs, dependants }) => [
+    `${consumer} reads ${producer} as ${address}, ${showDependants(dependants.length, via)}`,
     ...outputs.map(({ name, usedBy }) => `  ${name}: ${usedBy.join(', ') || '(no copy found)'}`),
   ]);
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { AtQuery, BlameEntry, RevealQuery } from '#contract';
 import { withLedger } from '../../connection.js';
 import { revealOption, stateCommand, stateName, type StateOptions } from '../../options.js';
-import { showAuthor, showChange, showObject } from '../../output/changes.js';
+import { showAuthor, showChange, showObject, showWritten } from '../../output/changes.js';
 import { shortId } from '../../output/runs.js';
 import { report, showTime } from '../../output/terminal.js';
 
@@ -21,7 +21,7 @@ function headingOf(entry: BlameEntry): string {
     .filter(Boolean)
     .join(', ');
   const who = `${showAuthor(entry)}${how ? `  ${how}` : ''}`;
-  return `version ${entry.version}  ${showTime(entry.time)}  ${who}  ${showObject(entry)} ${entry.action}`;
+  return `version ${entry.version}  ${showWritten(entry)}  ${who}  ${showObject(entry)} ${entry.action}`;
 }
 
 function render(entries: BlameEntry[]): string[] {

@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import type { VersionSummary } from '#contract';
 import { withLedger } from '../../connection.js';
 import { stateCommand, stateName, type StateOptions } from '../../options.js';
-import { showAuthor } from '../../output/changes.js';
+import { showAuthor, showWritten } from '../../output/changes.js';
 import { shortId } from '../../output/runs.js';
 import { table } from '../../output/table.js';
-import { counted, report, showTime } from '../../output/terminal.js';
+import { counted, report } from '../../output/terminal.js';
 
 function showChanges({ changes, outputChanges, opaque }: VersionSummary): string {
   if (!changes) return `opaque (${opaque ?? 'unreadable'})`;
@@ -23,7 +23,7 @@ function render(versions: VersionSummary[]): string[] {
   return table(versions, 'No versions yet.', {
     VERSION: (version) => version.version,
     SERIAL: (version) => version.serial?.toString(),
-    TIME: (version) => showTime(version.time),
+    TIME: showWritten,
     BY: showAuthor,
     OPERATION: showOperation,
     CHANGES: showChanges,

@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { LedgerClient } from '#client';
 import type { RunDetail } from '#contract';
@@ -39,13 +40,15 @@ async function latestOfChain({ runs }: LedgerClient, run: RunDetail): Promise<Ru
 
 /** The current directory if it has a configuration, and otherwise the run's own if it is on this machine. */
 async function placeFor(run: RunDetail, chdir: string | undefined, options: ResumeOptions): Promise<Place> {
-  const { configurationFiles } = await import('#recorder');
+  const { configurationFiles, isUnitSource } = await import('#recorder');
   const job = run.jobs.at(-1);
   const candidates =
     chdir === undefined
       ? ['.', ...(job?.host === hostname() && job.directory ? [job.directory] : [])]
       : [chdir];
-  const found = candidates.find((path) => configurationFiles(path).length > 0);
+  const found = candidates.find(
+    (path) => configurationFiles(path).length > 0 && !(job?.terragrunt && isUnitSource(resolve(path))),
+  );
   if (found === undefined) {
     const ranIn = job?.directory && job.host ? ` It ran in ${job.directory} on ${job.host}.` : '';
     throw new LedgerError(

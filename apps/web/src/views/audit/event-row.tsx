@@ -6,6 +6,7 @@ import { useView } from '../../navigation/use-view.js';
 import type { Tone } from '../../ui/badge.js';
 import { Facts } from '../../ui/facts.js';
 import { Value } from '../../ui/value.js';
+import { meaningOf } from './meanings.js';
 import { clockTime } from './zones.js';
 
 /** Long fields, which only the expanded row shows. */
@@ -13,7 +14,7 @@ const IDENTIFIERS = new Set(['lockId', 'lineage', 'serial', 'size']);
 
 function toneOf(type: string): Tone | undefined {
   if (/Failed|Rejected|Forced|Deleted|Purged|TimedOut|DriftDetected/.test(type)) return 'bad';
-  return /Token|ainted|RolledBack|Recovered|Doubts/.test(type) ? 'warn' : undefined;
+  return /Token|ainted|RolledBack|Recovered|Doubts|Migrated/.test(type) ? 'warn' : undefined;
 }
 
 function gist({ note, data }: LogEvent): string {
@@ -46,7 +47,7 @@ export function EventRow({ event, zone }: { event: LogEvent; zone: string }): Re
         </span>
         <span className="wrap">{actor}</span>
         <span className="wrap">{state}</span>
-        <code className="clip muted">{gist(event)}</code>
+        <code className="clip muted">{meaningOf(event) ?? gist(event)}</code>
       </button>
       {open && (
         <div className="padded">

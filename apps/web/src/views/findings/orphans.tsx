@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Orphan } from '#client';
+import { useStateSummary } from '../../data/queries.js';
 import { runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
 import { Badge } from '../../ui/badge.js';
@@ -19,6 +20,7 @@ function fateOf({ mode, forgotten }: Orphan): ReactNode {
 
 export function Orphans({ state }: { state: string }): ReactNode {
   const query = useOrphans(state);
+  const mirror = useStateSummary(state).data?.mirror;
   const { plan, orphans } = query.data ?? {};
   const source = plan && (
     <p className="muted">
@@ -51,7 +53,15 @@ export function Orphans({ state }: { state: string }): ReactNode {
       </Loaded>
       {Boolean(orphans?.length) && (
         <p className="muted">
-          To remove them and change nothing else, run <code>tfledger orphans remove</code>.
+          To remove them and change nothing else, run <code>tfledger orphans remove</code>
+          {mirror && (
+            <>
+              {' '}
+              in the directory whose backend is <code className="wrap">{mirror.location}</code>. Add{' '}
+              <code>--forget</code> to leave the real objects alone
+            </>
+          )}
+          .
         </p>
       )}
     </Section>

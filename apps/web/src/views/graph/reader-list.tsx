@@ -16,7 +16,8 @@ interface Props {
 }
 
 function Reader({ reader, linked }: { reader: ImpactedReader; linked?: boolean }): ReactNode {
-  const { state, address, dependants } = reader;
+  const { state, address, via, dependants } = reader;
+  const none = via ? 'No object holds a copy of an output, but any may use one.' : 'No object depends on it.';
   const named = (name: string, node: string): ReactNode =>
     linked ? (
       <Link className="link" href={linkTo('graph', { state, node })}>
@@ -28,12 +29,13 @@ function Reader({ reader, linked }: { reader: ImpactedReader; linked?: boolean }
   return (
     <div className="finding">
       <div>
-        {named(state, address)} <span className="muted">as</span> <Name>{address}</Name>
+        {named(state, via ? `state:${state}` : address)} <span className="muted">as</span>{' '}
+        <Name>{address}</Name>
       </div>
       <ShortList
         items={dependants ?? []}
         first={FIRST_DEPENDANTS}
-        none={dependants ? 'No object depends on it.' : 'Its dependants are not known.'}
+        none={dependants ? none : 'Its dependants are not known.'}
       >
         {(dependant) => (
           <div className="flow">

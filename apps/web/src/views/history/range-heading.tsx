@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { VersionSummary } from '#client';
 import { counted } from '../../ui/format.js';
+import { writerOf } from '../../ui/written.js';
 
 const NAMED_WRITERS = 8;
 
@@ -21,7 +22,7 @@ interface Props {
 
 /** Heads a comparison that is not one version's own change, and so has no one author. */
 export function RangeHeading({ from, to, covered }: Props): ReactNode {
-  const writers = [...new Set(covered.map(({ actor }) => actor))];
+  const writers = [...new Set(covered.map(writerOf))];
   const unnamed = writers.length - NAMED_WRITERS;
   return (
     <>

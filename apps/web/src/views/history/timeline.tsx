@@ -9,6 +9,7 @@ import { ChangeCounts } from '../../ui/change-counts.js';
 import { counted } from '../../ui/format.js';
 import { RowList } from '../../ui/row-list.js';
 import { RunStatus } from '../../ui/run-status.js';
+import { writerOf } from '../../ui/written.js';
 import { causeOf, timelineOf, type Entry } from './entries.js';
 
 interface Props {
@@ -44,8 +45,13 @@ function row(entry: Entry): ReactNode {
         {!inRun && <strong>{causeOf(version).toLowerCase()}</strong>}
         <ChangeCounts counts={version.changes} />
         {remark && <span className="muted">{remark}</span>}
-        {!inRun && <Age time={version.time} />}
-        {!inRun && <span className="timeline-actor muted">{version.actor}</span>}
+        {!inRun && (
+          <span className="fixed muted">
+            {version.copied?.timeKnown === false && 'found '}
+            <Age time={version.time} />
+          </span>
+        )}
+        {!inRun && <span className="timeline-actor muted">{writerOf(version)}</span>}
       </span>
     </>
   );

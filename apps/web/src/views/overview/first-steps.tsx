@@ -2,12 +2,9 @@ import type { ReactNode } from 'react';
 import { SERVER_URL } from '../../navigation/links.js';
 import { useMayWrite, useSession } from '../../session/context.js';
 import { Empty } from '../../ui/empty.js';
+import { shellWord } from '../../ui/shell-word.js';
 
 const BACKEND = 'terraform {\n  backend "http" {}\n}';
-
-function shellWord(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 function commandsFor(scope: string): string {
   const state = scope === '*' ? 'prod/network' : scope.replaceAll('*', 'network');
@@ -39,7 +36,9 @@ export function FirstSteps(): ReactNode {
         <pre className="card wrap">{commandsFor(scope)}</pre>
         <p className="muted">
           To bring an existing state, add <code>-migrate-state</code> to <code>init</code>, or give its files
-          to <code>tfledger import</code>.
+          to <code>tfledger import</code>. To leave states where they are and keep their history here, run{' '}
+          <code>tfledger mirror s3://BUCKET</code>, or <code>tfledger plan</code> in a directory with any
+          backend.
         </p>
       </div>
     </div>

@@ -6,6 +6,7 @@ import { linkTo, runLink } from '../../navigation/links.js';
 import { Age } from '../../ui/age.js';
 import { Badge, type Tone } from '../../ui/badge.js';
 import { counted } from '../../ui/format.js';
+import { Home } from '../../ui/home.js';
 import { RunStatus } from '../../ui/run-status.js';
 
 function findingsOf(state: StateOverview): (readonly [count: number, Tone, text: string])[] {
@@ -21,7 +22,7 @@ function findingsOf(state: StateOverview): (readonly [count: number, Tone, text:
   return all.filter(([count]) => count > 0);
 }
 
-export function StateRow({ state }: { state: StateOverview }): ReactNode {
+export function StateRow({ state, showsHome }: { state: StateOverview; showsHome: boolean }): ReactNode {
   const { name, lock, lastRun, objects, version, updatedAt } = state;
   return (
     <tr data-row>
@@ -29,6 +30,7 @@ export function StateRow({ state }: { state: StateOverview }): ReactNode {
         <Link href={linkTo('history', { state: name })}>
           <strong className="wrap">{name}</strong>
         </Link>
+        {showsHome && <Home state={state} />}
       </th>
       <td>
         {lastRun && (

@@ -23,6 +23,8 @@ export function StateTable({ states }: { states: readonly StateOverview[] }): Re
     number('group') ?? 0,
   ];
   const ascends = (sort === 'name') !== reversed;
+  // Where every state has always been hosted, saying so in each row would tell nothing.
+  const showsHome = states.some(({ mirror, migratedFrom }) => mirror ?? migratedFrom);
   const heading = ([column, title]: readonly [Sort, string]): ReactNode => {
     const isSorted = column === sort;
     return (
@@ -53,7 +55,7 @@ export function StateTable({ states }: { states: readonly StateOverview[] }): Re
               </tr>
             )}
             {members.map((state) => (
-              <StateRow key={state.name} state={state} />
+              <StateRow key={state.name} state={state} showsHome={showsHome} />
             ))}
           </tbody>
         ))}

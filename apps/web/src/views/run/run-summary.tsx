@@ -50,6 +50,8 @@ function factsOf(run: RunDetail): Record<string, ReactNode> {
         {ciUrl}
       </a>
     ),
+    Location: job?.mirror && <code className="wrap">{job.mirror.location}</code>,
+    Unit: job?.terragrunt?.unit && <code className="wrap">{job.terragrunt.unit}</code>,
     Engine: engine && `${engine.name ?? ''} ${engine.version}`,
     Providers: job?.providers.map(({ source, version }) => `${sourceName(source)} ${version}`).join(', '),
     Arguments: job?.args.length ? <code>{job.args.join(' ')}</code> : undefined,

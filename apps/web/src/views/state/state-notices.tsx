@@ -44,7 +44,7 @@ export function StateNotices({ state }: { state: StateSummary }): ReactNode {
         </Notice>
       )}
       {stopped.map((run) => (
-        <Notice key={run.id} tone="bad" action={<RecoverAction run={run.id} />}>
+        <Notice key={run.id} tone="bad" action={<RecoverAction state={name} run={run.id} />}>
           <p>
             <Link href={runLink(name, run.id)}>Run {shortId(run.id)}</Link> by {run.applier ?? run.actor}{' '}
             stopped <Age time={run.lastSeenAt} />

@@ -1,10 +1,11 @@
 import './state.css';
 import type { ReactNode } from 'react';
-import { useLedger } from '../../data/use-ledger.js';
+import { useStateSummary } from '../../data/queries.js';
 import { linkTo, type View } from '../../navigation/links.js';
 import { useView } from '../../navigation/use-view.js';
 import { Badge } from '../../ui/badge.js';
 import { counted } from '../../ui/format.js';
+import { Home } from '../../ui/home.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Tab } from '../../ui/tab.js';
 import { FindingsView } from '../findings/findings-view.js';
@@ -27,7 +28,7 @@ const TABS: readonly (readonly [View, string])[] = [
 
 export function StateView({ name }: { name: string }): ReactNode {
   const { view, text } = useView();
-  const summary = useLedger([name, 'summary'], (client) => client.states.get(name));
+  const summary = useStateSummary(name);
   const tab = view === 'run' ? 'runs' : view;
   const state = summary.data;
   return (
@@ -38,6 +39,7 @@ export function StateView({ name }: { name: string }): ReactNode {
         {state?.objects !== undefined && <span className="muted">{counted(state.objects, 'object')}</span>}
         {state?.opaque && <Badge tone="warn">unreadable: {state.opaque}</Badge>}
         {state?.deleted && <Badge tone="bad">deleted</Badge>}
+        {state && <Home state={state} />}
       </div>
       <nav className="tabs" aria-label="This state">
         {TABS.map(([target, label]) => (

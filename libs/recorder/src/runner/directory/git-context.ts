@@ -15,8 +15,9 @@ type GitContext = RunContext['git'];
 const GIT_TIMEOUT_MS = 10_000;
 const GIT_OUTPUT_BYTES = 64 * 1024 * 1024;
 const STATUS = ['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--untracked-files=all'];
-/** A changed file, or a new one that the engine would read. */
-const DIRTY = /^([12u] |\? (?!(.*\/)?\.terraform\/).*\.(tf|tofu|tfvars)(\.json)?"?$)/m;
+/** A changed file, or a new one that the engine or Terragrunt would read. */
+const DIRTY =
+  /^([12u] |\? (?!(.*[/"])?\.(terraform|terragrunt-cache|terragrunt-stack)\/).*(\.(tf|tofu|tfvars)|terragrunt\.hcl)(\.json)?"?$)/m;
 const SHA256_LENGTH = 64;
 const SHA256_CONFIG = '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n';
 

@@ -11,7 +11,7 @@ interface Flag {
 const TAKES_VALUE = new Set(
   (
     'var var-file target target-file exclude exclude-file replace invoke out parallelism lock-timeout ' +
-    'chdir state state-out backup generate-config-out deprecation json-into'
+    'chdir state state-out backup generate-config-out deprecation json-into backend-config'
   ).split(' '),
 );
 const FLAG = /^--?([^-=][^=]*)(?:=(.*))?$/s;

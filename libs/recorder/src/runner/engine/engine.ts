@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { trailThrough, type EngineName } from '#local';
 import { onLines } from '../../tap/lines.js';
 import { ioTurn, within } from '../../tap/waits.js';
 import type { EngineCommand, Place, Questions } from './engine-command.js';
@@ -10,7 +11,7 @@ import { engineProcessWith } from './engine-program.js';
 import { interruptOnStop, POLL_MS } from './interrupt.js';
 import { feedPipedInputs } from './piped-inputs.js';
 
-export type EngineName = 'terraform' | 'tofu';
+export type { EngineName };
 
 export interface EngineExit {
   /** As a shell reports it: 128 plus the signal, if one ended the engine. */
@@ -84,7 +85,8 @@ export class Engine {
   }
 
   private async runToItsEnd(command: EngineCommand): Promise<EngineExit> {
-    const { place, env, janitor, stop, questions } = command;
+    const { place, janitor, stop, questions } = command;
+    const env = { ...command.env, ...trailThrough(this.program, command.env) };
     stop.throwIfAborted();
     const args = [...chdirFlag(place), ...command.args];
     const stdin = !questions ? 'ignore' : questions.answer ? 'pipe' : 'inherit';

@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import which from 'which';
 import { LedgerError } from '#core';
-import type { Environment } from '#local';
+import { findEngineProgram, trailThrough, type Environment } from '#local';
 import { holdsAny, isEngineProgram } from './engine-program.js';
 import type { Place } from './engine-command.js';
 import { chdirFlag, Engine, type EngineName } from './engine.js';
@@ -39,6 +38,7 @@ async function versionOf(
   const quiet = {
     ...env,
     ...NO_STEP_OUTPUT,
+    ...trailThrough(program, env),
     // Terraform would otherwise ask its makers for the newest version, and wait for the answer.
     CHECKPOINT_DISABLE: '1',
     TF_CLI_ARGS: undefined,
@@ -68,18 +68,8 @@ export async function findEngine(
   env: Environment,
   preferred: EngineName = 'terraform',
 ): Promise<Engine> {
-  const chosen = env.TFLEDGER_ENGINE;
-  for (const name of chosen ? [chosen] : new Set([preferred, 'terraform', 'tofu'])) {
-    const found = await which(name, { path: env.PATH, nothrow: true });
-    if (found === null) continue;
-    const program = await behindSetupAction(resolve(found), env);
-    const [release, isItself] = await Promise.all([versionOf(program, place, env), isEngineProgram(program)]);
-    return new Engine(program, release.name, release.version, !isItself, release.overridden);
-  }
-  const message = chosen
-    ? `TFLEDGER_ENGINE names ${chosen}, which was not found or cannot be run.`
-    : 'Neither terraform nor tofu is on PATH.';
-  throw new LedgerError('invalid', 'no_engine', message, {
-    remedy: 'Install Terraform or OpenTofu, or set TFLEDGER_ENGINE to its path.',
-  });
+  const found = await findEngineProgram(env, { preferred, isEngine: isEngineProgram });
+  const program = await behindSetupAction(found, env);
+  const [release, isItself] = await Promise.all([versionOf(program, place, env), isEngineProgram(program)]);
+  return new Engine(program, release.name, release.version, !isItself, release.overridden);
 }

@@ -19,7 +19,7 @@ export type Home =
 
 type Elsewhere = Extract<Home, { isHosted: false }>;
 
-function homeOf({ env, ledger }: Whereabouts, backend: Backend, workspace: string): Home {
+export function homeOf({ env, ledger }: Whereabouts, backend: Backend, workspace: string): Home {
   const { type, config } = backend;
   if (type === 'cloud' || type === 'remote') {
     throw new LedgerError(

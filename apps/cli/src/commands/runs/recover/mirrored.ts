@@ -5,7 +5,14 @@ import { resolve } from 'node:path';
 import type { LedgerClient } from '#client';
 import type { RecoveryReport, RunDetail, RunJob } from '#contract';
 import { LedgerError } from '#core';
-import { describeLock, isLockOfRun, requireDead, type MirroredState, type StandingLock } from '#recorder';
+import {
+  describeLock,
+  isLockOfRun,
+  isUnitSource,
+  requireDead,
+  type MirroredState,
+  type StandingLock,
+} from '#recorder';
 import type { Connection } from '../../../connection.js';
 import { inDirectoryOf, type EngineSite } from '../../../editor.js';
 import { remark } from '../../../output/terminal.js';
@@ -98,7 +105,11 @@ export async function recoverMirrored(
   await requireDead(client, run, remark);
   const dead = { client, run, job, location };
   const isHere = job.host === hostname() && job.directory !== undefined && existsSync(job.directory);
-  for (const site of [given, ...(isHere ? [{ ...given, place: { cwd: job.directory } }] : [])]) {
+  const lacksBackend = job.terragrunt && isUnitSource(resolve(given.place.chdir ?? given.place.cwd));
+  for (const site of [
+    ...(lacksBackend ? [] : [given]),
+    ...(isHere ? [{ ...given, place: { cwd: job.directory } }] : []),
+  ]) {
     const done = await inDirectoryOf(
       connection,
       { state: run.state, location },
