@@ -31,6 +31,8 @@ export default defineConfig({
         program: '../../dist/apps/cli/src/program.js',
         'heavy-worker': '../../dist/apps/server/src/heavy/heavy-worker.js',
       },
+      // Importing one thing through these libraries' index then loads nothing else.
+      treeshake: { moduleSideEffects: [{ test: /libs\/(core|local)\/src\//, sideEffects: false }] },
       checks: { ineffectiveChunkOptimization: false, ineffectiveDynamicImport: false },
       external: new RegExp(`^(${[...INSTALLED, ...ABSENT].join('|')})(/|$)`),
       // The OpenAPI document and the errors are named after their classes.
@@ -38,7 +40,17 @@ export default defineConfig({
         entryFileNames: '[name].js',
         chunkFileNames: '[name].js',
         // Every command needs these, and each further file slows its start.
-        codeSplitting: { groups: [{ name: 'start', test: /cli\/src\/(program|output\/terminal)\.js$/ }] },
+        codeSplitting: {
+          groups: [
+            // All that tfledger-engine needs to hand a command on.
+            {
+              name: 'base',
+              priority: 1,
+              test: /libs\/(core\/src\/errors|local\/src\/(engine-path|inherited-descriptors))\.js$/,
+            },
+            { name: 'start', test: /(cli\/src\/(program|connection|output\/terminal)|run-directories)\.js$/ },
+          ],
+        },
         keepNames: true,
         comments: false,
       },

@@ -12,7 +12,7 @@ export async function commitAll(directory: string): Promise<string> {
     cwd: directory,
   });
   await git.run(['init', '--quiet', '--initial-branch=main']);
-  await git.run(['add', '--all']);
+  await git.run(['add', '--all', '--', '.', ':(exclude,glob)**/.terragrunt-cache/**']);
   await git.run(['commit', '--quiet', '--allow-empty', '--message=Change']);
   return (await git.run(['rev-parse', 'HEAD'])).stdout.trim();
 }
@@ -34,8 +34,11 @@ export class Stack {
     const { dir: cwd, env, enginePath } = this.files;
     const folders = [standInFolder('tfledger-engine'), dirname(process.execPath), process.env.PATH];
     this.cli = ledger.cliIn(this.files).with({ env: { PATH: folders.join(delimiter) } });
-    this.plain = new Program([terragrunt, '--tf-path', enginePath], { cwd, env });
-    this.recorded = new Program([terragrunt, '--tf-path', 'tfledger-engine'], { cwd, env: this.cli.env });
+    this.plain = new Program([terragrunt], { cwd, env: { ...env, TG_TF_PATH: enginePath } });
+    this.recorded = new Program([terragrunt], {
+      cwd,
+      env: { ...this.cli.env, TG_TF_PATH: 'tfledger-engine' },
+    });
   }
 
   /** Such as `app reads db as dependency.db`. */

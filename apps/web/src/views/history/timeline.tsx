@@ -46,10 +46,7 @@ function row(entry: Entry): ReactNode {
         <ChangeCounts counts={version.changes} />
         {remark && <span className="muted">{remark}</span>}
         {!inRun && (
-          <span className="fixed muted">
-            {version.copied?.timeKnown === false && 'found '}
-            <Age time={version.time} />
-          </span>
+          <Age time={version.time} verb={version.copied?.timeKnown === false ? 'found' : undefined} />
         )}
         {!inRun && <span className="timeline-actor muted">{writerOf(version)}</span>}
       </span>

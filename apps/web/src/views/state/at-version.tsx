@@ -45,7 +45,10 @@ export function AtVersion({ state, view: View, showsOpaque }: Props): ReactNode 
           {(version) => (
             <>
               <strong className="fixed">Version {version}</strong>
-              <span className="muted fixed">{formatTime(versions[version - first]?.time ?? '')}</span>
+              <span className="muted fixed">
+                {versions[version - first]?.copied?.timeKnown === false && 'found at '}
+                {formatTime(versions[version - first]?.time ?? '')}
+              </span>
               {version === latest ? <Badge>latest</Badge> : <Badge tone="warn">past</Badge>}
             </>
           )}

@@ -49,7 +49,7 @@ export function workingDirectoryOf(terragrunt: TerragruntProcess, env: Environme
 export function terragruntCommand(directory: string, env: Environment, own: string): string | undefined {
   if (!isCopy(directory)) return undefined;
   const terragrunt = runningTerragrunt();
-  if (!terragrunt) return env.TG_TF_PATH ? 'terragrunt' : `terragrunt --tf-path ${own}`;
+  if (!terragrunt) return env.TG_TF_PATH ? 'terragrunt' : `terragrunt run --tf-path ${own} --`;
   const given = flagValues(terragrunt, 'tf-path').at(-1);
-  return given === undefined ? 'terragrunt' : `terragrunt --tf-path ${quote(given)}`;
+  return given === undefined ? 'terragrunt' : `terragrunt run --tf-path ${quote(given)} --`;
 }
