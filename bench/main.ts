@@ -16,6 +16,7 @@ interface Flags {
   sizes: number[];
   versions: number;
   rounds: number;
+  states?: number;
   histories?: string;
   only?: string[];
 }
@@ -38,13 +39,13 @@ function temporaryHistories(): string {
 }
 
 function optionsFrom(flags: Flags): BenchOptions {
-  const { sizes, versions, rounds, histories = temporaryHistories(), only = [] } = flags;
+  const { sizes, versions, rounds, states, histories = temporaryHistories(), only = [] } = flags;
   const workloadOf = (size: number): Workload =>
     size < GROWTH.size
       ? { size, versions, rounds }
       : { size, versions: Math.min(versions, GROWTH.versions), rounds: Math.min(rounds, GROWTH.rounds) };
   const workloads = sizes.toSorted((a, b) => a - b).map(workloadOf) as BenchOptions['workloads'];
-  return { workloads, histories: new Histories(histories), rounds, only };
+  return { workloads, histories: new Histories(histories), rounds, states, only };
 }
 
 function formatRow({ what, unit, ours, peerName, peer, target }: Comparison): string {
@@ -80,6 +81,7 @@ const program = new Command('npm run bench --')
   ])
   .option('--versions <count>', 'versions in a history', positiveInteger, 100)
   .option('--rounds <count>', 'repeats of each measurement', positiveInteger, 7)
+  .option('--states <count>', 'states in the mirrored bucket; 400 by default', positiveInteger)
   .option('--histories <directory>', 'keep the written histories here, and reuse those that are there')
   .addOption(
     new Option(
@@ -90,7 +92,8 @@ const program = new Command('npm run bench --')
   .parse();
 
 const selected = program.args.length > 0 ? program.args : available;
-const missing = installTools(selected.includes('recorder') ? ['base', 'heavy'] : ['base']);
+const needsMoto = selected.includes('recorder') || selected.includes('mirror');
+const missing = installTools(needsMoto ? ['base', 'heavy'] : ['base']);
 if (missing.length > 0) console.error(`Benchmarks that need these will fail. ${describeMissing(missing)}`);
 process.once('SIGINT', () => void cleanUp().finally(() => process.exit(130)));
 

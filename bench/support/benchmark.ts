@@ -15,6 +15,8 @@ export interface BenchOptions {
   histories: Histories;
   /** How often to repeat a measurement that has no workload. */
   rounds: number;
+  /** How many states to mirror. */
+  states?: number;
   /** Words that pick some of the recorder's rows, such as `api` and `tofu`. */
   only: string[];
 }

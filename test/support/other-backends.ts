@@ -50,7 +50,7 @@ const signed = (service: string) => ({
 });
 
 export function s3Request(moto: Moto, path: string, init: RequestInit = {}): Promise<Response> {
-  return fetch(`${moto.url}/${path}`, { ...init, headers: signed('s3') });
+  return fetch(`${moto.url}/${path}`, { ...init, headers: { ...signed('s3'), ...(init.headers as object) } });
 }
 
 export async function dynamoRequest(moto: Moto, action: string, body: object): Promise<any> {

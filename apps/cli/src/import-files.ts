@@ -48,7 +48,7 @@ export async function about<Result>(path: string, step: () => Promise<Result>): 
 }
 
 /** By serial within a lineage. Lineages follow one another by their newest file, so the latest becomes current. */
-function inHistoryOrder(files: readonly ImportFile[]): ImportFile[] {
+export function inHistoryOrder<File extends ImportFile>(files: readonly File[]): File[] {
   const ends = new Map<string, number>();
   for (const { lineage, time } of files) ends.set(lineage, Math.max(ends.get(lineage) ?? 0, time.getTime()));
   const ordered = files.toSorted(

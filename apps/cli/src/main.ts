@@ -16,7 +16,8 @@ function withChdirAfterCommand(words: string[]): string[] {
   const [first = '', ...rest] = words;
   if (!first.startsWith('-chdir=')) return words;
   const command = rest.slice(0, 2).join(' ');
-  if (command === 'orphans remove') return [...rest, ...(rest.includes('--') ? [] : ['--']), first];
+  if (command === 'orphans remove' || rest[0] === 'migrate')
+    return [...rest, ...(rest.includes('--') ? [] : ['--']), first];
   return rest.toSpliced(['drift check', 'doubts adopt'].includes(command) ? 2 : 1, 0, first);
 }
 

@@ -10,7 +10,7 @@ export interface StateOptions extends CommonOptions {
   readonly state?: string;
 }
 
-const CHDIR_HINT = `-chdir is only for the commands that run the engine: plan, apply, destroy, resume, drift check, doubts adopt and, after --, orphans remove.
+const CHDIR_HINT = `-chdir is only for the commands that run the engine: plan, apply, destroy, resume, drift check, doubts adopt and, after --, orphans remove and migrate.
 Run the others in that directory, or name its state with --state.
 `;
 

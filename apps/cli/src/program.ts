@@ -14,7 +14,7 @@ const COMMAND_FILES = import.meta.glob<Record<string, (() => Command) | undefine
 
 /** Each folder's heading in the help, and the commands that come first under it. The others follow by name. */
 const GROUPS: Readonly<Record<string, readonly [heading: string, ...first: string[]]>> = {
-  start: ['Getting started:', 'serve', 'ui', 'env', 'import', 'export'],
+  start: ['Getting started:', 'serve', 'ui', 'env', 'mirror', 'migrate', 'import', 'export'],
   engine: ['Running the engine:', 'plan'],
   runs: ['Runs:', 'runs', 'run', 'recover'],
   history: ['History:', 'states', 'versions', 'resources', 'show', 'outputs', 'diff', 'blame', 'search'],

@@ -31,6 +31,8 @@ export interface PulledCopy {
   readonly after: number;
   /** The run whose engine has just ended its apply with success. */
   readonly applied?: string;
+  /** The file is as the backend stores it. If it is encrypted, a decrypted copy of it does not stand for it. */
+  readonly stored?: boolean;
 }
 
 /** One version of the backend's own history. They are sent oldest first. */
@@ -93,6 +95,7 @@ export const mirrorOperations = {
       ...LOCATION,
       ...AFTER,
       applied: optional(text('The run whose apply has just succeeded.', { maxLength: 36 })),
+      stored: flag('It is as the backend stores it, so a decrypted copy does not stand for it.'),
     } satisfies FieldsOf<PulledCopy>,
     upload: {},
     result: returns.json<CopyOutcome>('CopyOutcome'),

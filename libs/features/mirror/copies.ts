@@ -20,7 +20,7 @@ import {
   type VersionFacts,
 } from '#features/states';
 import { hashed, type Ledger } from '#store';
-import type { ScannedState } from '#terraform';
+import { isEncrypted, type ScannedState } from '#terraform';
 import { requireMirrorOf } from './domain/binding.js';
 import { isNewer, requireListedAfter } from './domain/order.js';
 import { hasSameObjects, isSameVersion } from './same-content.js';
@@ -38,6 +38,8 @@ export interface Copy {
   readonly facts: CopyFacts;
   readonly follows?: string;
   readonly applied?: string;
+  /** It must become the newest version in this very form, encrypted or not. */
+  readonly stored?: boolean;
   readonly lock?: { readonly who?: string; readonly operation?: string };
 }
 
@@ -142,7 +144,8 @@ async function decideCopy(decision: StateDecision, copy: Copy, withSerial: Seria
 
   const found = await scanBeside(ledger, head, file);
   const current = currentVersion(head);
-  if (current && (await isSameVersion(ledger, current, found)))
+  const isInOtherForm = copy.stored && isEncrypted(found) !== (current?.opaque === 'encrypted');
+  if (current && !isInOtherForm && (await isSameVersion(ledger, current, found)))
     return matched(decision, mirror, copy, current.version);
   if (isNewer(head, { copy: facts, after, content: found })) return added(decision, mirror, copy, found);
   for (const older of await withSerial(found.lineage, found.serial)) {

@@ -1,7 +1,7 @@
 import type { DocumentRef } from '#core';
 import { changesBetween } from '#features/states';
 import type { Ledger } from '#store';
-import type { ScannedState } from '#terraform';
+import { isEncrypted, type ScannedState } from '#terraform';
 
 /** The engine writes a state out anew when it pulls or pushes it, so bytes cannot decide. */
 export async function hasSameObjects(
@@ -26,6 +26,7 @@ export async function isSameVersion(
   found: ScannedState,
 ): Promise<boolean> {
   if (version.lineage !== found.lineage || version.serial !== found.serial) return false;
-  const isEncrypted = found.kind === 'opaque' && found.reason === 'encrypted';
-  return isEncrypted !== (version.opaque === 'encrypted') || hasSameObjects(ledger, version.document, found);
+  return (
+    isEncrypted(found) !== (version.opaque === 'encrypted') || hasSameObjects(ledger, version.document, found)
+  );
 }

@@ -1,4 +1,4 @@
-import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
 import { pipeline, Readable } from 'node:stream';
 import type { Fetch, FetchRequest, FetchResponse } from '#client';
 import { LedgerError, messageOf } from '#core';
@@ -95,6 +95,12 @@ async function send(
  */
 export const nodeFetch: Fetch = async (url, request) =>
   send(new URL(url), request, () => backendCertificates(process.env));
+
+/** For a library that makes its own requests. Undefined where no proxy is on the way. */
+export async function thirdPartyAgent(url: URL): Promise<Agent | undefined> {
+  const proxy = proxyFor(url, process.env);
+  return proxy && (await import('./proxy-agent.js')).proxyAgent(proxy, url.protocol === 'https:', {});
+}
 
 /** For any other service: through the same proxy, but without the certificates that are meant for the ledger. */
 export const thirdPartyFetch: Fetch = async (url, request) => send(new URL(url), request, () => ({}));

@@ -58,6 +58,10 @@ export interface OpaqueState extends StateFile {
 
 export type ScannedState = ReadableState | OpaqueState;
 
+export function isEncrypted(state: ScannedState): boolean {
+  return state.kind === 'opaque' && state.reason === 'encrypted';
+}
+
 /** Unique in a state, and worded as the engine's plans word it. */
 export function objectName({ address, deposed }: { address: string; deposed?: string }): string {
   return deposed === undefined ? address : `${address} (deposed object ${deposed})`;

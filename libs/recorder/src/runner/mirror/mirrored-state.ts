@@ -1,6 +1,6 @@
 import type { CopyOutcome } from '#contract';
 import { LedgerError } from '#core';
-import { scanState, type PlanFile } from '#terraform';
+import { scanState, type Backend, type PlanFile } from '#terraform';
 import { encryptsState } from '../directory/encryption.js';
 import type { WorkingDirectory } from '../directory/working-directory.js';
 import { persistently } from '../persistently.js';
@@ -27,6 +27,9 @@ function versionName(bytes: Buffer | undefined): string {
 export class MirroredState {
   readonly backend: EngineBackend;
   readonly location: string;
+  /** The backend's settings, credentials included. */
+  readonly config: Backend['config'];
+  readonly isEncrypted: boolean;
   /** A pull decrypts, so a state that OpenTofu encrypts is copied only on request. */
   readonly isCopied: boolean;
   /** As last pulled. */
@@ -39,6 +42,8 @@ export class MirroredState {
     this.location = mirror.location;
     this.backend = new EngineBackend(setup);
     const isEncrypted = engine.name === 'tofu' && encryptsState(workingDirectory, settings.env);
+    this.config = mirror.backend.config;
+    this.isEncrypted = isEncrypted;
     this.isCopied = !isEncrypted || /^(1|true)$/i.test(settings.env[COPY_ENCRYPTED] ?? '');
   }
 

@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { LedgerError } from '#core';
+import type { MigrateOptions } from '../../migrate/run-migrate.js';
+import { scopeOption, stateCommand } from '../../options.js';
+
+async function migrate(words: string[], options: MigrateOptions): Promise<void> {
+  const [first] = words;
+  // Otherwise `migrate NAME` would move the directory's state instead.
+  if (first !== undefined && !first.startsWith('-')) {
+    throw new LedgerError('invalid', 'bad_arguments', `"${first}" is not a flag of the engine's.`, {
+      remedy: 'Name a state with --state NAME, or several with --scope GLOB.',
+    });
+  }
+  await (await import('../../migrate/run-migrate.js')).runMigrate(words, options);
+}
+
+export function migrateCommand(): Command {
+  return stateCommand('migrate', 'make tfledger the backend of mirrored states')
+    .argument('[engine flags...]', 'after --, such as -var-file=FILE or -chdir=DIR')
+    .addOption(scopeOption('every mirrored state whose name matches, such as prod/*').conflicts('state'))
+    .option('--lock-table <name>', 'the DynamoDB table in which the old pipelines lock')
+    .option('--dry-run', 'show what would happen, and change nothing')
+    .option('--undo', 'push the newest version back to the old backend, which this directory must have again')
+    .action(migrate);
+}

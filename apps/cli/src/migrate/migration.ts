@@ -1,0 +1,44 @@
+import { hostname } from 'node:os';
+import type { Connection } from '../connection.js';
+import type { EngineSite } from '../editor.js';
+import type { LeftOut } from '../mirror/outcome.js';
+import type { OldHomes } from './old-homes.js';
+
+/** What moving any state takes, in either direction. */
+export interface Migration {
+  readonly connection: Connection;
+  readonly homes: OldHomes;
+  readonly site: EngineSite;
+  readonly lockTable?: string;
+  readonly dryRun?: boolean;
+  readonly stop: AbortSignal;
+}
+
+/** A `terraform_remote_state` data source that reads the state where it no longer is. */
+export interface Consumer {
+  readonly state: string;
+  readonly address: string;
+}
+
+export interface MoveOutcome {
+  readonly state: string;
+  /** Outside tfledger. */
+  readonly location?: string;
+  /** `ready` is a dry run's. `unchanged`: it was where it is wanted already. */
+  readonly status: 'migrated' | 'undone' | 'ready' | 'unchanged' | 'failed';
+  readonly version?: number;
+  /** Where the lock was left or, after an undo, released. */
+  readonly locks: readonly string[];
+  /** Absent when they are not known. */
+  readonly consumers?: readonly Consumer[];
+  readonly leftOut?: readonly LeftOut[];
+  readonly warnings: readonly string[];
+  readonly code?: string;
+  readonly reason?: string;
+  readonly remedy?: string;
+}
+
+/** As the engine names a lock's holder. */
+export function whoAmI(): string {
+  return [process.env.USER ?? process.env.USERNAME, hostname()].filter(Boolean).join('@');
+}
