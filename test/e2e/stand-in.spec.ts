@@ -189,6 +189,9 @@ describeWithTools([...ENGINES], 'the engine behind tfledger-engine', () => {
     await ours.run(['init', '-backend-config', 'other.hcl']);
     await ours.run(['init', '-reconfigure', `-backend-config=address=${address}`]);
     await ours.run(['state', 'pull']);
+    const computed = `locals { address = "${address}" }\nterraform {\n backend "http" { address = local.address }\n}`;
+    const tofu = new Workspace('tofu', { files: { 'main.tf': computed } });
+    await standIn(tofu, { ...ledger.cli.env, TFLEDGER_STATE: 'app' }).run(['init']);
     expect(new Set(credentials)).toEqual(new Set([undefined]));
   });
 

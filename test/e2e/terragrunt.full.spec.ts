@@ -9,7 +9,7 @@ import {
   tempDir,
   Workspace,
 } from '../support/index.js';
-import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
+import { killEngine, killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { BUCKET, S3_SETTINGS, startS3 } from '../support/other-backends.js';
 import { commitAll, INCLUDE_ROOT, Stack } from '../support/terragrunt.js';
 
@@ -91,7 +91,10 @@ describeWithTools(['terragrunt', 'terraform', 'git', 'moto_server'], 'a Terragru
         .sort();
     await stack.plain.run(APPLY_ALL);
     expect(await s3.read('app')).toContain(PHRASE);
-    // MIRROR
+    await cli.run(['mirror', `s3://${BUCKET}`]);
+    expect(await cli.json(['versions', '--state', 'web'])).toMatchObject([
+      { actor: '(outside write)', who: expect.stringContaining('@'), copied: { timeKnown: true } },
+    ]);
 
     files.write({ 'web/terragrunt.hcl': web(2) });
     const commit = await commitAll(files.dir);
@@ -134,10 +137,8 @@ describeWithTools(['terragrunt', 'terraform', 'git', 'moto_server'], 'a Terragru
       unlocks: true,
       inDoubt: [{ operation: 'create' }],
     });
-    // The API made the object whose answer never came.
-    api.objects.delete([...api.objects.keys()].at(-1)!);
     const [doubt] = await cli.json(['doubts', '--state', 'web']);
-    await cli.run(['doubts', 'dismiss', doubt.address, '--state', 'web', '--reason', 'Deleted by hand']);
+    await cli.run(['doubts', 'dismiss', doubt.address, '--state', 'web', '--reason', 'It was never made']);
     expect(idsIn((await s3.read('web'))!)).toEqual([...api.objects.keys()].sort());
     await cli.run(['resume', id, '--yes'], inWeb);
     expect(api.objects.size).toBe(5);
@@ -149,7 +150,31 @@ describeWithTools(['terragrunt', 'terraform', 'git', 'moto_server'], 'a Terragru
       inWeb,
     );
     expect(JSON.parse((await s3.read('web'))!).resources[0].instances[0].status).toBe('tainted');
-    // MIGRATE
+
+    await cli.run(['migrate', '--scope', '*', '--yes']);
+    const leftBehind = await s3.read('web');
+    files.write({ 'root.hcl': hostedIn(ledger), 'web/terragrunt.hcl': web(6) });
+    await recorded.run(['run', '--all', '--', 'init', '-reconfigure']);
+    expect((await recorded.run(APPLY_ALL)).output).not.toContain('Warning');
+    expect(api.objects.size).toBe(6);
+    expect(idsIn((await ledger.readState('web')).toString())).toEqual([...api.objects.keys()].sort());
+    expect(await s3.read('web')).toBe(leftBehind);
+    const links = await cli.json(['links', '--state', 'app']);
+    expect(links.map(({ producer, location }: any) => [producer, location])).toEqual([
+      ['db', undefined],
+      ['app', undefined],
+    ]);
+
+    files.write({ 'web/terragrunt.hcl': web(8) });
+    const again = api.hold({ method: 'POST', times: 1 });
+    const hosted = recorded.spawn(['run', '--', 'apply', '-auto-approve', '-parallelism=1'], inWeb);
+    await again.reached;
+    killEngine(hosted);
+    again.release();
+    await hosted.finished;
+    await cli.run(['resume', (await stoppedRun(ledger, 'web')).id, '--yes']);
+    expect(api.objects.size).toBe(8);
+    expect(idsIn((await ledger.readState('web')).toString())).toEqual([...api.objects.keys()].sort());
   });
 });
 

@@ -73,12 +73,15 @@ export async function findEngineProgram(env: Environment, choice: EngineChoice):
   const first = engineNamed(trail.at(-1)) ?? choice.preferred ?? 'terraform';
   const names = only ? [only] : [...new Set([first, ...ENGINE_NAMES])];
   let passed: string | undefined;
-  for (const program of [...candidates, ...names.flatMap((name) => programsNamed(name, env))]) {
-    if (isStandIn(program)) continue;
-    if (!trail.includes(program) || (await isEngine(program))) return program;
-    passed ??= program;
+  for (const name of names) {
+    for (const program of [...candidates.splice(0), ...programsNamed(name, env)]) {
+      if (isStandIn(program)) continue;
+      if (!trail.includes(program) || (await isEngine(program))) return program;
+      passed ??= program;
+    }
+    // The call may be a provisioner's and not the wrapper's own, so that gets a second try before the other engine.
+    if (passed && trail.indexOf(passed) === trail.lastIndexOf(passed)) break;
   }
-  // It need not have called us back: the engine behind it may have, from a provisioner.
   if (passed) return passed;
   throw noEngine(
     only

@@ -6,6 +6,8 @@ import { readEach } from './files.js';
 import { WorkingDirectory } from './working-directory.js';
 
 const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
+const UNKNOWN = { address: '' };
+const SETS_ADDRESS = /\bbackend\s+"?http"?\s*\{(?:\$\{[^{}]*\}|[^{}])*?\baddress\s*=/;
 
 /** The value of a `-backend-config` is one setting, or the name of a file of them. */
 function settingsIn(value: string, directory: string): Backend['config'][] {
@@ -17,7 +19,7 @@ function settingsIn(value: string, directory: string): Backend['config'][] {
       : declaredBackends('backend.tf', `terraform {\nbackend "http" {\n${text}\n}\n}\n`);
   const read = readEach([resolve(directory, value)], asBlock);
   // A pipe cannot be looked into, and may name any server.
-  return read.length > 0 ? read.map(({ config }) => config) : [{ address: '' }];
+  return read.length > 0 ? read.map(({ config }) => config) : [UNKNOWN];
 }
 
 /**
@@ -29,14 +31,20 @@ export function httpAddresses(
   env: Environment,
   init?: EngineArguments,
 ): string[] | undefined {
-  const { declaredBackend, backend } = new WorkingDirectory(directory, env);
+  const workingDirectory = new WorkingDirectory(directory, env);
+  const { declaredBackend, backend } = workingDirectory;
   const leavesOld = init?.isOn('reconfigure');
   const backends = [declaredBackend, ...(backend && !leavesOld ? [backend] : [])].filter(
     ({ type }) => type === 'http',
   );
   if (backends.length === 0) return undefined;
   const given = init && declaredBackend.type === 'http' ? init.values('backend-config').reverse() : [];
+  // OpenTofu allows an expression there, whose value only `init` finds.
+  const isComputed =
+    declaredBackend.config.address === undefined &&
+    workingDirectory.find((_name, text) => SETS_ADDRESS.exec(text) ?? []).length > 0;
   const configs = [
+    ...(isComputed && init ? [UNKNOWN] : []),
     ...given.flatMap((value) => settingsIn(value, directory)),
     ...backends.map(({ config }) => config),
   ];
