@@ -6,7 +6,7 @@ import { readEach } from './files.js';
 import { WorkingDirectory } from './working-directory.js';
 
 const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
-const UNKNOWN = { address: '' };
+const UNKNOWN: Backend['config'] = { address: '' };
 const SETS_ADDRESS = /\bbackend\s+"?http"?\s*\{(?:\$\{[^{}]*\}|[^{}])*?\baddress\s*=/;
 
 /** The value of a `-backend-config` is one setting, or the name of a file of them. */
