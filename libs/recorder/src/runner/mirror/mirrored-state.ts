@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import type { CopyOutcome } from '#contract';
 import { LedgerError } from '#core';
-import { scanState, serverOf, type PlanFile } from '#terraform';
+import { scanState, serverOf, type Backend, type PlanFile } from '#terraform';
 import { encryptsState } from '../directory/encryption.js';
 import { persistently } from '../persistently.js';
 import { notify, type RunSettings } from '../settings.js';
@@ -22,6 +22,9 @@ function versionName(bytes: Buffer | undefined): string {
 export class MirroredState {
   readonly backend: EngineBackend;
   readonly location: string;
+  /** The backend's settings, credentials included. */
+  readonly config: Backend['config'];
+  readonly isEncrypted: boolean;
   /** A pull decrypts, so a state that OpenTofu encrypts is copied only on request. */
   readonly isCopied: boolean;
   /** As last pulled. */
@@ -36,6 +39,8 @@ export class MirroredState {
     this.server = serverOf(mirror.backend, mirror.location, settings.env, hostname());
     this.backend = new EngineBackend(setup);
     const isEncrypted = engine.name === 'tofu' && encryptsState(workingDirectory, settings.env);
+    this.config = mirror.backend.config;
+    this.isEncrypted = isEncrypted;
     this.isCopied = !isEncrypted || /^(1|true)$/i.test(settings.env[COPY_ENCRYPTED] ?? '');
   }
 
