@@ -68,7 +68,7 @@ describe('mirroring a directory', () => {
     const skipped = [
       'unsaved_state',
       'other_location',
-      'bad_state_name',
+      'bad_location',
       'state_hosted',
       'not_importable',
       'only_backups',

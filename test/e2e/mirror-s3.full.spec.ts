@@ -25,6 +25,8 @@ describeWithTools(['moto_server'], 'mirroring a bucket', () => {
     const { ledger, moto, front, cli, serials, put } = await estate();
     await ledger.writeState('hosted', numbered(1));
     for (const serial of [1, 2]) await put('net/terraform.tfstate', numbered(serial));
+    // Unlike S3, moto lists delete markers apart, so only their time can place them.
+    await nextSecond();
     await deleteObject(moto, 'net/terraform.tfstate');
     await put('net/terraform.tfstate', numbered(3));
     // A deleted state does not take the name of a living one, though it is listed first.
@@ -299,9 +301,9 @@ describeWithTools(['moto_server', 'terraform', 'tofu'], 'mirroring what engines 
           dependants: ['terraform_data.app'],
         },
       ]);
-      expect((await cli.json(['impact', 'terraform_data.db', '--state', 'db'])).readers).toMatchObject([
-        { state: 'app' },
-      ]);
+      expect((await cli.run(['impact', 'terraform_data.db', '--state', 'db'])).stdout).toContain(
+        'app reads this state as data.terraform_remote_state.db',
+      );
       expect(await shown()).not.toContain(secret);
     }
   });

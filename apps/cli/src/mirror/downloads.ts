@@ -6,6 +6,8 @@ import { beginsLikeState, notAState, requireState } from './state-content.js';
 const MB = 1024 * 1024;
 /** What all downloads together may hold. A larger version has it alone. */
 const BUDGET_BYTES = 64 * MB;
+/** The semaphore takes a step for each free unit at every release, so the units must be few. */
+const UNIT_BYTES = 64 * 1024;
 const MAX_VERSION_BYTES = 1024 * MB;
 const START_BYTES = 16 * 1024;
 /** Above these sizes, an object's start is looked at before the rest is fetched. */
@@ -24,7 +26,7 @@ type Settled<Value> = PromiseSettledResult<Value>;
 
 /** Reads versions within one budget of memory. */
 export class Downloads {
-  private readonly budget = new Semaphore(BUDGET_BYTES);
+  private readonly budget = new Semaphore(weightOf(BUDGET_BYTES));
 
   /** `readAhead` is how many versions of one state are fetched at a time. */
   constructor(
@@ -107,5 +109,5 @@ export class Downloads {
 }
 
 function weightOf(size: number): number {
-  return Math.min(Math.max(size, 1), BUDGET_BYTES);
+  return Math.ceil(Math.min(Math.max(size, 1), BUDGET_BYTES) / UNIT_BYTES);
 }

@@ -6,7 +6,7 @@ import type { StoredVersion } from './source.js';
 export const MIGRATION_OPERATION = 'tfledger migrate';
 
 const NEVER_WRITES = ['OperationTypePlan'];
-const MAX_LABEL_LENGTH = 512;
+const MAX_LABEL_LENGTH = 400;
 const FOREVER = '9999';
 
 /** The seconds in which a lock may have stood, both ends included. */

@@ -2,7 +2,7 @@ import type { LedgerClient } from '#client';
 import type { Mirror } from '#contract';
 import { hasCode, LedgerError, retry, retryable } from '#core';
 import { copyHistory, type Copying } from './copy-history.js';
-import { NAME_REFUSALS, remedyForName, type NamePreview } from './naming.js';
+import { NAME_REFUSALS, remedyForName, requireNameable, type NamePreview } from './naming.js';
 import { emptyTally, type Outcome, type Tally } from './outcome.js';
 import { pendingVersions } from './pending.js';
 import { warningsSinceMove } from './since-move.js';
@@ -113,6 +113,7 @@ export class LocationMirror {
     const { client, downloads, into, preview } = this.mirroring;
     const { location, name, versions, obstacle } = this.history;
     if (obstacle) throw obstacle;
+    requireNameable(location);
     const known = await client?.mirrors.find(location);
     if (client && known) return this.catchUp(client, known);
 

@@ -1,16 +1,28 @@
 import type { LedgerClient } from '#client';
 import { hasCode, LedgerError } from '#core';
 
+const MAX_LOCATION_LENGTH = 2048;
 const ANOTHER_NAME = 'Mirror it alone under another prefix: tfledger mirror LOCATION --into PREFIX/';
 
 /** The codes with which a name is refused. */
 export const NAME_REFUSALS = [
+  'bad_location',
   'bad_state_name',
   'other_location',
   'state_hosted',
   'other_name',
   'out_of_scope',
 ];
+
+/** The server takes no such location, even to look it up. */
+export function requireNameable(location: string): void {
+  if (/\p{Cc}/u.test(location) || location.length > MAX_LOCATION_LENGTH)
+    throw new LedgerError(
+      'invalid',
+      'bad_location',
+      'Its key or path holds a control character, or is too long.',
+    );
+}
 
 /** Gives out names as `mirrors.open` would, and binds none. */
 export class NamePreview {
