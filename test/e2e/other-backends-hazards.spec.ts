@@ -1,6 +1,15 @@
 import { cpSync, renameSync, rmSync, statSync } from 'node:fs';
-import { describeWithTools, HTTP_BACKEND, Ledger, stateOf, tempDir, Workspace } from '../support/index.js';
-import { killEverything } from '../support/kills.js';
+import { LedgerClient } from '#client';
+import {
+  describeWithTools,
+  HTTP_BACKEND,
+  Ledger,
+  RestApi,
+  stateOf,
+  tempDir,
+  Workspace,
+} from '../support/index.js';
+import { killEverything, stoppedRun } from '../support/kills.js';
 import { killedApply, mirroredSite, things } from '../support/mirrored-runs.js';
 import { BACKEND_SECRET, OTHER_BACKENDS, startHttp } from '../support/other-backends.js';
 import { decryptEverything } from '../support/stored-payloads.js';
@@ -34,6 +43,53 @@ describeWithTools(['terraform', 'tofu'], 'a state has one home', () => {
       { name: 'hosted' },
       { name: 'one', version: 1, mirror: {} },
     ]);
+  });
+
+  it('does not copy a state to a name that a limited token chose, until that is accepted', async () => {
+    const ledger = await Ledger.start();
+    const { token } = await ledger.api('/tokens', { body: { name: 'dev', role: 'planner', scope: 'dev/*' } });
+    const workspace = new Workspace('terraform', { files: { 'main.tf': DATA } });
+    await workspace.apply();
+    const location = `file://${workspace.path('terraform.tfstate')}`;
+    await ledger.api('/states/dev%2Fx/mirror', { token, body: { location } });
+    const cli = ledger.cliIn(workspace);
+    for (const args of [['plan'], ['taint', 'terraform_data.a'], ['mirror', '.']])
+      expect((await cli.attempt(args)).output).toContain('A token with the scope dev/* has named');
+    expect(await decryptEverything(ledger)).not.toContain('clear-canary');
+
+    await cli.run(['plan', '--state', 'dev/x']);
+    await cli.run(['plan']);
+  });
+
+  it("does not send the ledger's token to an address that only init is given", async () => {
+    const [ledger, other] = await Promise.all([Ledger.start(), RestApi.start()]);
+    const workspace = new Workspace('terraform', { files: { 'main.tf': DATA, 'backend.tf': HTTP_BACKEND } });
+    const env = { TF_CLI_ARGS_init: `-backend-config=address=${other.url}/things/state` };
+    await ledger.cliIn(workspace).attempt(['plan', '--state', 'x'], { env });
+    expect(other.requests.length).toBeGreaterThan(0);
+    expect(other.requests.flatMap(({ headers }) => headers.authorization ?? [])).toEqual([]);
+  });
+
+  it('applies nothing to a backend that the state has left while the plan waited', async () => {
+    const { api, cli } = await mirroredSite('terraform', await startHttp(), 1);
+    await cli.run(['apply', '-auto-approve']);
+    const destroy = cli.spawn(['destroy'], { input: null });
+    await destroy.waitForOutput(/Enter a value/);
+    await cli.run(['migrate', '--yes']);
+    destroy.child.stdin!.end('yes\n');
+    expect(await destroy.finished).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('has moved from'),
+    });
+    expect(api.objects.size).toBe(1);
+    expect(await cli.json(['runs'])).toMatchObject([{ needsRecovery: false }, {}]);
+  });
+
+  it('resumes a run in its own workspace only', async () => {
+    const { api, workspace, cli, run } = await killedApply('terraform', await OTHER_BACKENDS.local.start());
+    await workspace.run(['workspace', 'new', 'prod']);
+    expect((await cli.attempt(['resume', run.id, '--yes'])).stderr).toContain('not where pay lives');
+    expect([api.objects.size, (await cli.json(['states'])).length]).toEqual([2, 1]);
   });
 
   it('does not create a ledger unasked', async () => {
@@ -88,6 +144,57 @@ describeWithTools(['terraform', 'tofu'], 'what another backend really holds', ()
     ]);
   });
 
+  it("keeps a colleague's later change to the very objects that a dead run updated", async () => {
+    const site = await mirroredSite('terraform', await OTHER_BACKENDS.local.start());
+    const { ledger, api, workspace, cli, held } = site;
+    await workspace.apply();
+    workspace.write({ 'main.tf': things(api, 2, 'two') });
+    const hold = api.hold({ method: 'PUT', skip: 1, times: 1 });
+    const apply = cli.spawn(['apply', '-auto-approve', '-parallelism=1']);
+    await hold.reached;
+    killEverything(apply);
+    hold.release();
+    await stoppedRun(ledger, 'pay');
+    workspace.write({ 'main.tf': things(api, 2, 'hotfix') });
+    await workspace.apply();
+    const fixed = await held();
+    await cli.run(['recover', '--yes']);
+    expect(await held()).toEqual(fixed);
+    expect(await cli.json(['versions'])).toMatchObject(Array(2).fill({ actor: '(outside write)' }));
+  });
+
+  it('gives each staged edit its own file, and none once the backend has been written', async () => {
+    const { ledger, workspace, cli } = await mirroredSite('terraform', await OTHER_BACKENDS.local.start());
+    await cli.run(['apply', '-auto-approve']);
+    const client = new LedgerClient({ url: ledger.url, token: ledger.token });
+    const stage = async (index: number) =>
+      (await client.edits.taint('pay', { target: [`restapi_object.thing[${index}]`], stage: true })).staged!;
+    const [first, second] = [await stage(0), await stage(1)];
+    workspace.write({ first: Buffer.from(await client.mirrors.exportStaged('pay', first)).toString() });
+    await workspace.run(['state', 'push', 'first']);
+    await cli.run(['plan']);
+    expect(await cli.json(['resources'])).toMatchObject([{ tainted: true }, { tainted: false }]);
+    expect(await cli.json(['versions'])).toMatchObject([{}, { operation: 'taint' }]);
+    await expect(client.mirrors.exportStaged('pay', second)).rejects.toMatchObject({
+      code: 'nothing_staged',
+    });
+  });
+
+  it('pushes nothing over a state that was emptied while it asked', async () => {
+    const { workspace, cli, heldIds } = await mirroredSite('terraform', await OTHER_BACKENDS.local.start());
+    await cli.run(['apply', '-auto-approve']);
+    await cli.run(['taint', 'restapi_object.thing[0]']);
+    const rollback = cli.spawn(['rollback', '1'], { input: null });
+    await rollback.waitForOutput(/\[y\/N\]/);
+    await workspace.run(['destroy', '-auto-approve']);
+    rollback.child.stdin!.end('y\n');
+    expect(await rollback.finished).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('has changed since'),
+    });
+    expect(await heldIds()).toEqual([]);
+  });
+
   it("leaves a lock that is not the dead run's", async () => {
     const backend = await startHttp();
     const { api, workspace, cli } = await killedApply('terraform', backend);
@@ -118,16 +225,13 @@ describeWithTools(['terraform', 'tofu'], 'what another backend really holds', ()
   });
 
   it('writes a file elsewhere, which the plain engine can push', async () => {
-    const { ledger, api, workspace, cli, run, heldIds } = await killedApply(
-      'terraform',
-      await startHttp(),
-    );
+    const { ledger, api, workspace, cli, run, heldIds } = await killedApply('terraform', await startHttp());
     const away = `${workspace.dir}-away`;
     renameSync(workspace.dir, away);
     const { file, staged } = await ledger.cli
       .json(['recover', run.id, '--yes'])
       .finally(() => renameSync(away, workspace.dir));
-    expect([staged, statSync(file).mode & 0o777]).toEqual([true, 0o600]);
+    expect([staged, statSync(file).mode & 0o777]).toEqual([expect.any(String), 0o600]);
     await workspace.run(['force-unlock', '-force', 'any']);
     await workspace.run(['state', 'push', file]);
     expect(await heldIds()).toEqual([...api.objects.keys()].sort());
@@ -185,6 +289,9 @@ describeWithTools(['tofu'], 'secrets of another backend', () => {
     expect(await cli.json(['runs'])).toMatchObject([{ status: 'succeeded', needsRecovery: false }]);
     expect(await cli.json(['versions'])).toEqual([]);
     expect((await cli.attempt(['taint', 'terraform_data.a'])).stderr).toContain('no copy to edit');
+    await cli.run(['plan']);
+    const { lineage } = JSON.parse(workspace.read('terraform.tfstate'));
+    expect(await decryptEverything(ledger)).not.toContain(lineage);
 
     await cli.run(['taint', 'terraform_data.a'], { env: { TFLEDGER_COPY_ENCRYPTED: '1' } });
     expect(await cli.json(['resources'])).toMatchObject([{ tainted: true }]);

@@ -37,6 +37,7 @@ describe('the state in tfledger.yaml', () => {
   it('is that of the directory which -chdir names', async () => {
     const cwd = tempDir('rules');
     mkdirSync(join(cwd, 'inner'));
+    writeFileSync(join(cwd, 'inner/backend.tf'), 'terraform {\n backend "http" {}\n}');
     writeFileSync(join(cwd, 'tfledger.yaml'), 'state: other');
     expect((await ledger.cli.attempt(['plan', '-chdir=inner'], { cwd })).stderr).toContain(
       'No state is named',

@@ -177,7 +177,7 @@ export const ROUTES: Record<string, Row> = {
   'POST /api/v1/states/:state/mirror/confirmation': onHosted(WRITERS, 'state_hosted', (location) => ({
     body: { location, listed: 'a' },
   })),
-  'GET /api/v1/states/:state/mirror/staged': { roles: PLANNERS, endsIn: 'nothing_staged' },
+  'GET /api/v1/states/:state/mirror/staged': { roles: PLANNERS, endsIn: 'nothing_staged', query: 'edit=a' },
   'POST /api/v1/states/:state/migration': onHosted(WRITERS, 'state_hosted', (location) => ({
     body: { location, expectedVersion: 2 },
   })),

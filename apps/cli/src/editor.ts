@@ -8,7 +8,7 @@ import { onStandardError, placeOf, runSettings } from './run-settings.js';
 
 interface Outcome {
   readonly version?: number;
-  readonly staged?: boolean;
+  readonly staged?: string;
 }
 
 /** Changes a state wherever it lives. */
@@ -78,7 +78,7 @@ export function withEditor<Result>(
           mirrored.requireCopied();
           const outcome = await edit({ stage: true });
           return outcome.staged
-            ? { ...outcome, staged: undefined, version: await mirrored.pushStaged({ lock: true }) }
+            ? { ...outcome, staged: undefined, version: await mirrored.pushStaged(outcome.staged) }
             : outcome;
         },
       });

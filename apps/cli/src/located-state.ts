@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { requireTrustedName } from '#contract';
 import { hasCode } from '#core';
 import type { CommonOptions } from './common-options.js';
 import { hasLedger, withLedger } from './connection.js';
@@ -33,8 +34,10 @@ export async function locatedState(
     const home = knownHome(whereabouts);
     if (!home || home.isHosted) return name ?? home?.name;
     if (name !== undefined) return nameInWorkspace(name, home.workspace);
-    const location = mirrorAt(whereabouts, home)?.location;
-    return location && (await client.mirrors.find(location))?.state;
+    const located = mirrorAt(whereabouts, home);
+    const known = located && (await client.mirrors.find(located.location));
+    if (known) requireTrustedName(known, located.name);
+    return known?.state;
   }).catch((error: unknown) => {
     if (hasCode(error, 'foreign_backend', 'unknown_route')) return name;
     throw error;

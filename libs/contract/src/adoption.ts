@@ -38,6 +38,6 @@ export interface AdoptionOutcome {
   /** The version that was written. Absent in a preview. */
   readonly version?: number;
   readonly objects: readonly AdoptedObject[];
-  /** The objects wait for the engine to push them, and no version is written yet. */
-  readonly staged?: boolean;
+  /** The id under which the objects wait for the engine to push them. No version is written yet. */
+  readonly staged?: string;
 }

@@ -21,8 +21,8 @@ export interface EditOutcome {
   /** The current version: a new one, unless `objects` is empty. */
   readonly version: number;
   readonly objects: readonly ObjectIdentity[];
-  /** The edit waits for the engine to push it, and `version` is still the old one. */
-  readonly staged?: boolean;
+  /** The edit waits under this id for the engine to push it, and `version` is still the old one. */
+  readonly staged?: string;
 }
 
 export interface RollbackRequest extends EditTerms {
@@ -52,8 +52,8 @@ export interface RollbackPreview {
 export interface RollbackOutcome {
   /** The new version. */
   readonly version: number;
-  /** The edit waits for the engine to push it, and `version` is still the old one. */
-  readonly staged?: boolean;
+  /** The edit waits under this id for the engine to push it, and `version` is still the old one. */
+  readonly staged?: string;
 }
 
 const TAINT = {

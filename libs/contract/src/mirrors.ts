@@ -1,4 +1,4 @@
-import { hasCode } from '#core';
+import { hasCode, LedgerError } from '#core';
 import type { Transport } from './client/transport.js';
 import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
@@ -22,6 +22,8 @@ export interface Mirror {
   readonly checkedAt?: string;
   /** The last of the backend's versions that `tfledger mirror` has dealt with. */
   readonly listed?: ListedVersion;
+  /** Set when its name was chosen with a token that has another, limited scope: that scope. */
+  readonly namedWithin?: string;
 }
 
 /** What the backend holds now, as the engine's `state pull` gave it. */
@@ -31,8 +33,9 @@ export interface PulledCopy {
   readonly after: number;
   /** The S3 endpoint or the machine that was read, where the location does not say. */
   readonly server?: string;
-  /** The run whose engine has just ended its apply with success. */
+  /** The run whose engine has just ended its apply. */
   readonly applied?: string;
+  readonly succeeded?: boolean;
   /** The file is as the backend stores it. If it is encrypted, a decrypted copy of it does not stand for it. */
   readonly stored?: boolean;
 }
@@ -99,7 +102,8 @@ export const mirrorOperations = {
     query: {
       ...LOCATION,
       ...READING,
-      applied: optional(text('The run whose apply has just succeeded.', { maxLength: 36 })),
+      applied: optional(text('The run whose apply has just ended.', { maxLength: 36 })),
+      succeeded: flag('That apply succeeded.'),
       stored: flag('It is as the backend stores it, so a decrypted copy does not stand for it.'),
     } satisfies FieldsOf<PulledCopy>,
     upload: {},
@@ -130,6 +134,7 @@ export const mirrorOperations = {
   exportStaged: operation('GET /states/:state/mirror/staged', {
     summary: 'The state file of the staged edit, for the engine to push; secrets included',
     needs: 'read-raw',
+    query: { edit: label("The `staged` of the edit's answer.") },
     result: returns.file(),
   }),
   migrate: operation('POST /states/:state/migration', {
@@ -149,6 +154,18 @@ export const mirrorOperations = {
     result: returns.json<Mirror>('Mirror'),
   }),
 };
+
+/**
+ * Any planner can name any location within its own scope, and read what is then copied there. So before a state is
+ * copied under a name that was only looked up, that must be the `expected` one, or one that no such token chose.
+ */
+export function requireTrustedName({ state, location, namedWithin }: Mirror, expected?: string): void {
+  if (namedWithin === undefined || state === expected) return;
+  const message = `A token with the scope ${namedWithin} has named ${location} ${state}, and could read what is copied there.`;
+  throw new LedgerError('conflict', 'untrusted_name', message, {
+    remedy: `If that is right, run "tfledger plan --state ${state}" in its directory. If not, delete and purge ${state}.`,
+  });
+}
 
 const NO_STATE = new Uint8Array();
 
@@ -182,8 +199,8 @@ export class MirrorsApi {
   }
 
   /** The edit becomes a version when a copy shows that the backend holds this file. */
-  exportStaged(state: string): Promise<Uint8Array> {
-    return this.transport.call(mirrorOperations.exportStaged, { state });
+  exportStaged(state: string, edit: string): Promise<Uint8Array> {
+    return this.transport.call(mirrorOperations.exportStaged, { state, edit });
   }
 
   migrate(state: string, migration: Migration): Promise<Mirror> {

@@ -60,8 +60,8 @@ export interface RecoveryReport {
   readonly unlocks: boolean;
   /** The version that was written; absent in a preview, and when none was needed. */
   readonly version?: number;
-  /** The run is fenced off, and its results wait for the engine to push them. */
-  readonly staged?: boolean;
+  /** The run is fenced off, and its results wait under this id for the engine to push them. */
+  readonly staged?: string;
   readonly changes: readonly RecoveredObject[];
   readonly inDoubt: readonly CallInDoubt[];
   readonly conflicts: readonly RecoveryConflict[];

@@ -40,6 +40,7 @@ export interface Copy {
   readonly facts: CopyFacts;
   readonly follows?: string;
   readonly applied?: string;
+  readonly succeeded?: boolean;
   /** It must become the newest version in this very form, encrypted or not. */
   readonly stored?: boolean;
   readonly lock?: { readonly who?: string; readonly operation?: string };
@@ -108,13 +109,13 @@ async function added(
     outcome: 'added',
     lineageChange: from && to && from !== to ? { from, to } : undefined,
   } as const;
-  const { staged } = mirror;
-  if (staged && (await hasSameObjects(ledger, staged.document, found))) {
+  for (const staged of mirror.staged?.toReversed() ?? []) {
+    if (!(await hasSameObjects(ledger, staged.document, found))) continue;
     const events = landed(await ledger.vaults.getJson<StateEvent[]>(staged.events), draft, copy.facts);
     return { ...base, writer: 'edit', events, author: { actor: staged.actor, runId: staged.runId } };
   }
 
-  const run = await runThatWrote(ledger, mirror, found, copy.applied);
+  const run = await runThatWrote(ledger, mirror, found, copy);
   const author = run ? { actor: run.head.job.actor, runId: run.id } : OUTSIDE;
   const byAuthor = { ...decision, caller: author };
   const data = { ...copy.lock, copy: copy.facts };
@@ -161,13 +162,20 @@ async function decideCopy(decision: StateDecision, copy: Copy, withSerial: Seria
   return matched(decision, mirror, overtaken(copy), undefined);
 }
 
-/** A copy may be the last thing that a run waited for: its recovery, or a write that its runner could not read. */
-async function settleWriter(ledger: Ledger, { author, events }: Decided): Promise<void> {
-  const run = author?.runId === undefined ? undefined : await runsOf(ledger).find(author.runId);
-  if (!author || !run) return;
+/** A copy may be the last thing that a run waited for: its recovery, or a look at the backend that its runner could not take. */
+async function settleApplies(
+  ledger: Ledger,
+  { mirror }: StateHead,
+  { author, events }: Decided,
+): Promise<void> {
   const recovered = events.find((event) => event.type === 'StateRecovered');
-  if (recovered?.data.records === run.head.records) await settle(ledger, run, author.actor, 'recovered');
-  else if (run.head.ending) await settleIfSaved(ledger, run, author.actor);
+  for (const id of mirror?.applies ?? []) {
+    const run = await runsOf(ledger).find(id);
+    if (!run) continue;
+    if (id === author?.runId && recovered?.data.records === run.head.records)
+      await settle(ledger, run, author.actor, 'recovered');
+    else if (run.head.ending) await settleIfSaved(ledger, run, run.head.job.actor);
+  }
 }
 
 /** Takes in what another backend holds or held. Its events name whoever is found to have written it. */
@@ -188,6 +196,6 @@ export async function addCopy(
       (decided = await decideCopy({ ledger, name, head, caller: sender }, copy, withSerial)).events,
   );
   const { outcome, version = head.latest?.version ?? 0, writer, lineageChange } = decided;
-  await settleWriter(ledger, decided);
+  if (copy.facts.current || decided.author?.runId) await settleApplies(ledger, head, decided);
   return { outcome, version, writer, lineageChange };
 }

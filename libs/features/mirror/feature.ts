@@ -20,16 +20,17 @@ function copy(
   );
 }
 
-async function exportStaged(reader: StateReader): Promise<Buffer> {
-  const staged = (await reader.inspect((ledger) => stateHead(ledger, reader.state))).mirror?.staged;
+async function exportStaged(reader: StateReader, { edit }: { readonly edit: string }): Promise<Buffer> {
+  const { mirror } = await reader.inspect((ledger) => stateHead(ledger, reader.state));
+  const staged = mirror?.staged?.find(({ id }) => id === edit);
   if (staged)
     return (await reader.openRaw(({ files }) => files.document(staged.document), { via: 'staged' })).bytes;
   throw new LedgerError(
     'not-found',
     'nothing_staged',
-    `${reader.state} has no staged edit, or has changed since.`,
+    `${reader.state} has changed since the edit was staged, or has no such edit. Nothing was written.`,
     {
-      remedy: 'Make the edit again.',
+      remedy: 'Run the command again.',
     },
   );
 }

@@ -32,7 +32,9 @@ async function mirrorAt(reader: Reader, location: string): Promise<Mirror | unde
   for (const state of partitionsWithAlias(reader.tables, aliasOfLocation(location))) {
     const head = await reader.inspect((ledger) => stateHead(ledger, state));
     if (locationOf(head) !== location) continue;
-    if (inScope(reader.caller.scope, state)) return mirrorOf(state, head);
+    const [{ scope }, { namedWithin = scope } = {}] = [reader.caller, head.mirror];
+    if (inScope(scope, state))
+      return { ...mirrorOf(state, head), namedWithin: namedWithin === scope ? undefined : namedWithin };
     const message = `${location} is mirrored under a name that this token does not reach.`;
     throw new LedgerError('forbidden', 'out_of_scope', message, {
       remedy: 'Use a token whose scope covers it.',
@@ -72,7 +74,7 @@ export async function openMirror(
   };
   await requireNoOtherName();
   const { head, events } = await commitToState(ledger, state, caller, (head) =>
-    decideMirror(state, head, location),
+    decideMirror(state, head, location, caller.scope),
   );
   if (events.length > 0) await requireNoOtherName();
   return mirrorOf(state, head);

@@ -1,3 +1,4 @@
+import type { PulledCopy } from '#contract';
 import { hasCode } from '#core';
 import { isUnsettled, runsOf, runStatus, type LoadedRun } from '#features/runs';
 import type { MirrorHead } from '#features/states';
@@ -5,12 +6,16 @@ import { accountsFor, firstWorkOfApply, PlannedRun } from '#recording';
 import type { Ledger } from '#store';
 import { PlanFile, StateDraft, type ScannedState } from '#terraform';
 
+type EndedApply = Pick<PulledCopy, 'applied' | 'succeeded'>;
+
 async function wrote(
   ledger: Ledger,
   run: LoadedRun,
   found: ScannedState,
-  hasSucceeded: boolean,
+  { applied, succeeded = false }: EndedApply,
 ): Promise<boolean> {
+  const hasJustEnded = run.id === applied;
+  const hasSucceeded = hasJustEnded && succeeded;
   const { artifacts, base, job } = run.head;
   const { records } = await runsOf(ledger).history(run);
   if (!base || !(hasSucceeded || firstWorkOfApply(records))) return false;
@@ -21,22 +26,22 @@ async function wrote(
   const plan = new PlannedRun(PlanFile.open(await ledger.vaults.get(artifacts['plan-file'])));
   const before =
     stored?.kind === 'readable' && stored.formatVersion === 4 ? StateDraft.of(stored) : undefined;
-  return accountsFor({ plan, records, tapped: job.tapped }, before, StateDraft.of(found));
+  return accountsFor({ plan, records, tapped: job.tapped }, before, StateDraft.of(found), { hasJustEnded });
 }
 
-/** The apply that wrote what the backend holds, of those that may still have written. `applied` has just succeeded. */
+/** The apply that wrote what the backend holds, of those that may still have written. */
 export async function runThatWrote(
   ledger: Ledger,
   { applies = [] }: MirrorHead,
   found: ScannedState,
-  applied: string | undefined,
+  ended: EndedApply,
 ): Promise<LoadedRun | undefined> {
   for (const id of applies.toReversed()) {
     const run = await runsOf(ledger).find(id);
     if (!run || run.head.sealed) continue;
     if (!isUnsettled(run.head) && runStatus(run.head, ledger.clock()) !== 'running') continue;
     try {
-      if (await wrote(ledger, run, found, id === applied)) return run;
+      if (await wrote(ledger, run, found, ended)) return run;
     } catch (error) {
       // A run that cannot be read must not stop the copy.
       if (!hasCode(error, 'payload_damaged', 'event_damaged', 'bad_plan', 'unrecoverable_state')) throw error;

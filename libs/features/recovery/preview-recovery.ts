@@ -16,7 +16,7 @@ export interface RecoveryOutcome extends Recovery {
   readonly revision: number;
   readonly unlocks: boolean;
   readonly version?: number;
-  readonly staged?: true;
+  readonly staged?: string;
   readonly unrecoverable?: LedgerError;
   /** The doubts that it put on the state. Absent in a preview. */
   readonly raised?: readonly OpenDoubt[];

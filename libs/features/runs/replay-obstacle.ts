@@ -5,7 +5,8 @@ import type { RunView } from './run-view.js';
 /** What `tfledger replay` would refuse an apply for. Nothing, for a run that has not applied or has not stopped. */
 export function replayObstacle({ run: { head }, plan, records, isLive }: RunView): string | undefined {
   if (!head.base || !plan || isLive) return undefined;
-  if (!head.artifacts['plan-file']) return 'OpenTofu encrypted its plan';
+  if (!head.artifacts['plan-file'])
+    return 'OpenTofu encrypted its plan or its state, so no plan file is kept';
   const wasSeen = seenByTap(records, head.job.tapped, (provider) => provider);
   const unseen = plan.changes.find(({ provider }) => provider !== BUILT_IN_PROVIDER && !wasSeen(provider));
   if (unseen) {

@@ -6,8 +6,8 @@ import { commitToState, stateVault, type Caller } from './state-streams.js';
 
 export interface Edited {
   readonly head: StateHead;
-  /** The edit made no version yet, and waits for the engine to push it. */
-  readonly staged?: true;
+  /** The edit made no version yet, and waits under this id for the engine to push it. */
+  readonly staged?: string;
 }
 
 /**
@@ -27,9 +27,14 @@ export async function commitEdit(
     if (!head.mirror || !version) return decided;
     if (!stage) requireEditableHere(head);
     const kept = await (await stateVault(ledger, name, head)).putJson(decided);
-    return [{ type: 'EditStaged', data: { document: version.data.written.document, events: kept } }];
+    return [
+      {
+        type: 'EditStaged',
+        data: { id: ledger.newId(), document: version.data.written.document, events: kept },
+      },
+    ];
   });
-  return { head, staged: events[0]?.type === 'EditStaged' || undefined };
+  return { head, staged: events[0]?.type === 'EditStaged' ? events[0].data.id : undefined };
 }
 
 export function requireEditableHere(head: StateHead): void {

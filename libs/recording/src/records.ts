@@ -92,6 +92,12 @@ export interface ApplyStarted extends Timed {
   readonly type: 'ApplyStarted';
 }
 
+/** The lock that the apply's engine has in another backend. */
+export interface LockSeen extends Timed {
+  readonly type: 'LockSeen';
+  readonly id: string;
+}
+
 /** For a mutation, durable before the provider is called. */
 export interface CallStarted extends OfCall {
   readonly type: 'CallStarted';
@@ -273,6 +279,7 @@ export type RunRecord =
   | PlanRecorded
   | PlanApproved
   | ApplyStarted
+  | LockSeen
   | CallStarted
   | CallSucceeded
   | CallFailed
@@ -328,6 +335,8 @@ export interface RunContext {
     readonly copies: boolean;
     /** The run's private directory. The processes that name it on its host are the run's. */
     readonly marker?: string;
+    /** Whoever has the same one can see the run's processes. Containers and users may share a host's name and not this. */
+    readonly processTable?: string;
   };
   /** Set when the directory is one in which Terragrunt runs the engine. */
   readonly terragrunt?: {

@@ -9,7 +9,9 @@ export async function consumersOf(
   { inLedger = false } = {},
 ): Promise<Consumer[] | undefined> {
   try {
+    // A Terragrunt dependency asks the producer's own unit, and so follows its backend.
     return (await graph.links(state).all())
+      .filter(({ via }) => via === undefined)
       .filter(({ producer, location }) => producer === state && (location === undefined) === inLedger)
       .map(({ consumer, address }) => ({ state: consumer, address }));
   } catch (error) {

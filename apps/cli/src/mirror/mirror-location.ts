@@ -1,5 +1,5 @@
 import type { LedgerClient } from '#client';
-import type { Mirror } from '#contract';
+import { requireTrustedName, type Mirror } from '#contract';
 import { hasCode, LedgerError, retry, retryable } from '#core';
 import { copyHistory, type Copying } from './copy-history.js';
 import { NAME_REFUSALS, remedyForName, requireNameable, type NamePreview } from './naming.js';
@@ -115,6 +115,7 @@ export class LocationMirror {
     if (obstacle) throw obstacle;
     requireNameable(location);
     const known = await client?.mirrors.find(location);
+    if (known) requireTrustedName(known, (into + name).normalize('NFC'));
     if (client && known) return this.catchUp(client, known);
 
     const probe = await downloads.probe(this.history);

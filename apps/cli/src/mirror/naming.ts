@@ -12,6 +12,7 @@ export const NAME_REFUSALS = [
   'state_hosted',
   'other_name',
   'out_of_scope',
+  'untrusted_name',
 ];
 
 /** The server takes no such location, even to look it up. */

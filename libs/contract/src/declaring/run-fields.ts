@@ -47,6 +47,7 @@ export const RUN_CONTEXT = objectOf<RunContext>({
       location: text('Where the engine keeps the state, if that is not in this ledger.'),
       copies: yesOrNo('Whether the runner copies the state before and after.'),
       marker: optional(text("The run's private directory.")),
+      processTable: optional(label("Tells whether another process can see the run's.")),
     }),
   ),
   terragrunt: optional(

@@ -54,12 +54,13 @@ export function requireSameServer(
 }
 
 /** A name on which hosted plans were only tried has no home yet. */
-export function decideMirror(name: string, head: StateHead, location: string): StateEvent[] {
+export function decideMirror(name: string, head: StateHead, location: string, scope: string): StateEvent[] {
   const { latest, lock, doubts, rejections } = head;
+  const namedWithin = scope === '*' ? undefined : scope;
   if (!(locationOf(head) ?? latest ?? lock ?? doubts ?? rejections))
-    return [{ type: 'StateMirrored', data: { location } }];
-  requireMirrorOf(name, head, location);
-  return [];
+    return [{ type: 'StateMirrored', data: { location, namedWithin } }];
+  const mirror = requireMirrorOf(name, head, location);
+  return mirror.namedWithin && !namedWithin ? [{ type: 'NameAccepted', data: { location } }] : [];
 }
 
 export function decideMigration(

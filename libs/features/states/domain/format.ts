@@ -39,6 +39,7 @@ function describeStateEvent(event: StateEvent): object {
     case 'StateDeleted':
       return { version: event.data.version, copiedBy: event.data.copy?.by };
     case 'StateMirrored':
+    case 'NameAccepted':
     case 'StateMigrated':
       return { location: event.data.location };
     case 'CopyMatched':

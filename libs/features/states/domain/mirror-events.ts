@@ -14,6 +14,7 @@ export interface CopyFacts {
 
 /** An edit of a mirrored state that the engine has yet to push. */
 export interface StagedEdit {
+  readonly id: string;
   readonly document: DocumentRef;
   /** JSON of the events that a hosted state would have got. */
   readonly events: PayloadRef;
@@ -28,7 +29,8 @@ export interface MatchedCopy {
 }
 
 export type MirrorEvent =
-  | DomainEvent<'StateMirrored' | 'StateMigrated', { readonly location: string }>
+  | DomainEvent<'StateMirrored', { readonly location: string; readonly namedWithin?: string }>
+  | DomainEvent<'NameAccepted' | 'StateMigrated', { readonly location: string }>
   | DomainEvent<'CopyMatched', MatchedCopy>
   | DomainEvent<'ApplyAnnounced', { readonly endedRuns: readonly string[] }>
   | DomainEvent<'EditStaged', StagedEdit>;

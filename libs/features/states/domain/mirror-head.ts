@@ -3,10 +3,13 @@ import { makesVersion, type StateEvent } from './events.js';
 import type { CopyFacts, StagedEdit } from './mirror-events.js';
 
 const MAX_APPLIES = 32;
+const MAX_STAGED = 8;
 
 /** What decisions need of a state whose backend is another. */
 export interface MirrorHead {
   readonly location: string;
+  /** The limited scope of the token that named it, until a token for all states has used that name. */
+  readonly namedWithin?: string;
   readonly checkedAt?: string;
   readonly listed?: CopyFacts['listed'];
   readonly server?: string;
@@ -14,7 +17,8 @@ export interface MirrorHead {
   readonly isInOrder?: boolean;
   /** The runs whose apply has started and may still matter, oldest first. It stands in for the locks that they took elsewhere. */
   readonly applies?: readonly string[];
-  readonly staged?: StagedEdit & Origin;
+  /** Edits of the newest version, oldest first. At most one of them can land. */
+  readonly staged?: readonly (StagedEdit & Origin)[];
 }
 
 export interface Home {
@@ -50,8 +54,12 @@ function evolveMirror(
       const others = mirror.applies?.filter((id) => !event.data.endedRuns.includes(id)) ?? [];
       return { ...mirror, applies: [...others, runId].slice(-MAX_APPLIES) };
     }
-    case 'EditStaged':
-      return { ...mirror, staged: { ...event.data, actor, runId: context.runId } };
+    case 'NameAccepted':
+      return { ...mirror, namedWithin: undefined };
+    case 'EditStaged': {
+      const edit = { ...event.data, actor, runId: context.runId };
+      return { ...mirror, staged: [...(mirror.staged ?? []), edit].slice(-MAX_STAGED) };
+    }
     // A staged edit holds the list of doubts as it was.
     case 'DoubtsRaised':
     case 'DoubtsRepeated':

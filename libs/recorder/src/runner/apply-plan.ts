@@ -16,6 +16,7 @@ import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
 import { StreamedApply } from './engine/streamed-apply.js';
 import { recordedChain, runEngine, type Job } from './job.js';
 import type { ReadyPlan } from './make-plan.js';
+import { OwnLock } from './mirror/own-lock.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 import type { JobOutcome } from './with-job.js';
@@ -89,7 +90,7 @@ async function copyAfter({ mirrored, recording, settings }: Job, hasSucceeded: b
     await recording.flush();
     if (recording.halted.aborted && hasCode(recording.halted.reason, 'recording_failed')) return;
     const { id } = recording.session;
-    await mirrored.copy({ applied: hasSucceeded ? id : undefined });
+    await mirrored.copy({ applied: id, succeeded: hasSucceeded });
     if (!hasSucceeded || !mirrored.isCopied) return;
     const { changes } = await settings.ledger.client.runs.previewRecovery(id);
     if (changes.length > 0)
@@ -122,11 +123,13 @@ export async function applyPlan(
   const progress = new Progress(job, attribution, plan);
   const readBack = readBackFor(job, ready, args, how);
   const printed = new PrintedDiagnostics();
+  const ownLock = new OwnLock(job, args);
   const output = outputFor(job, plan, args, {
     terminal,
     onReport: (report) => {
       if (isObjectChange(report.action)) readBack?.announce(report.address);
       progress.follow(report);
+      void ownLock.look();
     },
     onDiagnostic: (diagnostic) => recording.diagnose(diagnostic),
     destroying: job.command === 'destroy',
@@ -140,6 +143,7 @@ export async function applyPlan(
   const idle = stopWhenIdle(recording.halted);
   const guards = engine.isAtLeast(1, 6) ? [refuseNestedEngines(progress.isProvisioning)] : [];
   const interception = await recordedChain(job, 'apply', recorder, [
+    ownLock.intercept,
     ...guards,
     printed.intercept,
     ...file.schemaTrimming,
@@ -156,6 +160,7 @@ export async function applyPlan(
 
   recording.note({ type: 'PlanApproved', how });
   await recording.confirm({ type: 'ApplyStarted' });
+  await job.mirrored?.requireNotMigrated();
   const onError = (line: string): void => {
     printed.addLine(line);
     terminal.err(`${line}\n`);
@@ -165,6 +170,7 @@ export async function applyPlan(
   let outcome: JobOutcome | undefined;
   const conclude = async (exit: EngineExit): Promise<JobOutcome> => {
     output.end();
+    await ownLock.end();
     terminal.flush();
     for (const diagnostic of printed.diagnostics) recording.diagnose(diagnostic);
     // A run that succeeds is taken to have saved everything, so a wrapper's exit code alone is not trusted.

@@ -108,10 +108,10 @@ async function showPlan(job: Job, file: SavedPlan, args: EngineArguments): Promi
 async function recordPlan(job: Job, file: SavedPlan, json: string, plan: Plan, scope: Scope): Promise<void> {
   const { recording } = job;
   recording.note(describeAttributes(job, file, plan));
-  const stored = storedPlan(job.settings, file, json);
+  const stored = storedPlan(job, file, json);
   await Promise.all([
     recording.upload('plan-json', Buffer.from(stored.json)),
-    recording.upload('plan-file', stored.file),
+    stored.file && recording.upload('plan-file', stored.file),
   ]);
   await recording.save({ type: 'PlanRecorded', ...scope, planFileSha256: file.sha256 });
 }

@@ -17,6 +17,7 @@ import { checkWorkspaceName } from './directory/workspace-check.js';
 import { doubtsExtension } from './doubts/doubts-extension.js';
 import { absorptionNotice } from './drift/absorption-notice.js';
 import type { EngineArguments } from './engine/arguments.js';
+import { processTable } from './engine/engine-program.js';
 import type { Job } from './job.js';
 import { startRun } from './ledger.js';
 import { COPY_ENCRYPTED, MirroredState } from './mirror/mirrored-state.js';
@@ -108,6 +109,7 @@ async function startSession(setup: Setup, mirrored: MirroredState | undefined): 
         location: mirrored.location,
         copies: mirrored.isCopied,
         marker: janitor.directory,
+        processTable: await processTable(),
       },
     },
     planFileSha256: request.savedPlan?.sha256,

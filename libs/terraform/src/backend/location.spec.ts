@@ -53,8 +53,9 @@ it("finds a backend's credentials, and leaves what locates the state", () => {
     assume_role_with_web_identity: { role_arn: 'arn', web_identity_token: 'two' },
     headers: { Authorization: 'three' },
     lock_address: 'https://u:four@h/?t=five',
+    https_proxy: 'http://u:s%40x@proxy',
   };
-  expect(backendCredentials({ type: 's3', config }, { PG_CONN_STR: 'postgres://u:six@h/d' })).toEqual(
-    'one two three four five six'.split(' '),
+  expect(backendCredentials({ type: 's3', config }, { PG_CONN_STR: 'postgres://u:a%2Fb@h/d' })).toEqual(
+    'one two three four five s%40x s@x postgres://u:a%2Fb@h/d a%2Fb a/b'.split(' '),
   );
 });

@@ -66,11 +66,13 @@ export const s3Location = (bucket: string, key: string): string => `s3://${bucke
 /** `path` is absolute. */
 export const fileLocation = (path: string): string => `file://${path}`;
 
+const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 8);
+
 /** A query may tell states apart, and may as well hold a token. */
 function withoutCredentials(address: string): string | undefined {
   if (!URL.canParse(address)) return undefined;
   const { origin, pathname, search } = new URL(address);
-  const query = search && `?sha256=${createHash('sha256').update(search).digest('hex').slice(0, 8)}`;
+  const query = search && `?sha256=${shortHash(search)}`;
   return origin + pathname + query;
 }
 
@@ -135,6 +137,13 @@ export function s3Server(endpoint: string | undefined): string {
   return endpoint?.replace(/^(\w+:\/\/)?([^/]*@)?([^/?]*).*$/, '$3') || 'AWS';
 }
 
+const SCHEMES: Readonly<Record<string, string>> = { gs: 'gcs', file: 'local', https: 'http' };
+
+export function mayHold(backendType: string, location: string): boolean {
+  const [scheme = ''] = location.split(':');
+  return (SCHEMES[scheme] ?? scheme) === backendType;
+}
+
 /** Who answers for a location that does not say so itself. `machine` is this one's name. */
 export function serverOf(
   { type, config }: Backend,
@@ -142,6 +151,17 @@ export function serverOf(
   env: BackendContext['env'] = {},
   machine = '',
 ): string | undefined {
+  // Such a backend may take its server from the machine's own files, as kubernetes does.
+  if (!Object.hasOwn(LOCATORS, type)) {
+    const chosenBy = [
+      config.config_path,
+      env.KUBE_CONFIG_PATH,
+      env.KUBE_CTX,
+      env.KUBE_HOST,
+      env.CONSUL_HTTP_ADDR,
+    ];
+    return `${machine} (settings ${shortHash(JSON.stringify(chosenBy))})`;
+  }
   if (type !== 's3')
     return /^(file:|\w+:\/\/(localhost|127\.0\.0\.1|\/))/.test(location) ? machine : undefined;
   const given = [(config.endpoints as { s3?: unknown } | null | undefined)?.s3, config.endpoint];

@@ -11,7 +11,9 @@ export function deleteCommand(): Command {
       const { version } = await withLedger(options, async ({ client }) => {
         const found = await client.states.get(state);
         await requireConfirmation(
-          `Delete ${state}? The engine would then create all its objects again.`,
+          found.mirror
+            ? `Delete the copy of ${state}? ${found.mirror.location} is left alone, and the next copy brings it back.`
+            : `Delete ${state}? The engine would then create all its objects again.`,
           options,
         );
         await client.states.delete(state);

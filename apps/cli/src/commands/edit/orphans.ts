@@ -7,7 +7,7 @@ import { reasonOption, stateCommand, stateName, targetOption } from '../../optio
 import { table } from '../../output/table.js';
 import { counted, printJson, printLines, remark, report, showTime } from '../../output/terminal.js';
 import { requireConfirmation } from '../../prompt.js';
-import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../../run-settings.js';
+import { engineWords, onStandardError, withUnlocatedSettings, type RunOptions } from '../../run-settings.js';
 import type { LedgerClient } from '#client';
 
 interface RemoveOptions extends RunOptions, OrphansQuery {
@@ -77,11 +77,13 @@ async function remove(given: string[], _own: object, command: Command): Promise<
   );
   if (managed.length === 0) return options.json ? printJson(dropped) : undefined;
 
-  const { destroyOrphans } = await import('#recorder');
+  const { destroyOrphans, EngineArguments, locateAs } = await import('#recorder');
   const words = await engineWords(given, options);
-  process.exitCode = await withRunSettings(options, given, (settings) =>
-    destroyOrphans(options.json ? onStandardError(settings) : settings, managed, words),
-  );
+  process.exitCode = await withUnlocatedSettings(options, given, async (unlocated) => {
+    const args = EngineArguments.forCommand('plan', given, unlocated.env);
+    const settings = await locateAs(unlocated, args, stateName(options));
+    return destroyOrphans(options.json ? onStandardError(settings) : settings, managed, words);
+  });
   if (options.json && process.exitCode === 0) printJson([...dropped, ...managed]);
 }
 

@@ -103,7 +103,7 @@ export async function recoverRun(
     connection,
     run,
     location,
-    site ?? { place: placeOf(undefined), words: [] },
+    { ...(site ?? { place: placeOf(undefined), words: [] }), isOptional: options.dismiss },
     (check) => previewAndRecover(client, runId, options, check),
   );
 }

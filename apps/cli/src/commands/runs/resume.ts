@@ -97,9 +97,10 @@ async function resumeRun(
     return { exitCode: 0, unapproved: [], staleOutputs: [] };
   }
   const place = await placeFor(latest, await chdirIn(words), options);
-  const located = await runner.locate(
+  const located = await runner.locateAs(
     runSettings(connection, { ...options, state: latest.state }, place),
     args,
+    latest.state,
   );
   if (await recoverRun(connection, latest.id, options, { place, words }))
     remark(`Recovered run ${latest.id}.`);

@@ -7,6 +7,8 @@ export function meaningOf({ type, data }: LogEvent): string | undefined {
   switch (type) {
     case 'StateMirrored':
       return `The state lives at ${location}, and its history is kept here.`;
+    case 'NameAccepted':
+      return `This name for ${location} was chosen with a limited token, and is now accepted by one for all states.`;
     case 'StateMigrated':
       return `The state has moved here from ${location}.`;
     case 'StateCopied':

@@ -43,6 +43,17 @@ async function processesWith(isWanted: (argument: string) => boolean): Promise<n
   return names && found;
 }
 
+/** Equal in two processes that can see each other. Undefined where there is no /proc. */
+export function processTable(): Promise<string | undefined> {
+  return Promise.all([
+    readFile('/proc/sys/kernel/random/boot_id', 'utf8'),
+    readlink('/proc/self/ns/pid'),
+  ]).then(
+    ([boot, namespace]) => `${boot.trim()} ${namespace} ${process.getuid?.()}`,
+    () => undefined,
+  );
+}
+
 export function processesNaming(directory: string): Promise<number[] | undefined> {
   return processesWith((argument) => argument.includes(directory));
 }

@@ -1,9 +1,8 @@
-import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LedgerClient } from '#client';
 import type { RunDetail } from '#contract';
 import { LedgerError } from '#core';
-import { processesNaming } from '../engine/engine-program.js';
+import { processesNaming, processTable } from '../engine/engine-program.js';
 
 /** The engine of a runner that was killed has ten seconds to save its work. */
 const CLEAN_UP_MS = 15_000;
@@ -15,14 +14,14 @@ function alive(evidence: string): LedgerError {
   });
 }
 
-/** Fails if the run of a mirrored state shows a sign of life. On its own host its processes tell; elsewhere only silence does. */
+/** Fails if the run of a mirrored state shows a sign of life. Where its processes can be seen, they tell; elsewhere only silence does. */
 export async function requireDead(
   { runs }: LedgerClient,
   run: RunDetail,
   say: (text: string) => void,
 ): Promise<void> {
   const { host, mirror } = run.jobs.at(-1) ?? {};
-  const marker = host === hostname() ? mirror?.marker : undefined;
+  const marker = mirror?.processTable === (await processTable()) ? mirror?.marker : undefined;
   let processes = marker === undefined ? undefined : await processesNaming(marker);
   if (!processes && run.status === 'running')
     say(`Waiting for a sign of life from ${host ?? 'its host'}, or for its lease to pass.`);

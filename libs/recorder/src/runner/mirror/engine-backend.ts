@@ -109,7 +109,7 @@ export class EngineBackend {
     throw this.failure(answer, 'backend_unreadable', 'could not read');
   }
 
-  /** The engine refuses a file whose serial is not above the backend's, or whose lineage is another. */
+  /** Over a state that holds anything, the engine refuses a file whose serial is not above it, or whose lineage is another. */
   async push(file: Uint8Array, { lock }: { readonly lock: boolean }): Promise<void> {
     const path = join(this.access.janitor.directory, 'pushed.tfstate');
     writeFileSync(path, file, { mode: 0o600 });

@@ -2,10 +2,11 @@ import { LedgerError } from '#core';
 import { variablesNameALedger } from '#local';
 import { locateState, type Backend, type PlanFile } from '#terraform';
 import { stateAtAddress } from '../directory/backend.js';
+import { httpAddresses } from '../directory/http-addresses.js';
 import { init, requireConfiguration } from '../directory/init.js';
 import { withTools } from '../directory/with-tools.js';
 import { WorkingDirectory } from '../directory/working-directory.js';
-import type { EngineArguments } from '../engine/arguments.js';
+import { EngineArguments } from '../engine/arguments.js';
 import type { MirrorSettings, UnlocatedSettings } from '../settings.js';
 
 type Whereabouts = Pick<UnlocatedSettings, 'directory' | 'env'> & {
@@ -44,13 +45,19 @@ export function planHome(whereabouts: Whereabouts, plan: PlanFile): Home {
   return homeOf(whereabouts, plan.backend, plan.workspace);
 }
 
+/** An empty block may get its address from `TF_CLI_ARGS_init`, and the ledger's token must not go there. */
+function mayInitElsewhere({ directory, env, ledger }: Whereabouts): boolean {
+  const [address] = httpAddresses(directory, env, EngineArguments.forCommand('init', [], env)) ?? [];
+  return address !== undefined && stateAtAddress(ledger.url, address) === undefined;
+}
+
 /** As far as the directory's files tell. Undefined when only `init` can. */
 export function knownHome(whereabouts: Whereabouts): Home | undefined {
   const directory = new WorkingDirectory(whereabouts.directory, whereabouts.env);
   const [declared, initialised] = [directory.declaredBackend, directory.initialisedBackend];
   const backend = initialised ?? declared;
   const home = backend && homeOf(whereabouts, backend, directory.workspace);
-  return initialised || home?.isHosted ? home : undefined;
+  return initialised || (home?.isHosted && !mayInitElsewhere(whereabouts)) ? home : undefined;
 }
 
 /** Runs `init` if that is the only way to learn the backend's settings. */

@@ -1,3 +1,4 @@
+import { requireTrustedName } from '#contract';
 import { LedgerError } from '#core';
 import { nameInWorkspace } from '#terraform';
 import type { EngineArguments } from '../engine/arguments.js';
@@ -23,10 +24,12 @@ async function nameOfMirror(
   const name = given || (known?.state ?? mirror.name);
   if (name === undefined)
     throw noStateNamed(`The state at ${location} has no name yet. It needs one only this once.`);
-  if (known?.state === name && !known.migrated) return name;
+  if (known && !given) requireTrustedName(known, mirror.name);
+  if (known?.state === name && !known.migrated && !known.namedWithin) return name;
 
   // The server refuses whatever would mix two states, and says how to go on.
   const { state } = await mirrors.open(name, location);
+  if (known) return state;
   notify(settings, `The history of ${location} is now kept as ${state}. The state itself stays where it is.`);
   if (location.startsWith('s3:'))
     notify(
@@ -34,6 +37,23 @@ async function nameOfMirror(
       'Its history starts here. For the states of other directories, run "tfledger mirror" first, which brings their earlier versions.',
     );
   return state;
+}
+
+/** For work that was decided on `state`. Its name alone would not do, since another workspace adds to that. */
+export async function locateAs(
+  settings: UnlocatedSettings,
+  args: EngineArguments,
+  state: string,
+): Promise<RunSettings> {
+  const home = await directoryHome(settings, args);
+  const mirror = home.isHosted ? undefined : mirrorAt(settings, home);
+  if (mirror && (await settings.ledger.client.mirrors.find(mirror.location))?.state !== state) {
+    const message = `This directory, in the workspace ${mirror.workspace}, has ${mirror.location}, which is not where ${state} lives.`;
+    throw new LedgerError('invalid', 'other_state', message, {
+      remedy: "Select the state's workspace, or name its directory with -chdir=DIR.",
+    });
+  }
+  return locate({ ...settings, name: state }, args);
 }
 
 /** Finds the state that the engine is about to work on: in this ledger by its name, and elsewhere by its location. */

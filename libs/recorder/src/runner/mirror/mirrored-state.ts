@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import type { CopyOutcome } from '#contract';
+import type { CopyOutcome, PulledCopy } from '#contract';
 import { LedgerError } from '#core';
 import { scanState, serverOf, type Backend, type PlanFile } from '#terraform';
 import { encryptsState } from '../directory/encryption.js';
@@ -44,8 +44,11 @@ export class MirroredState {
     this.isCopied = !isEncrypted || /^(1|true)$/i.test(settings.env[COPY_ENCRYPTED] ?? '');
   }
 
-  /** Brings the ledger up to date with the backend. `applied` is the run whose apply has just succeeded. */
-  async copy({ applied, stop }: { applied?: string; stop?: AbortSignal } = {}): Promise<
+  /** Brings the ledger up to date with the backend. */
+  async copy({
+    stop,
+    ...apply
+  }: Pick<PulledCopy, 'applied' | 'succeeded'> & { stop?: AbortSignal } = {}): Promise<
     CopyOutcome | undefined
   > {
     if (!this.isCopied) return undefined;
@@ -55,7 +58,7 @@ export class MirroredState {
       const after = (await persistently(settings, () => mirrors.find(location)))?.version ?? 0;
       const bytes = (this.bytes = await this.backend.pull(stop));
       const copied = await persistently(settings, () =>
-        mirrors.copyPulled(settings.ledger.state, bytes, { location, after, applied, server: this.server }),
+        mirrors.copyPulled(settings.ledger.state, bytes, { ...apply, location, after, server: this.server }),
       );
       this.report(copied, after);
       if (copied.outcome !== 'older' || attempt === MAX_COPY_ATTEMPTS) return copied;
@@ -65,6 +68,17 @@ export class MirroredState {
   /** A plan may have waited for the lock, behind a write that the ledger has not seen. */
   async catchUpWith(plan: PlanFile | undefined): Promise<void> {
     if (plan && this.isCopied && versionName(plan.priorState) !== versionName(this.bytes)) await this.copy();
+  }
+
+  /** A state may move while its plan waits for approval. It cannot once the apply has started. */
+  async requireNotMigrated(): Promise<void> {
+    const { settings, location } = this;
+    const { client, state } = settings.ledger;
+    if (!(await persistently(settings, () => client.mirrors.find(location)))?.migrated) return;
+    const message = `Nothing was applied, because ${state} has moved from ${location} to tfledger.`;
+    throw new LedgerError('conflict', 'state_migrated', message, {
+      remedy: 'Make the backend block an empty backend "http" {}, run "init -reconfigure", and plan again.',
+    });
   }
 
   requireCopied(): void {
@@ -80,10 +94,13 @@ export class MirroredState {
   }
 
   /** Has the engine write the staged edit, and checks that the backend then holds it. Resolves with its version. */
-  async pushStaged(options: { readonly lock: boolean }): Promise<number> {
+  async pushStaged(id: string, holdsLock?: () => Promise<boolean>): Promise<number> {
     const { client, state } = this.settings.ledger;
-    const { version } = await client.states.get(state);
-    await this.backend.push(await client.mirrors.exportStaged(state), options);
+    // A new version drops the edit. The engine's own check would not do: it lets any file replace an empty state, and
+    // the edit may rest on a copy that somebody else sent.
+    const { version = 0 } = (await this.copy()) ?? {};
+    const file = await client.mirrors.exportStaged(state, id);
+    await this.backend.push(file, { lock: !(await holdsLock?.()) });
     await this.copy();
     // A mirror that follows the backend may have brought it in first.
     const landed = (await client.states.versions(state).all()).find((one) => one.version === version + 1);

@@ -1,8 +1,8 @@
 import { isJsonObject, parseJson, stringifyJson } from '#core';
 import { backendCredentials, backendUsesVariables, valueAt } from '#terraform';
 import { WorkingDirectory } from '../directory/working-directory.js';
+import type { Job } from '../job.js';
 import type { SavedPlan } from '../saved-plan.js';
-import type { RunSettings } from '../settings.js';
 
 /** Shorter ones would be found in ordinary values. */
 const MIN_CREDENTIAL_LENGTH = 6;
@@ -25,10 +25,10 @@ function withoutVariablesHolding(text: string, secrets: readonly string[]): stri
 
 /** A plan as it may leave this machine: without another backend's credentials, which OpenTofu may also have in variables. */
 export function storedPlan(
-  { mirror, directory, env }: RunSettings,
+  { settings: { mirror, directory, env }, mirrored }: Job,
   { contents, bytes }: SavedPlan,
   json: string,
-): { readonly file: Buffer; readonly json: string } {
+): { readonly file: Buffer | undefined; readonly json: string } {
   if (!mirror) return { file: bytes, json };
   const uses = (name: string, source: string): boolean[] => [backendUsesVariables(name, source)];
   const usesVariables = contents
@@ -38,7 +38,8 @@ export function storedPlan(
     ? backendCredentials(mirror.backend, env).filter(({ length }) => length >= MIN_CREDENTIAL_LENGTH)
     : [];
   return {
-    file: contents?.masking(secrets).withoutBackend() ?? bytes,
+    // The file holds the whole state.
+    file: mirrored?.isCopied ? (contents?.masking(secrets).withoutBackend() ?? bytes) : undefined,
     json: secrets.length > 0 ? withoutVariablesHolding(json, secrets) : json,
   };
 }

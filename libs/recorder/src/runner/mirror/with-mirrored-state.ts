@@ -1,4 +1,6 @@
 import { hasCode } from '#core';
+import { mayHold } from '#terraform';
+import { WorkingDirectory } from '../directory/working-directory.js';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { UnlocatedSettings } from '../settings.js';
 import { withTools } from '../directory/with-tools.js';
@@ -15,6 +17,9 @@ export async function withMirroredState<Result>(
   args: EngineArguments,
   use: (mirrored: MirroredState | undefined) => Promise<Result>,
 ): Promise<Result> {
+  // An unrelated directory is not to be initialised.
+  const { declaredBackend } = new WorkingDirectory(unlocated.directory, unlocated.env);
+  if (declaredBackend && !mayHold(declaredBackend.type, location)) return use(undefined);
   const home = await directoryHome(unlocated, args).catch((error: unknown) => {
     if (!hasCode(error, 'no_configuration', 'foreign_backend')) throw error;
   });

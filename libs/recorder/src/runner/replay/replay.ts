@@ -45,7 +45,7 @@ function named(names: Iterable<string>): string {
 function prepare(apply: RecordedApply): OfflineApply {
   const { run, file, plan, records } = apply;
   if (run.status === 'running') throw cannotReplay('it has not ended');
-  if (!file) throw cannotReplay('OpenTofu encrypted its plan');
+  if (!file) throw cannotReplay('OpenTofu encrypted its plan or its state, so no plan file is kept');
   const answers = new RecordedAnswers(applyRecords(apply));
   const unseen = plan.changes.find(
     ({ provider }) => provider !== BUILT_IN_PROVIDER && !answers.hasSchema(provider),

@@ -4,15 +4,8 @@ import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import type { LedgerClient } from '#client';
 import type { RecoveryReport, RunDetail, RunJob } from '#contract';
-import { LedgerError } from '#core';
-import {
-  describeLock,
-  isLockOfRun,
-  isUnitSource,
-  requireDead,
-  type MirroredState,
-  type StandingLock,
-} from '#recorder';
+import { hasCode, LedgerError, messageOf } from '#core';
+import { describeLock, isUnitSource, requireDead, type MirroredState, type StandingLock } from '#recorder';
 import type { Connection } from '../../../connection.js';
 import { inDirectoryOf, type EngineSite } from '../../../editor.js';
 import { remark } from '../../../output/terminal.js';
@@ -30,8 +23,9 @@ interface DeadRun {
   readonly location: string;
 }
 
-async function isOwn({ client, run, job }: DeadRun, lock: StandingLock | undefined): Promise<boolean> {
-  return lock !== undefined && isLockOfRun(lock, job, (await client.steps.recording(run.id)).records);
+async function isOwn({ client, run }: DeadRun, lock: StandingLock | undefined): Promise<boolean> {
+  const records = lock ? (await client.steps.recording(run.id)).records : [];
+  return records.some((record) => record.type === 'LockSeen' && record.id === lock?.id);
 }
 
 function unlockAdvice({ job }: DeadRun, { id }: StandingLock): string {
@@ -60,7 +54,7 @@ async function throughEngine(
       throw new LedgerError('conflict', 'state_locked', foreign, { remedy: unlockAdvice(dead, lock) });
   });
   if (report?.staged) {
-    const version = await mirrored.pushStaged({ lock: !(await stillOwnsLock()) });
+    const version = await mirrored.pushStaged(report.staged, stillOwnsLock);
     report = { ...report, staged: undefined, version, status: (await client.runs.get(run.id)).status };
   }
   if (foreign) remark(`${foreign} ${unlockAdvice(dead, lock)}`);
@@ -75,29 +69,31 @@ async function intoFile(
 ): Promise<Recovered | undefined> {
   const again = `run "tfledger recover ${run.id}" in the directory whose backend is ${location}`;
   remark(
-    `This is not the state's directory, so only its last copy is seen. To look at the backend and its lock, ${again}.`,
+    `The state's backend is not reached from here, so only its last copy is seen. To look at the backend and its lock, ${again}.`,
   );
   const report = await recover(() => undefined);
   if (!report?.staged) return report;
   const file = resolve(`recovered-${run.id.slice(0, 8)}.tfstate`);
-  await writeFile(file, await client.mirrors.exportStaged(run.state), { mode: 0o600 });
+  await writeFile(file, await client.mirrors.exportStaged(run.state, report.staged), { mode: 0o600 });
+  const { serial } = await client.states.get(run.state);
   const { name } = job.engine;
   remark(
     `The backend still lacks these results. They are merged into ${file}, which holds secrets.`,
     `To finish, ${again}. Or do it there by hand:`,
     `  ${name} force-unlock ID    # only if the dead run's lock still stands`,
-    `  ${name} state push ${file}    # it refuses if the state has been written since`,
+    `  ${name} state pull    # go on only if it shows ${serial === undefined ? 'no state' : `serial ${serial}`}, or a later write would be lost`,
+    `  ${name} state push ${file}`,
     'The next recorded run then sees that the run is recovered.',
   );
   return { ...report, version: undefined, file };
 }
 
-/** Recovers in the given directory or, on the run's own host, in the run's. */
+/** Recovers in the given directory or, on the run's own host, in the run's. With `isOptional` the backend may be out of reach. */
 export async function recoverMirrored(
   connection: Connection,
   run: RunDetail,
   location: string,
-  given: EngineSite,
+  given: EngineSite & { readonly isOptional?: boolean },
   recover: Recover,
 ): Promise<Recovered | undefined> {
   const { client } = connection;
@@ -115,7 +111,11 @@ export async function recoverMirrored(
       { state: run.state, location },
       site,
       async (mirrored) => mirrored && { report: await throughEngine(dead, mirrored, recover) },
-    );
+    ).catch((error: unknown) => {
+      if (!given.isOptional || !hasCode(error, 'backend_unreadable', 'init_failed', 'needs_init'))
+        throw error;
+      remark(messageOf(error));
+    });
     if (done) return done.report;
   }
   return intoFile(dead, recover);
