@@ -10,7 +10,7 @@ const OWN_NAMES = `A unit's state is named by its backend, by a ${RULES_FILE} of
 export async function dropSharedVariables(directory: string): Promise<void> {
   const names = await sharedVariables(directory, process.env);
   if (names.length === 0) return;
-  for (const name of names) delete process.env[name];
+  for (const name of names) Reflect.deleteProperty(process.env, name);
   remark(
     `tfledger: Warning: ignoring ${names.join(', ')}, which every Terragrunt unit would share. ${OWN_NAMES}`,
   );
