@@ -98,7 +98,7 @@ async function added(
   found: ScannedState,
 ): Promise<Decided> {
   const { ledger, name, head } = decision;
-  const draft = await draftVersion(ledger, name, head, await hashed(found.bytes));
+  const draft = await draftVersion(ledger, name, head, await hashed(found.bytes), found);
   const [from, to] = [currentVersion(head)?.lineage, found.lineage];
   const base = {
     outcome: 'added',

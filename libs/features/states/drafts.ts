@@ -63,11 +63,12 @@ export async function draftVersion(
   name: string,
   head: StateHead,
   upload: HashedBytes,
+  scanned?: ScannedState,
 ): Promise<Draft> {
   const { files } = ledger;
   const vault = await stateVault(ledger, name, head);
   const parent = await loadIfIntact(files, readableDocument(head));
-  const file = await files.store(vault, upload, parent);
+  const file = await files.store(vault, upload, parent, scanned);
   const previous = parent?.state.kind === 'readable' ? parent.state : undefined;
   const found = file.state.kind === 'readable' ? await inSlices(consequencesOf(previous, file.state)) : [];
 

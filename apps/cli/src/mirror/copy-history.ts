@@ -42,8 +42,10 @@ export async function copyHistory(
   const warn = (warning: string): void =>
     void (tally.warnings.includes(warning) || tally.warnings.push(warning));
   const writers = new Writers(downloads.source, history, warn);
+  // An earlier attempt may have got this far.
+  const told = new Set(tally.leftOut.map(({ id }) => id));
   const leaveOut = ({ id, time }: StoredVersion, why: Pick<LeftOut, 'code' | 'reason'>): void => {
-    if (tally.leftOut.some((earlier) => earlier.id === id)) return;
+    if (told.has(id)) return;
     tally.leftOut.push({ id, time, ...why });
     progress.leftOut(state, { id, time, ...why });
   };

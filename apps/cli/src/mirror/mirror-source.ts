@@ -1,4 +1,6 @@
 import { KeyedMutex } from '#core';
+import { whileCatchingUp } from '../catching-up.js';
+import { remark } from '../output/terminal.js';
 import { LocationMirror, type Mirroring } from './mirror-location.js';
 import { emptyTally, type Outcome } from './outcome.js';
 import type { History } from './source.js';
@@ -40,7 +42,10 @@ async function expectedStates({ client, downloads }: Pass): Promise<Map<string, 
 /** Goes through a source once. */
 export async function mirrorSource(pass: Pass): Promise<void> {
   const { downloads, concurrency, isDue, onOutcome, stop } = pass;
-  const expected = await expectedStates(pass);
+  const expected = await whileCatchingUp(
+    () => expectedStates(pass),
+    () => remark('The server is still indexing earlier versions.'),
+  );
   const waiting = new Set<string>();
   // Of two objects with one name, the first in the listing gets it.
   const names = new KeyedMutex();

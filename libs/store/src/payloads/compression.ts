@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import { brotliCompress, brotliCompressSync, brotliDecompress, constants } from 'node:zlib';
 
 /** Half of an append, so that a pack fits in one even when it does not compress. */
 export const PACK_BYTES = 256 * 1024;
@@ -11,6 +11,9 @@ const WINDOW_BITS = 19;
 const TIGHT_QUALITY = 11;
 const MAX_TIGHT_BYTES = 16 * 1024;
 
+/** Compressing this much takes less time than handing it to another thread and waiting for the answer. */
+const MAX_INLINE_BYTES = 8 * 1024;
+
 export type Compress = (bytes: Buffer) => Promise<Buffer>;
 
 export const compress: Compress = (bytes) => compressAt(QUALITY, bytes);
@@ -20,9 +23,10 @@ export const compressTightly: Compress = (bytes) =>
   compressAt(bytes.length <= MAX_TIGHT_BYTES ? TIGHT_QUALITY : QUALITY, bytes);
 
 function compressAt(quality: number, bytes: Buffer): Promise<Buffer> {
-  return promisify(brotliCompress)(bytes, {
-    params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS },
-  });
+  const params = { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS };
+  return quality === QUALITY && bytes.length <= MAX_INLINE_BYTES
+    ? Promise.resolve(brotliCompressSync(bytes, { params }))
+    : promisify(brotliCompress)(bytes, { params });
 }
 
 export function decompress(bytes: Buffer): Promise<Buffer> {

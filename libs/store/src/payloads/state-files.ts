@@ -1,5 +1,5 @@
 import { KeyedMutex, type DocumentRef } from '#core';
-import { scanInSteps, type ScannedState } from '#terraform';
+import { scanInSteps, wasScannedBeside, type ScannedState } from '#terraform';
 import { inSlices } from '../breathing.js';
 import { documentKey, type Document, type HashedBytes } from './documents/document.js';
 import { readDocument } from './documents/read-document.js';
@@ -48,8 +48,19 @@ export class StateFiles {
     return inSlices(scanInSteps(bytes, { maxDepth: this.maxDepth, previous: neighbour?.state }));
   }
 
-  async store(vault: Vault, content: HashedBytes, parent?: StateFile): Promise<StateFile> {
-    const state = await this.scan(content.bytes, parent);
+  /** `scanned` spares a second scan, if it is of these bytes and was made beside this very parent. */
+  async store(
+    vault: Vault,
+    content: HashedBytes,
+    parent?: StateFile,
+    scanned?: ScannedState,
+  ): Promise<StateFile> {
+    const isScanned =
+      scanned?.bytes === content.bytes &&
+      scanned.kind === 'readable' &&
+      parent?.state.kind === 'readable' &&
+      wasScannedBeside(parent.state, scanned);
+    const state = isScanned ? scanned : await this.scan(content.bytes, parent);
     const sharing = parent && { document: parent.document, matches: matchesOf(state) };
     const file = { document: await writeDocument(vault, content, sharing), state };
     this.cache.add(file, 'written');
