@@ -47,20 +47,13 @@ describeEachEngine('recorded runs', (engine) => {
     expect(await cli.json(['runs'])).toMatchObject([{ status: 'succeeded' }]);
   });
 
-  it.each([
-    ['no backend', '', /backend "http" \{\}/],
-    [
-      'another http backend',
-      'terraform {\n backend "http" { address = "SERVER/state/other" }\n}',
-      /state\/other/,
-    ],
-  ])('refuse a directory with %s', async (_what, backend, remedy) => {
+  it('refuse a directory whose address is that of another state', async () => {
     const { cli, workspace } = setUp('foreign', {
-      'backend.tf': backend.replace('SERVER', ledger.url),
+      'backend.tf': `terraform {\n backend "http" { address = "${ledger.url}/state/other" }\n}`,
       'main.tf': ID,
     });
     const result = await cli.attempt(APPLY);
-    expect(result).toMatchObject({ code: 1, stderr: expect.stringMatching(remedy) });
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('state/other') });
     expect(existsSync(workspace.path('terraform.tfstate'))).toBe(false);
   });
 

@@ -32,7 +32,8 @@ async function mirrorAt(reader: Reader, location: string): Promise<Mirror | unde
   for (const state of partitionsWithAlias(reader.tables, aliasOfLocation(location))) {
     const head = await reader.inspect((ledger) => stateHead(ledger, state));
     if (locationOf(head) !== location) continue;
-    const [{ scope }, { namedWithin = scope } = {}] = [reader.caller, head.mirror];
+    const { scope } = reader.caller;
+    const namedWithin = head.mirror?.namedWithin;
     if (inScope(scope, state))
       return { ...mirrorOf(state, head), namedWithin: namedWithin === scope ? undefined : namedWithin };
     const message = `${location} is mirrored under a name that this token does not reach.`;

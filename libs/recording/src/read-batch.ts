@@ -110,6 +110,7 @@ const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omi
     how: v.picklist(['prompt', 'auto-approve', 'saved-plan', 'resumed', 'no-changes']),
   }),
   ApplyStarted: recordOf<Stored.ApplyStarted>()({}),
+  LockSeen: recordOf<Stored.LockSeen>()({ id: text }),
   CallStarted: recordOf<Stored.CallStarted>()({
     call: count,
     method: text,

@@ -23,6 +23,7 @@ async function mirrorOf({ connection }: Migration, { state, location }: Move): P
 async function copyNewest(
   migration: Migration,
   move: Move,
+  server: string | undefined,
   read: () => Promise<Buffer | undefined>,
 ): Promise<CopyOutcome> {
   const { state, location } = move;
@@ -32,6 +33,7 @@ async function copyNewest(
   const copied = await migration.connection.client.mirrors.copyPulled(state, bytes, {
     location,
     after,
+    server,
     stored: true,
   });
   if (copied.outcome === 'older' || copied.version < after) throw changedMeanwhile();
@@ -55,13 +57,13 @@ async function copyFromStore(
     history,
     tally,
   );
-  return copyNewest(migration, move, () => storedBytes(downloads, move.location));
+  return copyNewest(migration, move, downloads.source.server, () => storedBytes(downloads, move.location));
 }
 
 function copyThroughEngine(migration: Migration, move: Move): Promise<CopyOutcome> {
   return throughEngine(migration, move, async (mirrored) => {
     await requireMovableByPull(mirrored);
-    return copyNewest(migration, move, () => mirrored.backend.pull());
+    return copyNewest(migration, move, mirrored.server, () => mirrored.backend.pull());
   });
 }
 

@@ -71,6 +71,7 @@ export async function copyHistory(
         after,
         id,
         time,
+        server: downloads.source.server,
         follows,
         current,
         who,

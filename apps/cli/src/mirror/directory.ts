@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, type Dirent } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
@@ -35,6 +36,7 @@ const sha256Of = (bytes: Buffer): string => createHash('sha256').update(bytes).d
 /** Local states, with their backups as older versions. A version's id is its hash, so it is known again as a backup. */
 export class Directory implements Source {
   readonly url: string;
+  readonly server = hostname();
   private readonly files = new LRUCache<string, StateFile>({
     maxSize: MAX_CACHED_FILES,
     sizeCalculation: () => 1,

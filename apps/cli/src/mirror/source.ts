@@ -26,10 +26,20 @@ export interface History {
   readonly obstacle?: LedgerError;
 }
 
+export interface SourceSettings {
+  /** The most requests under way. */
+  readonly concurrency: number;
+  /** From `workspaceRoots`. */
+  readonly roots: readonly string[];
+  readonly stop: AbortSignal;
+}
+
 /** A bucket or a directory. It is only ever read. */
 export interface Source {
   /** Such as `s3://BUCKET/PREFIX`. */
   readonly url: string;
+  /** The endpoint or the machine, named as a run names it. */
+  readonly server: string;
   histories(): AsyncIterable<History>;
   /** Whether `histories` would list a location. */
   covers(location: string): boolean;

@@ -8,8 +8,7 @@ import { Semaphore } from 'async-mutex';
 import { LedgerError } from '#core';
 import { s3Location } from '#terraform';
 import { nameOfObject, splitWorkspace } from '../names.js';
-import type { SourceSettings } from '../open-source.js';
-import { changedMeanwhile, type History, type Source, type StoredVersion } from '../source.js';
+import { changedMeanwhile, type History, type Source, type SourceSettings, type StoredVersion } from '../source.js';
 import { LOCK_SUFFIX } from '../writers.js';
 import type { Connection } from './connection.js';
 import { awsFailure, nameOfFailure } from './failures.js';
@@ -34,6 +33,7 @@ export async function readAtMost(body: Readable, limit: number): Promise<Buffer>
 /** The objects under a prefix, in every workspace. */
 export class Bucket implements Source {
   readonly url: string;
+  readonly server: string;
   private readonly requests: Semaphore;
 
   constructor(
@@ -42,6 +42,7 @@ export class Bucket implements Source {
     private readonly settings: SourceSettings,
   ) {
     this.url = s3Location(connection.bucket, prefix);
+    this.server = connection.server;
     this.requests = new Semaphore(settings.concurrency);
   }
 

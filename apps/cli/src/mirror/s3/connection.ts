@@ -1,5 +1,6 @@
 import { HeadBucketCommand, S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
 import { thirdPartyAgent } from '#local';
+import { s3Server } from '#terraform';
 
 /** S3 tells any caller there where a bucket is. */
 const FALLBACK_REGION = 'us-east-1';
@@ -9,6 +10,7 @@ export interface Connection {
   readonly bucket: string;
   readonly s3: S3Client;
   readonly region: string;
+  readonly server: string;
 }
 
 /** The SDK ignores HTTPS_PROXY, which the engine obeys. */
@@ -55,5 +57,5 @@ export async function connect(bucket: string, concurrency: number): Promise<Conn
   };
   // Following a redirect costs a second request every time, so it is left for when this has failed.
   const region = (await regionOf(bucket, config)) ?? given;
-  return { bucket, region, s3: new S3Client({ ...config, region, followRegionRedirects: true }) };
+  return { bucket, region, server: s3Server(endpoint), s3: new S3Client({ ...config, region, followRegionRedirects: true }) };
 }

@@ -29,8 +29,8 @@ export class MirroredState {
   readonly isCopied: boolean;
   /** As last pulled. */
   bytes: Buffer | undefined;
+  readonly server: string | undefined;
   private readonly settings: RunSettings;
-  private readonly server: string | undefined;
 
   constructor(setup: BackendAccess) {
     const { settings, engine, workingDirectory, mirror } = setup;
