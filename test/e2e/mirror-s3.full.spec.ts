@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deleteObject, frontOf, putObject, versionTimes } from '../support/buckets.js';
@@ -189,6 +190,34 @@ describeWithTools(['moto_server'], 'mirroring a bucket', () => {
     await deleteObject(moto, 'b.tfstate', { version });
     await cli.run(['mirror', SOURCE]);
     expect(await serials('b')).toEqual([1, 2, 1]);
+  });
+
+  it("finds the bucket's region with one request", async () => {
+    const { front, cli, put } = await estate();
+    for (const serial of [1, 2]) await put('a.tfstate', numbered(serial));
+    let redirects = 0;
+    front.fault = ({ headers }) => {
+      if (headers.authorization!.includes('/eu-west-1/')) return undefined;
+      redirects++;
+      return [301, 'PermanentRedirect', { 'x-amz-bucket-region': 'eu-west-1' }];
+    };
+    expect(await cli.run(['mirror', SOURCE])).toMatchObject({ stderr: '[1] a: 2 versions added\n' });
+    expect(redirects).toBe(1);
+  });
+
+  it('is alone in loading the SDK', async () => {
+    const { ledger, cli } = await estate();
+    const loadsSdk = async (args: string[], program = cli) => {
+      const { stderr } = await program.attempt(args, { env: { NODE_DEBUG: 'esm' } });
+      const files = new Set(stderr.match(/file:\/\/\S+?\/dist\/bundle\/[\w-]+\.js/g));
+      expect(files.size).toBeGreaterThan(1);
+      return [...files].some((file) => readFileSync(new URL(file), 'utf8').includes('AWS4-HMAC-SHA256'));
+    };
+    expect(await loadsSdk(['mirror', SOURCE])).toBe(true);
+    await ledger.kill();
+    // With no server running, a command starts one in its own process.
+    for (const args of [['--help'], ['states'], ['mirror', '.']])
+      expect(await loadsSdk(args, ledger.localCli)).toBe(false);
   });
 
   it('keeps up when versioning is suspended', async () => {

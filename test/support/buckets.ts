@@ -43,8 +43,10 @@ export interface Front {
   /** Sends the SDK here. */
   readonly env: Moto['env'];
   readonly requests: { method: string; url: string; range?: string }[];
-  /** A status and an error code to answer with, in the server's place. */
-  fault?: (request: IncomingMessage) => [number, string] | undefined | false | Promise<undefined>;
+  /** A status, an error code and any headers to answer with, in the server's place. */
+  fault?: (
+    request: IncomingMessage,
+  ) => [number, string, Record<string, string>?] | undefined | false | Promise<undefined>;
 }
 
 /** Stands before a server of the test's, to note requests and to fail some as S3 does. */
@@ -55,7 +57,7 @@ export async function frontOf({ url, env }: Moto): Promise<Front> {
     const fault = await front.fault?.(request);
     if (fault)
       return void response
-        .writeHead(fault[0])
+        .writeHead(fault[0], fault[2])
         .end(`<Error><Code>${fault[1]}</Code><Message>${fault[1]} by the test</Message></Error>`);
     const sent = forward(url + request.url, { method, headers }, (answer) =>
       answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),

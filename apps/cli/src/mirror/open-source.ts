@@ -1,14 +1,6 @@
 import { LedgerError } from '#core';
 import { Directory } from './directory.js';
-import type { Source } from './source.js';
-
-export interface SourceSettings {
-  /** The most requests under way. */
-  readonly concurrency: number;
-  /** From `workspaceRoots`. */
-  readonly roots: readonly string[];
-  readonly stop: AbortSignal;
-}
+import type { Source, SourceSettings } from './source.js';
 
 /** A key is not percent-encoded, so this is no URL to parse. */
 export function splitS3Url(url: string): { bucket: string; key: string } | undefined {

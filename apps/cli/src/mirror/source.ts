@@ -26,6 +26,14 @@ export interface History {
   readonly obstacle?: LedgerError;
 }
 
+export interface SourceSettings {
+  /** The most requests under way. */
+  readonly concurrency: number;
+  /** From `workspaceRoots`. */
+  readonly roots: readonly string[];
+  readonly stop: AbortSignal;
+}
+
 /** A bucket or a directory. It is only ever read. */
 export interface Source {
   /** Such as `s3://BUCKET/PREFIX`. */
