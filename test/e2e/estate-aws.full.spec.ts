@@ -105,6 +105,8 @@ describeEachEngine(
         };
 
         await cli.run(APPLY);
+        // A slow apply saves snapshots on its way.
+        const { version: applied } = await ledger.api('/states/estate');
         expect(await drifted()).toEqual([]);
 
         const { resources } = JSON.parse((await ledger.readState('estate')).toString());
@@ -165,7 +167,9 @@ describeEachEngine(
           expect(shown).not.toContain(JSON.stringify(secret).slice(1, -1));
         for (const [address, { id, arn, name, bucket }] of stored) {
           const [{ attributes }] = (
-            await ledger.api(`/states/estate/objects?at=1&address=${encodeURIComponent(address)}`, { token })
+            await ledger.api(`/states/estate/objects?at=${applied}&address=${encodeURIComponent(address)}`, {
+              token,
+            })
           ).items;
           expect([address, attributes.id, attributes.arn, attributes.name, attributes.bucket]).toEqual([
             address,

@@ -1,9 +1,11 @@
 import { cpSync, renameSync, rmSync, statSync } from 'node:fs';
 import { LedgerClient } from '#client';
 import {
+  CLI_PATH,
   describeWithTools,
   HTTP_BACKEND,
   Ledger,
+  Program,
   RestApi,
   stateOf,
   tempDir,
@@ -13,6 +15,7 @@ import { killEverything, stoppedRun } from '../support/kills.js';
 import { killedApply, mirroredSite, things } from '../support/mirrored-runs.js';
 import { BACKEND_SECRET, OTHER_BACKENDS, startHttp } from '../support/other-backends.js';
 import { decryptEverything } from '../support/stored-payloads.js';
+import { inTerminal } from '../support/terminal.js';
 
 const DATA = 'resource "terraform_data" "a" { input = "clear-canary-51d0" }';
 
@@ -55,7 +58,7 @@ describeWithTools(['terraform', 'tofu'], 'a state has one home', () => {
     const cli = ledger.cliIn(workspace);
     for (const args of [['plan'], ['taint', 'terraform_data.a'], ['mirror', '.']])
       expect((await cli.attempt(args)).output).toContain('A token with the scope dev/* has named');
-    expect(await decryptEverything(ledger)).not.toContain('clear-canary');
+    expect(await ledger.cli.json(['states'])).toMatchObject([{ name: 'dev/x', version: 0 }]);
 
     await cli.run(['plan', '--state', 'dev/x']);
     await cli.run(['plan']);
@@ -184,13 +187,14 @@ describeWithTools(['terraform', 'tofu'], 'what another backend really holds', ()
     const { workspace, cli, heldIds } = await mirroredSite('terraform', await OTHER_BACKENDS.local.start());
     await cli.run(['apply', '-auto-approve']);
     await cli.run(['taint', 'restapi_object.thing[0]']);
-    const rollback = cli.spawn(['rollback', '1'], { input: null });
+    const shell = new Program(['env'], { cwd: workspace.dir, env: cli.env });
+    const { command: rollback } = inTerminal(shell, [process.execPath, CLI_PATH, 'rollback', '1']);
     await rollback.waitForOutput(/\[y\/N\]/);
     await workspace.run(['destroy', '-auto-approve']);
     rollback.child.stdin!.end('y\n');
     expect(await rollback.finished).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('has changed since'),
+      output: expect.stringContaining('has changed since'),
     });
     expect(await heldIds()).toEqual([]);
   });
@@ -292,6 +296,7 @@ describeWithTools(['tofu'], 'secrets of another backend', () => {
     await cli.run(['plan']);
     const { lineage } = JSON.parse(workspace.read('terraform.tfstate'));
     expect(await decryptEverything(ledger)).not.toContain(lineage);
+    await ledger.restart();
 
     await cli.run(['taint', 'terraform_data.a'], { env: { TFLEDGER_COPY_ENCRYPTED: '1' } });
     expect(await cli.json(['resources'])).toMatchObject([{ tainted: true }]);

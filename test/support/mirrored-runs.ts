@@ -62,8 +62,8 @@ export function describeRunsOn(name: keyof typeof OTHER_BACKENDS, engine: Engine
         { actor: 'admin', operation: 'untaint', serial: (await held()).serial },
       ]);
 
-      api.objects.delete([...api.objects.keys()][0]!);
-      expect((await unnamed.attempt(['drift', 'check'])).code).toBe(2);
+      api.objects.set([...api.objects.keys()][0]!, { ...[...api.objects.values()][0], label: 'by hand' });
+      expect((await unnamed.attempt(['drift', 'check'])).stdout).toContain('"two" -> "by hand"');
 
       const before = await backend.read('pay');
       expect(await cli.json(['replay', run.id])).toMatchObject({ reproduced: true });
