@@ -129,7 +129,7 @@ export async function applyPlan(
     onReport: (report) => {
       if (isObjectChange(report.action)) readBack?.announce(report.address);
       progress.follow(report);
-      void ownLock.look();
+      ownLock.follow(report);
     },
     onDiagnostic: (diagnostic) => recording.diagnose(diagnostic),
     destroying: job.command === 'destroy',

@@ -8,7 +8,13 @@ import { Semaphore } from 'async-mutex';
 import { LedgerError } from '#core';
 import { s3Location } from '#terraform';
 import { nameOfObject, splitWorkspace } from '../names.js';
-import { changedMeanwhile, type History, type Source, type SourceSettings, type StoredVersion } from '../source.js';
+import {
+  changedMeanwhile,
+  type History,
+  type Source,
+  type SourceSettings,
+  type StoredVersion,
+} from '../source.js';
 import { LOCK_SUFFIX } from '../writers.js';
 import type { Connection } from './connection.js';
 import { awsFailure, nameOfFailure } from './failures.js';

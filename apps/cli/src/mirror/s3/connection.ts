@@ -57,5 +57,10 @@ export async function connect(bucket: string, concurrency: number): Promise<Conn
   };
   // Following a redirect costs a second request every time, so it is left for when this has failed.
   const region = (await regionOf(bucket, config)) ?? given;
-  return { bucket, region, server: s3Server(endpoint), s3: new S3Client({ ...config, region, followRegionRedirects: true }) };
+  return {
+    bucket,
+    region,
+    server: s3Server(endpoint),
+    s3: new S3Client({ ...config, region, followRegionRedirects: true }),
+  };
 }

@@ -1,9 +1,13 @@
 import type { Interceptor } from '../../tap/call.js';
 import type { EngineArguments } from '../engine/arguments.js';
+import type { Report } from '../engine/messages.js';
 import type { Job } from '../job.js';
 
 /** These die with their process, so one that stands has a holder that lives. */
 const DYING_LOCKS = /^(pg|file):/;
+
+/** A look that comes after the engine has unlocked takes the lock for a moment, so brief changes get none. */
+const SLOW_CHANGE_MS = 300;
 
 /**
  * Records which lock an apply's engine has in another backend, so that a recovery can tell it from any other. Its time
@@ -12,6 +16,8 @@ const DYING_LOCKS = /^(pg|file):/;
 export class OwnLock {
   private looking: Promise<void> | undefined;
   private hasEngineEnded = false;
+  private changesUnderWay = 0;
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly job: Job,
@@ -23,14 +29,26 @@ export class OwnLock {
     return this.job.mirrored ? this.look().then(() => next(call)) : next(call);
   };
 
-  /** Only once the engine is at work, or the look itself could take the lock from it. */
-  look(): Promise<void> {
-    return (this.looking ??= this.record());
+  /** For an apply that calls no provider through the tap. */
+  follow({ event }: Report): void {
+    if (event.startsWith('apply_')) this.changesUnderWay += event === 'apply_start' ? 1 : -1;
+    if (this.changesUnderWay > 0) this.timer ??= setTimeout(() => void this.look(), SLOW_CHANGE_MS).unref();
+    else this.cancelLook();
   }
 
   async end(): Promise<void> {
     this.hasEngineEnded = true;
+    this.cancelLook();
     await this.looking;
+  }
+
+  private cancelLook(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  private look(): Promise<void> {
+    return (this.looking ??= this.record());
   }
 
   private async record(): Promise<void> {

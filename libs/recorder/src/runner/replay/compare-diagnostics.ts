@@ -69,18 +69,26 @@ export function compareDiagnostics(
   ];
 
   const inexact = unpaired(distinct(recorded), distinct(own), keyOf);
-  const [missing, extra] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
+  const [unrepeated, extra] = unpaired(...inexact, (diagnostic) => withoutGenerated(keyOf(diagnostic)));
   const ofProviders = apply.records.flatMap((record) =>
     'diagnostics' in record ? (record.diagnostics ?? []) : [],
   );
   // The engine reports its providers' errors at its end, which a killed run never reached.
   const wasAnswered = (found: Diagnostic): boolean =>
     ofProviders.some((answered) => wordsOf(answered) === wordsOf(found));
+  // A replay never touches another backend, which may warn of its own settings.
+  const isOfBackend = (found: Diagnostic): boolean =>
+    apply.run.jobs.at(-1)?.mirror !== undefined &&
+    found.severity === 'warning' &&
+    found.address === undefined &&
+    (found.location?.block ?? 'terraform') === 'terraform' &&
+    !wasAnswered(found);
+  const missing = unrepeated.filter((found) => !isOfBackend(found));
   const unexpected = isCutShort ? extra.filter((found) => !wasAnswered(found)) : extra;
   return {
     reproduced: missing.length + unexpected.length === 0,
-    isExact: missing.length === inexact[0].length,
-    repeated: recorded.filter((found) => !missing.includes(found)).flatMap(({ shown }) => shown ?? []),
+    isExact: unrepeated.length === inexact[0].length,
+    repeated: recorded.filter((found) => !unrepeated.includes(found)).flatMap(({ shown }) => shown ?? []),
     missing: missing.flatMap(({ shown }) => shown ?? []),
     unexpected: unexpected.map(({ severity, summary, address, range }) => ({
       ...{ severity, address },

@@ -81,7 +81,7 @@ async function intoFile(
     `The backend still lacks these results. They are merged into ${file}, which holds secrets.`,
     `To finish, ${again}. Or do it there by hand:`,
     `  ${name} force-unlock ID    # only if the dead run's lock still stands`,
-    `  ${name} state pull    # go on only if it shows ${serial === undefined ? 'no state' : `serial ${serial}`}, or a later write would be lost`,
+    `  ${name} state pull    # go on only if it shows ${serial === undefined ? 'no state' : `serial ${serial.toString()}`}, or a later write would be lost`,
     `  ${name} state push ${file}`,
     'The next recorded run then sees that the run is recovered.',
   );
