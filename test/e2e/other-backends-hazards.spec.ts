@@ -58,7 +58,7 @@ describeWithTools(['terraform', 'tofu'], 'a state has one home', () => {
     const cli = ledger.cliIn(workspace);
     for (const args of [['plan'], ['taint', 'terraform_data.a'], ['mirror', '.']])
       expect((await cli.attempt(args)).output).toContain('A token with the scope dev/* has named');
-    expect(await ledger.cli.json(['states'])).toMatchObject([{ name: 'dev/x', version: 0 }]);
+    expect(await ledger.api(`/mirror?location=${location}`)).toMatchObject({ state: 'dev/x', version: 0 });
 
     await cli.run(['plan', '--state', 'dev/x']);
     await cli.run(['plan']);
