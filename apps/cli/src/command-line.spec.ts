@@ -49,7 +49,7 @@ it("does not warn of TFLEDGER_STATE when a subcommand's --state overrides it", a
   process.env.TFLEDGER_STATE = 'in-variable';
   const words = ['remove', '--state', 'given', '--', `-chdir=${directory}`];
   await expect(run(orphansCommand(), ...words)).rejects.toBeDefined();
-  expect([requests, stderr]).toEqual([['/api/v1/states/given/orphans'], '']);
+  expect([requests, stderr]).toEqual([['/api/v1/states/given'], '']);
 });
 
 it('never puts a backup in the place of what is not a file', async () => {
