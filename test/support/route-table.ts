@@ -69,6 +69,15 @@ async function withWebhook(fixture: Fixture): Promise<Call> {
   return { params: { name } };
 }
 
+const newCheck = (): Call => ({
+  body: { name: randomUUID(), sql: 'SELECT address FROM resources', scope: 'nothing' },
+});
+
+async function withCheck({ ledger }: Fixture): Promise<Call> {
+  const { name } = await ledger.api('/checks', newCheck());
+  return { params: { name } };
+}
+
 async function withDrift(fixture: Fixture): Promise<undefined> {
   const { ledger } = fixture;
   const { id, token } = await ledger.api(api(fixture, '/runs'), {
@@ -279,6 +288,20 @@ export const ROUTES: Record<string, Row> = {
   'GET /api/v1/runs/:id/recoveries': QUERY,
   'POST /api/v1/runs/:id/recovery': { roles: WRITERS, refusesRunTokens: true, body: { force: true } },
   'POST /api/v1/runs/:id/spool': { roles: WRITERS, refusesRunTokens: true, endsIn: 'bad_spool' },
+
+  'POST /api/v1/query': { ...LIST, body: { sql: 'SELECT state FROM resources' } },
+  'GET /api/v1/query/tables': { roles: READERS, scope: 'any' },
+  'POST /api/v1/checks': { ...STORE_ADMIN, prepare: () => Promise.resolve(newCheck()) },
+  'PUT /api/v1/checks/:name/blocking': { ...STORE_ADMIN, body: { blocking: true }, prepare: withCheck },
+  'DELETE /api/v1/checks/:name': { ...STORE_ADMIN, prepare: withCheck },
+  'GET /api/v1/checks': { roles: READERS, scope: 'any' },
+  'GET /api/v1/violations': {
+    ...LIST,
+    prepare: async ({ ledger, state }) => {
+      await ledger.api('/checks', { body: { name: randomUUID(), sql: 'SELECT 1', scope: state } });
+    },
+  },
+  'GET /api/v1/runs/:id/checks': QUERY,
 
   'GET /api/v1/states/:state/doubts': QUERY,
   'GET /api/v1/states/:state/doubts/evidence': { roles: PLANNERS },

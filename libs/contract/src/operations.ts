@@ -1,6 +1,7 @@
 import { accessOperations } from './access.js';
 import { adminOperations } from './admin.js';
 import { auditOperations } from './audit.js';
+import { checkOperations } from './checks.js';
 import type { RestOperation } from './declaring/operation.js';
 import { doubtOperations } from './doubts.js';
 import { driftOperations } from './drift.js';
@@ -9,6 +10,7 @@ import { graphOperations } from './graph.js';
 import { lockOperations } from './locks.js';
 import { mirrorOperations } from './mirrors.js';
 import { orphanOperations } from './orphans.js';
+import { queryOperations } from './query.js';
 import { recordingOperations } from './recording.js';
 import { recoveryOperations } from './recovery.js';
 import { resourceOperations } from './resources.js';
@@ -23,6 +25,8 @@ export const REST_OPERATIONS: Readonly<Record<string, Readonly<Record<string, Re
   states: stateOperations,
   mirrors: mirrorOperations,
   resources: resourceOperations,
+  query: queryOperations,
+  checks: checkOperations,
   runs: runOperations,
   recording: recordingOperations,
   recovery: recoveryOperations,

@@ -7,7 +7,13 @@ import { operation, returns } from './declaring/operation.js';
 import type { RunSummary } from './runs.js';
 
 export type WebhookTopic =
-  'run.failed' | 'run.interrupted' | 'drift.detected' | 'lock.forced' | 'doubt.raised';
+  | 'run.failed'
+  | 'run.interrupted'
+  | 'drift.detected'
+  | 'lock.forced'
+  | 'doubt.raised'
+  | 'violation.started'
+  | 'violation.ended';
 
 export interface CreateWebhook {
   readonly name: string;
@@ -68,6 +74,8 @@ const WEBHOOK_TOPICS: readonly WebhookTopic[] = [
   'drift.detected',
   'lock.forced',
   'doubt.raised',
+  'violation.started',
+  'violation.ended',
 ];
 
 const ADMINS = { needs: 'administer', wholeStore: true } as const;

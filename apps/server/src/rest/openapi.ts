@@ -62,7 +62,12 @@ function responseOf({ kind, name, mediaType = 'application/json' }: ResultForm):
       unread: reference('UnreadStates'),
     },
   };
-  const schema = { json: reference(name), events: reference(name), page, file: FILE }[kind];
+  const schema = {
+    json: reference(name),
+    events: reference(name),
+    page,
+    file: name ? reference(name) : FILE,
+  }[kind];
   return {
     '2XX': {
       description: 'Success',

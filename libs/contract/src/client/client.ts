@@ -1,6 +1,7 @@
 import { AccessApi } from '../access.js';
 import { AdminApi } from '../admin.js';
 import { AuditApi } from '../audit.js';
+import { ChecksApi } from '../checks.js';
 import { DoubtsApi } from '../doubts.js';
 import { DriftApi } from '../drift.js';
 import { EditsApi } from '../edits.js';
@@ -8,6 +9,7 @@ import { GraphApi } from '../graph.js';
 import { LocksApi } from '../locks.js';
 import { MirrorsApi } from '../mirrors.js';
 import { OrphansApi } from '../orphans.js';
+import { QueryApi } from '../query.js';
 import { RecordingApi } from '../recording.js';
 import { ResourcesApi } from '../resources.js';
 import { RunsApi } from '../runs.js';
@@ -23,6 +25,8 @@ export class LedgerClient {
   readonly states: StatesApi;
   readonly mirrors: MirrorsApi;
   readonly resources: ResourcesApi;
+  readonly query: QueryApi;
+  readonly checks: ChecksApi;
   readonly runs: RunsApi;
   readonly steps: StepsApi;
   readonly recording: RecordingApi;
@@ -44,6 +48,8 @@ export class LedgerClient {
     this.states = new StatesApi(transport);
     this.mirrors = new MirrorsApi(transport);
     this.resources = new ResourcesApi(transport);
+    this.query = new QueryApi(transport);
+    this.checks = new ChecksApi(transport);
     this.runs = new RunsApi(transport);
     this.steps = new StepsApi(transport);
     this.recording = new RecordingApi(transport);

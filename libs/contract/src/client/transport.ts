@@ -54,7 +54,7 @@ export class Transport {
   readonly url: string;
   private readonly token: string | RenewingClientOptions['token'];
   private readonly fetch: Fetch;
-  private readonly onUnread: ClientOptions['onUnread'];
+  readonly onUnread: ClientOptions['onUnread'];
 
   constructor({ url, token, fetch: given, onUnread }: ClientOptions | RenewingClientOptions) {
     this.onUnread = onUnread;
@@ -98,12 +98,13 @@ export class Transport {
   async *download<Input extends object>(
     operation: RestOperation<Input, AsyncIterable<Uint8Array>>,
     input: NoInfer<Input>,
+    signal?: AbortSignal,
   ): AsyncGenerator<Uint8Array> {
-    const reader = (await this.send(operation, requestOf(operation, input))).body?.getReader();
+    const reader = (await this.send(operation, requestOf(operation, input), signal)).body?.getReader();
     if (!reader) return;
     try {
       for (;;) {
-        const next = await this.reaching(undefined, () => reader.read());
+        const next = await this.reaching(signal, () => reader.read());
         if (next.done) return;
         yield next.value as Uint8Array;
       }

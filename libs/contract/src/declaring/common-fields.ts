@@ -14,6 +14,10 @@ export const AT = {
   at: optional(text('A version, a time, or an age such as 2d. The newest version by default.')),
 };
 
+export const TIME = { at: optional(text('A time, or an age such as 2d. Now by default.')) };
+
+export const SQL = { sql: text("One SELECT, in SQLite's dialect.", { maxLength: 50_000 }) };
+
 export const REVEAL = { reveal: flag('Show secrets. Closed to readers, and recorded.') };
 
 export const TARGETS = { target: optional(listOf(text('Only what these targets select.'))) };

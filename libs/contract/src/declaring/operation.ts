@@ -43,6 +43,12 @@ export const returns = {
   file: (mediaType = 'application/json'): ResultForm<Uint8Array> => ({ kind: 'file', mediaType }),
   /** A file that is too large to hold. */
   download: (mediaType: string): ResultForm<AsyncIterable<Uint8Array>> => ({ kind: 'file', mediaType }),
+  /** JSON of an exported type, which is sent while it is being made. */
+  streamed: (name: string): ResultForm<AsyncIterable<Uint8Array>> => ({
+    kind: 'file',
+    name,
+    mediaType: 'application/json',
+  }),
   nothing: (): ResultForm<void> => ({ kind: 'nothing' }),
 };
 

@@ -17,6 +17,8 @@ export const TOPICS = [
   'drift.detected',
   'lock.forced',
   'doubt.raised',
+  'violation.started',
+  'violation.ended',
 ] as const;
 
 export type Topic = (typeof TOPICS)[number];

@@ -17,7 +17,7 @@ function addCommand(): Command {
     .addOption(
       repeatable(
         '--topic <topic>',
-        'only run.failed, run.interrupted, drift.detected, lock.forced or doubt.raised',
+        'only run.failed, run.interrupted, drift.detected, lock.forced, doubt.raised, violation.started or violation.ended',
       ),
     )
     .addOption(scopeOption("only these states, such as 'prod/*'"))
