@@ -10,6 +10,8 @@ const FEATURES = [
   'graph',
   'drift',
   'secrets',
+  'query',
+  'checks',
   'webhooks',
   'overview',
 ];
@@ -23,7 +25,8 @@ const LIBRARIES = {
   store: ['terraform'],
   redaction: ['terraform', 'contract', 'store'],
   bus: ['contract', 'store', 'redaction'],
-  features: ['terraform', 'recording', 'contract', 'store', 'redaction', 'bus'],
+  features: ['terraform', 'recording', 'contract', 'store', 'redaction', 'bus', 'sql'],
+  sql: ['local'],
   'rules-file': [],
   local: ['contract'],
   recorder: ['terraform', 'recording', 'contract', 'rules-file', 'local'],
@@ -115,7 +118,7 @@ module.exports = {
     forbid(
       'clients-reach-the-server-through-the-api',
       { path: '^apps/(web|cli)/' },
-      { path: '^libs/(store|redaction|bus|features)/' },
+      { path: '^libs/(store|redaction|bus|sql|features)/' },
     ),
     forbid(
       'the-ui-uses-only-the-client',

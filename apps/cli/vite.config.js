@@ -30,6 +30,7 @@ export default defineConfig({
         'tfledger-engine': '../../dist/apps/cli/src/engine-main.js',
         program: '../../dist/apps/cli/src/program.js',
         'heavy-worker': '../../dist/apps/server/src/heavy/heavy-worker.js',
+        'sql-process': '../../dist/libs/sql/src/process/main.js',
       },
       // Importing one thing through these libraries' index then loads nothing else.
       treeshake: { moduleSideEffects: [{ test: /libs\/(core|local)\/src\//, sideEffects: false }] },

@@ -18,6 +18,7 @@ const GROUPS: Readonly<Record<string, readonly [heading: string, ...first: strin
   engine: ['Running the engine:', 'plan'],
   runs: ['Runs:', 'runs', 'run', 'recover'],
   history: ['History:', 'states', 'versions', 'resources', 'show', 'outputs', 'diff', 'blame', 'search'],
+  query: ['SQL and checks:', 'query', 'checks'],
   graph: ['The graph:'],
   edit: ['Changing a state:', 'taint', 'untaint', 'orphans', 'rollback', 'locks'],
   findings: ['Drift and secrets:'],

@@ -7,6 +7,7 @@ import { graphFeature } from '#features/graph';
 import { historyFeature } from '#features/history';
 import { mirrorFeature } from '#features/mirror';
 import { overviewFeature } from '#features/overview';
+import { queryFeature } from '#features/query';
 import { recoveryFeature, RUN_RULES, settleIfSaved } from '#features/recovery';
 import { runsFeature, schemasReactor } from '#features/runs';
 import { secretsFeature, secretsReactor } from '#features/secrets';
@@ -26,6 +27,7 @@ const FEATURES: readonly Feature<StateProjection>[] = [
   graphFeature,
   driftFeature,
   secretsFeature,
+  queryFeature,
   webhooksFeature,
   overviewFeature,
 ];

@@ -46,12 +46,18 @@ function runLeaseMs(env: Environment): number {
 }
 
 export function readLimits(env: Environment): Limits {
-  const { maxStateBytes, maxDepth, maxNameLength } = DEFAULT_LIMITS;
+  const { maxStateBytes, maxDepth, maxNameLength, query } = DEFAULT_LIMITS;
   return {
     maxStateBytes: wholeNumber(env, 'TFLEDGER_MAX_STATE_MB', maxStateBytes / MEGABYTE, 2000) * MEGABYTE,
     maxDepth: wholeNumber(env, 'TFLEDGER_MAX_DEPTH', maxDepth, 1000),
     maxNameLength: wholeNumber(env, 'TFLEDGER_MAX_NAME_LENGTH', maxNameLength, 1000),
     runLeaseMs: runLeaseMs(env),
+    query: {
+      seconds: wholeNumber(env, 'TFLEDGER_QUERY_SECONDS', query.seconds, 600),
+      memoryMb: wholeNumber(env, 'TFLEDGER_QUERY_MEMORY_MB', query.memoryMb, 1_000_000),
+      rows: wholeNumber(env, 'TFLEDGER_QUERY_ROWS', query.rows, 1_000_000_000),
+      concurrency: wholeNumber(env, 'TFLEDGER_QUERY_CONCURRENCY', query.concurrency, 64),
+    },
   };
 }
 

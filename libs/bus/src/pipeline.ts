@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import type { AccessRule, Operation } from '#contract';
 import {
   EVERY_STATE,
@@ -8,7 +9,7 @@ import {
   requireWithinRun,
   type Principal,
 } from '#core';
-import { producersOfScope, Reader, Redactors } from '#redaction';
+import { producersOfScope, Reader, Redactors, type Redactor } from '#redaction';
 import {
   isAnyHeavy,
   partitionsInScope,
@@ -46,6 +47,7 @@ export interface HeavyQueries {
 }
 
 const TOO_HEAVY = Symbol('too heavy');
+const MAX_KEPT_REDACTORS = 32;
 const HEAVY_UPLOAD_BYTES = 16 * 1024 * 1024;
 
 function scopeOf(caller: Principal, { scope = EVERY_STATE }: CommonInput): Principal {
@@ -169,7 +171,7 @@ export class Pipeline {
       caller,
       reveal: input.reveal,
       revealed: new Set<string>(),
-      hiding: new Map(),
+      hiding: new LRUCache<string, Promise<Redactor>>({ max: MAX_KEPT_REDACTORS }),
     };
     if (options.fromStreams) return new Reader({ ...reading, unread: new Set() });
 

@@ -17,9 +17,9 @@ export function unreadAt(
   return new Set([...unread].filter((name) => isState(name) && inScope(caller.scope, name)));
 }
 
-/** Adds the field `unread` to an answer that needs it. */
+/** Adds the field `unread` to an answer that needs it. A stream names them itself. */
 export function namingUnread(result: unknown, unread: ReadonlySet<string>): unknown {
-  if (unread.size === 0) return result;
+  if (unread.size === 0 || Symbol.asyncIterator in Object(result)) return result;
   const named: UnreadStates = { count: unread.size, states: [...unread].sort().slice(0, MAX_NAMED_STATES) };
   return { ...(result as object), unread: named };
 }

@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
 import { cursorNumber, cursorNumbers, mapPageInTurn, pageOf, type Paging } from '#bus';
 import type { DriftedAttribute, DriftFinding, DriftQuery, Page, ScopeDriftQuery } from '#contract';
-import { EVERY_STATE } from '#core';
-import { historiesOf, latestRevision } from '#features/history';
+import { EVERY_STATE, type JsonValue } from '#core';
+import { historiesOf, latestRevision, revisionUpTo } from '#features/history';
 import { redactorOfRunId } from '#features/runs';
 import { deletedStates } from '#features/states';
 import { diffsThrough, Reader, shownPath, type Redactor, type Shown, type StateReader } from '#redaction';
@@ -77,7 +77,11 @@ async function findingOf(
 }
 
 /** A finding comes from a run, so that run's secrets are hidden in it, also before they are the state's. */
-async function shownPage(reader: Reader, page: Page<FindingRow>): Promise<Page<Shown<DriftFinding>>> {
+async function shownThrough<Item>(
+  reader: Reader,
+  page: Page<FindingRow>,
+  show: (...finding: Parameters<typeof findingOf>) => Promise<Item>,
+): Promise<Page<Item>> {
   const read = await reader.inspect(observationReader);
   const redactors = new Map<string, Redactor>();
   return mapPageInTurn(page, async (row) => {
@@ -87,8 +91,46 @@ async function shownPage(reader: Reader, page: Page<FindingRow>): Promise<Page<S
       redactors.get(key) ??
       (row.first_run === '' ? await ofState.hiding() : await redactorOfRunId(ofState, row.first_run));
     redactors.set(key, redactor);
-    return findingOf(ofState, redactor, row, await read(row));
+    return show(ofState, redactor, row, await read(row));
   });
+}
+
+function shownPage(reader: Reader, page: Page<FindingRow>): Promise<Page<Shown<DriftFinding>>> {
+  return shownThrough(reader, page, findingOf);
+}
+
+/** With the object as it was found, unless it is gone or the state already has that. */
+type FoundObject = Partial<DriftFinding> & { readonly type: string; readonly actual?: JsonValue };
+
+/** The findings that are open now, or were at a moment, with only what was known of them then. */
+export async function driftOpenAt(
+  reader: StateReader,
+  then?: { readonly time: string; readonly version: number },
+): Promise<Shown<FoundObject>[]> {
+  const { tables, state } = reader;
+  const isOpen = then
+    ? sql<boolean>`first_seen <= ${then.time} AND (ending IS NULL OR ended_at > ${then.time})`
+    : sql<boolean>`ending IS NULL`;
+  const page = {
+    items: tables.all(findings.where('state', '=', state).where(isOpen).orderBy('id')),
+    nextCursor: null,
+  };
+  const { items } = await shownThrough(reader, page, async (ofState, redactor, row, drift) => {
+    const { type, after, beforeMarks, afterMarks, planned } = drift;
+    const marks = [...beforeMarks, ...afterMarks];
+    const isAbsorbed = row.absorbed_version !== null && row.absorbed_version <= (then?.version ?? Infinity);
+    const isNews = after !== null && !planned && !isAbsorbed;
+    const actual = isNews ? redactor.value({ type, value: after, marks }) : undefined;
+    const found = { ...(await findingOf(ofState, redactor, row, drift)), type, actual };
+    if (!then) return found;
+    return {
+      ...found,
+      address: revisionUpTo(tables, row.history ?? 0, then.version)?.address ?? row.address,
+      lastSeen: found.lastSeen <= then.time ? found.lastSeen : undefined,
+      absorbedIn: isAbsorbed ? found.absorbedIn : undefined,
+    };
+  });
+  return items;
 }
 
 /** In the order in which they were found. Deleted states are left out. */

@@ -1,5 +1,6 @@
 export type { Credit, CreditOf } from './credit.js';
 export { historyFeature } from './feature.js';
+export { fieldChanges } from './field-changes.js';
 export { historiesOf, historyAt } from './object-histories.js';
 export { placementOf, readRevision, type Revision } from './revision.js';
 export {

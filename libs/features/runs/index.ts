@@ -15,12 +15,21 @@ export { isFromOtherBranch, planThatCounts, isApplying } from './proposals/branc
 export { keepRules, DeclaredSecrets } from './proposals/declared-secrets.js';
 export { dependenciesOfRun, dependenciesThatCount, sourcesOfDependencies } from './proposals/dependencies.js';
 export { redactorOfRunId, factsOfAll, recordSubjects, planSubjects } from './proposals/run-secrets.js';
-export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls } from './recorded-values.js';
-export { lastTappedRun, OF_RUN, openRuns, recoveredRuns, noteFindings } from './run-rows.js';
+export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls, withUnknown } from './recorded-values.js';
+export {
+  hasOpenRun,
+  lastPlannedRun,
+  lastTappedRun,
+  OF_RUN,
+  openRuns,
+  recoveredRuns,
+  noteFindings,
+} from './run-rows.js';
 export { runsOf, type LoadedRun } from './run-streams.js';
 export { explainRunLock, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';
 export { RunView } from './run-view.js';
 export type { SensitiveAttributesLearned, SensitivePath } from './domain/schemas.js';
 export { sensitivePathsIn } from './sensitive-paths.js';
 export { schemasReactor } from './share-schemas.js';
+export { modulesOfRun, providersOfRun } from './software.js';
 export { otherUnrecoveredRuns, requireNoLostLock } from './unrecovered.js';

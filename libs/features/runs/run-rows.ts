@@ -1,6 +1,6 @@
 import { sql, type Expression } from 'kysely';
 import type { QueryOptions } from '#bus';
-import { fromJson, partitionsOfStreams, SET_ASIDE, type Tables } from '#store';
+import { fromJson, partitionsOfStreams, precompiled, SET_ASIDE, type Tables } from '#store';
 import { runStream } from './domain/events.js';
 import type { RunHead } from './domain/head.js';
 import { runsFromOtherBranches } from './proposals/branches.js';
@@ -74,6 +74,21 @@ export function lastTappedRun(
   )?.id;
 }
 
+/** The state's last run that saved a plan which counts, of those that began by a time. */
+export function lastPlannedRun(
+  tables: Tables,
+  state: string,
+  upTo: string | undefined,
+): { id: string; started_at: string } | undefined {
+  const planned = ids
+    .select('started_at')
+    .where('state', '=', state)
+    .where('plan_digest', 'is not', null)
+    .where(sql<boolean>`id NOT IN ${runsFromOtherBranches}`)
+    .$if(upTo !== undefined, (all) => all.where('started_at', '<=', upTo ?? ''));
+  return tables.get(planned.orderBy('position', 'desc').limit(1));
+}
+
 /** Drift builds on runs, so it tells them what a check found. */
 export function noteFindings(tables: Tables, run: string, count: number): void {
   const check = db.updateTable('runs').where((row) => row.and({ id: run, command: 'drift-check' }));
@@ -95,6 +110,14 @@ export function recoveredRuns(
       .orderBy('position', 'desc')
       .limit(query.limit),
   );
+}
+
+const openRunOf = precompiled(({ state }: { state: string }) =>
+  ids.where('ended_at', 'is', null).where('state', '=', state).where('head', 'is not', null).limit(1),
+);
+
+export function hasOpenRun(tables: Tables, state: string): boolean {
+  return tables.get(openRunOf({ state })) !== undefined;
 }
 
 /** The recorded runs of every state that have not ended. */

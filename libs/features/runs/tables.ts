@@ -16,7 +16,7 @@ export const SCHEMA = `
   );
   CREATE INDEX runs_by_state ON runs (state);
   CREATE INDEX runs_by_plan ON runs (plan_digest) WHERE plan_digest IS NOT NULL;
-  CREATE INDEX open_runs ON runs (id) WHERE ended_at IS NULL;
+  CREATE INDEX open_runs ON runs (state) WHERE ended_at IS NULL;
   CREATE INDEX unsettled_runs ON runs (state) WHERE head ->> '$.mutatedAt' > head ->> '$.settledAt';
   CREATE TABLE run_locks (state TEXT PRIMARY KEY, run TEXT NOT NULL) WITHOUT ROWID;
 `;

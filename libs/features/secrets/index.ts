@@ -1,3 +1,3 @@
 export { secretsFeature } from './feature.js';
-export { countOverdueSecrets } from './list-secrets.js';
+export { countOverdueSecrets, listSecrets } from './list-secrets.js';
 export { SECRETS_REACTOR, secretsReactor } from './reactor.js';

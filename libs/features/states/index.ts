@@ -62,9 +62,11 @@ export {
   authorOf,
   lastReadable,
   lastWrittenAt,
+  versionAtPosition,
+  versionThen,
   versionsOfRun,
   versionsWithSerial,
   appliedSince,
 } from './version-rows.js';
 export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
-export { findVersion, inspectVersion, isBeforeFirstVersion, openVersion } from './versions.js';
+export { findVersion, inspectVersion, isBeforeFirstVersion, listVersions, openVersion } from './versions.js';

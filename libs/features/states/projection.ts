@@ -55,6 +55,11 @@ export const statesProjection: StateProjection = {
       tables.run(
         db.insertInto('rejected_writes').values({ state, number: event.data.number, event: toJson(event) }),
       );
+    } else if (event.type === 'StateDeleted') {
+      const newest = db
+        .updateTable('versions')
+        .where((row) => row.and({ state, version: event.data.version }));
+      tables.run(newest.set({ deleted_at: event.data.copy?.listed?.time ?? event.time }));
     } else if (event.type === 'CopyMatched') {
       addWhatWasListed(tables, state, event.data);
     } else if (makesVersion(event)) {

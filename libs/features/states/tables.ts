@@ -12,7 +12,7 @@ export const SCHEMA = `
   CREATE TABLE versions (
     position INTEGER PRIMARY KEY, state TEXT NOT NULL, version INTEGER NOT NULL, time TEXT NOT NULL,
     digest TEXT NOT NULL, event TEXT NOT NULL, objects INTEGER, changes TEXT, run TEXT, git_commit TEXT,
-    output_changes INTEGER, UNIQUE (state, version)
+    output_changes INTEGER, deleted_at TEXT, UNIQUE (state, version)
   );
   CREATE INDEX versions_by_digest ON versions (digest, state);
   CREATE INDEX versions_by_run ON versions (run) WHERE run IS NOT NULL;
@@ -32,6 +32,8 @@ export interface VersionRow {
   output_changes: number | null;
   run: string | null;
   git_commit: string | null;
+  /** When the state was deleted, if that was while this was its newest version. */
+  deleted_at: string | null;
 }
 
 interface StateTables {

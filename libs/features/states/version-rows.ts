@@ -86,6 +86,17 @@ export function versionAtTime(tables: Tables, state: string, time: string | unde
   return tables.get(newest)?.version;
 }
 
+/** The version that was newest at a time, or 0, and whether the state had been deleted by then. */
+export function versionThen(
+  tables: Tables,
+  state: string,
+  time: string,
+): { version: number; deleted: boolean } {
+  const version = versionAtTime(tables, state, time) ?? 0;
+  const deletedAt = version > 0 ? rowOfVersion(tables, state, version).deleted_at : null;
+  return { version, deleted: deletedAt !== null && deletedAt <= time };
+}
+
 export function versionWithDigest(tables: Tables, state: string, digest: string): number | undefined {
   return tables.get(
     db

@@ -27,6 +27,7 @@ export {
 export { readsFormat, type RawRead } from './raw-reads.js';
 export { Reader, StateReader, type Opened } from './reader.js';
 export { diffsThrough, diffThrough } from './redacted-diff.js';
+export { redactionStamps } from './redaction-stamps.js';
 export type { Redactor } from './redactor.js';
 export { Redactors } from './redactors.js';
 export { shownPath } from './shown-path.js';

@@ -70,6 +70,11 @@ export function consumersOf(tables: Tables, producer: string): string[] {
   );
 }
 
+/** Each state with each that it reads. */
+export function readsOfStates(tables: Tables): { state: string; source: string }[] {
+  return tables.all(reads.select(['state', PRODUCER.as('source')]).where('run', '=', ''));
+}
+
 const producersInRun = precompiled(({ state, run }: { state: string; run: string }) =>
   reads.select(PRODUCER.as('source')).where('state', '=', state).where('run', '=', run),
 );

@@ -1,3 +1,4 @@
+import type { LRUCache } from 'lru-cache';
 import { getOrAdd, hasCode, requireScope, type PayloadRef, type Principal } from '#core';
 import { partitionsNamed, type Ledger, type Moment, type Tables, type View } from '#store';
 import { stateAndProducers } from './producers.js';
@@ -23,8 +24,8 @@ export interface Reading {
   moment?: Moment;
   /** States whose rows may be old or incomplete. The answer leaves them out, and the bus names them. */
   readonly unread: ReadonlySet<string>;
-  /** Each state's redactor at the moment. */
-  readonly hiding: Map<string, Promise<Redactor>>;
+  /** The redactors of the states that were last opened, at the moment. */
+  readonly hiding: LRUCache<string, Promise<Redactor>>;
   /** The caller asked to see secrets. */
   readonly reveal?: boolean;
   /** The states whose revealing has been recorded. */
@@ -60,6 +61,11 @@ export class Reader {
     const { moment } = this.reading;
     if (!moment) throw new Error('This query does not wait for the projections');
     return moment;
+  }
+
+  /** For an answer that is still being made when its handler returns. */
+  keepUntil(done: Promise<unknown>): void {
+    this.reading.view.keepUntil(done);
   }
 
   /** Fails for a state outside the caller's scope. */

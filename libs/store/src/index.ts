@@ -41,7 +41,7 @@ export {
   requireKnownState,
   type Partitions,
 } from './runtime/partitions.js';
-export { begunStates, SET_ASIDE, setAsidePartitions } from './runtime/progress.js';
+export { begunStates, projectedPositions, SET_ASIDE, setAsidePartitions } from './runtime/progress.js';
 export { loadJson, type LoggedEvent, type Projection, type ProjectionContext } from './runtime/projection.js';
 export { fromJson, isAmong, precompiled, queryBuilder, toJson, type Json } from './runtime/query-builder.js';
 export type { Reactor } from './runtime/reactors.js';

@@ -5,6 +5,8 @@ export interface Limits {
   readonly maxNameLength: number;
   /** A run that is silent for longer counts as interrupted. */
   readonly runLeaseMs: number;
+  /** For one SQL statement, and how many run at once. */
+  readonly query: Readonly<Record<'seconds' | 'memoryMb' | 'rows' | 'concurrency', number>>;
 }
 
 export const DEFAULT_LIMITS: Limits = {
@@ -12,4 +14,5 @@ export const DEFAULT_LIMITS: Limits = {
   maxDepth: 256,
   maxNameLength: 200,
   runLeaseMs: 30_000,
+  query: { seconds: 30, memoryMb: 1024, rows: 1_000_000, concurrency: 2 },
 };

@@ -9,6 +9,7 @@ export * from './config/configuration.js';
 export * from './config/declarations.js';
 export { ignoredChanges } from './config/ignored-changes.js';
 export { isConfigurationFile } from './config/outline.js';
+export * from './config/module-source.js';
 export * from './config/provider-arguments.js';
 export * from './config/provisioners.js';
 export * from './config/workspace-name.js';

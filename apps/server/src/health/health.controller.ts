@@ -3,6 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { operation, returns, type Health } from '#contract';
 import { hasCode } from '#core';
 import { ACCESS_STREAM } from '#features/access';
+import { sqlOf } from '#features/query';
 import { Ledger, ReadModels, type ProjectionLag } from '#store';
 import { Access } from '../http/access.guard.js';
 import { EventStreams } from '../http/event-streams.js';
@@ -64,6 +65,11 @@ export class HealthController {
     );
     metrics.gauge('tfledger_upload_bytes', 'Bytes reserved for uploads.', () => uploads.reservedBytes);
     metrics.gauge('tfledger_uploads_waiting', 'Uploads waiting for memory.', () => uploads.waiting);
+    metrics.total(
+      'tfledger_query_reads_total',
+      'Times that a state was read for a table of SQL.',
+      () => sqlOf(ledger).cache.reads,
+    );
     metrics.gauge('tfledger_event_streams', 'Open event streams.', () => streams.open);
   }
 

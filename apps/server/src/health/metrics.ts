@@ -18,6 +18,19 @@ export class Metrics {
     return (value) => counter.labels(value).inc();
   }
 
+  /** For a count that is kept elsewhere. */
+  total(name: string, help: string, read: () => number): void {
+    const counter: Counter = new Counter({
+      name,
+      help,
+      registers: [this.registry],
+      collect: () => {
+        counter.reset();
+        counter.inc(read());
+      },
+    });
+  }
+
   /** `read` is called at each scrape. */
   gauge(name: string, help: string, read: () => number): void {
     const gauge: Gauge = new Gauge({

@@ -1,4 +1,4 @@
-import { recordingOperations, REST_OPERATIONS, type RestOperation } from '#contract';
+import { queryOperations, recordingOperations, REST_OPERATIONS, type RestOperation } from '#contract';
 import { LedgerError, type Principal } from '#core';
 import type { Environment } from '#local';
 import type { OnError } from '#store';
@@ -6,6 +6,8 @@ import type { OnError } from '#store';
 /** The queries that redact or analyse, and the upload of a plan, which is parsed. Others work in slices. */
 export const HEAVY_OPERATIONS: readonly RestOperation[] = Object.values(REST_OPERATIONS)
   .flatMap((group) => Object.values<RestOperation>(group))
+  // Its answer is a stream, and its SQL has a process of its own.
+  .filter((operation) => operation !== queryOperations.runQuery)
   .filter((operation) => operation.needs === 'query' || operation === recordingOperations.storeArtifact);
 
 export const [SERVER_THREAD, WORKER_THREAD] = [0, 1];

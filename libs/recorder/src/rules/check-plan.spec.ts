@@ -2,7 +2,7 @@ import { checkAgainstPlan } from './check-plan.js';
 import { parseRules } from './file/parse-rules.js';
 
 const plan: any = {
-  modules: ['module.app'],
+  moduleCalls: [{ address: 'module.app' }],
   resources: [{ address: 'module.app.vm.web' }, { address: 'vm.none' }],
   changes: [
     { address: 'module.app["eu"].vm.web', mode: 'managed', action: 'no-op' },

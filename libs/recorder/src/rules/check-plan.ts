@@ -35,7 +35,7 @@ function checkTargets(targets: readonly Located<Target>[], plan: Plan): void {
   const existing = [...plan.changes, ...plan.prior]
     .filter(({ mode }) => mode !== 'ephemeral')
     .map(({ address }) => address);
-  const configured = [...plan.modules, ...plan.resources.map(({ address }) => address)];
+  const configured = [...plan.moduleCalls, ...plan.resources].map(({ address }) => address);
   const known = new Set([
     ...configured,
     ...[...new Set(existing.map(withoutKeys))].flatMap(enclosingTargets),

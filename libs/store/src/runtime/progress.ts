@@ -29,6 +29,15 @@ export function progressOf(tables: Tables, partition: string, consumer = PROJECT
   return tables.get(rowOf({ partition, consumer })) ?? { position: 0, claim: null, claimed_at: null };
 }
 
+/** How far each partition is projected. */
+export function projectedPositions(tables: Tables): Map<string, number> {
+  const rows = db
+    .selectFrom('progress')
+    .select(['partition', 'position'])
+    .where('consumer', '=', PROJECTIONS);
+  return new Map(tables.all(rows).map(({ partition, position }) => [partition, position]));
+}
+
 export function saveProgress(tables: Tables, row: Insertable<RuntimeTables['progress']>): void {
   const { partition, consumer, ...changes } = row;
   tables.run(

@@ -45,6 +45,7 @@ export interface Moment {
 /** One request's look at the read models. */
 export class View {
   private readonly snapshots: Snapshot[] = [];
+  private keptUntil: Promise<unknown> | undefined;
 
   constructor(private readonly settings: ViewSettings) {}
 
@@ -88,8 +89,15 @@ export class View {
     });
   }
 
+  /** Puts off its closing. */
+  keepUntil(done: Promise<unknown>): void {
+    this.keptUntil = done;
+  }
+
   close(): void {
-    for (const snapshot of this.snapshots.splice(0)) snapshot.release();
+    const release = (): void => this.snapshots.splice(0).forEach((snapshot) => snapshot.release());
+    if (this.keptUntil) this.keptUntil.then(release, release);
+    else release();
   }
 
   private async glance(horizon: number): Promise<void> {

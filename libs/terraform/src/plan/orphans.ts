@@ -35,7 +35,7 @@ export class OrphanFinder {
     );
     this.changes = new Map(current.map((change) => [change.movedFrom ?? change.address, change]));
     this.prior = new Set(plan.prior.map((object) => object.address));
-    this.blocks = new Set([...plan.modules, ...plan.resources.map((resource) => resource.address)]);
+    this.blocks = new Set([...plan.moduleCalls, ...plan.resources].map(({ address }) => address));
     for (const { address, movedFrom } of current) {
       if (movedFrom)
         this.movedModules.set(printModulePath(parseAddress(movedFrom).module), parseAddress(address).module);

@@ -1,6 +1,6 @@
 import { decode, encode } from '@msgpack/msgpack';
 import { unzipSync, zipSync, type Unzipped } from 'fflate';
-import { isJsonObject, isWholeMsgpack, LedgerError } from '#core';
+import { isJsonObject, isWholeMsgpack, LedgerError, orUndefined, parseJson } from '#core';
 import { DEFAULT_WORKSPACE, type Backend } from '../backend/location.js';
 import { withoutBackendSettings } from '../config/backend-settings.js';
 import type { ModuleSources } from '../config/configuration.js';
@@ -96,6 +96,20 @@ export class PlanFile {
       modules.set(module, files.set(name, this.file(path).toString()));
     }
     return modules;
+  }
+
+  /** The installed version of each call of a registry's module, by its address. */
+  get moduleVersions(): Map<string, string> {
+    const manifest = orUndefined(() => parseJson(this.file('tfconfig/modules.json').toString()));
+    return new Map(
+      (Array.isArray(manifest) ? manifest : [])
+        .filter(isJsonObject)
+        .flatMap(({ Key, Version }) =>
+          typeof Key === 'string' && typeof Version === 'string'
+            ? [[`module.${Key.replaceAll('.', '.module.')}`, Version]]
+            : [],
+        ),
+    );
   }
 
   get lockFile(): Buffer {

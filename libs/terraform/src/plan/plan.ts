@@ -68,6 +68,14 @@ export interface ConfiguredResource {
   readonly provisioners: readonly string[];
 }
 
+export interface ModuleCall {
+  /** Such as `module.a.module.b`. */
+  readonly address: string;
+  /** As it is written, so it may hold a credential. */
+  readonly source?: string;
+  readonly versionConstraint?: string;
+}
+
 /** What `show -json` says of a saved plan. */
 export interface Plan {
   readonly errored: boolean;
@@ -81,8 +89,7 @@ export interface Plan {
   readonly variables: readonly PlanVariable[];
   readonly prior: readonly PriorObject[];
   readonly resources: readonly ConfiguredResource[];
-  /** The configuration's module calls, such as `module.a.module.b`. */
-  readonly modules: readonly string[];
+  readonly moduleCalls: readonly ModuleCall[];
   /** The defaults of sensitive variables in every module, and the constants that module calls pass to them. */
   readonly sensitiveLiterals: readonly PlanVariable[];
   /** Every value that the plan marks as sensitive, wherever it stands. */

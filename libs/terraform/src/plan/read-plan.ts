@@ -4,6 +4,7 @@ import { valueAt } from '../values/walk.js';
 import type {
   ActionInvocation,
   ConfiguredResource,
+  ModuleCall,
   Plan,
   PlannedValues,
   PlanVariable,
@@ -39,7 +40,7 @@ export function readPlan(json: string): Plan {
     ...contents,
     actions: objects(plan.action_invocations).map(actionInvocation),
     resources: configuredResources(root, ''),
-    modules: moduleCalls(root, ''),
+    moduleCalls: moduleCalls(root, ''),
     secrets: markedValues(contents).filter((value) => value !== null),
   };
 }
@@ -141,9 +142,13 @@ function configuredResources(module: JsonObject, prefix: string): ConfiguredReso
   return [...own, ...inner];
 }
 
-function moduleCalls(module: JsonObject, prefix: string): string[] {
+function moduleCalls(module: JsonObject, prefix: string): ModuleCall[] {
   return members(module.module_calls).flatMap(([name, call]) => [
-    `${prefix}module.${name}`,
+    {
+      address: `${prefix}module.${name}`,
+      source: text(call.source),
+      versionConstraint: text(call.version_constraint),
+    },
     ...moduleCalls(object(call.module), `${prefix}module.${name}.`),
   ]);
 }

@@ -1,0 +1,13 @@
+export { queryFeature } from './feature.js';
+export { reactorsFor } from './run-query.js';
+export { sqlOf } from './sql-of.js';
+export {
+  EVERYTHING,
+  shownValue,
+  viewMaker,
+  type Content,
+  type ProposedChange,
+  type StateView,
+} from './state-view.js';
+export { TableSource } from './table-source.js';
+export { changedFields, storedFields } from './tables/changes.js';

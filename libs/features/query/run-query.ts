@@ -1,0 +1,50 @@
+import type { QueryOptions } from '#bus';
+import type { SqlQuery, UnreadTables } from '#contract';
+import { LedgerError, parseTime } from '#core';
+import { DRIFT_REACTOR } from '#features/drift';
+import { SECRETS_REACTOR } from '#features/secrets';
+import type { Reader } from '#redaction';
+import { resultStream } from './result-stream.js';
+import { sqlOf } from './sql-of.js';
+import { viewsOfScope } from './state-view.js';
+import { TableSource } from './table-source.js';
+
+const MAX_NAMED_STATES = 20;
+const NOT_WHOLE = 'It is set aside or damaged, or inherits secrets from a state that is.';
+
+/** A statement cannot read a table without having its name in it. */
+export function reactorsFor(sql: string): NonNullable<QueryOptions['waitsFor']> {
+  return [
+    ...(/drift|changes/i.test(sql) ? [DRIFT_REACTOR] : []),
+    ...(/secrets/i.test(sql) ? [SECRETS_REACTOR] : []),
+  ];
+}
+
+function unreadOf(reader: Reader, { failures }: TableSource): UnreadTables | undefined {
+  const all = [...reader.unread, ...failures.keys()].sort();
+  const states = all.slice(0, MAX_NAMED_STATES);
+  const reasons = states.map((state) => failures.get(state) ?? NOT_WHOLE);
+  return all.length > 0 ? { count: all.length, states, reasons } : undefined;
+}
+
+function timeOf(at: string, now: Date): string {
+  if (!/^\d+$/.test(at)) return parseTime(at, now);
+  throw new LedgerError('invalid', 'bad_time', `"${at}" is a version, and each state has its own.`, {
+    remedy: 'Write a time such as 2026-03-01 or 2026-03-01T14:30Z, or an age such as 2d.',
+  });
+}
+
+export async function runQuery(
+  reader: Reader,
+  { sql, at, scope }: SqlQuery,
+): Promise<AsyncIterable<Uint8Array>> {
+  const time = at === undefined ? undefined : timeOf(at, reader.now);
+  const { queries, cache } = await reader.inspect(sqlOf);
+  const source = new TableSource(await viewsOfScope(reader, scope?.normalize('NFC'), time), sql, cache);
+  const database = JSON.stringify([reader.caller.scope, scope, time !== undefined]);
+  const { stream, done } = await resultStream(queries.run({ sql, database }, source), () =>
+    unreadOf(reader, source),
+  );
+  reader.keepUntil(done);
+  return stream;
+}

@@ -1,0 +1,37 @@
+import { promisify } from 'node:util';
+import { constants, deflateRaw } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import type { Part } from '#sql';
+
+const CACHE_BYTES = 96 * 1024 * 1024;
+const ENTRY_BYTES = 300;
+
+/** Redacted rows and values, deflated. They are kept in memory alone, and outlast the processes that load them. */
+export class TableCache {
+  /** How often a state was read for a table. */
+  reads = 0;
+  private readonly lists = new LRUCache<string, Buffer>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ length }, key) => length + key.length + ENTRY_BYTES,
+  });
+
+  get(part: Part, piece: string): Buffer | undefined {
+    return this.lists.get(keyOf(part, piece));
+  }
+
+  async add(part: Part, piece: string, list: readonly unknown[]): Promise<Buffer> {
+    const deflated = await promisify(deflateRaw)(JSON.stringify(list), { level: constants.Z_BEST_SPEED });
+    // What zlib returns is a slice of a larger buffer, all of which would be kept.
+    const exact = Buffer.alloc(deflated.length, deflated);
+    this.lists.set(keyOf(part, piece), exact);
+    return exact;
+  }
+
+  clear(): void {
+    this.lists.clear();
+  }
+}
+
+function keyOf({ table, state, stamp }: Part, piece: string): string {
+  return [table, state, stamp, piece].join('\n');
+}

@@ -1,0 +1,113 @@
+import { LRUCache } from 'lru-cache';
+import { getOrAdd, hasCode, messageOf } from '#core';
+import { VALUES_IN_CHUNK, type Part, type RowSource } from '#sql';
+import type { Content, StateView } from './state-view.js';
+import type { TableCache } from './table-cache.js';
+import { TABLES } from './tables/all.js';
+import type { Reading, Table } from './tables/table.js';
+
+/** One state's trouble, which must not cost the others their answer. */
+const UNREADABLE = [
+  'state_opaque',
+  'payload_damaged',
+  'event_damaged',
+  'history_damaged',
+  'key_destroyed',
+  'state_set_aside',
+  'state_purged',
+];
+
+/** The one whose rows are being loaded, and the next. */
+const OPEN_STATES = 2;
+
+const ROWS = 'rows';
+const pieceOf = (group: string, chunk: number): string => `${group} ${chunk}`;
+
+/** Gives one statement the rows of some views, from the cache where it can. */
+export class TableSource implements RowSource {
+  /** The states that could not be read, and why. */
+  readonly failures: Map<string, string> = new Map();
+  private readonly views: ReadonlyMap<string, StateView>;
+  private readonly opened = new LRUCache<string, Promise<Content>>({ max: OPEN_STATES });
+  private readonly words: ReadonlySet<string>;
+
+  constructor(
+    views: readonly StateView[],
+    sql: string,
+    private readonly cache: TableCache,
+  ) {
+    this.views = new Map(views.map((view) => [view.reader.state, view]));
+    // Only a guess at which values will be read, so as to make them while their file is open.
+    this.words = new Set(sql.match(/[\w-]+/g)).add('');
+  }
+
+  parts(names: readonly string[]): Promise<Part[]> {
+    const parts = TABLES.filter(({ name }) => names.includes(name)).flatMap((table) =>
+      [...this.views]
+        .filter(([, { deleted }]) => table.isHistory || !deleted)
+        .map(([state, view]) => ({ table: table.name, state, stamp: table.stamp(view) })),
+    );
+    return Promise.resolve(parts);
+  }
+
+  rows(part: Part): Promise<Buffer | undefined> {
+    return this.cached(part, ROWS, async (table, view) => {
+      const rows = await table.rows(view);
+      const named = ((await table.groups?.(view)) ?? []).filter((group) => this.words.has(group));
+      const [kept] = await Promise.all([
+        this.cache.add(part, ROWS, rows),
+        this.keep(part, table, view, named),
+      ]);
+      return kept;
+    });
+  }
+
+  values(part: Part, group: string, chunk: number): Promise<Buffer | undefined> {
+    const piece = pieceOf(group, chunk);
+    return this.cached(part, piece, async (table, view) => {
+      // A statement that reads a group without naming it probably reads them all.
+      const all = this.words.has(group) ? undefined : await table.groups?.(view);
+      return (await this.keep(part, table, view, all ?? [group])).get(piece);
+    });
+  }
+
+  private async keep(
+    part: Part,
+    table: Table,
+    view: Reading,
+    groups: readonly string[],
+  ): Promise<Map<string, Buffer>> {
+    const adding: Promise<[string, Buffer]>[] = [];
+    for (const group of groups) {
+      const values = (await table.values?.(view, group)) ?? [];
+      for (let at = 0; at < values.length; at += VALUES_IN_CHUNK) {
+        const piece = pieceOf(group, at / VALUES_IN_CHUNK);
+        adding.push(
+          this.cache.add(part, piece, values.slice(at, at + VALUES_IN_CHUNK)).then((kept) => [piece, kept]),
+        );
+      }
+    }
+    return new Map(await Promise.all(adding));
+  }
+
+  private async cached(
+    part: Part,
+    piece: string,
+    read: (table: Table, view: Reading) => Promise<Buffer | undefined>,
+  ): Promise<Buffer | undefined> {
+    const [table, view] = [TABLES.find(({ name }) => name === part.table), this.views.get(part.state)];
+    if (!table || !view) throw new Error('The SQL process asked for a part that it was not told of');
+    const known = this.cache.get(part, piece);
+    if (known) return known;
+    try {
+      const open = (): Promise<Content> => getOrAdd(this.opened, part.state, () => view.open());
+      const list = await read(table, { ...view, open });
+      this.cache.reads++;
+      return list;
+    } catch (error) {
+      if (!hasCode(error, ...UNREADABLE)) throw error;
+      this.failures.set(part.state, messageOf(error));
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,9 @@
+export { SqlEngine, type RowSource } from './engine.js';
+export {
+  VALUES_IN_CHUNK,
+  type Finished,
+  type Part,
+  type RowBatch,
+  type Statement,
+  type TableShape,
+} from './protocol.js';

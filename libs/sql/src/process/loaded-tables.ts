@@ -1,0 +1,108 @@
+import Database from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
+import { VALUES_IN_CHUNK, type Part, type TableShape } from '../protocol.js';
+import { askForList } from './channel.js';
+
+const MAX_PATTERNS = 100;
+
+/** Chunks of stored values. A key has the part's stamp, so databases can share them. */
+export type ValueCache = LRUCache<string, (string | null)[]>;
+
+/** A database in memory. While a statement runs, the tables that it reads hold its parts and no others. */
+export class LoadedTables {
+  readonly database: Database.Database = new Database(':memory:');
+  /** Is given each stored value that is read, with its object's address. */
+  onValue: (value: string, address: string) => string = (value) => value;
+  /** By table and state. */
+  private readonly parts = new Map<string, Map<string, Part>>();
+  /** The tables that this statement reads. The others' parts may be out of date. */
+  private current: readonly string[] = [];
+  /** Chunks that the server could not give to this statement. */
+  private readonly lacking = new Set<string>();
+
+  constructor(
+    private readonly shapes: readonly TableShape[],
+    private readonly values: ValueCache,
+  ) {
+    const { database } = this;
+    // Sorting must not spill values into a file.
+    database.pragma('temp_store = MEMORY');
+    database.function(
+      'stored_value',
+      (table: string, state: string, group: unknown, at: number, address: string) => {
+        const value = this.storedValue(
+          this.current.includes(table) ? this.parts.get(table)?.get(state) : undefined,
+          String(group),
+          at,
+        );
+        return value === null ? null : this.onValue(value, address);
+      },
+    );
+    const patterns = new LRUCache<string, RegExp>({
+      max: MAX_PATTERNS,
+      memoMethod: (text) => new RegExp(text, 'u'),
+    });
+    database.function('regexp', { deterministic: true }, (pattern: string | null, text: string | null) =>
+      pattern === null || text === null ? null : BigInt(patterns.memo(String(pattern)).test(text)),
+    );
+    for (const { definition } of shapes) database.exec(definition);
+  }
+
+  /** By the statement's program, so no spelling of a name is missed. */
+  tablesReadBy(sql: string): string[] {
+    const program = this.database.prepare<[], { opcode: string; p2: number }>(`EXPLAIN ${sql}`).all();
+    const pages = program.filter(({ opcode }) => /^(OpenRead|ReopenIdx)$/.test(opcode)).map(({ p2 }) => p2);
+    const stored = this.database
+      .prepare('SELECT tbl_name FROM sqlite_schema WHERE rootpage IN (SELECT value FROM json_each(?))')
+      .pluck()
+      .all(JSON.stringify(pages));
+    return this.shapes.filter(({ storedIn }) => stored.includes(storedIn)).map(({ name }) => name);
+  }
+
+  load(tables: readonly string[], wanted: readonly Part[]): void {
+    this.current = tables;
+    this.lacking.clear();
+    for (const { name, storedIn } of this.shapes.filter(({ name }) => tables.includes(name)))
+      this.loadTable(
+        name,
+        storedIn,
+        new Map(wanted.flatMap((part) => (part.table === name ? [[part.state, part]] : []))),
+      );
+  }
+
+  private loadTable(name: string, storedIn: string, wanted: ReadonlyMap<string, Part>): void {
+    const { database } = this;
+    const loaded = this.parts.get(name) ?? new Map<string, Part>();
+    this.parts.set(name, loaded);
+    for (const { state, stamp } of loaded.values()) {
+      if (wanted.get(state)?.stamp === stamp) continue;
+      database.prepare(`DELETE FROM ${storedIn} WHERE state = ?`).run(state);
+      loaded.delete(state);
+    }
+    const missing = [...wanted.values()].filter(({ state }) => !loaded.has(state));
+    const others = database.prepare(`SELECT * FROM ${storedIn}`).columns().slice(1);
+    const insert = database.prepare(`INSERT INTO ${storedIn} VALUES (?${', ?'.repeat(others.length)})`);
+    const insertAll = database.transaction((state: string, rows: unknown[][]) => {
+      for (const row of rows) insert.run(state, row);
+    });
+    for (const [index, part] of missing.entries()) {
+      const rows = askForList<unknown[]>({ needs: 'rows', part, next: missing[index + 1] });
+      if (!rows) continue;
+      insertAll(part.state, rows);
+      loaded.set(part.state, part);
+    }
+  }
+
+  private storedValue(part: Part | undefined, group: string, at: number): string | null {
+    if (!part) return null;
+    const chunk = Math.floor(at / VALUES_IN_CHUNK);
+    const key = `${part.table}\n${part.state}\n${part.stamp}\n${group}\n${chunk}`;
+    let values = this.values.get(key);
+    if (!values && !this.lacking.has(key)) {
+      values = askForList<string | null>({ needs: 'values', part, group, chunk });
+      if (values) this.values.set(key, values);
+      else this.lacking.add(key);
+    }
+    return values?.[at % VALUES_IN_CHUNK] ?? null;
+  }
+}
