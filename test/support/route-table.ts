@@ -159,6 +159,10 @@ export const ROUTES: Record<string, Row> = {
   'GET /api/v1/events': LIST,
   'GET /api/v1/search': { ...LIST, query: `value=${THING.id}` },
   'GET /api/v1/search?reveal=true': { ...LIST, roles: PLANNERS, query: `value=${THING.id}&limit=1` },
+  'GET /api/v1/search/parts': { ...LIST, query: 'contains=thing' },
+  'GET /api/v1/search/parts?reveal=true': { ...LIST, roles: PLANNERS, query: 'contains=thing&limit=1' },
+  'GET /api/v1/resources': LIST,
+  'GET /api/v1/runs': LIST,
   'GET /api/v1/locks': LIST,
   'GET /api/v1/overview': LIST,
 

@@ -44,6 +44,8 @@ export function stateCommand(name: string, description: string, { runsEngine = f
     .hook('preAction', async (parent, command) => {
       // A parent's hook runs too, and leaves the work to its subcommand's.
       if (parent !== command) return;
+      // A scope wins over the state of the directory or the environment.
+      if (command.opts().scope !== undefined) return;
       const directory = (await chdirIn(command.args)) ?? '.';
       // A subcommand's `--state` may have been taken by its parent.
       const options = command.optsWithGlobals<StateOptions>();

@@ -2,12 +2,14 @@ import type { JsonObject } from '#core';
 import type { FollowOptions } from './client/event-stream.js';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
-import { PAGING } from './declaring/common-fields.js';
+import { PAGING, SCOPE } from './declaring/common-fields.js';
 import { flag, listOf, optional, text, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 
 export interface LogQuery {
   readonly state?: string;
+  /** A glob over state names. Events that concern no state are then left out. */
+  readonly scope?: string;
   /** Its id, or four or more characters from its start. */
   readonly run?: string;
   readonly actor?: string;
@@ -65,6 +67,7 @@ export interface RebuildReport {
 
 const LOG_FILTERS = {
   state: optional(text("Only this state's events, and those of its runs.")),
+  ...SCOPE,
   run: optional(text('Only the events of this run: its id, or the start of it.')),
   actor: optional(text('Only events by this actor.')),
   address: optional(text('Only events that concern this module, resource or instance.')),

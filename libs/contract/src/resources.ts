@@ -10,13 +10,22 @@ import type {
   Page,
   RevealQuery,
 } from './common.js';
-import { AT, PAGING, REVEAL, TARGETS } from './declaring/common-fields.js';
-import { optional, text, type FieldsOf } from './declaring/fields.js';
+import { AT, PAGING, REVEAL, SCOPE, TARGETS, TIME } from './declaring/common-fields.js';
+import { listOf, optional, text, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 
 export interface ResourcesQuery extends AtQuery {
   readonly target?: readonly string[];
   readonly provider?: string;
+  /** Resource types, such as `aws_s3_bucket`. */
+  readonly type?: readonly string[];
+}
+
+export interface ScopeResourcesQuery extends ResourcesQuery {
+  /** A glob over state names. Every state in the token's scope by default. */
+  readonly scope?: string;
+  /** A time, or an age such as `2d`. Now by default. */
+  readonly at?: string;
 }
 
 export interface ShowQuery extends AtQuery, RevealQuery {
@@ -40,6 +49,18 @@ export interface BlameQuery extends RevealQuery {
 export interface SearchQuery extends RevealQuery {
   readonly value: string;
   readonly state?: string;
+  /** A glob over state names. */
+  readonly scope?: string;
+}
+
+export interface PartSearchQuery extends RevealQuery {
+  /** Part of a value or of an address, in upper or lower case. */
+  readonly contains: string;
+  readonly state?: string;
+  /** A glob over state names. */
+  readonly scope?: string;
+  /** A time or an age; with `state`, also a version. The newest versions by default. */
+  readonly at?: string;
 }
 
 export interface ResourceSummary extends ObjectIdentity {
@@ -48,6 +69,10 @@ export interface ResourceSummary extends ObjectIdentity {
   readonly type: string;
   readonly provider: string;
   readonly id?: JsonValue;
+}
+
+export interface ScopedResource extends ResourceSummary {
+  readonly state: string;
 }
 
 export interface ResourceDetail extends ObjectIdentity {
@@ -98,6 +123,17 @@ export interface SearchHit extends ObjectIdentity {
   readonly current: boolean;
 }
 
+export interface PartSearchHit extends ObjectIdentity {
+  readonly state: string;
+  readonly version: number;
+  /** Empty when it is the address that holds the text. */
+  readonly path: string;
+  /** Redacted, and as text. Of a long one, 200 characters around the first match. Absent for a hit in the address. */
+  readonly value?: string;
+  /** Set when `value` is only a part. An ellipsis marks each cut. */
+  readonly truncated?: boolean;
+}
+
 export interface AttributeHistoryQuery {
   /** One resource instance. */
   readonly address: string;
@@ -114,17 +150,24 @@ export interface AttributeValue {
 
 const ADDRESS = { address: text('A target such as module.app.aws_instance.web[0], or output.NAME.') };
 
+const RESOURCE_FILTERS = {
+  ...TARGETS,
+  provider: optional(text('Only objects of this provider, such as aws or aws.eu.')),
+  type: optional(listOf(text('Only objects of these types, such as aws_s3_bucket.'))),
+};
+
 export const resourceOperations = {
   listResources: operation('GET /states/:state/resources', {
     summary: 'The objects of a version',
     needs: 'query',
-    query: {
-      ...PAGING,
-      ...AT,
-      ...TARGETS,
-      provider: optional(text('Only objects of this provider, such as aws or aws.eu.')),
-    } satisfies FieldsOf<ResourcesQuery>,
+    query: { ...PAGING, ...AT, ...RESOURCE_FILTERS } satisfies FieldsOf<ResourcesQuery>,
     result: returns.page<ResourceSummary>('ResourceSummary'),
+  }),
+  listResourcesInScope: operation('GET /resources', {
+    summary: "The objects of the states in the token's scope, by state",
+    needs: 'query',
+    query: { ...PAGING, ...SCOPE, ...TIME, ...RESOURCE_FILTERS } satisfies FieldsOf<ScopeResourcesQuery>,
+    result: returns.page<ScopedResource>('ScopedResource'),
   }),
   showObjects: operation('GET /states/:state/objects', {
     summary: 'The objects at an address, with their attributes',
@@ -184,8 +227,23 @@ export const resourceOperations = {
       ...REVEAL,
       value: text('A whole attribute value, such as an id.'),
       state: optional(text('Search only this state.')),
+      ...SCOPE,
     } satisfies FieldsOf<SearchQuery>,
     result: returns.page<SearchHit>('SearchHit'),
+  }),
+  searchParts: operation('GET /search/parts', {
+    summary:
+      "The values and addresses that contain a text, in one version of each state in the token's scope",
+    needs: 'query',
+    query: {
+      ...PAGING,
+      ...REVEAL,
+      contains: text('Part of a value or of an address. Case is ignored.', { minLength: 1, maxLength: 200 }),
+      state: optional(text('Search only this state.')),
+      ...SCOPE,
+      at: optional(text('A time or an age; with state, also a version. The newest versions by default.')),
+    } satisfies FieldsOf<PartSearchQuery>,
+    result: returns.page<PartSearchHit>('PartSearchHit'),
   }),
 };
 
@@ -194,6 +252,11 @@ export class ResourcesApi {
 
   list(state: string, query: ResourcesQuery = {}): List<ResourceSummary> {
     return this.transport.list(resourceOperations.listResources, { ...query, state });
+  }
+
+  /** Across states, without those that are deleted. */
+  inScope(query: ScopeResourcesQuery = {}): List<ScopedResource> {
+    return this.transport.list(resourceOperations.listResourcesInScope, query);
   }
 
   show(state: string, query: ShowQuery): List<ResourceDetail> {
@@ -224,5 +287,10 @@ export class ResourcesApi {
 
   search(query: SearchQuery): List<SearchHit> {
     return this.transport.list(resourceOperations.search, query);
+  }
+
+  /** Unlike `search`, it looks at one version of each state. */
+  searchParts(query: PartSearchQuery): List<PartSearchHit> {
+    return this.transport.list(resourceOperations.searchParts, query);
   }
 }

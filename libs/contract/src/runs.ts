@@ -13,7 +13,7 @@ import type { FollowOptions } from './client/event-stream.js';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
 import type { FieldChange, ObjectIdentity, RevealQuery } from './common.js';
-import { PAGING, REVEAL } from './declaring/common-fields.js';
+import { PAGING, REVEAL, SCOPE } from './declaring/common-fields.js';
 import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 import { ARTIFACT_KIND } from './declaring/run-fields.js';
@@ -197,6 +197,11 @@ export interface CallWait {
   readonly fields: readonly WaitedField[];
 }
 
+export interface ScopeRunsQuery {
+  /** A glob over state names. Every state in the token's scope by default. */
+  readonly scope?: string;
+}
+
 export interface CallQuery {
   readonly address?: string;
   readonly call?: number;
@@ -257,6 +262,12 @@ export const runOperations = {
     query: PAGING,
     result: returns.page<RunSummary>('RunSummary'),
   }),
+  listRunsInScope: operation('GET /runs', {
+    summary: "The runs of the states in the token's scope, newest first",
+    needs: 'query',
+    query: { ...PAGING, ...SCOPE } satisfies FieldsOf<ScopeRunsQuery>,
+    result: returns.page<RunSummary>('RunSummary'),
+  }),
   showRun: operation('GET /runs/:id', {
     summary: 'One run',
     needs: 'query',
@@ -306,6 +317,11 @@ export class RunsApi {
   /** Newest first. */
   list(state: string): List<RunSummary> {
     return this.transport.list(runOperations.listRuns, { state });
+  }
+
+  /** Across states, newest first. */
+  inScope(query: ScopeRunsQuery = {}): List<RunSummary> {
+    return this.transport.list(runOperations.listRunsInScope, query);
   }
 
   get(id: string, query: RevealQuery = {}): Promise<RunDetail> {

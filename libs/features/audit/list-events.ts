@@ -48,7 +48,7 @@ export function listEvents(
   query: LogQuery & Paging & { readonly newestFirst?: boolean },
 ): Promise<Page<Shown<LogEvent>>> {
   const { caller, now } = reader;
-  const { state, run, actor, address, type, since, until, newestFirst } = query;
+  const { state, scope, run, actor, address, type, since, until, newestFirst } = query;
   const seesStore = may(caller, 'administer') && caller.scope === EVERY_STATE;
   const cursor = cursorNumber(query);
   const runId = run && wholeRunId(reader, run);
@@ -60,6 +60,8 @@ export function listEvents(
     .where('position', '<=', reader.horizon)
     .where(sql<boolean>`iif(state IS NULL, ${Number(seesStore)}, ${reachedBy(caller)})`);
   events = type ? events.where(isAmong('type', type)) : events.where('type', 'not in', BOOKKEEPING);
+  if (scope !== undefined)
+    events = events.where(sql<boolean>`iif(state IS NULL, FALSE, ${reachedBy({ ...caller, scope })})`);
   if (address !== undefined) events = events.where(concerns(address, state));
   if (since !== undefined) events = events.where('time', '>=', since && parseTime(since, now));
   if (until !== undefined) events = events.where('time', '<=', until && parseTime(until, now));

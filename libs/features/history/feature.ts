@@ -4,9 +4,11 @@ import type { StateProjection } from '#features/states';
 import { attributeHistory } from './attribute-history.js';
 import { blame } from './blame.js';
 import type { CreditChanges } from './credit.js';
+import { deletedVersionsProjection } from './deleted-versions.js';
 import { diffVersions } from './diff.js';
 import { historyProjection } from './projection.js';
-import { listOutputs, listResources, showObjects } from './resources.js';
+import { listOutputs, listResources, listResourcesInScope, showObjects } from './resources.js';
+import { searchParts } from './search-parts.js';
 import { search } from './search.js';
 
 /** What each object was in each version, and who changed it. `credit` needs the reactors in `waitsFor`. */
@@ -15,9 +17,10 @@ export function historyFeature(outside: {
   readonly waitsFor: readonly string[];
 }): Feature<StateProjection> {
   return {
-    projections: [historyProjection],
+    projections: [historyProjection, deletedVersionsProjection],
     handlers: [
       handleQuery(resourceOperations.listResources, listResources),
+      handleQuery(resourceOperations.listResourcesInScope, listResourcesInScope, { opensOthers: true }),
       handleQuery(resourceOperations.showObjects, showObjects),
       handleQuery(resourceOperations.listOutputs, listOutputs),
       handleQuery(
@@ -28,6 +31,7 @@ export function historyFeature(outside: {
       handleQuery(resourceOperations.blame, (reader, query) => blame(reader, query, outside.credit), outside),
       handleQuery(resourceOperations.attributeHistory, attributeHistory),
       handleQuery(resourceOperations.search, search, { opensOthers: true }),
+      handleQuery(resourceOperations.searchParts, searchParts, { opensOthers: true }),
     ],
   };
 }

@@ -7,6 +7,8 @@ import type {
   ResourcesQuery,
   ResourceSummary,
   RevealQuery,
+  ScopedResource,
+  ScopeResourcesQuery,
   ShowQuery,
 } from '#contract';
 import { didYouMean, isJsonObject, LedgerError, type JsonObject } from '#core';
@@ -16,11 +18,19 @@ import {
   outputName,
   readAt,
   selectObjects,
+  selector,
   subjectOfObject,
   type PlacedObject,
 } from '#features/states';
-import { reshaped, type Redactor, type Shown, type StateReader } from '#redaction';
-import { matchesProvider, parseAddress, shortProviderName, type StateEntry } from '#terraform';
+import { reshaped, type Reader, type Redactor, type Shown, type StateReader } from '#redaction';
+import {
+  matchesProvider,
+  parseAddress,
+  shortProviderName,
+  type ReadableState,
+  type StateEntry,
+} from '#terraform';
+import { pageAcrossStates } from './across-states.js';
 
 function shownAttributes(redactor: Redactor, object: PlacedObject): Shown<JsonObject> {
   // An object that is secret as a whole still shows which attributes it has.
@@ -40,6 +50,21 @@ function requireProvider(entries: readonly StateEntry[], filter: string): void {
   });
 }
 
+function hasProviderAndType(entry: StateEntry, { provider, type }: ResourcesQuery): boolean {
+  return (
+    (provider === undefined || matchesProvider(provider, entry.provider)) &&
+    (type === undefined || type.includes(parseAddress(entry.address).type))
+  );
+}
+
+function summaryOf(redactor: Redactor, state: ReadableState, entry: StateEntry): Shown<ResourceSummary> {
+  const { address, deposed, tainted, provider } = entry;
+  const { mode, type } = parseAddress(address);
+  const object = readAt(state, entry);
+  const { id } = shownAttributes(redactor, { ...object, attributes: { id: object.attributes.id ?? null } });
+  return { address, deposed, tainted, mode, type, provider, id: id ?? undefined };
+}
+
 export async function listResources(
   reader: StateReader,
   query: ResourcesQuery & Paging,
@@ -47,15 +72,24 @@ export async function listResources(
   const { content, redactor } = await openVersion(reader, pinned(query, query.at));
   const { version, state } = content;
   if (query.provider !== undefined) requireProvider(state.entries, query.provider);
-  const entries = selectObjects(state.entries, query.target).filter(
-    (entry) => query.provider === undefined || matchesProvider(query.provider, entry.provider),
+  const entries = selectObjects(state.entries, query.target).filter((entry) =>
+    hasProviderAndType(entry, query),
   );
-  return mapPage(pageOfList(entries, query, version), (entry) => {
-    const { address, deposed, tainted, provider } = entry;
-    const { mode, type } = parseAddress(address);
-    const object = readAt(state, entry);
-    const { id } = shownAttributes(redactor, { ...object, attributes: { id: object.attributes.id ?? null } });
-    return { address, deposed, tainted, mode, type, provider, id: id ?? undefined };
+  return mapPage(pageOfList(entries, query, version), (entry) => summaryOf(redactor, state, entry));
+}
+
+/** Most states lack any given target or provider, so here that is no mistake. */
+export function listResourcesInScope(
+  reader: Reader,
+  query: ScopeResourcesQuery & Paging,
+): Promise<Page<Shown<ScopedResource>>> {
+  const isTargeted = selector(query.target);
+  return pageAcrossStates(reader, query, {
+    entriesOf: (file) => file.entries,
+    itemsOf: (entry, { state, file, redactor }) =>
+      hasProviderAndType(entry, query) && isTargeted(entry)
+        ? [{ state, ...summaryOf(redactor, file, entry) }]
+        : [],
   });
 }
 

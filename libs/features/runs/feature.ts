@@ -7,7 +7,7 @@ import { listCalls } from './calls.js';
 import { runFormat } from './domain/format.js';
 import { schemasFormat } from './domain/schemas.js';
 import { effectsProjection } from './effects-projection.js';
-import { findRecordedRun, listRuns, listUnrecoveredRuns } from './list-runs.js';
+import { findRecordedRun, listRuns, listRunsInScope, listUnrecoveredRuns } from './list-runs.js';
 import { listChanges, listOutputChanges } from './planned-changes.js';
 import { runsProjection } from './projection.js';
 import { branchesProjection, isKnownToBeFromOtherBranch } from './proposals/branches.js';
@@ -42,6 +42,7 @@ export function runsFeature(onFinished: OnFinished): Feature {
         { anyState: true },
       ),
       handleQuery(runOperations.listRuns, listRuns),
+      handleQuery(runOperations.listRunsInScope, listRunsInScope),
       handleQuery(runOperations.showRun, showRun, OF_RUN),
       handleQuery(runOperations.listRunChanges, listChanges, OF_RUN),
       handleQuery(runOperations.listRunOutputs, listOutputChanges, OF_RUN),

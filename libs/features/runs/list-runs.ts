@@ -1,11 +1,11 @@
 import { sql, type InferResult } from 'kysely';
 import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
-import type { Page, RunStatus, RunSummary, UnrecoveredRun } from '#contract';
-import { LedgerError } from '#core';
+import type { Page, RunStatus, RunSummary, ScopeRunsQuery, UnrecoveredRun } from '#contract';
+import { EVERY_STATE, LedgerError } from '#core';
 import { ambiguousRun, MIN_RUN_PREFIX_LENGTH } from '#features/audit';
 import { projectedHead, versionsOfRun } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
-import { fromJson, reachedBy, type Tables } from '#store';
+import { fromJson, isAmong, reachedBy, type Tables } from '#store';
 import { isUnsettled, runStatus } from './domain/head.js';
 import { effectsInWords } from './effects.js';
 import { runsOf, unknownRun, type LoadedRun } from './run-streams.js';
@@ -85,11 +85,10 @@ export function runSummary(reader: Reader, id: string): RunSummary | undefined {
   return summaries(reader, runs.where('id', '=', id))[0];
 }
 
-export function listRuns(reader: StateReader, paging: Paging): Page<RunSummary> {
+function pageOfRuns(reader: Reader, chosen: typeof runs, paging: Paging): Page<RunSummary> {
   const before = cursorNumber(paging) || Number.MAX_SAFE_INTEGER;
   const rows = reader.tables.all(
-    runs
-      .where('state', '=', reader.state)
+    chosen
       .where('position', '<', before)
       .orderBy('position', 'desc')
       .limit(paging.limit + 1),
@@ -98,6 +97,21 @@ export function listRuns(reader: StateReader, paging: Paging): Page<RunSummary> 
     pageOf(rows, paging, (row) => row.position),
     (row) => summaryOf(reader, row),
   );
+}
+
+export function listRuns(reader: StateReader, paging: Paging): Page<RunSummary> {
+  return pageOfRuns(reader, runs.where('state', '=', reader.state), paging);
+}
+
+export function listRunsInScope(reader: Reader, query: ScopeRunsQuery & Paging): Page<RunSummary> {
+  const { caller, unread, horizon } = reader;
+  const chosen = runs
+    .where(reachedBy(caller))
+    .where(reachedBy({ ...caller, scope: query.scope ?? EVERY_STATE }))
+    .where((row) => row.not(isAmong('state', [...unread])))
+    // Further on, one state may have rows where another has none yet, and a cursor would pass those.
+    .where('position', '<=', horizon);
+  return pageOfRuns(reader, chosen, query);
 }
 
 /** The end of the chain of resumes that begins at a run. One that was refused applied nothing, and does not count. */

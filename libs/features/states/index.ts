@@ -62,6 +62,7 @@ export {
   authorOf,
   lastReadable,
   lastWrittenAt,
+  versionAtTime,
   versionsOfRun,
   versionsWithSerial,
   appliedSince,

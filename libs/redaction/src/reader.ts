@@ -22,7 +22,7 @@ export interface Reading {
   /** Absent for a query that does not wait for the projections. */
   moment?: Moment;
   /** States whose rows may be old or incomplete. The answer leaves them out, and the bus names them. */
-  readonly unread: ReadonlySet<string>;
+  readonly unread: Set<string>;
   /** Each state's redactor at the moment. */
   readonly hiding: Map<string, Promise<Redactor>>;
   /** The caller asked to see secrets. */
@@ -50,6 +50,11 @@ export class Reader {
 
   get unread(): ReadonlySet<string> {
     return this.reading.unread;
+  }
+
+  /** For a state that turns out to be unreadable while the answer is made. The bus names it with the others. */
+  noteUnread(state: string): void {
+    this.reading.unread.add(state);
   }
 
   get now(): Date {

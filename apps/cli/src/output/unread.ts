@@ -1,19 +1,20 @@
 import type { UnreadStates } from '#contract';
 import { remark } from './terminal.js';
 
-let hasWarned = false;
+const named = new Set<string>();
 
-/** Every page of a list names them, so it says so once. */
+/** Most are named by every page of a list, and some by one page alone. It names each once. */
 export function warnOfUnread({ count, states }: UnreadStates): void {
-  if (hasWarned) return;
-  hasWarned = true;
+  const fresh = states.filter((state) => !named.has(state));
+  if (fresh.length === 0) return;
+  for (const state of fresh) named.add(state);
   const more = count > states.length ? ` and ${count - states.length} more` : '';
   remark(
-    `Warning: this answer may lack what is in ${states.join(', ')}${more}.`,
-    'Such a state is set aside, damaged or still being read, or inherits secrets from one that is. See: tfledger states',
+    `Warning: this answer may lack what is in ${fresh.join(', ')}${more}.`,
+    'Such a state is set aside, damaged, opaque or still being read, or inherits secrets from one that is. See: tfledger states',
   );
 }
 
 export function lacksStates(): boolean {
-  return hasWarned;
+  return named.size > 0;
 }

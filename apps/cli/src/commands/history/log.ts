@@ -2,12 +2,13 @@ import type { Command } from 'commander';
 import type { LogEvent, LogQuery, ObjectIdentity } from '#contract';
 import { stringifyJson, type JsonValue } from '#core';
 import { withLedger } from '../../connection.js';
-import { repeatable, stateCommand, type StateOptions } from '../../options.js';
+import { repeatable, stateCommand } from '../../options.js';
 import { showObject } from '../../output/changes.js';
 import { print, printJson, showTime } from '../../output/terminal.js';
+import { acrossStatesOption, failIfScopeIsPartial, type ScopeOptions } from '../../scope.js';
 import type { LedgerClient } from '#client';
 
-interface LogOptions extends StateOptions, LogQuery {
+interface LogOptions extends ScopeOptions, LogQuery {
   readonly all?: boolean;
   readonly follow?: boolean;
   readonly jsonl?: boolean;
@@ -34,9 +35,9 @@ function showEvent(event: LogEvent, withState: boolean): string {
 }
 
 async function printLog(client: LedgerClient, options: LogOptions): Promise<void> {
-  const { run, actor, address, type, since, until } = options;
+  const { scope, run, actor, address, type, since, until } = options;
   const state = options.all ? undefined : options.state;
-  const query = { state, run, actor, address, type, since, until };
+  const query = { state, scope, run, actor, address, type, since, until };
   // Following may begin before the state's first event.
   if (state !== undefined && !options.follow) await client.states.get(state);
   if (options.json && !options.follow && !options.jsonl)
@@ -50,6 +51,7 @@ async function printLog(client: LedgerClient, options: LogOptions): Promise<void
 export function logCommand(): Command {
   return stateCommand('log', "print a state's events and those of its runs; with no state, all events")
     .option('--all', 'every state, whatever TFLEDGER_STATE says')
+    .addOption(acrossStatesOption())
     .option('-f, --follow', 'keep printing new events; with --json, one object a line')
     .option('--jsonl', 'print JSON Lines, one event a line')
     .option('--run <id>', 'only this run: its id, or the start of it')
@@ -58,5 +60,8 @@ export function logCommand(): Command {
     .addOption(repeatable('--type <type>', 'only this type of event'))
     .option('--since <when>', 'a time, or an age such as 2d')
     .option('--until <when>', 'a time, or an age such as 2d')
-    .action((options: LogOptions) => withLedger(options, ({ client }) => printLog(client, options)));
+    .action(async (options: LogOptions) => {
+      await withLedger(options, ({ client }) => printLog(client, options));
+      failIfScopeIsPartial(options);
+    });
 }

@@ -1,0 +1,90 @@
+import { EVERY_STATE, hasCode, inScope, LedgerError, parseTime } from '#core';
+import { openVersion, versionAtTime } from '#features/states';
+import type { RawRead, Reader, Redactor } from '#redaction';
+import { isState, listPartitions, partitionsInScope, requireKnownState } from '#store';
+import type { ReadableState } from '#terraform';
+import type { Place } from './across-cursor.js';
+import { deletionTime } from './deleted-versions.js';
+
+export interface Choice {
+  readonly scope?: string;
+  /** This state alone, as `show` would read it: `at` may be a version, and its trouble is an error. */
+  readonly state?: string;
+  readonly at?: string;
+}
+
+export interface OpenState {
+  readonly state: string;
+  readonly version: number;
+  readonly file: ReadableState;
+  readonly redactor: Redactor;
+}
+
+/** One state's trouble must not cost the others their answer. */
+const UNREADABLE = [
+  'state_opaque',
+  'payload_damaged',
+  'history_damaged',
+  'state_set_aside',
+  'state_purged',
+  'key_destroyed',
+];
+
+function timeOf(at: string | undefined, now: Date): string | undefined {
+  if (at === undefined) return undefined;
+  if (!/^\d+$/.test(at)) return parseTime(at, now);
+  throw new LedgerError('invalid', 'version_across_states', `Each state has its own version ${at}.`, {
+    remedy:
+      'Across states, give a time such as 2026-03-01T14:30Z, or an age such as 2d. For a version, name one state.',
+  });
+}
+
+/** The one version of each chosen state that a question is about. */
+export class ScopeVersions {
+  private readonly time: string | undefined;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly choice: Choice,
+    private readonly read?: RawRead['data'],
+  ) {
+    if (choice.state === undefined) this.time = timeOf(choice.at, reader.now);
+    else requireKnownState(reader.tables, reader.caller, choice.state);
+  }
+
+  /** In the order of their names. */
+  statesFrom(first: string): string[] {
+    const { tables, caller } = this.reader;
+    const { scope = EVERY_STATE, state } = this.choice;
+    const names = state === undefined ? listPartitions(tables, partitionsInScope(caller)) : [state];
+    return names.filter((name) => name >= first && isState(name) && inScope(scope, name)).sort();
+  }
+
+  /** Undefined for a state that did not exist at the time, or that cannot be read, which the answer then says. */
+  async open({ state, version: pinned }: Place): Promise<OpenState | undefined> {
+    const { reader, choice } = this;
+    if (choice.state !== undefined) return this.openAt(state, pinned ? String(pinned) : choice.at);
+    const version = reader.unread.has(state) ? undefined : pinned || this.versionInUse(state);
+    if (version === undefined) return undefined;
+    try {
+      return await this.openAt(state, String(version));
+    } catch (error) {
+      // A pinned version is unknown once its state is purged.
+      if (!hasCode(error, ...UNREADABLE, 'unknown_version')) throw error;
+      reader.noteUnread(state);
+      return undefined;
+    }
+  }
+
+  private versionInUse(state: string): number | undefined {
+    const { reader, time } = this;
+    const version = versionAtTime(reader.tables, state, time);
+    const deleted = version === undefined ? undefined : deletionTime(reader.tables, state, version);
+    return deleted === undefined || (time !== undefined && time < deleted) ? version : undefined;
+  }
+
+  private async openAt(state: string, at: string | undefined): Promise<OpenState> {
+    const { content, redactor } = await openVersion(this.reader.on(state), at, this.read);
+    return { state, version: content.version, file: content.state, redactor };
+  }
+}
