@@ -1,6 +1,6 @@
 import { LedgerError } from '#core';
 
-export function refusedByChecks(checks: readonly string[], run: string): LedgerError {
+export function refusedByChecks(checks: readonly string[], run = 'ID'): LedgerError {
   const names = `${checks.length === 1 ? 'check' : 'checks'} ${checks.join(', ')}`;
   return new LedgerError(
     'conflict',

@@ -1,6 +1,7 @@
 import { Pipeline } from '#bus';
 import { EVERY_STATE, getOrAdd, inScope, type Principal } from '#core';
 import { reactorsFor } from '#features/query';
+import { isRunTraffic } from '#features/runs';
 import { isStateEvent, makesVersion } from '#features/states';
 import type { StateReader } from '#redaction';
 import { stateIdOf, type Reactor, type ReadModels } from '#store';
@@ -50,7 +51,7 @@ export async function catchUp(
 export function checksReactor(models: ReadModels): Reactor {
   return {
     name: 'checks',
-    wants: (type) => type.startsWith('State'),
+    wants: (type) => !isRunTraffic(type),
     async react(event) {
       if (isStateEvent(event) && makesVersion(event))
         await catchUp(

@@ -1,7 +1,7 @@
 import type { QueryOptions } from '#bus';
 import type { SqlQuery, UnreadTables } from '#contract';
-import { LedgerError, parseTime } from '#core';
 import { DRIFT_REACTOR } from '#features/drift';
+import { timeAcrossStates } from '#features/history';
 import { SECRETS_REACTOR } from '#features/secrets';
 import type { Reader } from '#redaction';
 import { resultStream } from './result-stream.js';
@@ -27,18 +27,11 @@ function unreadOf(reader: Reader, { failures }: TableSource): UnreadTables | und
   return all.length > 0 ? { count: all.length, states, reasons } : undefined;
 }
 
-function timeOf(at: string, now: Date): string {
-  if (!/^\d+$/.test(at)) return parseTime(at, now);
-  throw new LedgerError('invalid', 'bad_time', `"${at}" is a version, and each state has its own.`, {
-    remedy: 'Write a time such as 2026-03-01 or 2026-03-01T14:30Z, or an age such as 2d.',
-  });
-}
-
 export async function runQuery(
   reader: Reader,
   { sql, at, scope }: SqlQuery,
 ): Promise<AsyncIterable<Uint8Array>> {
-  const time = at === undefined ? undefined : timeOf(at, reader.now);
+  const time = timeAcrossStates(at, reader.now);
   const { queries, cache } = await reader.inspect(sqlOf);
   const source = new TableSource(await viewsOfScope(reader, scope?.normalize('NFC'), time), sql, cache);
   const database = JSON.stringify([reader.caller.scope, scope, time !== undefined]);

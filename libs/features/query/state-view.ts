@@ -1,16 +1,17 @@
 import type { StateSummary } from '#contract';
-import { EVERY_STATE, inScope, isJsonObject, LedgerError, type JsonValue } from '#core';
+import { EVERY_STATE, inScope, type JsonValue } from '#core';
+import { shownAttributes } from '#features/history';
 import {
   listStates,
   openVersion,
   outputEntries,
   readAt,
-  subjectOfObject,
+  requireCopied,
   versionThen,
   type PlacedObject,
   type Placement,
 } from '#features/states';
-import { redactionStamps, type Reader, type Redactor, type StateReader } from '#redaction';
+import { redactionStamps, type Reader, type StateReader } from '#redaction';
 import { projectedPositions } from '#store';
 import type { StateEntry } from '#terraform';
 
@@ -51,13 +52,6 @@ export interface StateView {
   open(): Promise<Content>;
 }
 
-/** An object that is secret as a whole still shows which attributes it has. */
-export function shownValue(redactor: Redactor, object: PlacedObject): JsonValue {
-  const shown = redactor.value(subjectOfObject(object));
-  if (isJsonObject(shown)) return shown;
-  return Object.fromEntries(Object.keys(object.attributes).map((name) => [redactor.text(name), shown]));
-}
-
 const EMPTY: Content = {
   placements: [],
   shown: () => null,
@@ -70,16 +64,12 @@ async function openContent(reader: StateReader, { mirror }: StateSummary, versio
     const read = (placement: Placement): PlacedObject => readAt(content.state, placement as StateEntry);
     return {
       placements: [...content.state.entries, ...outputEntries(content.state)],
-      shown: (placement) => shownValue(redactor, read(placement)),
+      shown: (placement) => shownAttributes(redactor, read(placement)),
       details: read,
     };
   }
-  if (!mirror || mirror.checkedAt) return EMPTY;
-  throw new LedgerError(
-    'conflict',
-    'state_opaque',
-    `No version of ${reader.state} has been copied from its backend.`,
-  );
+  requireCopied(reader.state, mirror);
+  return EMPTY;
 }
 
 type Moment = Pick<StateView, 'version' | 'deleted' | 'time'>;

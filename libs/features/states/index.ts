@@ -42,7 +42,7 @@ export {
   type Placement,
 } from './entries.js';
 export { statesFeature } from './feature.js';
-export { deletedStates, listStates, projectedHead } from './list-states.js';
+export { deletedStates, listStates, projectedHead, stateSummary } from './list-states.js';
 export type { LockRequest, UnlockRequest } from './locks.js';
 export { attributeLock, attributeVersion, noteRun } from './projection.js';
 export { countRejectedWrites } from './rejected-writes.js';
@@ -62,11 +62,17 @@ export {
   authorOf,
   lastReadable,
   lastWrittenAt,
-  versionAtPosition,
   versionThen,
   versionsOfRun,
   versionsWithSerial,
   appliedSince,
 } from './version-rows.js';
 export { followingStates, type StateProjection, type VersionStep } from './version-steps.js';
-export { findVersion, inspectVersion, isBeforeFirstVersion, listVersions, openVersion } from './versions.js';
+export {
+  findVersion,
+  inspectVersion,
+  isBeforeFirstVersion,
+  listVersions,
+  openVersion,
+  requireCopied,
+} from './versions.js';

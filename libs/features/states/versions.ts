@@ -73,6 +73,16 @@ export function findVersion(reader: StateReader, at?: string): VersionFacts {
   return fromJson(rowOfVersion(reader.tables, reader.state, version).event).data.written;
 }
 
+/** A mirrored state without a version, as one that OpenTofu encrypts, is empty only if its backend was seen to be. */
+export function requireCopied(state: string, mirror: { readonly checkedAt?: string } | undefined): void {
+  if (mirror && !mirror.checkedAt)
+    throw new LedgerError(
+      'conflict',
+      'state_opaque',
+      `No version of ${state} has been copied from its backend.`,
+    );
+}
+
 /** For an answer about a version's structure. It fails for an opaque one, which must never pass for empty. */
 export async function inspectVersion(
   reader: StateReader,

@@ -1,6 +1,6 @@
 import type { PlanCheck } from '#contract';
 import { groupBy, isJsonObject, stringifyJson } from '#core';
-import { shownValue } from '#features/query';
+import { shownAttributes } from '#features/history';
 import { UNKNOWN } from '#features/runs';
 import type { Ledger } from '#store';
 import { printFieldPath } from '#terraform';
@@ -89,7 +89,7 @@ class Trial {
     const oldRows = groupBy(this.old, addressOf);
     const compared = [...violating].slice(0, MAX_TRIALS).flatMap((address) => {
       const object = objects.get(address);
-      const shown = object && shownValue(redactor, object);
+      const shown = object && shownAttributes(redactor, object);
       const cells = (oldRows.get(address) ?? []).flatMap(({ row }) => Object.values(row));
       return [
         ...(isJsonObject(shown) ? this.text.comparedIn(shown) : []),

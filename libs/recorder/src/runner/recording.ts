@@ -1,5 +1,5 @@
 import type { LedgerClient } from '#client';
-import type { DriftFinding, RunSession, SecretPlace } from '#contract';
+import type { DriftFinding, PlanCheck, RunSession, SecretPlace } from '#contract';
 import type { JsonValue } from '#core';
 import type { ArtifactKind, RunFinished, RunRecord } from '#recording';
 import { Recorder, type RecorderOptions } from '../tap/recording/recorder.js';
@@ -123,6 +123,10 @@ export class Recording {
     // Closing sends the record anyway, and more patiently.
     if (ending.readsBack) await this.save(record);
     else this.note(record);
+  }
+
+  checksOfPlan(): Promise<PlanCheck[]> {
+    return this.routes.checksOfPlan();
   }
 
   unwrittenSecrets(): Promise<SecretPlace[]> {
