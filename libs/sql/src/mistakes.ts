@@ -15,6 +15,10 @@ const HABITS: readonly (readonly [word: RegExp, remedy: string])[] = [
   [/^commit$/i, 'COMMIT is a keyword. The column is commit_id.'],
   [/^::?/, 'Write CAST(x AS TEXT) for x::text.'],
   [/^[[.]/, "To look into a value, write: attributes ->> '$.ingress[0].from_port'"],
+  [
+    /^\$$/,
+    "Put a path in single quotes, as in attributes ->> '$.id', and check that the shell has left them in.",
+  ],
   [/^&$/, 'Write AND for &&.'],
   [/^['"]/, 'Check that each quote is closed, and that the shell has left them in.'],
 ];

@@ -51,7 +51,9 @@ class Trial {
     const added = started
       .map((row) => ({ address: row.address, row: row.row, certain: certain.has(addressOf(row)) }))
       .sort((a, b) => Number(b.certain) - Number(a.certain));
-    for (const address of addresses) if (!certain.has(address)) doubtful.add(address);
+    // If the check names nothing that is unknown, it reads that in another way.
+    if (readUnknown.every((address) => this.unknownIn(address, false).length === 0))
+      for (const address of addresses) if (!certain.has(address)) doubtful.add(address);
     const unknown = readUnknown.flatMap((address) => this.unknownIn(address, doubtful.has(address)));
     return {
       ...{ addedCount: added.length, added: added.slice(0, MAX_LISTED), remaining, ended },

@@ -13,8 +13,8 @@ export const drift = listTable({
     id: ['integer', 'Counts 1, 2, 3 in each state'],
     address: ['text', 'The object; it joins with resources'],
     type: ['text', 'Its type'],
-    kind: ['text', 'changed or deleted, or a harmless kind such as order-only'],
-    real: ['boolean', 'Whether something was changed outside'],
+    kind: ['text', 'changed, deleted, ignored, order-only, placeholder, computed or formatting'],
+    real: ['boolean', 'Whether its kind is changed or deleted'],
     actual: [
       'json',
       'All attributes as they were found; null if the object is gone, or the state already has them',
