@@ -81,7 +81,11 @@ const program = new Command('npm run bench --')
   ])
   .option('--versions <count>', 'versions in a history', positiveInteger, 100)
   .option('--rounds <count>', 'repeats of each measurement', positiveInteger, 7)
-  .option('--states <count>', 'states in the mirrored bucket; 400 by default', positiveInteger)
+  .option(
+    '--states <count>',
+    'states in the mirrored bucket, or in the queried estate; 400 by default',
+    positiveInteger,
+  )
   .option('--histories <directory>', 'keep the written histories here, and reuse those that are there')
   .addOption(
     new Option(
@@ -93,7 +97,11 @@ const program = new Command('npm run bench --')
 
 const selected = program.args.length > 0 ? program.args : available;
 const needsMoto = selected.includes('recorder') || selected.includes('mirror');
-const missing = installTools(needsMoto ? ['base', 'heavy'] : ['base']);
+const missing = installTools([
+  'base',
+  ...(needsMoto ? (['heavy'] as const) : []),
+  ...(selected.includes('query') ? (['query-peers'] as const) : []),
+]);
 if (missing.length > 0) console.error(`Benchmarks that need these will fail. ${describeMissing(missing)}`);
 process.once('SIGINT', () => void cleanUp().finally(() => process.exit(130)));
 

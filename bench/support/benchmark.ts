@@ -15,7 +15,7 @@ export interface BenchOptions {
   histories: Histories;
   /** How often to repeat a measurement that has no workload. */
   rounds: number;
-  /** How many states to mirror. */
+  /** How many states to mirror, or to query. */
   states?: number;
   /** Words that pick some of the recorder's rows, such as `api` and `tofu`. */
   only: string[];
@@ -24,7 +24,7 @@ export interface BenchOptions {
 /** One figure beside its peer's, from the same run. */
 export interface Comparison {
   what: string;
-  unit: 'ms' | 'kB' | 'MB';
+  unit: 'ms' | 'kB' | 'MB' | 'states';
   ours: number;
   peerName: string;
   peer: number;

@@ -7,6 +7,16 @@ const PRIVATE = btoa(
 );
 const INSTANCE_INDENT = ' '.repeat(8);
 
+/** What sets one state apart from others of its size. */
+export interface Variety {
+  /** The kind of each resource in turn, five to a module. */
+  kinds: readonly ResourceKind[];
+  /** The index of its first instance, from which its names and ids come. A multiple of 50. */
+  first: number;
+}
+
+const PLAIN: Variety = { kinds: RESOURCE_KINDS, first: 0 };
+
 /** Successive versions of one large state, laid out as Terraform writes them. The same on every run. */
 export class History {
   private readonly instances: Buffer[];
@@ -17,26 +27,27 @@ export class History {
   constructor(
     readonly size: number,
     private version = 0,
+    private readonly variety = PLAIN,
   ) {
     const revisions = new Array<number>(size).fill(0);
     for (let past = 2; past <= version; past++) {
       for (const index of changedIndexes(size, past, onePercent(size))) revisions[index] = past;
     }
-    this.instances = revisions.map((revision, index) => renderInstance(index, revision));
-    this.layout = layOut(size);
+    this.instances = revisions.map((revision, index) => renderInstance(variety, index, revision));
+    this.layout = layOut(variety, size);
   }
 
   /** The next version. After the first, each changes `changes` instances: by default, 1%. */
   next(changes = onePercent(this.size)): Buffer {
     this.version += 1;
     for (const index of this.version > 1 ? changedIndexes(this.size, this.version, changes) : []) {
-      this.instances[index] = renderInstance(index, this.version);
+      this.instances[index] = renderInstance(this.variety, index, this.version);
     }
     const head = {
       version: 4,
       terraform_version: '1.11.5',
       serial: this.version,
-      lineage: uuid(`lineage${this.size}`),
+      lineage: uuid(`lineage${this.size + this.variety.first}`),
     };
     return Buffer.concat([
       Buffer.from(JSON.stringify(head, null, 2).replace(/\n}$/, ',\n  "outputs": {},\n  "resources": ')),
@@ -61,8 +72,8 @@ export interface InstanceFacts {
 /** An instance that `version` changes, so that it has a history to ask about. */
 export function changedInstance(size: number, version = 2): InstanceFacts {
   const [index] = changedIndexes(size, version, 1);
-  const kind = kindOf(index!);
-  const slot = slotOf(index!, 0);
+  const kind = kindOf(PLAIN, index!);
+  const slot = slotOf(PLAIN, index!, 0);
   const module = moduleOf(index!);
   const address = `${module}.${kind.type}.${kind.name}[${slot.key}]`;
   return { address, module, type: kind.type, key: slot.key, id: String(kind.attributes(slot).id) };
@@ -79,30 +90,31 @@ function changedIndexes(size: number, version: number, count: number): Set<numbe
   return indexes;
 }
 
-function kindOf(index: number): ResourceKind {
-  return RESOURCE_KINDS[Math.floor((index % INSTANCES_PER_SERVICE) / KEYS_PER_RESOURCE)]!;
+function kindOf({ kinds }: Variety, index: number): ResourceKind {
+  return kinds[Math.floor(index / KEYS_PER_RESOURCE) % kinds.length]!;
 }
 
 function moduleOf(index: number): string {
   return `module.svc${String(Math.floor(index / INSTANCES_PER_SERVICE)).padStart(4, '0')}`;
 }
 
-function slotOf(index: number, revision: number): Slot {
+function slotOf(variety: Variety, place: number, revision: number): Slot {
+  const index = variety.first + place;
   const service = Math.floor(index / INSTANCES_PER_SERVICE);
   const key = index % KEYS_PER_RESOURCE;
-  const name = `svc${service}-${kindOf(index).name}-${key}`;
+  const name = `svc${service}-${kindOf(variety, place).name}-${key}`;
   return { index, service, key, name, region: service % 2 ? 'eu-west-1' : 'us-east-1', revision };
 }
 
-function renderInstance(index: number, revision: number): Buffer {
-  const kind = kindOf(index);
-  const slot = slotOf(index, revision);
+function renderInstance(variety: Variety, index: number, revision: number): Buffer {
+  const kind = kindOf(variety, index);
+  const slot = slotOf(variety, index, revision);
   const tags = {
     CostCenter: `cc-${slot.service % 23}`,
     Environment: 'prod',
     Name: slot.name,
     Owner: `team-${slot.service % 11}@example.com`,
-    Release: hex(`rel${index}/${revision}`, 12),
+    Release: hex(`rel${slot.index}/${revision}`, 12),
   };
   const attributes = Object.entries({ ...kind.attributes(slot), region: slot.region, tags, tags_all: tags });
   const dependencies = kind.dependsOn.map((resource) => `${moduleOf(index)}.${resource}`);
@@ -117,10 +129,10 @@ function renderInstance(index: number, revision: number): Buffer {
   return Buffer.from(JSON.stringify(instance, null, 2).replaceAll('\n', `\n${INSTANCE_INDENT}`));
 }
 
-function layOut(size: number): (Buffer | number)[] {
+function layOut(variety: Variety, size: number): (Buffer | number)[] {
   const resources = [];
   for (let first = 0; first < size; first += KEYS_PER_RESOURCE) {
-    const { type, name } = kindOf(first);
+    const { type, name } = kindOf(variety, first);
     const count = Math.min(KEYS_PER_RESOURCE, size - first);
     const instances = Array.from({ length: count }, (_, key) => `@${first + key}`);
     const provider = 'provider["registry.terraform.io/hashicorp/aws"]';

@@ -1,7 +1,7 @@
 // Five AWS resource types with realistic attributes. Every value is a function of position and revision.
 import { createHash } from 'node:crypto';
 
-type Attributes = Record<string, unknown>;
+export type Attributes = Record<string, unknown>;
 
 /** Where an instance sits, and the version that last changed it (0 for none). */
 export interface Slot {
@@ -29,12 +29,12 @@ export const hex = (seed: string | number, length = 17): string =>
 export const uuid = (seed: string): string =>
   hex(seed, 32).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 
-const arn = (slot: Slot, service: string, id: string): string =>
+export const arn = (slot: Slot, service: string, id: string): string =>
   `arn:aws:${service}:${slot.region}:${ACCOUNT}:${id}`;
 const groupId = (slot: Slot): string => `sg-${hex(slot.service * 50 + 10 + slot.key)}`;
-const kmsKey = (slot: Slot): string => arn(slot, 'kms', `key/${uuid(`k${slot.service}`)}`);
+export const kmsKey = (slot: Slot): string => arn(slot, 'kms', `key/${uuid(`k${slot.service}`)}`);
 
-function policy(slot: Slot, statements: number, actions: string[]): string {
+export function policy(slot: Slot, statements: number, actions: string[]): string {
   return JSON.stringify({
     Statement: Array.from({ length: statements }, (_, n) => ({
       Action: actions,
