@@ -4,7 +4,6 @@ import type { StateProjection } from '#features/states';
 import { attributeHistory } from './attribute-history.js';
 import { blame } from './blame.js';
 import type { CreditChanges } from './credit.js';
-import { deletedVersionsProjection } from './deleted-versions.js';
 import { diffVersions } from './diff.js';
 import { historyProjection } from './projection.js';
 import { listOutputs, listResources, listResourcesInScope, showObjects } from './resources.js';
@@ -17,7 +16,7 @@ export function historyFeature(outside: {
   readonly waitsFor: readonly string[];
 }): Feature<StateProjection> {
   return {
-    projections: [historyProjection, deletedVersionsProjection],
+    projections: [historyProjection],
     handlers: [
       handleQuery(resourceOperations.listResources, listResources),
       handleQuery(resourceOperations.listResourcesInScope, listResourcesInScope, { opensOthers: true }),

@@ -1,10 +1,9 @@
 import { EVERY_STATE, hasCode, inScope, LedgerError, parseTime } from '#core';
-import { openVersion, versionAtTime } from '#features/states';
+import { openVersion, projectedHead, versionThen } from '#features/states';
 import type { RawRead, Reader, Redactor } from '#redaction';
 import { isState, listPartitions, partitionsInScope, requireKnownState } from '#store';
 import type { ReadableState } from '#terraform';
 import type { Place } from './across-cursor.js';
-import { deletionTime } from './deleted-versions.js';
 
 export interface Choice {
   readonly scope?: string;
@@ -64,8 +63,8 @@ export class ScopeVersions {
   async open({ state, version: pinned }: Place): Promise<OpenState | undefined> {
     const { reader, choice } = this;
     if (choice.state !== undefined) return this.openAt(state, pinned ? String(pinned) : choice.at);
-    const version = reader.unread.has(state) ? undefined : pinned || this.versionInUse(state);
-    if (version === undefined) return undefined;
+    const version = reader.unread.has(state) ? 0 : pinned || this.versionInUse(state);
+    if (version === 0) return undefined;
     try {
       return await this.openAt(state, String(version));
     } catch (error) {
@@ -76,11 +75,15 @@ export class ScopeVersions {
     }
   }
 
-  private versionInUse(state: string): number | undefined {
+  /** 0 when there is none. */
+  private versionInUse(state: string): number {
     const { reader, time } = this;
-    const version = versionAtTime(reader.tables, state, time);
-    const deleted = version === undefined ? undefined : deletionTime(reader.tables, state, version);
-    return deleted === undefined || (time !== undefined && time < deleted) ? version : undefined;
+    const { latest, deleted, mirror } = projectedHead(reader.tables, state) ?? {};
+    // Nothing is known of what its backend holds, which must not pass for empty.
+    if (mirror && !mirror.checkedAt && !latest && !deleted) reader.noteUnread(state);
+    if (time === undefined) return deleted ? 0 : (latest?.version ?? 0);
+    const then = versionThen(reader.tables, state, time);
+    return then.deleted ? 0 : then.version;
   }
 
   private async openAt(state: string, at: string | undefined): Promise<OpenState> {
