@@ -2,6 +2,7 @@ import type { Feature, Handler } from '#bus';
 import type { StreamFormat } from '#core';
 import { accessFeature } from '#features/access';
 import { auditFeature } from '#features/audit';
+import { checksFeature, checksReactor, refusingChecks } from '#features/checks';
 import { creditDrift, DRIFT_REACTOR, driftFeature, driftReactor } from '#features/drift';
 import { graphFeature } from '#features/graph';
 import { historyFeature } from '#features/history';
@@ -21,13 +22,14 @@ const FEATURES: readonly Feature<StateProjection>[] = [
   statesFeature(RUN_RULES),
   historyFeature({ credit: creditDrift, waitsFor: [DRIFT_REACTOR] }),
   auditFeature,
-  runsFeature(settleIfSaved),
+  runsFeature(settleIfSaved, refusingChecks),
   recoveryFeature,
   mirrorFeature,
   graphFeature,
   driftFeature,
   secretsFeature,
   queryFeature,
+  checksFeature,
   webhooksFeature,
   overviewFeature,
 ];
@@ -43,6 +45,7 @@ export function reactorsOf(models: ReadModels, { sendsWebhooks = true } = {}): R
     schemasReactor(models),
     driftReactor(models),
     secretsReactor(models),
+    checksReactor(models),
     ...(sendsWebhooks ? [webhooksReactor(models.ledger)] : []),
   ];
 }

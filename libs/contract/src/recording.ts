@@ -51,6 +51,8 @@ export interface BatchReceipt {
   readonly fenced: boolean;
   /** For a batch with ApplyStarted: another run that must be recovered first, so the apply may not begin. */
   readonly blockedBy?: string;
+  /** For a batch with ApplyStarted: the blocking checks that refuse the plan. `fenced` is then set too. */
+  readonly refusedBy?: readonly string[];
 }
 
 /**

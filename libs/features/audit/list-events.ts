@@ -15,6 +15,7 @@ const BOOKKEEPING = [
   'RunHeartbeat',
   'ObjectsRead',
   'BaselinesSet',
+  'ChecksRan',
   'LockRepeated',
   'SecretsChecked',
   'SensitiveAttributesLearned',

@@ -32,9 +32,8 @@ export const checksFeature: Feature = {
     }),
     handleCommand(checkOperations.listChecks, listChecks),
     handleCommand(checkOperations.listViolations, listViolations),
-    handleCommand(checkOperations.checkPlan, async (context, query) => {
-      const { results = [] } = await checkPlan(context.models, await runNamed(context, query.id));
-      return pageOfList(results, query);
-    }),
+    handleCommand(checkOperations.checkPlan, async (context, query) =>
+      pageOfList(await checkPlan(context.models, await runNamed(context, query.id)), query),
+    ),
   ],
 };

@@ -32,7 +32,7 @@ import {
 } from '#terraform';
 import { pageAcrossStates } from './across-states.js';
 
-function shownAttributes(redactor: Redactor, object: PlacedObject): Shown<JsonObject> {
+export function shownAttributes(redactor: Redactor, object: PlacedObject): Shown<JsonObject> {
   // An object that is secret as a whole still shows which attributes it has.
   return reshaped(redactor.value(subjectOfObject(object)), (shown): JsonObject =>
     isJsonObject(shown)

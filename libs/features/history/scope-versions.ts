@@ -1,5 +1,5 @@
 import { EVERY_STATE, hasCode, inScope, LedgerError, parseTime } from '#core';
-import { openVersion, projectedHead, versionThen } from '#features/states';
+import { openVersion, projectedHead, requireCopied, versionThen } from '#features/states';
 import type { RawRead, Reader, Redactor } from '#redaction';
 import { isState, listPartitions, partitionsInScope, requireKnownState } from '#store';
 import type { ReadableState } from '#terraform';
@@ -20,7 +20,8 @@ export interface OpenState {
 }
 
 /** One state's trouble must not cost the others their answer. */
-const UNREADABLE = [
+export const UNREADABLE = [
+  'event_damaged',
   'state_opaque',
   'payload_damaged',
   'history_damaged',
@@ -29,7 +30,7 @@ const UNREADABLE = [
   'key_destroyed',
 ];
 
-function timeOf(at: string | undefined, now: Date): string | undefined {
+export function timeAcrossStates(at: string | undefined, now: Date): string | undefined {
   if (at === undefined) return undefined;
   if (!/^\d+$/.test(at)) return parseTime(at, now);
   throw new LedgerError('invalid', 'version_across_states', `Each state has its own version ${at}.`, {
@@ -47,7 +48,7 @@ export class ScopeVersions {
     private readonly choice: Choice,
     private readonly read?: RawRead['data'],
   ) {
-    if (choice.state === undefined) this.time = timeOf(choice.at, reader.now);
+    if (choice.state === undefined) this.time = timeAcrossStates(choice.at, reader.now);
     else requireKnownState(reader.tables, reader.caller, choice.state);
   }
 
@@ -63,10 +64,10 @@ export class ScopeVersions {
   async open({ state, version: pinned }: Place): Promise<OpenState | undefined> {
     const { reader, choice } = this;
     if (choice.state !== undefined) return this.openAt(state, pinned ? String(pinned) : choice.at);
-    const version = reader.unread.has(state) ? 0 : pinned || this.versionInUse(state);
-    if (version === 0) return undefined;
+    if (reader.unread.has(state)) return undefined;
     try {
-      return await this.openAt(state, String(version));
+      const version = pinned || this.versionInUse(state);
+      return version ? await this.openAt(state, String(version)) : undefined;
     } catch (error) {
       // A pinned version is unknown once its state is purged.
       if (!hasCode(error, ...UNREADABLE, 'unknown_version')) throw error;
@@ -75,15 +76,12 @@ export class ScopeVersions {
     }
   }
 
-  /** 0 when there is none. */
+  /** 0 for none. */
   private versionInUse(state: string): number {
-    const { reader, time } = this;
-    const { latest, deleted, mirror } = projectedHead(reader.tables, state) ?? {};
-    // Nothing is known of what its backend holds, which must not pass for empty.
-    if (mirror && !mirror.checkedAt && !latest && !deleted) reader.noteUnread(state);
-    if (time === undefined) return deleted ? 0 : (latest?.version ?? 0);
-    const then = versionThen(reader.tables, state, time);
-    return then.deleted ? 0 : then.version;
+    const { tables } = this.reader;
+    const { version, deleted } = versionThen(tables, state, this.time);
+    if (version === 0) requireCopied(state, projectedHead(tables, state)?.mirror);
+    return deleted ? 0 : version;
   }
 
   private async openAt(state: string, at: string | undefined): Promise<OpenState> {

@@ -15,6 +15,9 @@ import { announceApply, blockingRun, otherUnrecoveredRuns } from './unrecovered.
 /** Runs once a run's last record is durable. */
 export type OnFinished = (ledger: Ledger, run: LoadedRun, actor: string) => Promise<void>;
 
+/** The names of the checks that refuse a run's apply. */
+export type Refusals = (run: LoadedRun) => Promise<readonly string[]>;
+
 /** `json` is a RecordBatch. Resolves once it is durable. */
 export async function appendRecords(
   ledger: Ledger,
@@ -23,8 +26,14 @@ export async function appendRecords(
   json: Buffer,
   onFinished: OnFinished,
   isFromOtherBranch: (run: NamedRun) => Promise<boolean> = () => Promise.resolve(false),
+  refusals?: Refusals,
 ): Promise<BatchReceipt> {
-  return append(ledger, ownRun(caller, id), caller, json, { spooled: false, onFinished, isFromOtherBranch });
+  return append(ledger, ownRun(caller, id), caller, json, {
+    spooled: false,
+    onFinished,
+    isFromOtherBranch,
+    refusals,
+  });
 }
 
 /** Adds the records that a run kept on its own disk while the server was out of reach. */
@@ -50,6 +59,7 @@ interface Appending {
   readonly spooled: boolean;
   readonly onFinished: OnFinished;
   readonly isFromOtherBranch?: (run: NamedRun) => Promise<boolean>;
+  readonly refusals?: Refusals;
 }
 
 async function append(
@@ -57,7 +67,7 @@ async function append(
   named: NamedRun,
   { actor, fenced: callerFenced = false }: Principal,
   json: Buffer,
-  { spooled, onFinished, isFromOtherBranch }: Appending,
+  { spooled, onFinished, isFromOtherBranch, refusals }: Appending,
 ): Promise<BatchReceipt> {
   const batch = readBatch(json);
   let fenced = false;
@@ -80,7 +90,14 @@ async function append(
   // Another run may have died since this one started, while it waited for the lock or for approval.
   const startsApply = !spooled && hasType(batch.records, 'ApplyStarted');
   const blockedBy = startsApply ? await blockingRun(() => otherUnrecoveredRuns(ledger, run)) : undefined;
-  return { nextRecord: run.head.records, fenced, blockedBy };
+  const refusedBy = (startsApply && !blockedBy && (await refusals?.(run))) || [];
+  // An older runner knows nothing of checks, and stops when it is fenced.
+  return {
+    nextRecord: run.head.records,
+    fenced,
+    blockedBy,
+    ...(refusedBy.length > 0 && { refusedBy, fenced: true }),
+  };
 }
 
 function hasType(records: readonly RunRecord[], type: RunRecord['type']): boolean {

@@ -1,5 +1,6 @@
 import { handleCommand, handleQuery, type Feature } from '#bus';
 import { recordingOperations, recoveryOperations, runOperations, stepOperations } from '#contract';
+import type { ReadModels } from '#store';
 import { appendRecords, uploadSpool, type OnFinished } from './append-records.js';
 import { readArtifact, readRecording, storeArtifact } from './artifacts.js';
 import { listAttempts } from './attempts.js';
@@ -14,12 +15,16 @@ import { branchesProjection, isKnownToBeFromOtherBranch } from './proposals/bran
 import { dependenciesProjection } from './proposals/dependencies.js';
 import { showRun } from './run-detail.js';
 import { OF_RUN } from './run-rows.js';
+import type { LoadedRun } from './run-streams.js';
 import { startRun } from './start-run.js';
 import { listStepObjects, listSteps } from './steps.js';
 import { listTasks } from './tasks.js';
 
-/** Recording runs, and reading what they did. Recovery builds on runs, so what follows a run's end is passed in. */
-export function runsFeature(onFinished: OnFinished): Feature {
+/** Recording runs, and reading what they did. Recovery and checks build on runs, so their part in one is passed in. */
+export function runsFeature(
+  onFinished: OnFinished,
+  refusingChecks: (models: ReadModels, run: LoadedRun) => Promise<readonly string[]>,
+): Feature {
   return {
     formats: [runFormat, schemasFormat],
     projections: [runsProjection, effectsProjection, branchesProjection, dependenciesProjection],
@@ -28,7 +33,15 @@ export function runsFeature(onFinished: OnFinished): Feature {
         startRun(ledger, start.state, caller, start, () => read({ anyState: true })),
       ),
       handleCommand(recordingOperations.appendRecords, ({ ledger, models, caller }, { id, file }) =>
-        appendRecords(ledger, caller, id, file, onFinished, (run) => isKnownToBeFromOtherBranch(models, run)),
+        appendRecords(
+          ledger,
+          caller,
+          id,
+          file,
+          onFinished,
+          (run) => isKnownToBeFromOtherBranch(models, run),
+          (run) => refusingChecks(models, run),
+        ),
       ),
       handleCommand(recordingOperations.storeArtifact, ({ ledger, caller }, { id, kind, file }) =>
         storeArtifact(ledger, caller, id, kind, file),

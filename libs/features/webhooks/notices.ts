@@ -1,5 +1,6 @@
 import type { WebhookMessage, WebhookTopic } from '#contract';
 import type { JsonObject, PayloadRef, Recorded } from '#core';
+import { isViolationEvent } from '#features/checks';
 import { isRunEvent, openRuns, runsOf, runStatus, runSummary, type RunHead } from '#features/runs';
 import type { Reader } from '#redaction';
 import type { Ledger } from '#store';
@@ -10,6 +11,8 @@ const TOPIC_OF_EVENT: ReadonlyMap<string, WebhookTopic> = new Map([
   ['DriftDetected', 'drift.detected'],
   ['LockForced', 'lock.forced'],
   ['DoubtsRaised', 'doubt.raised'],
+  ['ViolationsStarted', 'violation.started'],
+  ['ViolationsEnded', 'violation.ended'],
 ]);
 
 export function mayBeNews(type: string): boolean {
@@ -35,7 +38,8 @@ export async function noticeOfEvent(ledger: Ledger, event: Recorded): Promise<No
     return head.base && interruption(event.runId, head, time);
   }
   const topic = TOPIC_OF_EVENT.get(type);
-  if (!topic) return undefined;
+  // What a new check finds in old versions is no news.
+  if (!topic || (isViolationEvent(event) && 'isNews' in event.data && !event.data.isNews)) return undefined;
   const { note } = data as { note?: PayloadRef };
   return {
     key: `${stream}/${revision}`,

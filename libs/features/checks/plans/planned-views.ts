@@ -1,8 +1,7 @@
 import { jsonEqual } from '#core';
-import type { RevisionPair } from '#features/history';
+import { shownAttributes, type RevisionPair } from '#features/history';
 import {
   changedFields,
-  shownValue,
   storedFields,
   type Content,
   type ProposedChange,
@@ -28,7 +27,7 @@ export interface PlannedViews {
 function opening(redactor: Redactor, objects: readonly PlacedObject[]): () => Promise<Content> {
   const content: Content = {
     placements: objects,
-    shown: (object) => shownValue(redactor, object as PlacedObject),
+    shown: (object) => shownAttributes(redactor, object as PlacedObject),
     details: (object) => object as PlacedObject,
   };
   return () => Promise.resolve(content);

@@ -5,6 +5,7 @@ import type {
   BatchReceipt,
   DriftFinding,
   Page,
+  PlanCheck,
   RunSession,
   SecretPlace,
   StartRun,
@@ -62,6 +63,10 @@ export class RunRoutes {
 
   driftSeen(): Promise<DriftFinding[]> {
     return this.client.drift.list(this.ledger.state, { run: this.session.id }).all();
+  }
+
+  checksOfPlan(): Promise<PlanCheck[]> {
+    return this.client.checks.ofRun(this.session.id).all();
   }
 
   unwrittenSecrets(): Promise<SecretPlace[]> {
