@@ -1,4 +1,4 @@
-import { auditOperations, resourceOperations, type Operation, type Page } from '#contract';
+import { auditOperations, mirrorOperations, resourceOperations, type Operation, type Page } from '#contract';
 import type { Principal } from '#core';
 import { stateHead } from '#features/states';
 import { deleteState } from '../../libs/features/states/writes.js';
@@ -115,6 +115,11 @@ describe('resources across states', () => {
     expect(await site.ask(listResourcesInScope, { scope: 'b' })).not.toHaveProperty('unread');
     expect(await listed({ at: '2026-03-02' })).toEqual(['a x.a 1', 'b x.a 2']);
     await expect(found('x.a', { state: 'a' })).rejects.toMatchObject({ code: 'state_opaque' });
+  });
+
+  it('name a mirrored state that has never been copied', async () => {
+    await site.ask(mirrorOperations.openMirror, { state: 'a', location: 's3://bucket/a' });
+    expect(await site.ask(listResourcesInScope)).toMatchObject({ items: [], unread: { states: ['a'] } });
   });
 
   it('name a damaged state, whatever is sought', async () => {
