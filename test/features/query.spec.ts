@@ -1,10 +1,18 @@
 import { text } from 'node:stream/consumers';
-import { adminOperations, queryOperations, secretOperations, stateOperations } from '#contract';
-import type { Principal } from '#core';
+import fc from 'fast-check';
+import {
+  adminOperations,
+  queryOperations,
+  resourceOperations,
+  secretOperations,
+  stateOperations,
+} from '#contract';
+import { stringifyJson, type Principal } from '#core';
 import { sqlOf } from '#features/query';
 import { onCleanup } from '../support/cleanup.js';
 import { InProcessLedger, READER } from '../support/in-process.js';
 import { stateText } from '../support/state-files.js';
+import { stateFixture } from '../support/states.js';
 
 const SECRET = 'correct-horse-battery';
 const ENCRYPTED =
@@ -73,6 +81,51 @@ describe('the tables', () => {
     const count = "SELECT count(*) FROM resources WHERE attributes ->> '$.id' = address";
     expect(await rows(`${count} AND type = 'x_b'`)).toEqual([[450]]);
     expect(await rows(count)).toEqual([[900]]);
+  });
+
+  it("have each version's own objects, through moves, swaps, replacements and deposed ones", async () => {
+    const names = ['x.a', 'x.b', 'x.c', 'module.m.x.a'];
+    const version = fc.uniqueArray(fc.tuple(fc.constantFrom(...names), fc.boolean(), fc.nat(5), fc.nat(1)), {
+      selector: ([address, isDeposed]) => `${address} ${isDeposed}`,
+    });
+    for (const objects of fc.sample(version, { seed: 7, numRuns: 60 })) {
+      const instances = names.map((name) => [
+        name,
+        objects.flatMap(([address, isDeposed, id, size]) =>
+          address === name
+            ? { attributes: { id: `object-${id}`, size }, ...(isDeposed && { deposed: '0000000a' }) }
+            : [],
+        ),
+      ]);
+      await site.write('a', stateText(Object.fromEntries(instances), { serial: ++serial }));
+      const found = await rows(
+        "SELECT address, deposed IS NOT NULL, attributes ->> 'id', attributes ->> 'size' FROM resources",
+      );
+      const expected = objects.map(([address, isDeposed, id, size]) => [
+        address,
+        Number(isDeposed),
+        `object-${id}`,
+        size,
+      ]);
+      expect(found.sort()).toEqual(expected.sort());
+    }
+  });
+
+  it('have what show has, in the states of real engines', async () => {
+    for (const name of [
+      'terraform-0.11-v3-tainted-deposed',
+      'terraform-1.15-rich-tainted-deposed',
+      'tofu-1.11-provider-for-each',
+    ]) {
+      await site.write(name, stateFixture(name));
+      const found = await rows('SELECT address, deposed, attributes FROM resources', { scope: name });
+      expect(found).toHaveLength((await site.ask(stateOperations.getState, { state: name })).objects!);
+      for (const [address, deposed, attributes] of found) {
+        const { items } = await site.ask(resourceOperations.showObjects, { state: name, address });
+        const shown = items.find((one) => one.address === address && (one.deposed ?? null) === deposed);
+        expect(attributes).toBe(stringifyJson(shown?.attributes));
+      }
+    }
   });
 
   it('have a change for each path, and one for a removal', async () => {

@@ -8,7 +8,7 @@ import { graphFeature } from '#features/graph';
 import { historyFeature } from '#features/history';
 import { mirrorFeature } from '#features/mirror';
 import { overviewFeature } from '#features/overview';
-import { queryFeature } from '#features/query';
+import { queryFeature, shownTexts } from '#features/query';
 import { recoveryFeature, RUN_RULES, settleIfSaved } from '#features/recovery';
 import { runsFeature, schemasReactor } from '#features/runs';
 import { secretsFeature, secretsReactor } from '#features/secrets';
@@ -20,7 +20,7 @@ import type { Projection, Reactor, ReadModels } from '#store';
 const FEATURES: readonly Feature<StateProjection>[] = [
   accessFeature,
   statesFeature(RUN_RULES),
-  historyFeature({ credit: creditDrift, waitsFor: [DRIFT_REACTOR] }),
+  historyFeature({ credit: creditDrift, waitsFor: [DRIFT_REACTOR], shownTexts }),
   auditFeature,
   runsFeature(settleIfSaved, refusingChecks),
   recoveryFeature,

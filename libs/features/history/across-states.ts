@@ -10,9 +10,11 @@ import { ScopeVersions, type Choice, type OpenState } from './scope-versions.js'
 const MAX_STATES_IN_PAGE = 200;
 const MAX_ENTRIES_IN_PAGE = 30_000;
 
+type ItemsOf<Item> = (entry: StateEntry) => readonly Item[];
+
 export interface Listing<Item> {
   entriesOf(file: ReadableState): readonly StateEntry[];
-  itemsOf(entry: StateEntry, opened: OpenState): readonly Item[];
+  itemsIn(opened: OpenState): ItemsOf<Item> | Promise<ItemsOf<Item>>;
   /** With it, a request to reveal is granted and recorded. */
   readonly read?: RawRead['data'];
 }
@@ -37,10 +39,11 @@ export async function pageAcrossStates<Item>(
     const opened = await versions.open(start);
     if (!opened) continue;
     const { version, file } = opened;
+    const itemsOf = await listing.itemsIn(opened);
     for (const [entry, object] of listing.entriesOf(file).entries()) {
       if (entry < start.entry) continue;
       if (entriesSeen++ === MAX_ENTRIES_IN_PAGE) return endingBefore({ state, version, entry, item: 0 });
-      for (const [item, found] of listing.itemsOf(object, opened).entries()) {
+      for (const [item, found] of itemsOf(object).entries()) {
         if (entry === start.entry && item < start.item) continue;
         if (items.length === query.limit) return endingBefore({ state, version, entry, item });
         items.push(found);

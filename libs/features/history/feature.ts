@@ -7,13 +7,14 @@ import type { CreditChanges } from './credit.js';
 import { diffVersions } from './diff.js';
 import { historyProjection } from './projection.js';
 import { listOutputs, listResources, listResourcesInScope, showObjects } from './resources.js';
-import { searchParts } from './search-parts.js';
+import { searchParts, type ShownTexts } from './search-parts.js';
 import { search } from './search.js';
 
 /** What each object was in each version, and who changed it. `credit` needs the reactors in `waitsFor`. */
 export function historyFeature(outside: {
   readonly credit: CreditChanges;
   readonly waitsFor: readonly string[];
+  readonly shownTexts: ShownTexts;
 }): Feature<StateProjection> {
   return {
     projections: [historyProjection],
@@ -30,7 +31,11 @@ export function historyFeature(outside: {
       handleQuery(resourceOperations.blame, (reader, query) => blame(reader, query, outside.credit), outside),
       handleQuery(resourceOperations.attributeHistory, attributeHistory),
       handleQuery(resourceOperations.search, search, { opensOthers: true }),
-      handleQuery(resourceOperations.searchParts, searchParts, { opensOthers: true }),
+      handleQuery(
+        resourceOperations.searchParts,
+        (reader, query) => searchParts(reader, query, outside.shownTexts),
+        { opensOthers: true },
+      ),
     ],
   };
 }

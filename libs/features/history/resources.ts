@@ -86,10 +86,12 @@ export function listResourcesInScope(
   const isTargeted = selector(query.target);
   return pageAcrossStates(reader, query, {
     entriesOf: (file) => file.entries,
-    itemsOf: (entry, { state, file, redactor }) =>
-      hasProviderAndType(entry, query) && isTargeted(entry)
-        ? [{ state, ...summaryOf(redactor, file, entry) }]
-        : [],
+    itemsIn:
+      ({ state, file, redactor }) =>
+      (entry) =>
+        hasProviderAndType(entry, query) && isTargeted(entry)
+          ? [{ state, ...summaryOf(redactor, file, entry) }]
+          : [],
   });
 }
 

@@ -1,8 +1,16 @@
 import type { Paging } from '#bus';
 import type { Page, PartSearchHit, PartSearchQuery } from '#contract';
+import { parseJson, type JsonValue } from '#core';
 import { outputEntries, readAt, subjectOfObject } from '#features/states';
-import type { Reader, ShownValue } from '#redaction';
-import { pathStartsWith, printFieldPath, visitLeaves, type FieldPath, type StateEntry } from '#terraform';
+import type { Reader } from '#redaction';
+import {
+  objectName,
+  pathStartsWith,
+  printFieldPath,
+  visitLeaves,
+  type FieldPath,
+  type StateEntry,
+} from '#terraform';
 import { pageAcrossStates } from './across-states.js';
 import type { OpenState } from './scope-versions.js';
 import { SoughtText } from './sought-text.js';
@@ -16,7 +24,7 @@ interface Match {
   readonly index: number;
 }
 
-function matchesIn(shown: ShownValue, sought: SoughtText): Match[] {
+function matchesIn(shown: JsonValue, sought: SoughtText): Match[] {
   const matches: Match[] = [];
   visitLeaves(shown, (leaf, path) => {
     const text = leaf === null ? '' : String(leaf);
@@ -39,26 +47,44 @@ function excerptOf({ text, index }: Match): Pick<PartSearchHit, 'value' | 'trunc
   return { value: `${start > 0 ? '…' : ''}${part}${end < text.length ? '…' : ''}`, truncated: true };
 }
 
-/** Matching what is shown, not what is stored, is why a search cannot confirm a guessed secret. */
-function hitsIn(entry: StateEntry, opened: OpenState, sought: SoughtText): PartSearchHit[] {
+/** The redacted JSON of each object in a version, by its name. The feature that keeps these builds on history. */
+export type ShownTexts = (
+  reader: Reader,
+  state: string,
+  version: number,
+) => Promise<ReadonlyMap<string, string>>;
+
+/** Nothing looks for the text in what is hidden, so not even the time that a search takes depends on a guess at a secret. */
+function hitsIn(entry: StateEntry, opened: OpenState, sought: SoughtText, text?: string): PartSearchHit[] {
   const { state, version, file, redactor } = opened;
-  const { address, deposed, start, end } = entry;
+  const { address, deposed } = entry;
   const object = { state, version, address, deposed };
   const inAddress = sought.isIn(address) ? [{ ...object, path: '' }] : [];
-  if (!sought.mayBeIn(file.bytes.toString('utf8', start, end))) return inAddress;
-  const matches = matchesIn(redactor.value(subjectOfObject(readAt(file, entry))), sought);
+  if (text !== undefined && !sought.mayBeIn(text)) return inAddress;
+  const shown = text === undefined ? redactor.value(subjectOfObject(readAt(file, entry))) : parseJson(text);
   return [
     ...inAddress,
-    ...matches.map((match) => ({ ...object, path: printFieldPath(match.path), ...excerptOf(match) })),
+    ...matchesIn(shown, sought).map((match) => ({
+      ...object,
+      path: printFieldPath(match.path),
+      ...excerptOf(match),
+    })),
   ];
 }
 
 /** Finds parts of values and of addresses, in one version of each state. The limit counts hits. */
-export function searchParts(reader: Reader, query: PartSearchQuery & Paging): Promise<Page<PartSearchHit>> {
+export function searchParts(
+  reader: Reader,
+  query: PartSearchQuery & Paging,
+  shownTexts: ShownTexts,
+): Promise<Page<PartSearchHit>> {
   const sought = new SoughtText(query.contains);
   return pageAcrossStates(reader, query, {
     entriesOf: (file) => [...file.entries, ...outputEntries(file)],
-    itemsOf: (entry, opened) => hitsIn(entry, opened, sought),
+    async itemsIn(opened) {
+      const texts = query.reveal ? undefined : await shownTexts(reader, opened.state, opened.version);
+      return (entry) => hitsIn(entry, opened, sought, texts?.get(objectName(entry)));
+    },
     read: { via: 'search' },
   });
 }

@@ -44,10 +44,7 @@ export class SoughtText {
     return undefined;
   }
 
-  /**
-   * A quick look at an object as it is stored, secrets and all. It must hold for every object that shows the
-   * text, or else a secret could decide whether that object is found.
-   */
+  /** A quick look at an object's JSON. It holds for every object that has the text. */
   mayBeIn(json: string): boolean {
     return this.words.every((word) => word.test(json)) || RARE_ESCAPE.test(json);
   }

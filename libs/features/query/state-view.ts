@@ -1,28 +1,49 @@
 import type { StateSummary } from '#contract';
-import { EVERY_STATE, inScope, type JsonValue } from '#core';
-import { shownAttributes } from '#features/history';
+import { EVERY_STATE, inScope, type JsonObject } from '#core';
+import { objectsAt, readObjects, shownAttributes, type LocatedObject } from '#features/history';
 import {
   listStates,
-  openVersion,
-  outputEntries,
-  readAt,
   requireCopied,
+  requireReadable,
   versionThen,
   type PlacedObject,
   type Placement,
 } from '#features/states';
-import { redactionStamps, type Reader, type StateReader } from '#redaction';
-import { projectedPositions } from '#store';
-import type { StateEntry } from '#terraform';
+import { redactionStamps, type Opened, type Reader, type StateReader } from '#redaction';
+import { breathing, projectedPositions } from '#store';
 
 /** Paging for a whole list. */
 export const EVERYTHING = { limit: Number.MAX_SAFE_INTEGER - 1 };
 
-/** The objects and outputs of a state, which give their values only as a reader may see them. */
+/** The objects and outputs of a state. */
 export interface Content {
   readonly placements: readonly Placement[];
-  shown(placement: Placement): JsonValue;
-  details(placement: Placement): Pick<PlacedObject, 'dependencies' | 'sensitivePaths'>;
+  /** Reads some of those in turn. `shown` gives an object's attributes as a reader may see them. */
+  map<Item>(
+    placements: readonly Placement[],
+    make: (object: Omit<PlacedObject, 'attributes'>, shown: () => JsonObject) => Item,
+  ): Promise<Item[]>;
+}
+
+/** Content over any way to read objects. */
+export function contentOf<Place extends Placement>(
+  placements: readonly Place[],
+  open: () => Promise<
+    Opened<(some: readonly Place[]) => AsyncIterable<PlacedObject> | Iterable<PlacedObject>>
+  >,
+): Content {
+  return {
+    placements,
+    async map(some, make) {
+      const { content: read, redactor } = await open();
+      const [items, breathe] = [[] as ReturnType<typeof make>[], breathing()];
+      for await (const object of read(some as Place[])) {
+        items.push(make(object, () => shownAttributes(redactor, object)));
+        await breathe();
+      }
+      return items;
+    },
+  };
 }
 
 /** A change of one object, with a JSON list of what it does to each path. */
@@ -52,24 +73,13 @@ export interface StateView {
   open(): Promise<Content>;
 }
 
-const EMPTY: Content = {
-  placements: [],
-  shown: () => null,
-  details: () => ({ dependencies: [], sensitivePaths: [] }),
-};
-
 async function openContent(reader: StateReader, { mirror }: StateSummary, version: number): Promise<Content> {
-  if (version > 0) {
-    const { content, redactor } = await openVersion(reader, String(version));
-    const read = (placement: Placement): PlacedObject => readAt(content.state, placement as StateEntry);
-    return {
-      placements: [...content.state.entries, ...outputEntries(content.state)],
-      shown: (placement) => shownAttributes(redactor, read(placement)),
-      details: read,
-    };
-  }
-  requireCopied(reader.state, mirror);
-  return EMPTY;
+  const { tables, state } = reader;
+  if (version === 0) requireCopied(state, mirror);
+  else await requireReadable(reader, version);
+  return contentOf(await objectsAt(tables, state, version), () =>
+    reader.open((ledger) => (some: readonly LocatedObject[]) => readObjects(tables, ledger, some)),
+  );
 }
 
 type Moment = Pick<StateView, 'version' | 'deleted' | 'time'>;

@@ -75,4 +75,5 @@ export {
   listVersions,
   openVersion,
   requireCopied,
+  requireReadable,
 } from './versions.js';

@@ -106,6 +106,13 @@ export async function inspectVersion(
   );
 }
 
+/** Fails as `inspectVersion` does, for an answer that comes from the version's rows. */
+export async function requireReadable(reader: StateReader, version: number): Promise<void> {
+  if (rowOfVersion(reader.tables, reader.state, version).objects === null)
+    await inspectVersion(reader, String(version));
+  requireIntact(reader.tables, reader.state);
+}
+
 /** As `inspectVersion`, for an answer that shows values. */
 export async function openVersion(
   reader: StateReader,

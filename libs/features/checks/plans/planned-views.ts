@@ -1,7 +1,8 @@
 import { jsonEqual } from '#core';
-import { shownAttributes, type RevisionPair } from '#features/history';
+import type { RevisionPair } from '#features/history';
 import {
   changedFields,
+  contentOf,
   storedFields,
   type Content,
   type ProposedChange,
@@ -25,11 +26,7 @@ export interface PlannedViews {
 }
 
 function opening(redactor: Redactor, objects: readonly PlacedObject[]): () => Promise<Content> {
-  const content: Content = {
-    placements: objects,
-    shown: (object) => shownAttributes(redactor, object as PlacedObject),
-    details: (object) => object as PlacedObject,
-  };
+  const content = contentOf(objects, () => Promise.resolve({ content: (some) => some, redactor }));
   return () => Promise.resolve(content);
 }
 

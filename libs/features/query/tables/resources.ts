@@ -1,7 +1,7 @@
 import { getOrAdd, stringifyJson } from '#core';
 import { isOutput, outputName, type Placement } from '#features/states';
 import { breathing } from '#store';
-import { childAt, parseAddress, printModulePath, type Address } from '#terraform';
+import { parseAddress, printModulePath, type Address } from '#terraform';
 import type { Content } from '../state-view.js';
 import { describeColumns, listTable, type Reading, type Table } from './table.js';
 
@@ -23,18 +23,6 @@ async function groupByType({ placements }: Content): Promise<Objects> {
 export async function objectsByType({ open }: Reading): Promise<Objects> {
   const content = await open();
   return getOrAdd(grouped, content, () => groupByType(content));
-}
-
-async function inTurn<Item>(
-  placements: readonly Placement[],
-  make: (placement: Placement) => Item,
-): Promise<Item[]> {
-  const [items, breathe] = [[] as Item[], breathing()];
-  for (const placement of placements) {
-    items.push(make(placement));
-    await breathe();
-  }
-  return items;
 }
 
 export const resources: Table = {
@@ -73,9 +61,9 @@ export const resources: Table = {
   groups: async (view) => [...(await objectsByType(view)).keys()],
   async values(view, type) {
     const [content, objects] = [await view.open(), (await objectsByType(view)).get(type) ?? []];
-    return inTurn(
+    return content.map(
       objects.map(([placement]) => placement),
-      (placement) => stringifyJson(content.shown(placement)),
+      (_object, shown) => stringifyJson(shown()),
     );
   },
 };
@@ -97,21 +85,17 @@ export const outputs: Table = {
   stamp: ({ stamps }) => stamps.content,
   async rows({ open }) {
     const content = await open();
-    return content.placements
-      .filter(isOutput)
-      .map((output, at) => [
-        outputName(output),
-        Number(content.details(output).sensitivePaths.length > 0),
-        at,
-      ]);
+    const rows = await content.map(content.placements.filter(isOutput), (output) => [
+      outputName(output),
+      Number(output.sensitivePaths.length > 0),
+    ]);
+    return rows.map((row, at) => [...row, at]);
   },
   // Every statement's text has this one's name in it, so it is made with the rows.
   groups: () => Promise.resolve(['']),
   async values({ open }) {
     const content = await open();
-    return inTurn(content.placements.filter(isOutput), (output) =>
-      stringifyJson(childAt(content.shown(output), 'value')),
-    );
+    return content.map(content.placements.filter(isOutput), (_output, shown) => stringifyJson(shown().value));
   },
 };
 
@@ -126,8 +110,8 @@ export const dependencies = listTable({
   async items({ open }) {
     const content = await open();
     const current = content.placements.filter((one) => !isOutput(one) && one.deposed === undefined);
-    const lists = await inTurn(current, (object) =>
-      content.details(object).dependencies.map((dependency) => ({ address: object.address, dependency })),
+    const lists = await content.map(current, ({ address, dependencies }) =>
+      dependencies.map((dependency) => ({ address, dependency })),
     );
     return lists.flat();
   },

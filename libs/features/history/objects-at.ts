@@ -1,0 +1,87 @@
+import { readPlaced, type PlacedObject, type Placement } from '#features/states';
+import { breathing, decodePieces, isAmong, precompiled, readPieces, type Ledger, type Tables } from '#store';
+import { db } from './tables.js';
+
+const ROWS_AT_ONCE = 2000;
+const OBJECTS_AT_ONCE = 500;
+
+/** An object or output of a version, and the revision that has its bytes. */
+export interface LocatedObject extends Placement {
+  readonly revision: number;
+}
+
+type Version = { state: string; version: number };
+
+const edgeOf = (direction: 'asc' | 'desc'): ReturnType<typeof precompiled<Version, { id: number }>> =>
+  precompiled(({ state, version }: Version) =>
+    db
+      .selectFrom('revisions')
+      .select('id')
+      .where('state', '=', state)
+      .where('version', '<=', version)
+      .orderBy('version', direction)
+      .orderBy('id', direction)
+      .limit(1),
+  );
+const [firstId, lastId] = [edgeOf('asc'), edgeOf('desc')];
+
+/** A state's ids follow one another, and are its alone. */
+const between = precompiled(({ from, to }: { from: number; to: number }) =>
+  db
+    .selectFrom('revisions')
+    .select(['id', 'previous', 'action', 'address', 'deposed', 'tainted', 'provider'])
+    .where('id', '>=', from)
+    .where('id', '<=', to)
+    .orderBy('id'),
+);
+
+/** What a version has, without opening it. */
+export async function objectsAt(tables: Tables, state: string, version: number): Promise<LocatedObject[]> {
+  const [first = 1, last = 0] = [firstId, lastId].map((edge) => tables.get(edge({ state, version }))?.id);
+  const [live, breathe] = [new Map<number | null, LocatedObject>(), breathing()];
+  for (let from = first; from <= last; from += ROWS_AT_ONCE) {
+    for (const row of tables.all(between({ from, to: Math.min(last, from + ROWS_AT_ONCE - 1) }))) {
+      const { id, address, deposed, tainted, provider } = row;
+      live.delete(row.previous);
+      if (row.action !== 'removed')
+        live.set(id, {
+          revision: id,
+          address,
+          deposed: deposed || undefined,
+          tainted: tainted === 1,
+          provider,
+        });
+    }
+    await breathe();
+  }
+  return [...live.values()];
+}
+
+/** Reads only the packs that hold these objects of one state, and gives them in the same order. */
+export async function* readObjects(
+  tables: Tables,
+  { vaults }: Ledger,
+  objects: readonly LocatedObject[],
+): AsyncGenerator<PlacedObject> {
+  for (let start = 0; start < objects.length; start += OBJECTS_AT_ONCE) {
+    const some = objects.slice(start, start + OBJECTS_AT_ONCE);
+    const ids = some.map(({ revision }) => revision);
+    const rows = tables.all(
+      db.selectFrom('revisions').select(['id', 'format', 'key', 'location']).where(isAmong('id', ids)),
+    );
+    const byId = new Map(
+      rows.map((row) => [row.id, { ...row, pieces: row.location ? decodePieces(row.location) : [] }]),
+    );
+    const vault = await vaults.forReading(rows[0]?.key ?? '');
+    const bytes = await readPieces(
+      vault,
+      ids.flatMap((id) => byId.get(id)?.pieces ?? []),
+    );
+    let end = 0;
+    for (const object of some) {
+      const { pieces = [], format = 4 } = byId.get(object.revision) ?? {};
+      const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+      yield readPlaced(bytes.subarray(end, (end += length)), object, format);
+    }
+  }
+}
