@@ -66,6 +66,20 @@ describeEachEngine('checks', (engine) => {
     expect((await cli.attempt(['checks', '--detailed-exitcode'])).code).toBe(2);
   });
 
+  it('do not blame the apply that puts drift back, and block the same change after it', async () => {
+    const stack = await RuledStack.start(await Ledger.start(), engine, restObject('a', 'port = 443'), '');
+    const { api, cli, workspace } = stack;
+    const sql = `SELECT address FROM resources r LEFT JOIN drift USING (state, address)
+      WHERE coalesce(actual, r.attributes) ->> '$.data' ->> '$.port' = 22`;
+    await cli.run(['check', 'add', 'ssh', sql, '--blocking']);
+    await cli.run(APPLY);
+    api.objects.get('a')!.port = 22;
+    await cli.run(APPLY);
+    expect([api.objects.get('a')!.port, await cli.json(['checks', '--all'])]).toEqual([443, []]);
+    workspace.write({ 'main.tf': restObject('a', 'port = 22') });
+    expect((await cli.attempt(APPLY)).stderr).toContain('because of the blocking check ssh');
+  });
+
   it('see drift before the state does, and do not blame it on the apply that takes it in', async () => {
     const ledger = await Ledger.start();
     const kept = restObject('a', 'port = 443', 'lifecycle { ignore_changes = [data] }');

@@ -32,6 +32,7 @@ describe('tfledger query', () => {
           id: 'sg-1',
           ingress: [world, { ...world, cidr_blocks: ['10.0.0.0/8'], from_port: 80 }],
         },
+        'aws_security_group.hidden': { id: 'sg-2', ingress: '(sensitive)' },
         'aws_security_group_rule.out': { ...world, type: 'egress', security_group_id: 'sg-1' },
         'aws_vpc_security_group_ingress_rule.v6': {
           ...{
@@ -59,8 +60,9 @@ describe('tfledger query', () => {
     });
     expect(await example('unversioned-buckets')).toEqual([['prod/web', 'aws_s3_bucket.logs', 'logs']]);
     expect(await example('open-to-the-world')).toEqual([
-      ['prod/web', 'aws_security_group.ssh', 'sg-1', 'tcp', 22, 22],
-      ['prod/web', 'aws_vpc_security_group_ingress_rule.v6', 'sg-1', 'tcp', 443, 443],
+      ['prod/web', 'aws_security_group.ssh', 'sg-1', '0.0.0.0/0', 'tcp', 22, 22],
+      ['prod/web', 'aws_security_group.hidden', 'sg-2', '(sensitive)', null, null, null],
+      ['prod/web', 'aws_vpc_security_group_ingress_rule.v6', 'sg-1', '::/0', 'tcp', 443, 443],
     ]);
     expect(await example('provider-version')).toEqual([['prod/web', null, null]]);
     expect(await example('module-users')).toEqual([['prod/web', 'module.net', null, null]]);
@@ -154,13 +156,24 @@ describe('the limits of a query', () => {
     const body = await (await ledger.fetch('/api/v1/query', { body: { sql } })).text();
     expect(() => JSON.parse(body)).toThrow();
   });
+});
 
-  it('are freed by a reader that leaves', async () => {
-    for await (const row of await client.query.stream({
-      sql: `${COUNTING} SELECT i, hex(zeroblob(5000)) FROM n`,
-    })) {
-      expect(row.i).toBe(1);
-      break;
-    }
+it('stops a query whose caller leaves, before the first row or after it, or whose server stops', async () => {
+  const ledger = await Ledger.start({ TFLEDGER_QUERY_SECONDS: '600', TFLEDGER_QUERY_CONCURRENCY: '1' });
+  const { query } = new LedgerClient({ url: ledger.url, token: ledger.token });
+  const endless = { sql: `${COUNTING} SELECT count(*) FROM n` };
+  await expect(query.run(endless, AbortSignal.timeout(1000))).rejects.toBeDefined();
+  for await (const row of await query.stream({ sql: `${COUNTING} SELECT i, hex(zeroblob(5000)) FROM n` })) {
+    expect(row.i).toBe(1);
+    break;
+  }
+  expect((await query.run({ sql: 'SELECT 1 AS one' })).rows).toEqual([{ one: 1 }]);
+
+  const running = await query.stream({
+    sql: `SELECT hex(zeroblob(100000)) UNION ALL SELECT (${endless.sql})`,
   });
+  await Promise.all([
+    expect(running.all()).rejects.toMatchObject({ code: 'query_abandoned' }),
+    ledger.kill('SIGTERM'),
+  ]);
 });

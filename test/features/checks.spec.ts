@@ -119,6 +119,24 @@ describe('a check', () => {
     expect(JSON.stringify([items, stored])).not.toMatch(/internal\.example|world/);
   });
 
+  it('says what is hidden from it, and does not end a violation whose value became secret', async () => {
+    await add();
+    await write({ 'x.a': open(22) });
+    expect(await violations()).toEqual(['x.a 1 admin']);
+    const marked = {
+      attributes: open(22, 'id-2'),
+      sensitive_attributes: [[{ type: 'get_attr', value: 'cidr' }]],
+    };
+    await site.write(
+      'a',
+      stateText({ 'x.a': { attributes: open(22) }, 'x.b': marked }, { serial: ++serial }),
+    );
+    expect(await violations()).toEqual(['x.a 1 admin']);
+    expect(await settled()).toMatchObject([{ hidden: 2 }]);
+    await write({ 'x.a': CLOSED });
+    expect([await violations(), await settled()]).toMatchObject([[], [{ hidden: 0 }]]);
+  });
+
   it('cannot confirm a secret', async () => {
     await add({ sql: "SELECT address FROM resources WHERE attributes ->> '$.password' LIKE 'hunter%'" });
     await write({ 'x.a': { id: '1', password: 'hunter2-Zq81-long' } });
@@ -154,6 +172,7 @@ describe('a check', () => {
     await expect(add({ sql: 'SELECT adress FROM resources' })).rejects.toMatchObject({
       remedy: 'Did you mean address?',
     });
+    await expect(add({ sql: 'SELECT address FROM drift' })).rejects.toMatchObject({ code: 'check_of_drift' });
     await add();
     await expect(add()).rejects.toMatchObject({ code: 'check_exists' });
   });
@@ -166,6 +185,11 @@ describe("a plan's checks", () => {
     change: { actions, after, after_unknown },
   });
 
+  let prior: object[];
+  beforeEach(() => {
+    prior = [];
+  });
+
   async function planned(...resource_changes: object[]) {
     const { id } = await site.ask(recordingOperations.startRun, { state: 'a', command: 'apply', context });
     const runner = { ...ADMIN, runId: id, runState: 'a' };
@@ -173,7 +197,13 @@ describe("a plan's checks", () => {
       const file = Buffer.from(JSON.stringify({ first, records: [{ at: 0, ...record }] }));
       return site.ask(recordingOperations.appendRecords, { id, file }, runner);
     };
-    const file = Buffer.from(JSON.stringify({ format_version: '1.2', resource_changes }));
+    const file = Buffer.from(
+      JSON.stringify({
+        format_version: '1.2',
+        resource_changes,
+        prior_state: { values: { root_module: { resources: prior } } },
+      }),
+    );
     await site.ask(recordingOperations.storeArtifact, { id, kind: 'plan-json', file }, runner);
     await send(0, { type: 'PlanRecorded', mode: 'normal', refreshed: true, targets: [] });
     return {
@@ -195,11 +225,11 @@ describe("a plan's checks", () => {
   });
 
   it('let an old violation be moved, or replaced with a new id', async () => {
-    await add({ blocking: true, sql: OPEN.replace('$.port', '$.id') });
+    await add({ blocking: true, sql: OPEN.replace('AS port', "AS port, attributes ->> '$.id' AS id") });
     await write({ 'x.a': open(22), 'x.b': open(22, 'id-2') });
     const plan = await planned(
       { ...change('x.moved', ['no-op'], open(22)), previous_address: 'x.a' },
-      change('x.b', ['delete', 'create'], { cidr: 'world', port: 22 }, { id: true }),
+      change('x.b', ['delete', 'create'], { cidr: 'world' }, { id: true, port: true }),
     );
     expect(await plan.result()).toMatchObject({
       refuses: false,
@@ -220,6 +250,43 @@ describe("a plan's checks", () => {
       added: [{ address: 'bucket.a', certain: false }],
       unknown: [{ address: 'versioning.a', paths: ['bucket'] }],
     });
+  });
+
+  it('do not block on what the refresh found, as an old rule shows in its group', async () => {
+    await add({ blocking: true });
+    await write({ 'x.a': CLOSED });
+    prior = [{ address: 'x.a', type: 'x', values: open(22) }];
+    const plan = await planned(change('x.a', ['no-op'], open(22)));
+    expect(await plan.result()).toMatchObject({ refuses: false, added: [{ address: 'x.a', exists: true }] });
+    expect(await (await planned(change('x.a', ['update'], open(3389)))).result()).toMatchObject({
+      refuses: true,
+    });
+  });
+
+  it('are certain of a violation beside an unknown value, and not of one inside it', async () => {
+    const sql = `-- Whatever the id.
+      SELECT address FROM resources, json_each(attributes, '$.cidrs') WHERE value = 'world'
+      UNION SELECT address FROM resources WHERE attributes ->> '$.disk[0].encrypted' IS NOT 1`;
+    await add({ blocking: true, sql });
+    const unknown = { id: true, cidrs: [false, true], hosts: { '*.example.com': true } };
+    const plan = await planned(
+      change('x.a', ['create'], { cidrs: ['world', null], disk: [{ encrypted: true }], hosts: {} }, unknown),
+      change('x.b', ['create'], { cidrs: [] }, { disk: true }),
+    );
+    expect((await plan.result()).added).toMatchObject([
+      { address: 'x.a', certain: true },
+      { address: 'x.b', certain: false },
+    ]);
+  });
+
+  it('know the provider of a new data source', async () => {
+    await add({ blocking: true, sql: "SELECT source FROM providers WHERE source NOT LIKE '%/hashicorp/%'" });
+    prior = [
+      { address: 'data.x.a', mode: 'data', provider_name: 'registry.terraform.io/hashicorp/x', values: {} },
+    ];
+    expect(await (await planned()).result()).toMatchObject({ added: [] });
+    prior = [{ ...prior[0], provider_name: 'registry.terraform.io/other/x' }];
+    expect(await (await planned()).result()).toMatchObject({ refuses: true });
   });
 
   it('see a replacement as a removal', async () => {

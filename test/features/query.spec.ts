@@ -241,6 +241,9 @@ describe('what a query may see', () => {
         states: ['sealed'],
         reasons: [expect.stringContaining('encrypted')],
       });
+    await write('sealed', { 'x.a': { id: '1' } }, { serial: 10 });
+    expect((await ask('SELECT count(*) FROM resources')).unread).toBeUndefined();
+    expect((await ask('SELECT count(*) FROM changes')).unread).toMatchObject({ states: ['sealed'] });
     expect((await ask('SELECT count(*) FROM states')).unread).toBeUndefined();
   });
 });
@@ -262,7 +265,6 @@ it('refuses all but one SELECT', async () => {
     '/* SELECT */ PRAGMA temp_store = FILE',
     "ATTACH 'other.sqlite' AS other",
     "VACUUM INTO 'copy.sqlite'",
-    '',
   ];
   for (const sql of statements) await expect(ask(sql)).rejects.toMatchObject({ code: 'not_a_select' });
   await expect(ask('SELECT 1; DELETE FROM states')).rejects.toMatchObject({ code: 'bad_sql' });
@@ -278,6 +280,8 @@ it("gives SQLite's message for a mistake, and a suggestion", async () => {
     ['SELECT * FORM resources', 'syntax error', 'Did you mean FROM?'],
     ['SELECT 1 FROM resources WHERE type = "x"', 'no such column', 'single quotes'],
     ['SELECT attributes.tags.Team FROM resources', 'no such column', "attributes ->> '$.tags.Team'"],
+    [' ', 'is empty', 'one SELECT'],
+    ['\u001b[32mSELECT 1', 'control characters', 'plain text'],
     ['SELECT lenght(1)', 'no such function: lenght', 'Did you mean length?'],
     ['SELECT 1 FROM resources WHERE type = \u2018x\u2019', 'no such column', 'typographic quotes'],
     ['SELECT attributes ->> $.id FROM resources', 'unrecognized token', "'$.id'"],

@@ -29,6 +29,8 @@ export interface Invocation<Input = unknown, Result = unknown> {
   readonly caller: Principal;
   readonly input: Input;
   readonly token?: string;
+  /** Aborts when the caller leaves, or the server stops. */
+  readonly abandoned?: AbortSignal;
 }
 
 /** The fields that mean the same in every operation's input. */
@@ -125,6 +127,7 @@ export class Pipeline {
           caller,
           input,
           isFiltered ? { ...options, opensOthers: undefined } : options,
+          invocation.abandoned,
         );
         if (state === undefined || operation.stateIsFilter) return reader;
         if (!options.anyState && !options.fromStreams) requireKnownState(reader.tables, caller, state);
@@ -161,6 +164,7 @@ export class Pipeline {
     caller: Principal,
     input: CommonInput,
     options: QueryOptions,
+    abandoned?: AbortSignal,
   ): Promise<Reader> {
     const { ledger } = this.services;
     const { redactors } = this;
@@ -169,6 +173,7 @@ export class Pipeline {
       view,
       redactors,
       caller,
+      abandoned,
       reveal: input.reveal,
       revealed: new Set<string>(),
       hiding: new LRUCache<string, Promise<Redactor>>({ max: MAX_KEPT_REDACTORS }),

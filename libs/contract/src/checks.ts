@@ -35,6 +35,8 @@ export interface CheckStatus extends Check {
   /** How many states it applies to. */
   readonly states: number;
   readonly violations: number;
+  /** Objects that it cannot judge, as something that it reads in them is secret. */
+  readonly hidden: number;
   /** States with versions that it has not run on yet. Each request for this list works on them for some seconds. */
   readonly pending: number;
   readonly problemCount: number;
@@ -71,18 +73,20 @@ export interface PlannedViolation {
   readonly row: QueryRow;
   /** False when it turns on a value that is unknown until apply. It then blocks nothing. */
   readonly certain: boolean;
+  /** The refresh found it, so the apply only takes it into state. It blocks nothing. */
+  readonly exists?: boolean;
 }
 
 /** What one check says of the state as it would be after a plan. */
 export interface PlanCheck {
   readonly check: string;
   readonly blocking: boolean;
-  /** It is blocking, and it finds a certain new violation or cannot run. */
+  /** It is blocking, and the plan certainly makes a new violation, or the check cannot run. */
   readonly refuses: boolean;
   /** Why it cannot run. */
   readonly problem?: string;
   readonly addedCount: number;
-  /** The first 100 violations that the state does not have yet, the certain ones first. */
+  /** The first 100 violations that the state does not have yet, those that would block first. */
   readonly added: readonly PlannedViolation[];
   /** How many of the state's violations the plan leaves, and how many it ends. */
   readonly remaining: number;
@@ -90,6 +94,9 @@ export interface PlanCheck {
   readonly unknownCount: number;
   /** The first 100 objects in which the check may read a value that is unknown until apply. */
   readonly unknown: readonly { readonly address: string; readonly paths: readonly string[] }[];
+  readonly hiddenCount: number;
+  /** The same for objects that the plan changes, and in which what the check reads is secret. */
+  readonly hidden: PlanCheck['unknown'];
 }
 
 const ADMINS = { needs: 'administer', wholeStore: true } as const;

@@ -6,12 +6,14 @@ import { authorOf, findVersion, stateSummary, versionThen } from '#features/stat
 import type { StateReader } from '#redaction';
 import type { Ledger, Vault } from '#store';
 import { parseModulePath } from '#terraform';
+import { CheckText } from './domain/check-text.js';
 import {
   compareViolations,
   type Found,
   type ViolationEvent,
   type ViolationList,
 } from './domain/violations.js';
+import { hiddenFrom } from './hidden-values.js';
 import { cannotRun, runOn, type CheckRow } from './run-on.js';
 import type { LoadedCheck } from './saved-checks.js';
 import { db } from './tables.js';
@@ -31,6 +33,8 @@ interface Standing {
   /** Whether `open` is what the version before that has. */
   isExact: boolean;
   open: readonly Found[];
+  /** In how many objects of the last version that it ran on something that it names is secret. */
+  hidden?: number;
 }
 
 function standingOf({ tables, state }: StateReader, check: LoadedCheck): Standing {
@@ -84,17 +88,46 @@ function formerAddress(
   return isMove ? revisionWithId(tables, revision.previous)?.address : undefined;
 }
 
+type ViewAt = (version: number) => StateView;
+
+/** A violation does not end because its value has become secret: the version before then lacks it too, as it is shown today. */
+async function findViolations(
+  ledger: Ledger,
+  viewAt: ViewAt,
+  vault: Vault,
+  standing: Standing,
+): Promise<void> {
+  const { check, open, next } = standing;
+  const view = viewAt(next);
+  const result = await runOn(ledger, [view], check.sql);
+  const found = result.rows.map((row) => foundOf(view, vault, check.id, row));
+  const hidden = new Set<string | undefined>(
+    (await hiddenFrom(new CheckText(check.sql), view, result)).map(({ address }) => address),
+  );
+  const without = (violations: readonly Found[], others: readonly { address?: string }[]): Found[] => {
+    const addresses = new Set(others.map(({ address }) => address));
+    return violations.filter(({ address }) => !addresses.has(address));
+  };
+  let unseen = without(
+    open.filter(({ address }) => hidden.has(address)),
+    found,
+  );
+  if (unseen.length > 0 && standing.isExact)
+    unseen = without(unseen, (await runOn(ledger, [viewAt(next - 1)], check.sql)).rows);
+  Object.assign(standing, { open: [...found, ...unseen], isExact: true, hidden: hidden.size });
+}
+
 async function checkVersion(
   ledger: Ledger,
-  view: StateView,
+  viewAt: ViewAt,
   vault: Vault,
   standing: Standing,
 ): Promise<ViolationEvent[]> {
   const { check, isExact: exact, open } = standing;
-  const outcome = { check: check.name, checkId: check.id, version: standing.next++, key: vault.id };
+  const view = viewAt(standing.next);
+  const outcome = { check: check.name, checkId: check.id, version: view.version, key: vault.id };
   try {
-    const { rows } = await runOn(ledger, [view], check.sql);
-    [standing.open, standing.isExact] = [rows.map((row) => foundOf(view, vault, check.id, row)), true];
+    await findViolations(ledger, viewAt, vault, standing).finally(() => standing.next++);
   } catch (error) {
     if (!cannotRun(error)) throw error;
     standing.isExact = false;
@@ -122,11 +155,11 @@ async function checkVersion(
 }
 
 /** The state as it was right after a version was written. */
-export function viewOfVersion(reader: StateReader, summary: StateSummary): (version: number) => StateView {
+export function viewOfVersion(reader: StateReader, summary: StateSummary): ViewAt {
   const viewOf = viewMaker(reader);
   return (version) => {
     const time = version > 0 ? authorOf(reader.tables, reader.state, version).time : '';
-    return viewOf(summary, { version, time, deleted: false });
+    return viewOf(summary, { version, time, deleted: false, isForCheck: true });
   };
 }
 
@@ -146,7 +179,8 @@ export async function checkVersions(
     const standing = due.reduce((first, other) => (other.next < first.next ? other : first));
     if (standing.next > summary.version) break;
     upTo[standing.check.id] = standing.next;
-    events.push(...(await checkVersion(ledger, viewAt(standing.next), vault, standing)));
+    events.push(...(await checkVersion(ledger, viewAt, vault, standing)));
   } while (performance.now() < until && events.length < BATCH_EVENTS);
-  return [...events, { type: 'ChecksRan', data: { key: vault.id, upTo } }];
+  const hidden = Object.fromEntries(due.flatMap((one) => (one.hidden ? [[one.check.id, one.hidden]] : [])));
+  return [...events, { type: 'ChecksRan', data: { key: vault.id, upTo, hidden } }];
 }

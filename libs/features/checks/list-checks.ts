@@ -16,11 +16,16 @@ export async function listChecks(
     .selectFrom('violations')
     .select(({ fn }) => fn.countAll<number>().as('count'))
     .where('ended_in', 'is', null);
+  const hidden = db
+    .selectFrom('check_progress')
+    .select(({ fn }) => fn.sum<number | null>('hidden').as('count'));
   return mapPageInTurn(pageOfList(standings, query), async ({ check, settled, pending, problems }) => ({
     ...shownCheck(check),
     states: settled.length + pending.length + problems.length,
     violations:
       reader.tables.get(open.where('check_id', '=', check.id).where(isAmong('state', settled)))?.count ?? 0,
+    hidden:
+      reader.tables.get(hidden.where('check_id', '=', check.id).where(isAmong('state', settled)))?.count ?? 0,
     pending: pending.length,
     problemCount: problems.length,
     problems: await Promise.all(problems.slice(0, MAX_PROBLEMS).map(({ describe }) => describe())),

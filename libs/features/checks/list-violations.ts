@@ -5,6 +5,7 @@ import { fieldChanges, lastRevisionAt, readRevisionPair } from '#features/histor
 import { authorOf } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
 import { breathing, isAmong } from '#store';
+import { CheckText } from './domain/check-text.js';
 import type { LoadedCheck } from './saved-checks.js';
 import { currentStandings, type Standings } from './standings.js';
 import { db, type ViolationRow } from './tables.js';
@@ -27,8 +28,8 @@ async function authorOfChange(
   );
   const creditOf = await creditDrift(reader, revision, pair);
   const fields = pair.after ? fieldChanges(redactor, pair.before, pair.after) : [{ path: '' }];
-  const words = new Set(sql.match(/[\w-]+/g));
-  const named = fields.filter(({ path }) => words.has(/^[\w-]*/.exec(path)?.[0] ?? ''));
+  const text = new CheckText(sql);
+  const named = fields.filter(({ path }) => text.names([/^[\w-]*/.exec(path)?.[0] ?? '']));
   const credits = (named.length > 0 ? named : fields).map(creditOf);
   const [credit] = credits;
   return credit && credits.every(Boolean) ? { ...credit, version } : writer;

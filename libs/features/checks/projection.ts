@@ -79,7 +79,7 @@ export const violationsProjection: Projection = {
     if (event.data.key !== keyIdOf(state, projectedHead(tables, state)?.generation ?? 0)) return undefined;
     if (event.type === 'ChecksRan') {
       for (const [check_id, version] of Object.entries(event.data.upTo))
-        saveProgress(tables, { state, check_id, version });
+        saveProgress(tables, { state, check_id, version, hidden: event.data.hidden[check_id] ?? 0 });
       return undefined;
     }
     if (event.type !== 'CheckCouldNotRun')

@@ -1,10 +1,13 @@
-import type { QueryRow } from '#contract';
+import { REDACTED, type QueryRow } from '#contract';
 import { LedgerError, parseJson, stringifyJson } from '#core';
 import { sqlOf, TableSource, type StateView } from '#features/query';
-import type { Finished, Statement } from '#sql';
+import { UNKNOWN } from '#features/runs';
+import type { Finished } from '#sql';
 import type { Ledger } from '#store';
 
 const MAX_RESULT_MB = 64;
+
+const MARKERS = [JSON.stringify(UNKNOWN), JSON.stringify(REDACTED)] as const;
 
 export interface CheckRow {
   readonly address?: string;
@@ -31,16 +34,19 @@ export function cannotRun(error: unknown): error is LedgerError {
   return error instanceof LedgerError && error.kind !== 'unavailable';
 }
 
-/** Runs a check's SQL. It fails unless all that the statement reads could be read. */
+/** Runs a check's SQL, with the JSON `filling` for what is unknown until apply. It fails unless all that the statement reads could be read. */
 export async function runOn(
   ledger: Ledger,
   views: readonly StateView[],
   sql: string,
-  unknown?: Statement['unknown'],
+  filling = 'null',
 ): Promise<CheckResult> {
   const { checks, cache } = sqlOf(ledger);
   const source = new TableSource(views, sql, cache);
-  const batches = checks.run({ sql, database: 'checks', unknown }, source);
+  const batches = checks.run(
+    { sql, database: 'checks', markers: MARKERS, unknown: { marker: MARKERS[0], filling } },
+    source,
+  );
   const rows: CheckRow[] = [];
   try {
     for (let length = 0; length < MAX_RESULT_MB * 2 ** 20;) {

@@ -1,5 +1,5 @@
 import type { AddCheck, Check } from '#contract';
-import { EVERY_STATE, type Principal } from '#core';
+import { EVERY_STATE, LedgerError, type Principal } from '#core';
 import type { Ledger } from '#store';
 import {
   checkNamed,
@@ -51,7 +51,17 @@ export async function checkOf(ledger: Ledger, checks: readonly SavedCheck[], nam
 export async function addCheck(ledger: Ledger, caller: Principal, request: AddCheck): Promise<Check> {
   const { name, scope = EVERY_STATE, blocking = false, history = false } = request;
   // On empty tables, so that a mistake is told now.
-  await runOn(ledger, [], request.sql);
+  const { tables } = await runOn(ledger, [], request.sql);
+  if (tables.join() === 'drift') {
+    throw new LedgerError(
+      'invalid',
+      'check_of_drift',
+      'A check judges versions and plans, and sees no drift.',
+      {
+        remedy: 'Ask with "tfledger query", or add a webhook for drift.detected.',
+      },
+    );
+  }
   const sql = (await ledger.vaults.forWriting(KEY_ID)).seal(Buffer.from(request.sql));
   const settings = { id: ledger.newId(), name, scope: scope.normalize('NFC'), blocking, history, sql };
   return checkOf(

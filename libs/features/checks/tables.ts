@@ -8,7 +8,7 @@ export const SCHEMA = `
   );
   CREATE INDEX violations_by_state ON violations (state, check_id, ended_in, address, fingerprint);
   CREATE TABLE check_progress (
-    state TEXT NOT NULL, check_id TEXT NOT NULL, version INTEGER NOT NULL, failed_in INTEGER, failure TEXT,
+    state TEXT NOT NULL, check_id TEXT NOT NULL, version INTEGER NOT NULL, hidden INTEGER, failed_in INTEGER, failure TEXT,
     PRIMARY KEY (state, check_id)
   ) WITHOUT ROWID;
 `;
@@ -33,6 +33,7 @@ export interface ProgressRow {
   check_id: string;
   /** The last that the check was tried on. */
   version: number;
+  hidden: number | null;
   /** The last on which it could not run, and why. */
   failed_in: number | null;
   failure: Json<PayloadRef> | null;

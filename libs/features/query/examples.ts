@@ -17,7 +17,7 @@ WHERE type = 'aws_s3_bucket' AND mode = 'managed'
   {
     name: 'open-to-the-world',
     question:
-      'Which groups are open to the world, and on which ports? Drift that state has not seen counts too.',
+      'Which groups are open to the world, and on which ports? Drift that state has not seen counts, and secret ranges are listed too.',
     sql: `WITH objects AS (
   SELECT r.state, r.address, r.type, coalesce(d.actual, r.attributes) AS attributes
   FROM resources r LEFT JOIN drift d USING (state, address)
@@ -25,16 +25,18 @@ WHERE type = 'aws_s3_bucket' AND mode = 'managed'
                    'aws_vpc_security_group_ingress_rule')
     AND d.kind IS NOT 'deleted'
 ), rules AS (
-  SELECT state, address, attributes ->> '$.id' AS group_id, value AS rule
-  FROM objects, json_each(attributes, '$.ingress')
+  SELECT state, address, attributes ->> '$.id' AS group_id,
+    iif(item.type = 'object', value, json_object('cidr', value)) AS rule
+  FROM objects, json_each(attributes, '$.ingress') item
   UNION ALL
   SELECT state, address, attributes ->> '$.security_group_id', attributes
   FROM objects WHERE type LIKE '%ingress_rule' OR attributes ->> '$.type' = 'ingress'
 )
-SELECT state, address, group_id, coalesce(rule ->> '$.protocol', rule ->> '$.ip_protocol') AS protocol,
+SELECT DISTINCT state, address, group_id, atom AS cidr,
+  coalesce(rule ->> '$.protocol', rule ->> '$.ip_protocol') AS protocol,
   rule ->> '$.from_port' AS from_port, rule ->> '$.to_port' AS to_port
-FROM rules
-WHERE EXISTS (SELECT 1 FROM json_tree(rule) WHERE atom IN ('0.0.0.0/0', '::/0') AND fullkey LIKE '%cidr%')`,
+FROM rules, json_tree(rule)
+WHERE fullkey LIKE '%cidr%' AND atom IN ('0.0.0.0/0', '::/0', '(sensitive)')`,
   },
   {
     name: 'provider-version',

@@ -12,7 +12,7 @@ function describeTables({ limits }: Ledger): QuerySchema {
   return { tables, examples: EXAMPLES, limits: limits.query };
 }
 
-/** It has no rows. Every server gets a purge this way, and not only the one that was asked for it. */
+/** It has no rows. This way each server that projects a purge hears of it. */
 const purgesProjection: Projection = {
   revision: 1,
   onEvent({ event }, { ledger }) {

@@ -20,10 +20,10 @@ export function reactorsFor(sql: string): NonNullable<QueryOptions['waitsFor']> 
   ];
 }
 
-function unreadOf(reader: Reader, { failures }: TableSource): UnreadTables | undefined {
-  const all = [...reader.unread, ...failures.keys()].sort();
+function unreadOf(reader: Reader, { failures, gaps }: TableSource): UnreadTables | undefined {
+  const all = [...new Set([...reader.unread, ...failures.keys(), ...gaps.keys()])].sort();
   const states = all.slice(0, MAX_NAMED_STATES);
-  const reasons = states.map((state) => failures.get(state) ?? NOT_WHOLE);
+  const reasons = states.map((state) => failures.get(state) ?? gaps.get(state) ?? NOT_WHOLE);
   return all.length > 0 ? { count: all.length, states, reasons } : undefined;
 }
 
@@ -35,7 +35,7 @@ export async function runQuery(
   const { queries, cache } = await reader.inspect(sqlOf);
   const source = new TableSource(await viewsOfScope(reader, scope?.normalize('NFC'), time), sql, cache);
   const database = JSON.stringify([reader.caller.scope, scope, time !== undefined]);
-  const { stream, done } = await resultStream(queries.run({ sql, database }, source), () =>
+  const { stream, done } = await resultStream(queries.run({ sql, database }, source, reader.abandoned), () =>
     unreadOf(reader, source),
   );
   reader.keepUntil(done);

@@ -35,7 +35,7 @@ export function sqlOf(ledger: Ledger): Sql {
   });
 }
 
-/** After a purge, no copy of the state's values may stay in memory. */
+/** Drops the redacted copies in memory. No answer depends on it: a purge changes every stamp. */
 export function forgetTables(ledger: Ledger): void {
   const sql = byLedger.get(ledger);
   sql?.cache.clear();

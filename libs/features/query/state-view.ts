@@ -62,6 +62,8 @@ export interface StateView {
   readonly deleted: boolean;
   /** Absent for the present. */
   readonly time?: string;
+  /** It is one version, as checks judge it. Drift is found and ended between versions, so it has none. */
+  readonly isForCheck?: boolean;
   /** `content` changes with what `open` gives, and `events` with anything that a table may show. */
   readonly stamps: { readonly content: string; readonly events: string };
   /** Set when the content is what a run's plan would leave. */
@@ -82,7 +84,7 @@ async function openContent(reader: StateReader, { mirror }: StateSummary, versio
   );
 }
 
-type Moment = Pick<StateView, 'version' | 'deleted' | 'time'>;
+type Moment = Pick<StateView, 'version' | 'deleted' | 'time' | 'isForCheck'>;
 
 /** Makes views of states. What the stamps need is read once, for all of them. */
 export function viewMaker(reader: Reader): (summary: StateSummary, moment: Moment) => StateView {
@@ -91,10 +93,18 @@ export function viewMaker(reader: Reader): (summary: StateSummary, moment: Momen
     const ofState = reader.on(summary.name);
     const content = `${redaction(summary.name)} v${moment.version}`;
     return {
-      ...{ version: moment.version, deleted: moment.deleted, time: moment.time },
+      ...{
+        version: moment.version,
+        deleted: moment.deleted,
+        time: moment.time,
+        isForCheck: moment.isForCheck,
+      },
       reader: ofState,
       summary,
-      stamps: { content, events: `${content} ${positions.get(summary.name)} ${moment.time ?? ''}` },
+      stamps: {
+        content,
+        events: `${content} ${positions.get(summary.name)} ${moment.time} ${moment.isForCheck}`,
+      },
       open: () => openContent(ofState, summary, moment.version),
     };
   };

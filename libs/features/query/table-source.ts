@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { getOrAdd, hasCode, messageOf } from '#core';
 import { UNREADABLE } from '#features/history';
+import { lastOpaqueVersion } from '#features/states';
 import { VALUES_IN_CHUNK, type Part, type RowSource } from '#sql';
 import type { Content, StateView } from './state-view.js';
 import type { TableCache } from './table-cache.js';
@@ -13,10 +14,21 @@ const OPEN_STATES = 2;
 const ROWS = 'rows';
 const pieceOf = (group: string, chunk: number): string => `${group} ${chunk}`;
 
+function gapIn({ reader: { tables, state }, summary: { mirror }, version }: StateView): string | undefined {
+  const opaque = lastOpaqueVersion(tables, state, version);
+  if (opaque !== undefined)
+    return `Version ${opaque} is opaque, as an encrypted one is, so what it changed is not known.`;
+  return version === 0 && mirror && !mirror.checkedAt
+    ? 'No version has been copied from its backend.'
+    : undefined;
+}
+
 /** Gives one statement the rows of some views, from the cache where it can. */
 export class TableSource implements RowSource {
   /** The states that could not be read, and why. */
   readonly failures: Map<string, string> = new Map();
+  /** The states that lack some versions' part, and why. */
+  readonly gaps: Map<string, string> = new Map();
   private readonly views: ReadonlyMap<string, StateView>;
   private readonly opened = new LRUCache<string, Promise<Content>>({ max: OPEN_STATES });
   private readonly words: ReadonlySet<string>;
@@ -32,11 +44,15 @@ export class TableSource implements RowSource {
   }
 
   parts(names: readonly string[]): Promise<Part[]> {
-    const parts = TABLES.filter(({ name }) => names.includes(name)).flatMap((table) =>
-      [...this.views]
-        .filter(([, { deleted }]) => table.isHistory || !deleted)
-        .map(([state, view]) => ({ table: table.name, state, stamp: table.stamp(view) })),
-    );
+    const parts: Part[] = [];
+    for (const table of TABLES.filter(({ name }) => names.includes(name))) {
+      for (const [state, view] of this.views) {
+        if (view.deleted && !table.isHistory) continue;
+        parts.push({ table: table.name, state, stamp: table.stamp(view) });
+        const gap = table.spansVersions && gapIn(view);
+        if (gap) this.gaps.set(state, gap);
+      }
+    }
     return Promise.resolve(parts);
   }
 

@@ -60,6 +60,7 @@ export {
 } from './state-streams.js';
 export {
   authorOf,
+  lastOpaqueVersion,
   lastReadable,
   lastWrittenAt,
   versionThen,

@@ -15,6 +15,7 @@ export const SCHEMA = `
     output_changes INTEGER, deleted_at TEXT, UNIQUE (state, version)
   );
   CREATE INDEX versions_by_digest ON versions (digest, state);
+  CREATE INDEX opaque_versions ON versions (state, version) WHERE objects IS NULL;
   CREATE INDEX versions_by_run ON versions (run) WHERE run IS NOT NULL;
   CREATE TABLE rejected_writes (state TEXT NOT NULL, number INTEGER NOT NULL, event TEXT NOT NULL, UNIQUE (state, number));
 `;

@@ -55,6 +55,18 @@ export function lastReadable(
   return row && fromJson(row.event).data.written;
 }
 
+const opaqueUpTo = precompiled(({ state, version }: { state: string; version: number }) =>
+  newestFirst
+    .select('version')
+    .where('state', '=', state)
+    .where('version', '<=', version)
+    .where('objects', 'is', null),
+);
+
+export function lastOpaqueVersion(tables: Tables, state: string, version: number): number | undefined {
+  return tables.get(opaqueUpTo({ state, version }))?.version;
+}
+
 /** The newest version at a position in the log. */
 export function versionAtPosition(
   tables: Tables,

@@ -26,6 +26,8 @@ export interface Reading {
   readonly unread: Set<string>;
   /** The redactors of the states that were last opened, at the moment. */
   readonly hiding: LRUCache<string, Promise<Redactor>>;
+  /** For an answer that is streamed: nobody waits for it any more. */
+  readonly abandoned?: AbortSignal;
   /** The caller asked to see secrets. */
   readonly reveal?: boolean;
   /** The states whose revealing has been recorded. */
@@ -56,6 +58,10 @@ export class Reader {
   /** For a state that turns out to be unreadable while the answer is made. The bus names it with the others. */
   noteUnread(state: string): void {
     this.reading.unread.add(state);
+  }
+
+  get abandoned(): AbortSignal | undefined {
+    return this.reading.abandoned;
   }
 
   get now(): Date {

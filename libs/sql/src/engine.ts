@@ -1,5 +1,5 @@
 import type { LedgerError } from '#core';
-import { rowTooLarge, tooLong, tooManyRows } from './limit-errors.js';
+import { rowTooLarge, tooLong, tooManyRows, wasAbandoned } from './limit-errors.js';
 import { mistake, type Vocabulary } from './mistakes.js';
 import { ProcessPool } from './pool.js';
 import {
@@ -61,12 +61,19 @@ export class SqlEngine {
   }
 
   /** There is at least one batch. The statement keeps its process until the iteration is ended. */
-  async *run(statement: Statement, source: RowSource): AsyncGenerator<RowBatch, Finished | undefined> {
+  async *run(
+    statement: Statement,
+    source: RowSource,
+    abandoned?: AbortSignal,
+  ): AsyncGenerator<RowBatch, Finished | undefined> {
     const { process, release } = await this.pool.lease();
     const [answer, deadline] = [answering(source), performance.now() + MAX_MINUTES * 60_000];
     let leftMs = this.settings.seconds * 1000;
-    let question: FromProcess | undefined;
+    let question: FromProcess | undefined = { needs: 'statement', rss: 0 };
+    const abandon = (): void => process.end(wasAbandoned());
+    abandoned?.addEventListener('abort', abandon);
     try {
+      if (abandoned?.aborted) throw wasAbandoned();
       for (let said: unknown = statement; ; said = await answer(question)) {
         const [start, isLoading] = [performance.now(), question?.needs === 'rows'];
         if (start > deadline) throw tooLong(MAX_MINUTES);
@@ -78,6 +85,7 @@ export class SqlEngine {
         return question.finished;
       }
     } finally {
+      abandoned?.removeEventListener('abort', abandon);
       if (question?.needs !== 'statement')
         question = await process.turn(STOP, STOP_MS).catch(() => undefined);
       if (question?.needs !== 'statement' || question.rss > this.settings.memoryMb * 2 ** 20 * MAX_KEPT_SHARE)

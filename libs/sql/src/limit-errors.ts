@@ -51,3 +51,14 @@ export function tooBusy(concurrency: number): LedgerError {
     remedy: "Try again shortly. The server's TFLEDGER_QUERY_CONCURRENCY sets the limit for queries.",
   });
 }
+
+export function wasAbandoned(): LedgerError {
+  return new LedgerError(
+    'unavailable',
+    'query_abandoned',
+    'The query was stopped, as its caller has left or the server is stopping.',
+    {
+      remedy: 'Try again.',
+    },
+  );
+}

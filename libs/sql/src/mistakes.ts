@@ -7,6 +7,7 @@ export type Vocabulary = ReadonlyMap<string, readonly string[]>;
 const SEE_TABLES = 'See the tables and examples with: tfledger query --tables';
 const KEYWORDS =
   'SELECT FROM WHERE JOIN LEFT GROUP ORDER HAVING LIMIT UNION DISTINCT LIKE EXISTS BETWEEN'.split(' ');
+const CONTROL = /[^\P{Cc}\t\r\n]/u;
 const TYPOGRAPHIC = /[\u2018-\u201f\u00a0\u202f]/;
 
 /** What people bring from other databases, and from HCL. */
@@ -76,6 +77,12 @@ function remedyFor({ message, functions = [] }: SqlFailure, sql: string, vocabul
 
 /** SQLite's message, and what may have been meant. */
 export function mistake(failure: SqlFailure, sql: string, vocabulary: Vocabulary): LedgerError {
+  if (sql.trim() === '' || CONTROL.test(sql)) {
+    const cause = sql.trim() === '' ? 'is empty' : 'has control characters, such as colour codes or NUL';
+    return new LedgerError('invalid', 'bad_sql', `The SQL ${cause}.`, {
+      remedy: 'Give one SELECT, as plain text.',
+    });
+  }
   if (failure.cause !== 'not-a-select')
     return new LedgerError('invalid', 'bad_sql', failure.message, {
       remedy: remedyFor(failure, sql, vocabulary),

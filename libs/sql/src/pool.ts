@@ -20,6 +20,7 @@ export class ProcessPool {
   /** The last that was used comes last, and is taken first, as it has the most loaded. */
   private readonly idle: { process: SqlProcess; timer: NodeJS.Timeout }[] = [];
   private waiting = 0;
+  private generation = 0;
 
   constructor(
     private readonly setup: Setup,
@@ -35,7 +36,9 @@ export class ProcessPool {
     const [, endTurn] = await this.turns.acquire().finally(() => this.waiting--);
     try {
       const process = this.takeIdle() ?? (await this.start());
+      const { generation } = this;
       const release = (): void => {
+        if (generation !== this.generation) process.end();
         this.idle.push({ process, timer: setTimeout(() => process.end(), IDLE_MS).unref() });
         endTurn();
       };
@@ -46,8 +49,9 @@ export class ProcessPool {
     }
   }
 
-  /** Ends the idle processes, and with them what they have loaded. */
+  /** Ends each process once it is idle, and with it what it has loaded. */
   forget(): void {
+    this.generation++;
     for (let process = this.takeIdle(); process; process = this.takeIdle()) process.end();
   }
 

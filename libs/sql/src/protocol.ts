@@ -31,6 +31,8 @@ export interface Statement {
   readonly sql: string;
   /** Statements with the same one find the last one's rows still loaded. Nothing but speed depends on it. */
   readonly database: string;
+  /** Texts to look for in the stored values that are read. */
+  readonly markers?: readonly string[];
   /** The JSON that stands in stored values for what is not known yet, and the JSON to put in its place. */
   readonly unknown?: { readonly marker: string; readonly filling: string };
 }
@@ -48,8 +50,8 @@ export interface RowBatch {
 export interface Finished {
   /** The tables that the statement reads. */
   readonly tables: readonly string[];
-  /** The addresses whose stored values were read, and had something unknown. */
-  readonly readUnknown: readonly string[];
+  /** The addresses whose stored values were read, and had one of the markers. */
+  readonly marked: readonly string[];
 }
 
 export interface SqlFailure {

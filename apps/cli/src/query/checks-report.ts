@@ -21,10 +21,11 @@ export async function settledChecks(
   }
 }
 
-function standingOf({ states, violations, pending, problemCount }: CheckStatus): string {
+function standingOf({ states, violations, hidden, pending, problemCount }: CheckStatus): string {
   if (states === 0) return 'no state is in its scope';
   const parts = [
     ...(violations > 0 ? [counted(violations, 'violation')] : []),
+    ...(hidden > 0 ? [`cannot judge ${counted(hidden, 'object')} with secret values`] : []),
     ...(problemCount > 0 ? [`cannot run on ${counted(problemCount, 'state')}`] : []),
     ...(pending > 0 ? [`${counted(pending, 'state')} pending`] : []),
   ];

@@ -18,7 +18,10 @@ export const exampleOption = (): Option =>
 
 async function fromFile(file: string): Promise<string> {
   try {
-    return legacyHookDecode(await (file === '-' ? buffer(process.stdin) : readFile(file)));
+    return legacyHookDecode(await (file === '-' ? buffer(process.stdin) : readFile(file))).replace(
+      /\r\n?/g,
+      '\n',
+    );
   } catch (error) {
     throw new LedgerError('invalid', 'cannot_read', `The SQL cannot be read: ${messageOf(error)}`);
   }

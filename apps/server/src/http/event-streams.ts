@@ -81,7 +81,8 @@ export class EventStreams {
     });
   }
 
-  private endOf({ raw }: FastifyReply): AbortSignal {
+  /** Aborts when the connection closes, or the server begins to stop. */
+  endOf({ raw }: FastifyReply): AbortSignal {
     const ended = new AbortController();
     const end = (): void => ended.abort();
     if (raw.destroyed || this.runtime.stopping.signal.aborted) end();

@@ -23,9 +23,10 @@ export class RestController {
   async serve(operation: RestOperation, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const input = await this.inputOf(operation, request);
     const invocation = { operation, caller: admissionOf(request).caller, token: tokenOf(request) };
+    const { kind, name, mediaType = '' } = operation.result;
+    const abandoned = kind === 'file' && name ? this.streams.endOf(reply) : undefined;
     const send = (paging?: Paging): Promise<unknown> =>
-      this.buses.send({ ...invocation, input: { ...input, ...paging } });
-    const { kind, mediaType = '' } = operation.result;
+      this.buses.send({ ...invocation, abandoned, input: { ...input, ...paging } });
     if (kind === 'events')
       return this.streams.send(
         reply,

@@ -41,11 +41,19 @@ export interface ViolationList extends Outcome {
   readonly items: PayloadRef;
 }
 
+/** Ends each append. Both are by a check's id. */
+interface Progress {
+  readonly key: KeyId;
+  /** The last version that it was tried on. */
+  readonly upTo: Readonly<Record<string, number>>;
+  /** How many of that version's objects have a secret where it looks. */
+  readonly hidden: Readonly<Record<string, number>>;
+}
+
 export type ViolationEvent =
   | DomainEvent<'ViolationsStarted' | 'ViolationsEnded' | 'ViolationsMoved', ViolationList>
   | DomainEvent<'CheckCouldNotRun', Outcome & { readonly code: string; readonly note: PayloadRef }>
-  /** Ends each append. `upTo` has the last version that each check was tried on, by its id. */
-  | DomainEvent<'ChecksRan', { readonly key: KeyId; readonly upTo: Readonly<Record<string, number>> }>;
+  | DomainEvent<'ChecksRan', Progress>;
 
 export function isViolationEvent(
   event: Recorded,

@@ -12,7 +12,16 @@ import { plannedViews, type PlannedViews } from './planned-views.js';
 
 const MAX_REMEMBERED_PLANS = 1000;
 
-const NO_VERDICT = { addedCount: 0, added: [], remaining: 0, ended: 0, unknownCount: 0, unknown: [] };
+const NO_VERDICT = {
+  addedCount: 0,
+  added: [],
+  remaining: 0,
+  ended: 0,
+  unknownCount: 0,
+  unknown: [],
+  hiddenCount: 0,
+  hidden: [],
+};
 
 function couldNotRun({ name, blocking }: LoadedCheck, problem: string): PlanCheck {
   return { check: name, blocking, refuses: blocking, problem, ...NO_VERDICT };
@@ -32,7 +41,7 @@ async function checksOn(
   for (const check of checks) {
     try {
       const verdict = await judgePlan(ledger, await (views ??= plannedViews(view, view.plan)), check.sql);
-      const refuses = check.blocking && verdict.added.some(({ certain }) => certain);
+      const refuses = check.blocking && verdict.added.some(({ certain, exists }) => certain && !exists);
       results.push({ check: check.name, blocking: check.blocking, refuses, ...verdict });
     } catch (error) {
       if (!cannotRun(error)) throw error;

@@ -14,12 +14,19 @@ import type { Redactor } from '#redaction';
 import { breathing } from '#store';
 import { PlanFile, type Plan } from '#terraform';
 import { viewOfVersion } from '../check-versions.js';
-import { plannedObjects, type PlannedObject } from './planned-objects.js';
+import { asItWas, plannedObjects, refreshedObjects, type PlannedObject } from './planned-objects.js';
 
-/** The state that a plan was made from, and the one that it would leave. Both hide the run's secrets. */
+/** A plan's state from each side. All hide the run's secrets. */
 export interface PlannedViews {
-  readonly before: StateView;
+  /** The version that it was made from. */
+  readonly stored: StateView;
+  /** That, as the refresh found it. */
+  readonly refreshed: StateView;
   readonly after: StateView;
+  /** As `after`, with each unknown value as it was before. */
+  readonly unchanged: StateView;
+  /** The addresses of what the plan changes. */
+  readonly changed: ReadonlySet<string>;
   /** Current objects and outputs, by their addresses. */
   readonly objects: ReadonlyMap<string, PlannedObject>;
   readonly redactor: Redactor;
@@ -76,18 +83,23 @@ export async function plannedViews(view: RunView, plan: Plan): Promise<PlannedVi
   const stored = await storedObjects(base);
   const zip = run.head.artifacts['plan-file'];
   const file = zip && PlanFile.open(await reader.inspect(({ vaults }) => vaults.get(zip)));
-  const objects = plannedObjects(stored, plan, file);
-  const planned = [...objects.values()];
+  const refreshed = refreshedObjects(stored, plan);
+  const objects = plannedObjects(refreshed, plan, file);
+  const [found, planned] = [[...refreshed.values()], [...objects.values()]];
 
-  const stamps = (side: string): StateView['stamps'] => {
+  const viewOf = (side: string, content: readonly PlacedObject[], changes?: ProposedChange[]): StateView => {
     const stamp = `${base.stamps.events} ${side} ${run.id} ${events.length}`;
-    return { content: stamp, events: stamp };
+    const proposal = changes && { run: run.id, time: recorded?.time ?? run.head.lastSeenAt, changes };
+    return { ...base, stamps: { content: stamp, events: stamp }, open: opening(redactor, content), proposal };
   };
-  const changes = proposedChanges(view, stored, planned);
-  const proposal = { run: run.id, time: recorded?.time ?? run.head.lastSeenAt, changes };
+  const existing = found.flatMap(({ was }) => was ?? []);
+  const changes = proposedChanges(view, existing, planned);
   return {
-    before: { ...base, stamps: stamps('before'), open: opening(redactor, stored) },
-    after: { ...base, stamps: stamps('after'), open: opening(redactor, planned), proposal },
+    stored: viewOf('stored', stored),
+    refreshed: viewOf('refreshed', found),
+    after: viewOf('after', planned, changes),
+    unchanged: viewOf('unchanged', planned.map(asItWas), changes),
+    changed: new Set(changes.map(({ address }) => address)),
     objects,
     redactor,
   };

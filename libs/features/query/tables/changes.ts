@@ -88,6 +88,7 @@ export const changes: Table = {
   name: 'changes',
   description: 'Each change of an attribute or output, in every version',
   isHistory: true,
+  spansVersions: true,
   columns: describeColumns({
     version: ['integer', 'The version that has the change'],
     time: ['time', "That version's time"],
@@ -124,7 +125,7 @@ export const changes: Table = {
   stamp: ({ stamps }) => stamps.events,
   async rows(view) {
     // An opaque version must not pass for one that changed nothing.
-    if (view.summary.opaque) await view.open();
+    if (view.isForCheck) await view.open();
     const { proposal, version } = view;
     const proposed = (proposal?.changes ?? []).map((change, at) => [
       ...[version + 1, proposal?.time ?? null, change.address, typeOf(change)],

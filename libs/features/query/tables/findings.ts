@@ -8,7 +8,7 @@ const HOUR_MS = 3_600_000;
 
 export const drift = listTable({
   name: 'drift',
-  description: 'Each open drift finding',
+  description: 'Each open drift finding. A check sees none',
   columns: {
     id: ['integer', 'Counts 1, 2, 3 in each state'],
     address: ['text', 'The object; it joins with resources'],
@@ -29,13 +29,8 @@ export const drift = listTable({
     perpetual: ['boolean', 'Whether it came back right after an apply'],
     cure: ['text', 'For a perpetual diff, the lines that would end it'],
   },
-  async items({ reader, time, version, proposal }) {
-    const open = await driftOpenAt(reader, time === undefined ? undefined : { time, version });
-    // A plan has seen the objects as they are.
-    return proposal
-      ? open.filter(({ kind }) => kind !== 'deleted').map((one) => ({ ...one, actual: undefined }))
-      : open;
-  },
+  items: async ({ reader, time, version, isForCheck }) =>
+    isForCheck ? [] : driftOpenAt(reader, time === undefined ? undefined : { time, version }),
 });
 
 /** From the events that it had by then. Only the last 100 are kept with it, so the counts are not known. */
@@ -53,6 +48,7 @@ function secretThen(
 
 export const secrets = listTable({
   name: 'secrets',
+  spansVersions: true,
   description: 'Where secrets stand and when they were written, without their values',
   columns: {
     address: ['text', 'The object, as it was last called'],
@@ -67,8 +63,8 @@ export const secrets = listTable({
     outsideChangesUndetectable: ['boolean', 'Whether it cannot be read back'],
   },
   stamp: ({ reader, stamps }) => `${stamps.events} ${Math.floor(reader.now.getTime() / HOUR_MS)}`,
-  async items({ reader, time, summary, open }) {
-    if (summary.opaque) await open();
+  async items({ reader, time, isForCheck, open }) {
+    if (isForCheck) await open();
     const { items } = await listSecrets(reader, { ...EVERYTHING, withoutUses: true });
     return time === undefined ? items : items.flatMap((secret) => secretThen(secret, time));
   },

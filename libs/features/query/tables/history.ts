@@ -74,10 +74,21 @@ export const versions = listTable({
 });
 
 /** Of a run that had not ended by then, only its beginning is known to have happened. */
-function runThen(run: RunSummary, { time }: Reading): Partial<RunSummary> {
+function runThen(run: RunSummary, { time, version }: Reading): Partial<RunSummary> {
   if (time === undefined) return run;
-  if (run.lastSeenAt <= time)
-    return { ...run, stale: undefined, needsRecovery: undefined, holdsLock: undefined };
+  if (run.lastSeenAt <= time && run.endedAt !== undefined && run.endedAt <= time) {
+    // When it was recovered or dismissed is not kept with it.
+    const status = ['recovered', 'dismissed'].includes(run.status) ? undefined : run.status;
+    const written = run.versions.filter((one) => one <= version);
+    return {
+      ...run,
+      status,
+      versions: written,
+      stale: undefined,
+      needsRecovery: undefined,
+      holdsLock: undefined,
+    };
+  }
   const { id, command, recorded, actor, startedAt, git, ciUrl, engine, resumes } = run;
   return { id, command, recorded, actor, startedAt, git, ciUrl, engine, resumes };
 }
@@ -90,7 +101,7 @@ export const runs = listTable({
     id: ['text', "The run's id"],
     status: [
       'text',
-      'Such as succeeded, failed or interrupted. Null at an earlier time, if it went on after that',
+      'Such as succeeded, failed or interrupted. At an earlier time, null unless it had ended for good',
     ],
     command: ['text', 'Such as plan, apply or drift-check'],
     recorded: ['boolean', 'False for a plain engine command'],

@@ -15,6 +15,8 @@ export interface Reading extends Omit<StateView, 'open'> {
 export interface Table extends QueryTable, TableShape {
   /** Whether it has rows for deleted states. */
   readonly isHistory?: boolean;
+  /** Its rows come from the content of every version, so an opaque one leaves a gap. */
+  readonly spansVersions?: boolean;
   stamp(view: StateView): string;
   /** Those of the table that it is stored in, after `state`. */
   rows(view: Reading): Promise<Cell[][]>;
@@ -41,7 +43,10 @@ function cellOf(value: unknown, [type]: Column): Cell {
   return typeof value === 'boolean' ? Number(value) : (value as Cell);
 }
 
-interface Listing<Name extends string> extends Pick<Table, 'name' | 'description' | 'isHistory'> {
+interface Listing<Name extends string> extends Pick<
+  Table,
+  'name' | 'description' | 'isHistory' | 'spansVersions'
+> {
   readonly columns: Readonly<Record<Name, Column>>;
   /** By default, any event of the state may change the rows. */
   readonly stamp?: Table['stamp'];
@@ -50,13 +55,13 @@ interface Listing<Name extends string> extends Pick<Table, 'name' | 'description
 
 /** A table with a row for each item of a list, and a column for each of some fields. */
 export function listTable<Name extends string>(listing: Listing<Name>): Table {
-  const { name, description, isHistory, stamp = ({ stamps }) => stamps.events } = listing;
+  const { name, description, isHistory, spansVersions, stamp = ({ stamps }) => stamps.events } = listing;
   const columns = Object.entries<Column>(listing.columns);
   const declared = columns.map(
     ([column, [type]]) => `"${column}" ${type === 'integer' || type === 'boolean' ? 'INTEGER' : 'TEXT'}`,
   );
   return {
-    ...{ name, description, isHistory, stamp },
+    ...{ name, description, isHistory, spansVersions, stamp },
     columns: describeColumns(listing.columns),
     storedIn: name,
     definition: `CREATE TABLE ${name} (state TEXT, ${declared.join()}); CREATE INDEX ${name}_by_state ON ${name} (state)`,

@@ -41,20 +41,24 @@ function sendRows(columns: readonly string[], cells: Iterable<Cell[]>, limit: nu
   ask({ needs: 'taking', batch: { columns, rows } });
 }
 
-export function runStatement(loaded: LoadedTables, { sql, unknown }: Statement, limits: SqlLimits): Finished {
+export function runStatement(
+  loaded: LoadedTables,
+  { sql, markers = [], unknown }: Statement,
+  limits: SqlLimits,
+): Finished {
   if (!BEGINS_AS_SELECT.test(sql)) throw new Refusal('not-a-select');
   const statement = loaded.database.prepare<[], Cell[]>(sql);
   if (!statement.readonly || !statement.reader) throw new Refusal('not-a-select');
   const tables = loaded.tablesReadBy(sql);
   loaded.load(tables, ask<Part[]>({ needs: 'parts', tables }));
 
-  const readUnknown = new Set<string>();
+  const marked = new Set<string>();
   loaded.onValue = (value, address) => {
-    if (!unknown || !value.includes(unknown.marker)) return value;
-    readUnknown.add(address);
-    return value.replaceAll(unknown.marker, () => unknown.filling);
+    if (!markers.some((marker) => value.includes(marker))) return value;
+    marked.add(address);
+    return unknown ? value.replaceAll(unknown.marker, () => unknown.filling) : value;
   };
   const columns = distinct(statement.columns().map(({ name }) => name));
   sendRows(columns, statement.raw().safeIntegers().iterate(), limits.rows);
-  return { tables, readUnknown: [...readUnknown] };
+  return { tables, marked: [...marked] };
 }

@@ -57,6 +57,8 @@ export interface PriorObject {
   readonly deposed?: string;
   readonly mode: string;
   readonly type: string;
+  /** The provider's source address. */
+  readonly provider: string;
   readonly values: JsonValue;
   readonly sensitive: readonly FieldPath[];
 }

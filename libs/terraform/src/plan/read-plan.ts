@@ -125,6 +125,7 @@ function priorObjects(module: JsonObject): PriorObject[] {
     deposed: text(resource.deposed_key),
     mode: text(resource.mode) ?? 'managed',
     type: text(resource.type) ?? '',
+    provider: text(resource.provider_name) ?? '',
     values: resource.values ?? null,
     sensitive: markedPaths(resource.sensitive_values),
   }));

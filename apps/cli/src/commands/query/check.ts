@@ -3,7 +3,7 @@ import type { CheckStatus } from '#contract';
 import { didYouMean, LedgerError } from '#core';
 import { withLedger } from '../../connection.js';
 import { baseCommand, ledgerCommand, scopeOption, type CommonOptions } from '../../options.js';
-import { report, showTime } from '../../output/terminal.js';
+import { remark, report, showTime } from '../../output/terminal.js';
 import { renderChecks, settledChecks } from '../../query/checks-report.js';
 import { exampleOption, fileOption, readSql, type SqlOptions } from '../../query/read-sql.js';
 
@@ -27,13 +27,10 @@ function addCommand(): Command {
     .action((name: string, given: string | undefined, options: AddOptions) =>
       withLedger(options, async ({ client }) => {
         const { scope, blocking, history } = options;
-        await client.checks.add({
-          name,
-          sql: await readSql(client, given, options),
-          scope,
-          blocking,
-          history,
-        });
+        const sql = await readSql(client, given, options);
+        await client.checks.add({ name, sql, scope, blocking, history });
+        if (/\bdrift\b/i.test(sql))
+          remark('A check judges versions and plans, so for it the table drift is empty.');
         const added = await settledChecks(client, { check: name });
         const more = added.some(({ violations }) => violations > 0)
           ? [`See them with: tfledger checks ${name}`]

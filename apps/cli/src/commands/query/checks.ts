@@ -17,7 +17,7 @@ interface ChecksOptions extends CommonOptions {
 }
 
 function renderPlan(results: readonly PlanCheck[]): string[] {
-  if (results.length === 0) return ['No check applies to this run, or it has no complete plan.'];
+  if (results.length === 0) return ['No such check applies to this run, or it has no complete plan.'];
   return results.flatMap((result) => {
     const lines = planCheckLines(result);
     const old = `It ends ${counted(result.ended, 'violation')}, and leaves ${result.remaining}.`;
@@ -34,7 +34,10 @@ export function checksCommand(): Command {
     .addOption(
       new Option('--run <id>', "what the checks say of a run's plan").conflicts(['state', 'scope', 'all']),
     )
-    .option('--detailed-exitcode', 'exit with 2 if something fails, and with 1 if a check cannot run')
+    .option(
+      '--detailed-exitcode',
+      'exit with 2 if something fails, and with 1 if a check cannot run or, with --run, none did',
+    )
     .action((check: string | undefined, options: ChecksOptions) =>
       withLedger(options, async ({ client }) => {
         const exitWith = (isUnknown: boolean, fails: boolean): void => {
@@ -47,7 +50,7 @@ export function checksCommand(): Command {
           );
           report(options, results, renderPlan);
           return exitWith(
-            results.some(({ problem }) => problem),
+            results.length === 0 || results.some(({ problem }) => problem),
             results.some(({ addedCount }) => addedCount > 0),
           );
         }
