@@ -14,7 +14,10 @@ export default defineConfig({
       // Libraries mark modules for server components, which mean nothing here.
       checks: { moduleLevelDirective: false },
       // They change less often than the views, so a browser keeps them across upgrades.
-      output: { codeSplitting: { groups: [{ name: 'libraries', test: /node_modules/ }] } },
+      // The SQL editor's are not among them, since only the query page loads it.
+      output: {
+        codeSplitting: { groups: [{ name: 'libraries', test: /node_modules/, tags: ['$initial'] }] },
+      },
     },
     license: { fileName: 'licenses.md' },
   },

@@ -6,6 +6,9 @@ import { refetchEvery } from './query-client.js';
 /** Takes the place of the state's name in the key of a query about all states. */
 export const ANY_STATE = null;
 
+/** The same for a query that no state's events make stale. Other events, such as a change of the checks, still do. */
+export const NO_STATE = '';
+
 /** A query's key begins with a state's name. Any event in that state makes the answer stale. */
 export type LedgerKey = readonly [state: string | typeof ANY_STATE, ...rest: unknown[]];
 
@@ -22,7 +25,7 @@ export interface LedgerOptions {
 export function useLedger<Data>(
   key: LedgerKey,
   load: (client: LedgerClient) => Promise<Data>,
-  { fixed, smooth, enabled, pollMs }: LedgerOptions = {},
+  { fixed, smooth, enabled, pollMs, pollWhile }: LedgerOptions & { pollWhile?: (data: Data) => boolean } = {},
 ): UseQueryResult<Data> {
   const { client } = useSession();
   return useQuery({
@@ -30,7 +33,11 @@ export function useLedger<Data>(
     queryFn: () => load(client),
     staleTime: fixed ? 'static' : 0,
     placeholderData: smooth ? keepPreviousData : undefined,
-    refetchInterval: refetchEvery(pollMs),
+    refetchInterval: (query) => {
+      const { data } = query.state;
+      const isSettled = data !== undefined && pollWhile?.(data) === false;
+      return refetchEvery(isSettled ? undefined : pollMs)(query);
+    },
     enabled,
   });
 }

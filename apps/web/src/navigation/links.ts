@@ -4,7 +4,18 @@ export const BASE_PATH = new URL('.', location.href).pathname.replace(/\/$/, '')
 /** Without a trailing slash. */
 export const SERVER_URL = new URL('..', location.href).href.replace(/\/$/, '');
 
-export type View = '' | 'search' | 'audit' | 'history' | 'resources' | 'graph' | 'runs' | 'run' | 'findings';
+export type View =
+  | ''
+  | 'search'
+  | 'query'
+  | 'checks'
+  | 'audit'
+  | 'history'
+  | 'resources'
+  | 'graph'
+  | 'runs'
+  | 'run'
+  | 'findings';
 
 export type Parameters = Readonly<Record<string, string | number | readonly string[] | undefined>>;
 

@@ -17,6 +17,12 @@ export function useIsAdmin(): boolean {
   return useSession().identity.role === 'admin';
 }
 
+/** A check applies to states that a scoped admin cannot see. */
+export function useMayChangeChecks(): boolean {
+  const { role, scope } = useSession().identity;
+  return role === 'admin' && scope === '*';
+}
+
 /** Only decides what is offered. The server checks every request itself. */
 export function useMayWrite(): boolean {
   const { role } = useSession().identity;

@@ -10,9 +10,9 @@ import { focusContent, focusRow, SEARCH_BOX_ID } from './focus.js';
 
 /** How long `g` waits for its second key. */
 const SEQUENCE_MS = 1500;
-const FIELDS = 'input:not([type=range], [type=checkbox]), select';
+const FIELDS = 'input:not([type=range], [type=checkbox]), select, [data-field]';
 
-const GLOBAL_VIEWS: Readonly<Record<string, View>> = { o: '', a: 'audit' };
+const GLOBAL_VIEWS: Readonly<Record<string, View>> = { o: '', q: 'query', c: 'checks', a: 'audit' };
 const STATE_VIEWS: Readonly<Record<string, View>> = {
   h: 'history',
   s: 'resources',
@@ -26,6 +26,8 @@ const HELP = {
   'Leave a field, or the search': 'Esc',
   'Next and previous row': 'j k',
   Overview: 'g o',
+  Query: 'g q',
+  Checks: 'g c',
   'Audit log': 'g a',
   History: 'g h',
   Resources: 'g s',

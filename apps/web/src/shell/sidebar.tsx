@@ -1,4 +1,4 @@
-import { LayoutGrid, ScrollText } from 'lucide-react';
+import { LayoutGrid, ListChecks, ScrollText, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { linkTo } from '../navigation/links.js';
 import { useView } from '../navigation/use-view.js';
@@ -17,6 +17,12 @@ export function Sidebar(): ReactNode {
       <nav aria-label="Main">
         <Tab href={linkTo('')} current={view === ''}>
           <LayoutGrid /> Overview
+        </Tab>
+        <Tab href={linkTo('query')} current={view === 'query'}>
+          <SquareTerminal /> Query
+        </Tab>
+        <Tab href={linkTo('checks')} current={view === 'checks'}>
+          <ListChecks /> Checks
         </Tab>
         <Tab href={linkTo('audit')} current={view === 'audit'}>
           <ScrollText /> Audit log

@@ -3,10 +3,10 @@ import { noteUnread, useUnread } from '../data/unread.js';
 import { Notice } from '../ui/notice.js';
 
 /** Give it a key for each view, whose own answers say again what they lack. */
-export function UnreadNotice(): ReactNode {
+export function UnreadNotice({ silent }: { silent: boolean }): ReactNode {
   const unread = useUnread();
   useEffect(() => () => noteUnread(undefined), []);
-  if (!unread) return null;
+  if (!unread || silent) return null;
   const { count, states } = unread;
   return (
     <Notice tone="warn" role="status">

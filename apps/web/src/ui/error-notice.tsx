@@ -15,7 +15,14 @@ function remedyFor(error: Error): string | undefined {
     : 'Load the page again.';
 }
 
-export function ErrorNotice({ error, retry }: { error: Error; retry?: () => void }): ReactNode {
+interface Props {
+  error: Error;
+  /** What the error means for the reader. */
+  title?: string;
+  retry?: () => void;
+}
+
+export function ErrorNotice({ error, title, retry }: Props): ReactNode {
   const action = retry && (
     <button type="button" className="button" onClick={retry}>
       Try again
@@ -23,6 +30,7 @@ export function ErrorNotice({ error, retry }: { error: Error; retry?: () => void
   );
   return (
     <Notice tone="bad" role="alert" action={action}>
+      {title && <strong>{title}</strong>}
       <p className="wrap">{error.message}</p>
       <p className="muted wrap">{remedyFor(error)}</p>
     </Notice>

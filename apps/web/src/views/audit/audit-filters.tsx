@@ -3,7 +3,7 @@ import { useStates } from '../../data/queries.js';
 import { useView } from '../../navigation/use-view.js';
 import { FilterInput } from '../../ui/filter-input.js';
 import { FilterSelect } from '../../ui/filter-select.js';
-import { READERS_ZONE } from './zones.js';
+import { ZoneSelect } from '../../ui/zone-select.js';
 
 /** Another filter gives another list, which need not have the event that was open. */
 const AFRESH = { event: undefined, from: undefined };
@@ -22,18 +22,7 @@ export function AuditFilters({ zone, types }: { zone: string; types: readonly st
       <FilterInput name="run" label="Run" along={AFRESH} />
       <FilterInput name="since" label="Since" placeholder="Since, such as 2d" {...time} />
       <FilterInput name="until" label="Until" placeholder="Until a day or time" {...time} />
-      <select
-        className="zone"
-        aria-label="Time zone"
-        value={zone}
-        onChange={(event) => replace({ ...AFRESH, zone: event.target.value })}
-      >
-        {[...new Set([READERS_ZONE, 'UTC', zone])].map((option) => (
-          <option key={option} value={option}>
-            {option} time
-          </option>
-        ))}
-      </select>
+      <ZoneSelect zone={zone} onChange={(chosen) => replace({ ...AFRESH, zone: chosen })} />
       <datalist id="event-types">
         {[...new Set(types)].sort().map((type) => (
           <option key={type} value={type} />

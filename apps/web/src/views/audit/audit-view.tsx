@@ -5,10 +5,10 @@ import { ANY_STATE } from '../../data/use-ledger.js';
 import { usePaged } from '../../data/use-paged.js';
 import { useView } from '../../navigation/use-view.js';
 import { Loaded } from '../../ui/loaded.js';
+import { boundIn, isZone, READERS_ZONE } from '../../ui/zones.js';
 import { AuditFilters } from './audit-filters.js';
 import { ChainCheck } from './chain-check.js';
 import { EventList } from './event-list.js';
-import { boundIn, isZone, READERS_ZONE } from './zones.js';
 
 export function AuditView(): ReactNode {
   const { text, number } = useView();

@@ -6,8 +6,8 @@ import { useView } from '../../navigation/use-view.js';
 import type { Tone } from '../../ui/badge.js';
 import { Facts } from '../../ui/facts.js';
 import { Value } from '../../ui/value.js';
+import { clockTime } from '../../ui/zones.js';
 import { meaningOf } from './meanings.js';
-import { clockTime } from './zones.js';
 
 /** Long fields, which only the expanded row shows. */
 const IDENTIFIERS = new Set(['lockId', 'lineage', 'serial', 'size']);

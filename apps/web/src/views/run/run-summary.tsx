@@ -8,6 +8,7 @@ import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 import { Diagnostics } from './diagnostics.js';
 import { RunAdvice } from './run-advice.js';
+import { RunChecks } from './run-checks.js';
 import { RunRecoveries } from './run-recoveries.js';
 
 const UNCHECKED = {
@@ -67,6 +68,7 @@ export function RunSummary({ run }: { run: RunDetail }): ReactNode {
       {(run.status === 'recovered' || run.status === 'dismissed') && <RunRecoveries run={run} />}
       <RunAdvice run={run} />
       <Diagnostics diagnostics={errorsFirst} run={run} />
+      {run.effects?.plan === 'complete' && <RunChecks run={run} />}
       {run.cycles.map((members, index) => (
         <Section key={index} title={`Cycle ${index + 1}`} count={members.length}>
           <ShortList items={members}>{(member) => <code className="wrap">{member}</code>}</ShortList>

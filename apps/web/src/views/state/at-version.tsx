@@ -7,6 +7,7 @@ import { Empty } from '../../ui/empty.js';
 import { formatTime } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Slider } from '../../ui/slider.js';
+import { FindVersion } from './find-version.js';
 
 export interface VersionProps {
   state: string;
@@ -24,7 +25,7 @@ interface Props {
 
 /** A view of one version, under the slider that chooses it. Without `at` it follows the newest. */
 export function AtVersion({ state, view: View, showsOpaque }: Props): ReactNode {
-  const { number, replace } = useView();
+  const { text, number, replace } = useView();
   const draw = (versions: VersionSummary[]): ReactNode => {
     const [first, latest] = [versions[0]?.version, versions.at(-1)?.version];
     if (first === undefined || latest === undefined) {
@@ -66,5 +67,7 @@ export function AtVersion({ state, view: View, showsOpaque }: Props): ReactNode 
       </div>
     );
   };
-  return <Loaded query={useVersions(state)}>{draw}</Loaded>;
+  const query = useVersions(state);
+  const time = text('time');
+  return time ? <FindVersion state={state} time={time} /> : <Loaded query={query}>{draw}</Loaded>;
 }
