@@ -1,5 +1,5 @@
 import { Play, Square } from 'lucide-react';
-import { lazy, Suspense, type KeyboardEvent, type ReactNode } from 'react';
+import { lazy, Suspense, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import type { QueryTable } from '#client';
 import type { Question } from './question.js';
 import { TimePicker } from './time-picker.js';
@@ -26,6 +26,12 @@ function runOnKeys(event: KeyboardEvent<HTMLFormElement>): void {
 
 export function QueryForm({ draft, tables, isRunning, onChange, onRun, onCancel }: Props): ReactNode {
   const isBlank = draft.sql.trim() === '';
+  const runButton = useRef<HTMLButtonElement>(null);
+  const cancel = (): void => {
+    // Its button goes, and would take the focus with it.
+    runButton.current?.focus();
+    onCancel();
+  };
   const loading = (
     <div className="sql-editor empty loading muted" role="status">
       Loading…
@@ -45,11 +51,16 @@ export function QueryForm({ draft, tables, isRunning, onChange, onRun, onCancel 
       </Suspense>
       <div className="bar query-terms">
         <div className="line">
-          <button className="button primary" disabled={isBlank} aria-keyshortcuts="Control+Enter Meta+Enter">
+          <button
+            ref={runButton}
+            className="button primary"
+            disabled={isBlank}
+            aria-keyshortcuts="Control+Enter Meta+Enter"
+          >
             <Play /> Run
           </button>
           {isRunning ? (
-            <button type="button" className="button" onClick={onCancel}>
+            <button type="button" className="button" onClick={cancel}>
               <Square /> Cancel
             </button>
           ) : (

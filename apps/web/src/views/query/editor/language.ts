@@ -1,5 +1,5 @@
 import { ifNotIn, type Completion, type CompletionSource } from '@codemirror/autocomplete';
-import { sql, SQLite } from '@codemirror/lang-sql';
+import { sql, SQLDialect, SQLite } from '@codemirror/lang-sql';
 import type { Extension } from '@codemirror/state';
 import type { QueryTable } from '#client';
 
@@ -30,6 +30,13 @@ function bareColumns(tables: readonly QueryTable[]): CompletionSource {
   };
 }
 
+/** The library's keywords include words that are columns here, such as `state`. */
+function dialectFor(tables: readonly QueryTable[]): SQLDialect {
+  const names = new Set(tables.flatMap(({ columns }) => columns.map(({ name }) => name)));
+  const keywords = SQLite.spec.keywords?.split(' ').filter((word) => !names.has(word));
+  return SQLDialect.define({ ...SQLite.spec, keywords: keywords?.join(' ') });
+}
+
 /** SQLite's dialect, with completion of keywords, tables and columns. */
 export function sqlOver(tables: readonly QueryTable[]): Extension {
   const schema = Object.fromEntries(
@@ -41,8 +48,9 @@ export function sqlOver(tables: readonly QueryTable[]): Extension {
       },
     ]),
   );
+  const dialect = dialectFor(tables);
   return [
-    sql({ dialect: SQLite, schema, upperCaseKeywords: true }),
-    SQLite.language.data.of({ autocomplete: ifNotIn(NOT_CODE, bareColumns(tables)) }),
+    sql({ dialect, schema, upperCaseKeywords: true }),
+    dialect.language.data.of({ autocomplete: ifNotIn(NOT_CODE, bareColumns(tables)) }),
   ];
 }

@@ -12,6 +12,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef, type ReactNode } fr
 import type { QueryTable } from '#client';
 import { sqlOver } from './language.js';
 import { THEME } from './theme.js';
+import { TYPING_OVER } from './typing-over.js';
 
 interface Props {
   value: string;
@@ -36,6 +37,7 @@ const EDITING: Extension = [
   placeholder('SELECT state, address FROM resources'),
   EditorView.lineWrapping,
   EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
+  TYPING_OVER,
   THEME,
 ];
 
