@@ -9,6 +9,7 @@ import { bracketMatching } from '@codemirror/language';
 import { Compartment, type Extension } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from '@codemirror/view';
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import type { QueryTable } from '#client';
 import { sqlOver } from './language.js';
 import { THEME } from './theme.js';
@@ -44,7 +45,8 @@ const EDITING: Extension = [
 export function SqlEditor({ value, tables, onChange }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(undefined);
-  const announce = useEffectEvent((text: string) => text !== value && onChange(text));
+  // React would take its time over an edit, and a quick Ctrl-Enter would then run the text before it.
+  const announce = useEffectEvent((text: string) => text !== value && flushSync(() => onChange(text)));
 
   useLayoutEffect(() => {
     if (!host.current) return undefined;
