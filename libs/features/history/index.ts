@@ -1,7 +1,7 @@
 export type { Credit, CreditOf } from './credit.js';
 export { historyFeature } from './feature.js';
 export { fieldChanges } from './field-changes.js';
-export { historiesOf, historyAt } from './object-histories.js';
+export { historiesOf, historyAt, lastRevisionAt } from './object-histories.js';
 export { placementOf, readRevision, type Revision } from './revision.js';
 export {
   countCurrentObjects,
@@ -18,4 +18,6 @@ export {
   type RevisionPair,
   revisionUpTo,
 } from './revisions.js';
+export { shownAttributes } from './resources.js';
+export { timeAcrossStates, UNREADABLE } from './scope-versions.js';
 export { mayHaveHeld, valueHash } from './value-index.js';

@@ -1,21 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { getOrAdd, hasCode, messageOf } from '#core';
+import { UNREADABLE } from '#features/history';
 import { VALUES_IN_CHUNK, type Part, type RowSource } from '#sql';
 import type { Content, StateView } from './state-view.js';
 import type { TableCache } from './table-cache.js';
 import { TABLES } from './tables/all.js';
 import type { Reading, Table } from './tables/table.js';
-
-/** One state's trouble, which must not cost the others their answer. */
-const UNREADABLE = [
-  'state_opaque',
-  'payload_damaged',
-  'event_damaged',
-  'history_damaged',
-  'key_destroyed',
-  'state_set_aside',
-  'state_purged',
-];
 
 /** The one whose rows are being loaded, and the next. */
 const OPEN_STATES = 2;

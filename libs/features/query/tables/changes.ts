@@ -7,6 +7,7 @@ import {
   readRevisionPair,
   revisionsOfState,
   revisionsOfVersion,
+  shownAttributes,
   type Revision,
   type RevisionPair,
 } from '#features/history';
@@ -14,14 +15,14 @@ import { authorOf, isOutput, type Placement } from '#features/states';
 import type { Redactor } from '#redaction';
 import { breathing } from '#store';
 import { parseAddress } from '#terraform';
-import { EVERYTHING, shownValue } from '../state-view.js';
+import { EVERYTHING } from '../state-view.js';
 import { describeColumns, type Reading, type Table } from './table.js';
 
 type Author = Partial<Pick<Authorship, 'actor' | 'who' | 'runId' | 'commit'>>;
 
 /** A removal is one change, of the whole object. */
 export function changedFields(redactor: Redactor, { before, after }: RevisionPair): FieldChange[] {
-  if (before && !after) return [{ path: '', before: shownValue(redactor, before) }];
+  if (before && !after) return [{ path: '', before: shownAttributes(redactor, before) }];
   const fields = fieldChanges(redactor, before, after);
   return before || fields.length > 0 ? fields : [{ path: '' }];
 }

@@ -6,6 +6,7 @@ import type { RunCommand, RunFinished } from '#recording';
 import { backendCredentials } from '#terraform';
 import type { Rules } from '../rules/rules.js';
 import type { Tap } from '../tap/proxy/tap.js';
+import { checksExtension } from './checks-extension.js';
 import { hasOwnPassword } from './directory/backend.js';
 import { encryptsState, usesEncryption } from './directory/encryption.js';
 import { ephemeralInputs } from './directory/ephemeral-inputs.js';
@@ -188,6 +189,7 @@ async function runJob(
     settings.extensions.push(doubtsExtension(job, setup.request));
     if (command === 'apply' || command === 'destroy')
       settings.extensions.push(absorptionNotice(settings, recording));
+    if (['plan', 'apply', 'destroy'].includes(command)) settings.extensions.push(checksExtension(job));
     result = await work(job);
     return { ...result, runId: recording.session.id };
   } catch (error) {

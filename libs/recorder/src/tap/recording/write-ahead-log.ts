@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unrecoveredRun, type BatchReceipt } from '#contract';
+import { refusedByChecks, unrecoveredRun, type BatchReceipt } from '#contract';
 import { LedgerError, messageOf, type Clock } from '#core';
 import { MAX_BATCH_RECORDS, type RecordBatch, type RunRecord } from '#recording';
 import { CommitGroup } from './commit-group.js';
@@ -182,10 +182,11 @@ export class WriteAheadLog {
     this.lastSentAt = this.now();
     if (records.length > 0) this.lastRecordsAt = this.lastSentAt;
     try {
-      const { fenced, blockedBy } = await this.options.send({ first: this.acknowledged, records });
+      const { fenced, blockedBy, refusedBy } = await this.options.send({ first: this.acknowledged, records });
       if (this.outageSince !== undefined) this.options.warn('The ledger is back.');
       this.outageSince = undefined;
       this.drop(records.length);
+      if (refusedBy) this.halting.abort(refusedByChecks(refusedBy));
       if (fenced && records.at(-1)?.type !== 'RunFinished') this.halting.abort(fencedError());
       if (blockedBy) this.halting.abort(unrecoveredRun(blockedBy));
       if (this.acknowledged > MAX_RUN_RECORDS || this.sentBytes > MAX_RUN_BYTES)
