@@ -38,6 +38,12 @@ describeWithTools(['firefox', 'geckodriver', 'terraform'], 'the UI in Firefox', 
     await firefox.type('It is slow\n');
     await firefox.sees(['Untaint']);
 
+    await firefox.click('Query');
+    await firefox.clickOn('[data-field]');
+    await firefox.type('SELECT state, address FROM resources WHERE tainted = 1');
+    await firefox.click('Run', 'main');
+    await firefox.sees(['1 row', 'terraform_data.database'], '[aria-label=Result]');
+
     await firefox.click('Audit log');
     await firefox.sees(['It is slow'], '[aria-label=Events]');
     await firefox.click('Verify the chain');

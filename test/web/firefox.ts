@@ -95,6 +95,14 @@ export class Firefox {
     await send(`${this.session}/element/${control[ELEMENT]}/click`, {});
   }
 
+  /** Clicks the first element that matches, once there is one. */
+  async clickOn(selector: string): Promise<void> {
+    const element = await this.until(selector, () =>
+      this.run('return document.querySelector(arguments[0])', selector),
+    );
+    await send(`${this.session}/element/${element[ELEMENT]}/click`, {});
+  }
+
   async type(text: string): Promise<void> {
     const actions = [...text.replaceAll('\n', ENTER)].flatMap((value) => [
       { type: 'keyDown', value },
