@@ -28,6 +28,8 @@ export class PrintedApply implements ApplyOutput {
   /** The changes that have started and not ended, each with its last report. */
   private readonly open = new Map<string, Report>();
   private readonly provisioning = new Map<string, Report>();
+  /** A backend's warning comes before all else, and without colours a blank line goes with it. */
+  private leadingBlank: 'none yet' | 'held' | 'past' = 'none yet';
   private isAbandoned = false;
   private runningActions = 0;
   private done = 0;
@@ -42,7 +44,9 @@ export class PrintedApply implements ApplyOutput {
     const found = readProgressLine(text);
     const progress = found?.report && !addresses.has(found.report.address) ? {} : found;
     // A paragraph of a warning may begin as a line about an object does, but not as a report.
-    if (progress && (progress.report || !this.warning)) return this.showProgress(line, progress);
+    if (progress && (progress.report || !this.warning || this.endsKnownWarning(text)))
+      return this.showProgress(line, progress);
+    if (text === '' && this.leadingBlank === 'none yet') return void (this.leadingBlank = 'held');
 
     const edge = ACTION_EDGE.exec(text)?.[1];
     if (edge) this.runningActions = Math.max(0, this.runningActions + (edge === 'started' ? 1 : -1));
@@ -53,6 +57,7 @@ export class PrintedApply implements ApplyOutput {
     this.isAbandoned ||= ABANDONED.test(text);
     if (this.isComplete || NOTICE.test(text) || WARNING_START.test(text)) this.endWarning();
     if (WARNING_START.test(text)) this.warning = [];
+    if (this.leadingBlank === 'none yet') this.leadingBlank = 'past';
     if (this.warning && this.warning.length < MAX_WARNING_LINES) this.warning.push(line);
     else if (!this.isComplete || !destroying) this.print(line);
     else this.print(line.replace(SUMMARY, 'Destroy complete! Resources: $1.'));
@@ -95,16 +100,28 @@ export class PrintedApply implements ApplyOutput {
     if (event === 'apply_complete') this.open.delete(`${action} ${address}`);
   }
 
+  /** Without colours nothing marks a warning's end, but the plan has shown how far one of its own goes. */
+  private endsKnownWarning(next: string): boolean {
+    const { plan } = this.settings;
+    return plan !== undefined && plan.hasWarned(this.heldWarning()) && !plan.hasWarned(next);
+  }
+
+  private heldWarning(): string {
+    return stripVTControlCharacters(this.warning?.join('\n') ?? '').trim();
+  }
+
   private endWarning(): void {
     const lines = this.warning;
     if (!lines) return;
+    const text = this.heldWarning();
     this.warning = undefined;
-    const text = stripVTControlCharacters(lines.join('\n')).trim();
     this.settings.printed.addWarning(text);
     if (!this.settings.plan?.hasWarned(text)) for (const line of lines) this.print(line);
+    this.leadingBlank = 'past';
   }
 
   private print(line: string): void {
-    this.settings.terminal.out(`${line}\n`);
+    this.settings.terminal.out(`${this.leadingBlank === 'held' ? '\n' : ''}${line}\n`);
+    this.leadingBlank = 'past';
   }
 }
