@@ -10,7 +10,7 @@ import { ShortList } from '../../ui/short-list.js';
 
 const FIRST_SHOWN = 5;
 
-function verdictOf({ problem, added, addedCount, unknownCount }: PlanCheck): ReactNode {
+function verdictOf({ problem, added, addedCount, unknownCount, hiddenCount }: PlanCheck): ReactNode {
   if (problem !== undefined) return <Badge tone="bad">could not run</Badge>;
   if (added.some(({ certain }) => certain)) {
     const noun = added.every(({ certain }) => certain) ? 'new violation' : 'new or possible violation';
@@ -18,10 +18,11 @@ function verdictOf({ problem, added, addedCount, unknownCount }: PlanCheck): Rea
   }
   if (addedCount > 0) return <Badge tone="warn">{counted(addedCount, 'possible violation')}</Badge>;
   if (unknownCount > 0) return <Badge tone="warn">not known until apply</Badge>;
+  if (hiddenCount > 0) return <Badge tone="warn">cannot judge secret values</Badge>;
   return <Badge tone="good">no new violation</Badge>;
 }
 
-function violation({ address, row, certain }: PlannedViolation): ReactNode {
+function violation({ address, row, certain, exists }: PlannedViolation): ReactNode {
   const cells = Object.entries(row).filter(([column]) => column !== 'address' && column !== 'state');
   return (
     <div className="finding">
@@ -32,6 +33,7 @@ function violation({ address, row, certain }: PlannedViolation): ReactNode {
       {!certain && (
         <p className="muted">It turns on a value that is unknown until apply, and blocks nothing.</p>
       )}
+      {exists && <p className="muted">The refresh found it already there, so it blocks nothing.</p>}
       {cells.length > 0 && (
         <dl className="facts">
           {cells.map(([column, cell]) => (
@@ -58,6 +60,23 @@ function rest(count: number, listed: number): ReactNode {
   );
 }
 
+function places(heading: string, objects: PlanCheck['unknown'], count: number): ReactNode {
+  return (
+    <>
+      {count > 0 && <p>{heading}</p>}
+      <ShortList items={objects} first={FIRST_SHOWN}>
+        {({ address, paths }) => (
+          <div className="flow">
+            <Name>{address}</Name>
+            <code className="wrap muted">{paths.join(', ')}</code>
+          </div>
+        )}
+      </ShortList>
+      {rest(count, objects.length)}
+    </>
+  );
+}
+
 /** What one check says of a plan. */
 export function PlanCheckCard({ of }: { of: PlanCheck }): ReactNode {
   const { check, blocking, refuses, problem, added, addedCount, unknown, unknownCount, remaining, ended } =
@@ -76,16 +95,8 @@ export function PlanCheckCard({ of }: { of: PlanCheck }): ReactNode {
         {violation}
       </ShortList>
       {rest(addedCount, added.length)}
-      {unknownCount > 0 && <p>It may read these values, which are unknown until apply:</p>}
-      <ShortList items={unknown} first={FIRST_SHOWN}>
-        {({ address, paths }) => (
-          <div className="flow">
-            <Name>{address}</Name>
-            <code className="wrap muted">{paths.join(', ')}</code>
-          </div>
-        )}
-      </ShortList>
-      {rest(unknownCount, unknown.length)}
+      {places('It may read these values, which are unknown until apply:', unknown, unknownCount)}
+      {places('It cannot judge these values, which are secret:', of.hidden, of.hiddenCount)}
       {remaining + ended > 0 && (
         <p className="muted">
           Of the violations that the state had, the plan ends {ended.toLocaleString('en')} and leaves{' '}
