@@ -90,8 +90,8 @@ const program = new Command('npm run bench --')
   .addOption(
     new Option(
       '--only <words...>',
-      "of the recorder's rows, those that fit every word; of the estate's, these parts",
-    ).choices([...Object.keys(ESTATE_PARTS), 'api', 'aws', 'local', ...ENGINES]),
+      "of the recorder's rows, those that fit every word; of the estate's and the query's, these parts",
+    ).choices([...Object.keys(ESTATE_PARTS), 'type', 'memory', 'api', 'aws', 'local', ...ENGINES]),
   )
   .parse();
 

@@ -149,6 +149,8 @@ async function afterWrites(site: Site): Promise<{ times: Record<Way, number>; mo
 /** Of a server that has done nothing since its start but answer both questions, cold and warm. */
 async function* memory({ ledger, files, ask }: Site): AsyncIterable<Comparison> {
   const questions = [ONE_TYPE, EVERY_ATTRIBUTE];
+  // Going through every attribute of thousands of states takes longer than the default allows.
+  ledger.env.TFLEDGER_QUERY_SECONDS = '600';
   await restart(ledger);
   const sql = await sqlPeakMegabytes(ledger, async () => {
     for (const question of [...questions, ...questions]) await ask.api(question);
@@ -169,6 +171,8 @@ export default async function* (options: BenchOptions): AsyncIterable<Comparison
   const site = await siteOf(options, states, versions);
   const estate = `${count(states)} states of ${INSTANCES_IN_STATE} instances and ${versions} versions`;
 
+  if (options.only.includes('memory')) return yield* memory(site);
+
   const one = await warmAndCold(site, ONE_TYPE);
   yield* rowsOf(`${ONE_TYPE.title} in ${estate}, warm`, one.warm, one.peers, WARM);
   yield* rowsOf('The same, first after a start', one.cold, one.peers, COLD);
@@ -182,6 +186,8 @@ export default async function* (options: BenchOptions): AsyncIterable<Comparison
     peer: 1,
     target: 1,
   };
+
+  if (options.only.includes('type')) return;
 
   const every = await warmAndCold(site, EVERY_ATTRIBUTE);
   yield* rowsOf(`${EVERY_ATTRIBUTE.title}, warm`, every.warm, every.peers, {});
