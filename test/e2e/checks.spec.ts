@@ -66,6 +66,26 @@ describeEachEngine('checks', (engine) => {
     expect((await cli.attempt(['checks', '--detailed-exitcode'])).code).toBe(2);
   });
 
+  it("see the installed version of a registry's module", async () => {
+    // The module is already installed, so its registry is never asked.
+    const source = `${new URL((await serveOnLoopback((_request, response) => response.end())).url).host}/acme/net/aws`;
+    const call = `module "net" {\n  source = "${source}"\n  version = "~> 5.0"\n}\n`;
+    const { cli, workspace } = await RuledStack.start(await Ledger.start(), engine, call, '');
+    const installed = { Key: 'net', Source: source, Version: '5.8.1', Dir: '.terraform/modules/net' };
+    workspace.write({
+      '.terraform/modules/net/main.tf': COMPUTED,
+      '.terraform/modules/modules.json': JSON.stringify({
+        Modules: [{ Key: '', Source: '', Dir: '.' }, installed],
+      }),
+    });
+    await cli.run(['check', 'add', 'old', "SELECT address, version FROM modules WHERE version LIKE '5.%'"]);
+    expect((await cli.run(APPLY)).stderr).toContain('! module.net version="5.8.1"');
+    expect(await cli.json(['query', 'SELECT * FROM modules'])).toMatchObject([
+      { address: 'module.net', source, version: '5.8.1', versionConstraint: '~> 5.0' },
+    ]);
+    expect(await cli.json(['checks'])).toMatchObject([{ address: 'module.net', since: { version: 1 } }]);
+  });
+
   it('do not blame the apply that puts drift back, and block the same change after it', async () => {
     const stack = await RuledStack.start(await Ledger.start(), engine, restObject('a', 'port = 443'), '');
     const { api, cli, workspace } = stack;
