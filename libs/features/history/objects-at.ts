@@ -1,5 +1,16 @@
+import { sql } from 'kysely';
 import { readPlaced, type PlacedObject, type Placement } from '#features/states';
-import { breathing, decodePieces, isAmong, precompiled, readPieces, type Ledger, type Tables } from '#store';
+import {
+  breathing,
+  decodePieces,
+  fromJson,
+  isAmong,
+  precompiled,
+  readPieces,
+  type Json,
+  type Ledger,
+  type Tables,
+} from '#store';
 import { db } from './tables.js';
 
 const ROWS_AT_ONCE = 2000;
@@ -25,14 +36,27 @@ const edgeOf = (direction: 'asc' | 'desc'): ReturnType<typeof precompiled<Versio
   );
 const [firstId, lastId] = [edgeOf('asc'), edgeOf('desc')];
 
-/** A state's ids follow one another, and are its alone. */
+type Row = [
+  id: number,
+  previous: number | null,
+  action: string,
+  address: string,
+  deposed: string,
+  tainted: number,
+  provider: string,
+];
+
+/** A state's ids follow one another, and are its alone. One text crosses from SQLite much sooner than many rows. */
 const between = precompiled(({ from, to }: { from: number; to: number }) =>
   db
     .selectFrom('revisions')
-    .select(['id', 'previous', 'action', 'address', 'deposed', 'tainted', 'provider'])
+    .select(
+      sql<
+        Json<Row[]>
+      >`json_group_array(json_array(id, previous, action, address, deposed, tainted, provider))`.as('rows'),
+    )
     .where('id', '>=', from)
-    .where('id', '<=', to)
-    .orderBy('id'),
+    .where('id', '<=', to),
 );
 
 /** What a version has, without opening it. */
@@ -40,10 +64,14 @@ export async function objectsAt(tables: Tables, state: string, version: number):
   const [first = 1, last = 0] = [firstId, lastId].map((edge) => tables.get(edge({ state, version }))?.id);
   const [live, breathe] = [new Map<number | null, LocatedObject>(), breathing()];
   for (let from = first; from <= last; from += ROWS_AT_ONCE) {
-    for (const row of tables.all(between({ from, to: Math.min(last, from + ROWS_AT_ONCE - 1) }))) {
-      const { id, address, deposed, tainted, provider } = row;
-      live.delete(row.previous);
-      if (row.action !== 'removed')
+    const rows = tables
+      .column(between({ from, to: Math.min(last, from + ROWS_AT_ONCE - 1) }))
+      .flatMap(fromJson);
+    for (const [id, previous, action, address, deposed, tainted, provider] of rows.sort(
+      ([a], [b]) => a - b,
+    )) {
+      live.delete(previous);
+      if (action !== 'removed')
         live.set(id, {
           revision: id,
           address,

@@ -1,10 +1,15 @@
 import { promisify } from 'node:util';
-import { constants, deflateRaw } from 'node:zlib';
+import { constants, deflateRaw, deflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { Part } from '#sql';
 
 const CACHE_BYTES = 96 * 1024 * 1024;
 const ENTRY_BYTES = 300;
+
+/** Less work than handing it to another thread. */
+const MAX_AT_ONCE_LENGTH = 64 * 1024;
+const QUICKLY = { level: constants.Z_BEST_SPEED };
+const deflateElsewhere = promisify(deflateRaw);
 
 /** Redacted rows and values, deflated. They are kept in memory alone, and outlast the processes that load them. */
 export class TableCache {
@@ -20,7 +25,11 @@ export class TableCache {
   }
 
   async add(part: Part, piece: string, list: readonly unknown[]): Promise<Buffer> {
-    const deflated = await promisify(deflateRaw)(JSON.stringify(list), { level: constants.Z_BEST_SPEED });
+    const json = JSON.stringify(list);
+    const deflated =
+      json.length <= MAX_AT_ONCE_LENGTH
+        ? deflateRawSync(json, QUICKLY)
+        : await deflateElsewhere(json, QUICKLY);
     // What zlib returns is a slice of a larger buffer, all of which would be kept.
     const exact = Buffer.alloc(deflated.length, deflated);
     this.lists.set(keyOf(part, piece), exact);

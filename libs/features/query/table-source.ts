@@ -2,14 +2,14 @@ import { LRUCache } from 'lru-cache';
 import { getOrAdd, hasCode, messageOf } from '#core';
 import { UNREADABLE } from '#features/history';
 import { lastOpaqueVersion } from '#features/states';
-import { VALUES_IN_CHUNK, type Part, type RowSource } from '#sql';
+import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type RowSource } from '#sql';
 import type { Content, StateView } from './state-view.js';
 import type { TableCache } from './table-cache.js';
 import { TABLES } from './tables/all.js';
 import type { Reading, Table } from './tables/table.js';
 
 /** The one whose rows are being loaded, and the next. */
-const OPEN_STATES = 2;
+const OPEN_STATES = 1 + PARTS_AHEAD;
 
 const ROWS = 'rows';
 const pieceOf = (group: string, chunk: number): string => `${group} ${chunk}`;

@@ -1,6 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import { REDACTED, type CredentialShape, type HidingReason } from '#contract';
-import type { JsonValue } from '#core';
+import { getOrAdd, type JsonValue } from '#core';
 import type { FieldPath } from '#terraform';
 import { SensitiveAttributes } from './finding/sensitive-attributes.js';
 import { shapesIn } from './finding/shapes.js';
@@ -50,10 +49,7 @@ export interface SecretSource {
 export class HidingRedactor implements Redactor {
   private readonly allowed: ReadonlySet<string>;
   private readonly sources: readonly SecretSource[];
-  private readonly remembered = new LRUCache<string, Match[]>({
-    max: MAX_REMEMBERED_TEXTS,
-    memoMethod: (text) => this.search(text, true),
-  });
+  private readonly remembered = new Map<string, Match[]>();
 
   /** The first source is the state that is shown; the others are those that it reads. */
   constructor(
@@ -110,21 +106,25 @@ export class HidingRedactor implements Redactor {
   }
 
   private copiesIn(text: string): Match[] {
-    return this.sources.flatMap((source) =>
-      source.secrets
-        .copiesIn(text)
-        .filter(({ secret }) => this.isHuntedIn(source, secret))
-        .map((copy): Match => ({ ...copy, reason: 'copy', origin: { ...copy.origin, state: source.state } })),
-    );
+    const matches: Match[] = [];
+    for (const source of this.sources) {
+      for (const copy of source.secrets.copiesIn(text))
+        if (this.isHuntedIn(source, copy.secret))
+          matches.push({ ...copy, reason: 'copy', origin: { ...copy.origin, state: source.state } });
+    }
+    return matches;
   }
 
   private matchesIn(text: string): Match[] {
-    return text.length <= MAX_REMEMBERED_LENGTH ? this.remembered.memo(text) : this.search(text, true);
+    if (text.length > MAX_REMEMBERED_LENGTH) return this.search(text, true);
+    if (this.remembered.size >= MAX_REMEMBERED_TEXTS) this.remembered.clear();
+    return getOrAdd(this.remembered, text, () => this.search(text, true));
   }
 
   private search(text: string, withShapes: boolean): Match[] {
     const copies = this.sources.length > 0 ? findEncoded(text, (plain) => this.copiesIn(plain), true) : [];
     const shapes = withShapes ? findEncoded(text, shapesIn) : [];
+    if (shapes.length + copies.length === 0) return [];
     return [
       shapes.map((match): Match => ({
         reason: match.secret === undefined ? 'unreadable' : 'shape',
@@ -136,6 +136,7 @@ export class HidingRedactor implements Redactor {
 }
 
 function masked(text: string, matches: readonly Span[], mask: Mask): string {
+  if (matches.length === 0) return text;
   const joined: { start: number; end: number }[] = [];
   for (const { start, end } of matches.toSorted((a, b) => a.start - b.start)) {
     const last = joined.at(-1);

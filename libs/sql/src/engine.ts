@@ -35,19 +35,20 @@ export interface EngineSettings extends Setup {
   readonly maxWaitMs: number;
 }
 
-/** Answers a process's questions. It reads the next part while the process loads this one. */
+/** Answers a process's questions. It reads the next parts while the process loads this one. */
 function answering(source: RowSource): (question: FromProcess) => Promise<unknown> {
-  let ahead: Promise<Buffer | undefined> | undefined;
+  const ahead: Promise<Buffer | undefined>[] = [];
   return async (question) => {
     if (question.needs === 'parts') return source.parts(question.tables);
     if (question.needs === 'values')
       return (await source.values(question.part, question.group, question.chunk))?.toString('base64') ?? null;
     if (question.needs !== 'rows') return null;
-    const rows = await (ahead ?? source.rows(question.part));
-    ahead = question.next && source.rows(question.next);
-    // If it is never awaited, the statement has already failed.
-    ahead?.catch(() => undefined);
-    return rows?.toString('base64') ?? null;
+    for (const part of [question.part, ...question.next].slice(ahead.length)) {
+      ahead.push(source.rows(part));
+      // If it is never awaited, the statement has already failed.
+      ahead.at(-1)?.catch(() => undefined);
+    }
+    return (await ahead.shift())?.toString('base64') ?? null;
   };
 }
 

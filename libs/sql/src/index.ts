@@ -1,5 +1,6 @@
 export { SqlEngine, type RowSource } from './engine.js';
 export {
+  PARTS_AHEAD,
   VALUES_IN_CHUNK,
   type Finished,
   type Part,

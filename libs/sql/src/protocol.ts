@@ -3,6 +3,9 @@
 /** How many stored values travel together. */
 export const VALUES_IN_CHUNK = 200;
 
+/** How many parts the server reads while a process loads one. */
+export const PARTS_AHEAD = 3;
+
 /** What a process writes to its standard error before it ends itself. */
 export const OUT_OF_MEMORY = 'out of memory';
 
@@ -64,7 +67,7 @@ export interface SqlFailure {
 /** Rows and values are answered with deflated JSON in base64, or with null if they cannot be read. */
 export type FromProcess =
   | { readonly needs: 'parts'; readonly tables: readonly string[] }
-  | { readonly needs: 'rows'; readonly part: Part; readonly next?: Part }
+  | { readonly needs: 'rows'; readonly part: Part; readonly next: readonly Part[] }
   | { readonly needs: 'values'; readonly part: Part; readonly group: string; readonly chunk: number }
   | { readonly needs: 'taking'; readonly batch: RowBatch }
   | {

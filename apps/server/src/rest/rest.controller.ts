@@ -39,7 +39,7 @@ export class RestController {
     else if (result instanceof JsonText)
       await reply.type('application/json; charset=utf-8').send(result.bytes);
     else if (kind !== 'file') await reply.status(operation.creates ? 201 : 200).send(result);
-    else if (!Buffer.isBuffer(result)) await reply.type(mediaType).send(result);
+    else if (!Buffer.isBuffer(result)) await reply.status(200).type(mediaType).send(result);
     else
       await sendFile(
         reply,

@@ -54,8 +54,15 @@ export const resources: Table = {
   rows: async (view) =>
     [...(await objectsByType(view)).values()].flatMap((objects) =>
       objects.map(([{ address, provider, tainted, deposed = null }, { module, mode, type, name }], at) => [
-        ...[address, printModulePath(module), mode, type, name],
-        ...[provider, Number(tainted), deposed, at],
+        address,
+        printModulePath(module),
+        mode,
+        type,
+        name,
+        provider,
+        Number(tainted),
+        deposed,
+        at,
       ]),
     ),
   groups: async (view) => [...(await objectsByType(view)).keys()],

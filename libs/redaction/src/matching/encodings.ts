@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { gunzipSync } from 'node:zlib';
+import { getOrAdd } from '#core';
 
 export interface Span {
   readonly start: number;
@@ -76,6 +77,7 @@ export function findDecoded<Match extends Span>(
 /** A counted repeat would overflow the stack on a long run. */
 const BASE64_RUN = /[\w+/-][\w+/\r\n-]{5}[\w+/\r\n-]*={0,2}/g;
 const MIN_BASE64_LENGTH = 6;
+const ESCAPE_START = /[%\\]/;
 const GZIP_IN_BASE64 = 'H4sI';
 
 /** For all the gzip in one text, so that a small one cannot cost much. Scripts compress far less than this. */
@@ -106,6 +108,19 @@ function decodings(run: string, guesses: boolean, budget: { bytes: number }): st
   return [...wide, ...shifted];
 }
 
+const MAX_REMEMBERED_RUN = 40;
+const MAX_REMEMBERED_RUNS = 2000;
+const remembered = [new Map<string, string[]>(), new Map<string, string[]>()] as const;
+
+/** Most runs are ordinary words, which every state repeats. */
+function decodingsOfWord(run: string, guesses: boolean, budget: { bytes: number }): string[] | undefined {
+  if (run.includes('\n') || run.includes('\r') || run.startsWith(GZIP_IN_BASE64))
+    return decodings(run, guesses, budget);
+  const known = remembered[guesses ? 1 : 0];
+  if (known.size >= MAX_REMEMBERED_RUNS) known.clear();
+  return getOrAdd(known, run, () => decodings(run, guesses, budget) ?? []);
+}
+
 /**
  * Looks in a text and in all that it decodes to. A match inside base64 covers the whole run. With `guesses`, a run
  * that is no text is tried from each place at which base64 could begin in it.
@@ -120,23 +135,30 @@ export function findEncoded<Match extends Span>(
   const plain = find(text);
   if (layers === 0 || plain.some(({ start, end }) => text.length - (end - start) < MIN_BASE64_LENGTH))
     return plain;
+  if (text.length < MIN_BASE64_LENGTH && !ESCAPE_START.test(text)) return plain;
   const parts: (Match | Unreadable)[][] = [plain];
   const inside = (decoded: string): (Match | Unreadable)[] =>
     findEncoded(decoded, find, guesses, layers - 1, budget);
   if (text.includes('%')) parts.push(findDecoded(text, PERCENT, inside));
   if (text.includes('\\')) parts.push(findDecoded(text, BACKSLASH, inside));
-  for (const { 0: whole, index: start } of text.matchAll(BASE64_RUN)) {
+  let searched = 0;
+  for (const whole of text.match(BASE64_RUN) ?? []) {
+    const start = text.indexOf(whole, searched);
+    searched = start + whole.length;
     const run = whole.trimEnd();
     if (run.length < MIN_BASE64_LENGTH) continue;
     const span = { start, end: start + run.length };
-    const texts = decodings(run, guesses, budget);
+    const texts =
+      run.length > MAX_REMEMBERED_RUN
+        ? decodings(run, guesses, budget)
+        : decodingsOfWord(run, guesses, budget);
     if (!texts) parts.push([span]);
     for (const decoded of texts ?? []) {
       const matches = isNoise(decoded) ? find(decoded) : inside(decoded);
       if (matches.length > 0) parts.push(matches.map((match) => ({ ...match, ...span })));
     }
   }
-  return parts.flat();
+  return parts.length === 1 ? plain : parts.flat();
 }
 
 /** What a wrong guess gives. A right one has such characters only at its ends, where other text touched the run. */

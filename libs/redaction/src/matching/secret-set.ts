@@ -106,12 +106,10 @@ export class SecretSet {
 
   copiesIn(text: string): CopyMatch[] {
     const whole = this.short.get(text.trim());
-    const found = [
-      whole ? [{ start: 0, end: text.length, value: whole }] : [],
-      this.index.find(text),
-      this.hasWords ? findDecoded(text, WHITE_SPACE, (spaced) => this.index.find(spaced)) : [],
-    ];
-    return found
+    const inside = this.index.find(text);
+    const spaced = this.hasWords ? findDecoded(text, WHITE_SPACE, (plain) => this.index.find(plain)) : [];
+    if (!whole && inside.length + spaced.length === 0) return [];
+    return [whole ? [{ start: 0, end: text.length, value: whole }] : [], inside, spaced]
       .flat()
       .flatMap(({ start, end, value: { change } }) =>
         change.spared ? [] : { start, end, secret: change.text, origin: change.origin },

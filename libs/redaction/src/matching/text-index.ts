@@ -21,6 +21,8 @@ function powerOfBase(exponent: number): number {
 
 const OPENING_POWER = powerOfBase(MIN_EMBEDDED_LENGTH);
 
+const OPENING_MASK = 0x3ff;
+
 interface Found<Value> {
   readonly start: number;
   end: number;
@@ -38,6 +40,8 @@ interface OfLength<Value> {
  */
 export class TextIndex<Value> {
   private readonly byOpening = new Map<number, Map<number, OfLength<Value>>>();
+  /** By the last bits of an opening's hash; quicker to ask than the map. */
+  private readonly mayOpen = new Uint8Array(OPENING_MASK + 1);
 
   add(text: string, value: Value): void {
     const hashes = prefixHashes(text);
@@ -48,12 +52,25 @@ export class TextIndex<Value> {
       byHash: new Map<number, Value[]>(),
     };
     ofLength.byHash.set(hash, [...(ofLength.byHash.get(hash) ?? []), value]);
+    this.mayOpen[opening & OPENING_MASK] = 1;
     this.byOpening.set(opening, byLength.set(text.length, ofLength));
+  }
+
+  /** Nearly every text has none, and that can be told without keeping any hash. */
+  private hasOpening(text: string): boolean {
+    for (let at = 0, hash = 0; at < text.length; at++) {
+      const leaving =
+        at < MIN_EMBEDDED_LENGTH ? 0 : imul(text.charCodeAt(at - MIN_EMBEDDED_LENGTH), OPENING_POWER);
+      hash = (imul(hash, BASE) + text.charCodeAt(at) - leaving) | 0;
+      if (at >= MIN_EMBEDDED_LENGTH - 1 && this.mayOpen[hash & OPENING_MASK] && this.byOpening.has(hash))
+        return true;
+    }
+    return false;
   }
 
   /** Matches of one value that overlap are joined. */
   find(text: string): Found<Value>[] {
-    if (this.byOpening.size === 0 || text.length < MIN_EMBEDDED_LENGTH) return [];
+    if (this.byOpening.size === 0 || !this.hasOpening(text)) return [];
     const hashes = prefixHashes(text);
     const hashOf = (start: number, length: number, power: number): number =>
       ((hashes[start + length] ?? 0) - imul(hashes[start] ?? 0, power)) | 0;

@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
-import { VALUES_IN_CHUNK, type Part, type TableShape } from '../protocol.js';
+import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type TableShape } from '../protocol.js';
 import { askForList } from './channel.js';
 
 const MAX_PATTERNS = 100;
@@ -86,7 +86,11 @@ export class LoadedTables {
       for (const row of rows) insert.run(state, row);
     });
     for (const [index, part] of missing.entries()) {
-      const rows = askForList<unknown[]>({ needs: 'rows', part, next: missing[index + 1] });
+      const rows = askForList<unknown[]>({
+        needs: 'rows',
+        part,
+        next: missing.slice(index + 1, index + 1 + PARTS_AHEAD),
+      });
       if (!rows) continue;
       insertAll(part.state, rows);
       loaded.set(part.state, part);

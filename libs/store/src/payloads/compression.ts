@@ -3,6 +3,7 @@ import {
   brotliCompress,
   brotliCompressSync,
   brotliDecompress,
+  brotliDecompressSync,
   constants,
   type BrotliOptions,
 } from 'node:zlib';
@@ -41,6 +42,13 @@ function compressAt(quality: number, bytes: Buffer): Promise<Buffer> {
   return promisify(brotliCompress)(bytes, optionsFor(quality));
 }
 
-export function decompress(bytes: Buffer): Promise<Buffer> {
-  return promisify(brotliDecompress)(bytes, { chunkSize: 64 * 1024, maxOutputLength: PACK_BYTES });
+/** The pack of a small change, which takes less time than handing it to another thread. */
+const MAX_SMALL_PACK_BYTES = 4 * 1024;
+
+const decompressElsewhere = promisify(brotliDecompress);
+
+export async function decompress(bytes: Buffer): Promise<Buffer> {
+  return bytes.length <= MAX_SMALL_PACK_BYTES
+    ? brotliDecompressSync(bytes, { maxOutputLength: PACK_BYTES })
+    : decompressElsewhere(bytes, { chunkSize: 64 * 1024, maxOutputLength: PACK_BYTES });
 }
