@@ -33,7 +33,11 @@ export default defineConfig({
         'sql-process': '../../dist/libs/sql/src/process/main.js',
       },
       // Importing one thing through these libraries' index then loads nothing else.
-      treeshake: { moduleSideEffects: [{ test: /libs\/(core|local)\/src\//, sideEffects: false }] },
+      treeshake: {
+        moduleSideEffects: [
+          { test: /libs\/((core|local)\/src\/|contract\/src\/client\/(index|csv))/, sideEffects: false },
+        ],
+      },
       checks: { ineffectiveChunkOptimization: false, ineffectiveDynamicImport: false },
       external: new RegExp(`^(${[...INSTALLED, ...ABSENT].join('|')})(/|$)`),
       // The OpenAPI document and the errors are named after their classes.

@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { Option } from 'commander';
 import type { LedgerClient } from '#client';
 import { didYouMean, LedgerError, messageOf } from '#core';
@@ -17,6 +16,7 @@ export const exampleOption = (): Option =>
   new Option('--example <name>', 'take the SQL of an example; "tfledger query --tables" lists them');
 
 async function fromFile(file: string): Promise<string> {
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding.js');
   try {
     return legacyHookDecode(await (file === '-' ? buffer(process.stdin) : readFile(file))).replace(
       /\r\n?/g,

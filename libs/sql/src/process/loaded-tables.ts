@@ -17,6 +17,8 @@ export class LoadedTables {
   private readonly parts = new Map<string, Map<string, Part>>();
   /** The tables that this statement reads. The others' parts may be out of date. */
   private current: readonly string[] = [];
+  /** Rows are mostly read in the order of their values. */
+  private last: { part: Part; group: string; chunk: number; values: (string | null)[] } | undefined;
   /** Chunks that the server could not give to this statement. */
   private readonly lacking = new Set<string>();
 
@@ -100,6 +102,9 @@ export class LoadedTables {
   private storedValue(part: Part | undefined, group: string, at: number): string | null {
     if (!part) return null;
     const chunk = Math.floor(at / VALUES_IN_CHUNK);
+    const { last } = this;
+    if (last?.part === part && last.group === group && last.chunk === chunk)
+      return last.values[at % VALUES_IN_CHUNK] ?? null;
     const key = `${part.table}\n${part.state}\n${part.stamp}\n${group}\n${chunk}`;
     let values = this.values.get(key);
     if (!values && !this.lacking.has(key)) {
@@ -107,6 +112,7 @@ export class LoadedTables {
       if (values) this.values.set(key, values);
       else this.lacking.add(key);
     }
+    this.last = values && { part, group, chunk, values };
     return values?.[at % VALUES_IN_CHUNK] ?? null;
   }
 }
