@@ -6,7 +6,7 @@ interface Ending extends Pick<QueryResult, 'unread'> {
 }
 
 /** The whole lines in each chunk. A line is as long as its row, which the server bounds. */
-async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string[], void> {
+async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string[], undefined> {
   const decoder = new TextDecoder();
   let rest = '';
   for await (const chunk of chunks) {
@@ -31,7 +31,7 @@ export class QueryRows implements AsyncIterable<QueryRow> {
   private constructor(
     readonly columns: readonly string[],
     private readonly firstLines: string[],
-    private readonly laterLines: AsyncGenerator<string[], void>,
+    private readonly laterLines: AsyncGenerator<string[], undefined>,
     private readonly onUnread: (unread: UnreadTables) => void,
   ) {}
 
@@ -42,7 +42,7 @@ export class QueryRows implements AsyncIterable<QueryRow> {
     const lines = linesOf(chunks);
     const [opening = '', ...first] = (await lines.next()).value ?? [];
     if (!opening.startsWith('{"columns":')) {
-      await lines.return();
+      await lines.return(undefined);
       throw cutShort();
     }
     const { columns } = parseJson(`${opening}]}`) as unknown as QueryResult;
@@ -53,7 +53,7 @@ export class QueryRows implements AsyncIterable<QueryRow> {
   async *batches(): AsyncGenerator<QueryRow[]> {
     try {
       for (
-        let lines: string[] | void = this.firstLines;
+        let lines: string[] | undefined = this.firstLines;
         lines;
         lines = (await this.laterLines.next()).value
       ) {
@@ -63,7 +63,7 @@ export class QueryRows implements AsyncIterable<QueryRow> {
       }
       throw cutShort();
     } finally {
-      await this.laterLines.return();
+      await this.laterLines.return(undefined);
     }
   }
 
