@@ -8,7 +8,7 @@ const ENTRY_BYTES = 300;
 
 /** Less work than handing it to another thread. */
 const MAX_AT_ONCE_LENGTH = 64 * 1024;
-const QUICKLY = { level: constants.Z_BEST_SPEED };
+const QUICKLY = { level: constants.Z_BEST_SPEED, memLevel: 6, chunkSize: 8192 };
 const deflateElsewhere = promisify(deflateRaw);
 
 /** Redacted rows and values, deflated. They are kept in memory alone, and outlast the processes that load them. */

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { getOrAdd, hasCode, messageOf } from '#core';
 import { UNREADABLE } from '#features/history';
 import { lastOpaqueVersion } from '#features/states';
-import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type RowSource } from '#sql';
+import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type PartContent, type RowSource } from '#sql';
 import type { Content, StateView } from './state-view.js';
 import type { TableCache } from './table-cache.js';
 import { TABLES } from './tables/all.js';
@@ -10,6 +10,10 @@ import type { Reading, Table } from './tables/table.js';
 
 /** The one whose rows are being loaded, and the next. */
 const OPEN_STATES = 1 + PARTS_AHEAD;
+
+const MAX_CHUNKS_WITH_ROWS = 8;
+
+type Chunks = PartContent<Buffer>['values'];
 
 const ROWS = 'rows';
 const pieceOf = (group: string, chunk: number): string => `${group} ${chunk}`;
@@ -56,44 +60,36 @@ export class TableSource implements RowSource {
     return Promise.resolve(parts);
   }
 
-  rows(part: Part): Promise<Buffer | undefined> {
-    return this.cached(part, ROWS, async (table, view) => {
-      const rows = await table.rows(view);
+  async rows(part: Part): Promise<PartContent<Buffer> | undefined> {
+    let values: Chunks = [];
+    const rows = await this.cached(part, ROWS, async (table, view) => {
+      const made = await table.rows(view);
       const named = ((await table.groups?.(view)) ?? []).filter((group) => this.words.has(group));
-      const [kept] = await Promise.all([
-        this.cache.add(part, ROWS, rows),
-        this.keep(part, table, view, named),
-      ]);
-      return kept;
+      values = (await this.keep(part, table, view, named)).slice(0, MAX_CHUNKS_WITH_ROWS);
+      return this.cache.add(part, ROWS, made);
     });
+    return rows && { rows, values };
   }
 
   values(part: Part, group: string, chunk: number): Promise<Buffer | undefined> {
-    const piece = pieceOf(group, chunk);
-    return this.cached(part, piece, async (table, view) => {
+    return this.cached(part, pieceOf(group, chunk), async (table, view) => {
       // A statement that reads a group without naming it probably reads them all.
       const all = this.words.has(group) ? undefined : await table.groups?.(view);
-      return (await this.keep(part, table, view, all ?? [group])).get(piece);
+      const chunks = await this.keep(part, table, view, all ?? [group]);
+      return chunks.find((one) => one[0] === group && one[1] === chunk)?.[2];
     });
   }
 
-  private async keep(
-    part: Part,
-    table: Table,
-    view: Reading,
-    groups: readonly string[],
-  ): Promise<Map<string, Buffer>> {
-    const adding: Promise<[string, Buffer]>[] = [];
+  private async keep(part: Part, table: Table, view: Reading, groups: readonly string[]): Promise<Chunks> {
+    const chunks: Chunks[number][] = [];
     for (const group of groups) {
       const values = (await table.values?.(view, group)) ?? [];
-      for (let at = 0; at < values.length; at += VALUES_IN_CHUNK) {
-        const piece = pieceOf(group, at / VALUES_IN_CHUNK);
-        adding.push(
-          this.cache.add(part, piece, values.slice(at, at + VALUES_IN_CHUNK)).then((kept) => [piece, kept]),
-        );
+      for (let chunk = 0; chunk * VALUES_IN_CHUNK < values.length; chunk++) {
+        const some = values.slice(chunk * VALUES_IN_CHUNK, (chunk + 1) * VALUES_IN_CHUNK);
+        chunks.push([group, chunk, await this.cache.add(part, pieceOf(group, chunk), some)]);
       }
     }
-    return new Map(await Promise.all(adding));
+    return chunks;
   }
 
   private async cached(

@@ -2,7 +2,7 @@ import { REDACTED, type CredentialShape, type HidingReason } from '#contract';
 import { getOrAdd, type JsonValue } from '#core';
 import type { FieldPath } from '#terraform';
 import { SensitiveAttributes } from './finding/sensitive-attributes.js';
-import { shapesIn } from './finding/shapes.js';
+import { shapesIn, type ShapeMatch } from './finding/shapes.js';
 import { rewrite, type Subject } from './finding/subject.js';
 import { findEncoded, type Span } from './matching/encodings.js';
 import { isLongEnough, placeOf, SecretSet, type SecretOrigin } from './matching/secret-set.js';
@@ -11,6 +11,18 @@ import type { ShownValue } from './shown.js';
 /** The objects of a state repeat their keys and most of their values. */
 const MAX_REMEMBERED_TEXTS = 5000;
 const MAX_REMEMBERED_LENGTH = 200;
+
+/** Shapes do not depend on the state, and all states repeat the names of attributes. */
+const MAX_SHARED_LENGTH = 48;
+const shapeless = new Set<string>();
+
+function shapesEncodedIn(text: string): ReturnType<typeof findEncoded<ShapeMatch>> {
+  if (shapeless.has(text)) return [];
+  const shapes = findEncoded(text, shapesIn);
+  if (shapeless.size >= MAX_REMEMBERED_TEXTS) shapeless.clear();
+  if (shapes.length === 0 && text.length <= MAX_SHARED_LENGTH) shapeless.add(text);
+  return shapes;
+}
 
 /** What to show in place of a secret. */
 export type Mask = (secret: JsonValue) => string;
@@ -123,7 +135,7 @@ export class HidingRedactor implements Redactor {
 
   private search(text: string, withShapes: boolean): Match[] {
     const copies = this.sources.length > 0 ? findEncoded(text, (plain) => this.copiesIn(plain), true) : [];
-    const shapes = withShapes ? findEncoded(text, shapesIn) : [];
+    const shapes = withShapes ? shapesEncodedIn(text) : [];
     if (shapes.length + copies.length === 0) return [];
     return [
       shapes.map((match): Match => ({

@@ -7,6 +7,7 @@ import {
   type Finished,
   type FromProcess,
   type Part,
+  type PartContent,
   type RowBatch,
   type Setup,
   type SqlFailure,
@@ -22,8 +23,7 @@ const MAX_KEPT_SHARE = 0.75;
 /** Gives lists as deflated JSON, or undefined for what it cannot read. */
 export interface RowSource {
   parts(tables: readonly string[]): Promise<Part[]>;
-  /** Each row is a list of its columns after `state`. */
-  rows(part: Part): Promise<Buffer | undefined>;
+  rows(part: Part): Promise<PartContent<Buffer> | undefined>;
   /** What a view's `stored_value(table, state, group, index, address)` gives, for one chunk of the indexes. */
   values(part: Part, group: string, chunk: number): Promise<Buffer | undefined>;
 }
@@ -37,7 +37,7 @@ export interface EngineSettings extends Setup {
 
 /** Answers a process's questions. It reads the next parts while the process loads this one. */
 function answering(source: RowSource): (question: FromProcess) => Promise<unknown> {
-  const ahead: Promise<Buffer | undefined>[] = [];
+  const ahead: ReturnType<RowSource['rows']>[] = [];
   return async (question) => {
     if (question.needs === 'parts') return source.parts(question.tables);
     if (question.needs === 'values')
@@ -48,7 +48,9 @@ function answering(source: RowSource): (question: FromProcess) => Promise<unknow
       // If it is never awaited, the statement has already failed.
       ahead.at(-1)?.catch(() => undefined);
     }
-    return (await ahead.shift())?.toString('base64') ?? null;
+    const content = await ahead.shift();
+    const values = content?.values.map(([group, chunk, list]) => [group, chunk, list.toString('base64')]);
+    return content ? { rows: content.rows.toString('base64'), values } : null;
   };
 }
 

@@ -4,6 +4,7 @@ export {
   VALUES_IN_CHUNK,
   type Finished,
   type Part,
+  type PartContent,
   type RowBatch,
   type Statement,
   type TableShape,

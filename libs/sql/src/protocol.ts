@@ -64,7 +64,14 @@ export interface SqlFailure {
   readonly functions?: readonly string[];
 }
 
-/** Rows and values are answered with deflated JSON in base64, or with null if they cannot be read. */
+/** A part's rows, with some chunks of values that the statement will probably ask for. Each list is deflated JSON. */
+export interface PartContent<List> {
+  /** Each is a list of its columns after `state`. */
+  readonly rows: List;
+  readonly values: readonly (readonly [group: string, chunk: number, values: List])[];
+}
+
+/** Rows and values are answered in base64, or with null if they cannot be read. */
 export type FromProcess =
   | { readonly needs: 'parts'; readonly tables: readonly string[] }
   | { readonly needs: 'rows'; readonly part: Part; readonly next: readonly Part[] }

@@ -5,15 +5,25 @@ import { parseAddress, printModulePath, type Address } from '#terraform';
 import type { Content } from '../state-view.js';
 import { describeColumns, listTable, type Reading, type Table } from './table.js';
 
-type Objects = Map<string, (readonly [Placement, Address])[]>;
+/** What the instances of a resource have in common. */
+type Resource = Omit<Address, 'key'> & { readonly modulePath: string };
+type Objects = Map<string, (readonly [Placement, Resource])[]>;
+
+const LAST_INDEX = /\[\d+\]$/;
+
+function resourceAt(text: string): Resource {
+  const { module, mode, type, name } = parseAddress(text);
+  return { module, mode, type, name, modulePath: printModulePath(module) };
+}
 
 const grouped = new WeakMap<Content, Promise<Objects>>();
 
 async function groupByType({ placements }: Content): Promise<Objects> {
-  const [byType, breathe] = [new Map() as Objects, breathing()];
+  const [byType, parsed, breathe] = [new Map() as Objects, new Map<string, Resource>(), breathing()];
   for (const placement of placements.filter((one) => !isOutput(one))) {
-    const address = parseAddress(placement.address);
-    getOrAdd(byType, address.type, () => []).push([placement, address]);
+    const text = placement.address.replace(LAST_INDEX, '');
+    const resource = getOrAdd(parsed, text, () => resourceAt(text));
+    getOrAdd(byType, resource.type, () => []).push([placement, resource]);
     const pause = breathe();
     if (pause) await pause;
   }
@@ -53,17 +63,19 @@ export const resources: Table = {
   stamp: ({ stamps }) => stamps.content,
   rows: async (view) =>
     [...(await objectsByType(view)).values()].flatMap((objects) =>
-      objects.map(([{ address, provider, tainted, deposed = null }, { module, mode, type, name }], at) => [
-        address,
-        printModulePath(module),
-        mode,
-        type,
-        name,
-        provider,
-        Number(tainted),
-        deposed,
-        at,
-      ]),
+      objects.map(
+        ([{ address, provider, tainted, deposed = null }, { modulePath, mode, type, name }], at) => [
+          address,
+          modulePath,
+          mode,
+          type,
+          name,
+          provider,
+          Number(tainted),
+          deposed,
+          at,
+        ],
+      ),
     ),
   groups: async (view) => [...(await objectsByType(view)).keys()],
   async values(view, type) {

@@ -1,3 +1,4 @@
+import { getOrAdd } from '#core';
 import type { FieldPath } from '#terraform';
 import shipped from './sensitive-attributes.json' with { type: 'json' };
 
@@ -28,10 +29,8 @@ export class SensitiveAttributes {
   }
 
   private patternsOf(type: string): readonly (readonly string[])[] {
-    const patterns =
-      this.byType.get(type) ??
-      [...(SHIPPED.get(type) ?? []), ...this.learned(type)].map((path) => path.split('.'));
-    this.byType.set(type, patterns);
-    return patterns;
+    return getOrAdd(this.byType, type, () =>
+      [...(SHIPPED.get(type) ?? []), ...this.learned(type)].map((path) => path.split('.')),
+    );
   }
 }

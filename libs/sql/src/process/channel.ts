@@ -33,8 +33,6 @@ export function ask<Answer>(message: FromProcess): Answer {
   return answer;
 }
 
-export function askForList<Item>(message: FromProcess): Item[] | undefined {
-  const packed = ask<string | null>(message);
-  if (packed === null) return undefined;
+export function unpack<Item>(packed: string): Item[] {
   return JSON.parse(inflateRawSync(Buffer.from(packed, 'base64')).toString()) as Item[];
 }

@@ -1,12 +1,15 @@
 import Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
-import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type TableShape } from '../protocol.js';
-import { askForList } from './channel.js';
+import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type PartContent, type TableShape } from '../protocol.js';
+import { ask, unpack } from './channel.js';
 
 const MAX_PATTERNS = 100;
 
 /** Chunks of stored values. A key has the part's stamp, so databases can share them. */
 export type ValueCache = LRUCache<string, (string | null)[]>;
+
+const keyOf = ({ table, state, stamp }: Part, group: string, chunk: number): string =>
+  `${table}\n${state}\n${stamp}\n${group}\n${chunk}`;
 
 /** A database in memory. While a statement runs, the tables that it reads hold its parts and no others. */
 export class LoadedTables {
@@ -88,13 +91,12 @@ export class LoadedTables {
       for (const row of rows) insert.run(state, row);
     });
     for (const [index, part] of missing.entries()) {
-      const rows = askForList<unknown[]>({
-        needs: 'rows',
-        part,
-        next: missing.slice(index + 1, index + 1 + PARTS_AHEAD),
-      });
-      if (!rows) continue;
-      insertAll(part.state, rows);
+      const next = missing.slice(index + 1, index + 1 + PARTS_AHEAD);
+      const content = ask<PartContent<string> | null>({ needs: 'rows', part, next });
+      if (!content) continue;
+      insertAll(part.state, unpack(content.rows));
+      for (const [group, chunk, values] of content.values)
+        this.values.set(keyOf(part, group, chunk), unpack(values));
       loaded.set(part.state, part);
     }
   }
@@ -105,10 +107,11 @@ export class LoadedTables {
     const { last } = this;
     if (last?.part === part && last.group === group && last.chunk === chunk)
       return last.values[at % VALUES_IN_CHUNK] ?? null;
-    const key = `${part.table}\n${part.state}\n${part.stamp}\n${group}\n${chunk}`;
+    const key = keyOf(part, group, chunk);
     let values = this.values.get(key);
     if (!values && !this.lacking.has(key)) {
-      values = askForList<string | null>({ needs: 'values', part, group, chunk });
+      const packed = ask<string | null>({ needs: 'values', part, group, chunk });
+      values = packed === null ? undefined : unpack(packed);
       if (values) this.values.set(key, values);
       else this.lacking.add(key);
     }
