@@ -111,6 +111,49 @@ describe('the tables', () => {
     }
   });
 
+  it('give the same for a statement that names types as when every row is loaded', async () => {
+    const objects = {
+      'x_a.one': { id: 'object-1' },
+      'module.x_a.x_b.two': { id: 'object-2' },
+      'x_a.three': { id: 'object-3' },
+    };
+    await write('a', objects);
+    await write('a', { ...objects, 'x_a.one': { id: 'object-4' }, 'x_c.was_one': { id: 'object-1' } });
+    await write('a', {
+      'x_a.three': { id: 'object-3' },
+      'x_a.two': { id: 'object-2' },
+      'module.x_a.x_c.one': { id: 'object-1' },
+    });
+    const ids = "SELECT address, attributes ->> 'id' FROM resources";
+    const statements = [
+      `${ids} WHERE type = 'x_a'`,
+      `${ids} WHERE type = 'x_b'`,
+      `${ids} WHERE type = 'x_a' UNION ALL ${ids} WHERE type = 'x_c'`,
+      `${ids} WHERE type = 'x_a' OR name = 'one'`,
+      `${ids} WHERE type = 'x_a' OR type = 'x_c'`,
+      `${ids} WHERE type >= 'x_a'`,
+      `${ids} WHERE type BETWEEN 'x_a' AND 'x_c'`,
+      `${ids} WHERE type = CASE WHEN (SELECT count(*) FROM states) THEN 'x_c' ELSE 'x_a' END`,
+      `${ids} WHERE type IS iif((SELECT count(*) FROM states), 'x_c', 'x_a')`,
+      `${ids} WHERE type = 'X_C' COLLATE NOCASE`,
+      `${ids} WHERE type = 'x_a' UNION ALL SELECT count(*), 1 FROM resources`,
+      `${ids} WHERE type = 'x_a' UNION ALL SELECT max(type), 1 FROM resources`,
+      "SELECT a.address, b.address FROM resources a RIGHT JOIN resources b ON a.type = 'x_a' AND a.name = b.name",
+      "SELECT a.address, b.address FROM resources b FULL JOIN resources a ON a.type = 'x_a' WHERE b.type = 'x_a' OR b.type IS NULL",
+    ];
+    for (const [index, sql] of statements.entries()) {
+      // Each scope has a database of its own.
+      const scope = { scope: `a${'*'.repeat(index)}` };
+      const first = (await rows(sql, scope)).sort();
+      await rows('SELECT count(*) FROM resources', scope);
+      expect([sql, first]).toEqual([sql, (await rows(sql, scope)).sort()]);
+    }
+    expect((await rows(statements[0]!, { scope: '*a' })).sort()).toEqual([
+      ['x_a.three', 'object-3'],
+      ['x_a.two', 'object-2'],
+    ]);
+  });
+
   it('have what show has, in the states of real engines', async () => {
     for (const name of [
       'terraform-0.11-v3-tainted-deposed',
@@ -255,6 +298,9 @@ it('reads only the state that was written', async () => {
   expect([await rows(ids), cache.reads]).toEqual([[['a,b,c']], 3]);
   await write('b', { 'x_a.a': { id: 'B' } });
   expect([await rows(ids), cache.reads]).toEqual([[['a,B,c']], 4]);
+  // Until now only one type was read.
+  expect([await rows('SELECT count(*) FROM resources'), cache.reads]).toEqual([[[3]], 7]);
+  expect([await rows(ids), cache.reads]).toEqual([[['a,B,c']], 7]);
 });
 
 it('refuses all but one SELECT', async () => {

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { readPlaced, type PlacedObject, type Placement } from '#features/states';
+import { isOutput, readPlaced, type PlacedObject, type Placement } from '#features/states';
 import {
   breathing,
   decodePieces,
@@ -11,6 +11,7 @@ import {
   type Ledger,
   type Tables,
 } from '#store';
+import { resourceTypeOf } from '#terraform';
 import { db } from './tables.js';
 
 const ROWS_AT_ONCE = 2000;
@@ -47,7 +48,7 @@ type Row = [
 ];
 
 /** A state's ids follow one another, and are its alone. One text crosses from SQLite much sooner than many rows. */
-const between = precompiled(({ from, to }: { from: number; to: number }) =>
+const between = precompiled(({ from, to, part }: { from: number; to: number; part: string }) =>
   db
     .selectFrom('revisions')
     .select(
@@ -56,16 +57,24 @@ const between = precompiled(({ from, to }: { from: number; to: number }) =>
       >`json_group_array(json_array(id, previous, action, address, deposed, tainted, provider))`.as('rows'),
     )
     .where('id', '>=', from)
-    .where('id', '<=', to),
+    .where('id', '<=', to)
+    // Only a move can take an object to an address without that part.
+    .where(sql<boolean>`(instr(address, ${part}) OR action = 'moved')`),
 );
 
-/** What a version has, without opening it. */
-export async function objectsAt(tables: Tables, state: string, version: number): Promise<LocatedObject[]> {
+/** What a version has, without opening it. With `types`, only the objects of those. */
+export async function objectsAt(
+  tables: Tables,
+  state: string,
+  version: number,
+  types?: readonly string[],
+): Promise<LocatedObject[]> {
+  const part = types?.length === 1 ? `${types[0]}.` : '.';
   const [first = 1, last = 0] = [firstId, lastId].map((edge) => tables.get(edge({ state, version }))?.id);
   const [live, breathe] = [new Map<number | null, LocatedObject>(), breathing()];
   for (let from = first; from <= last; from += ROWS_AT_ONCE) {
     const rows = tables
-      .column(between({ from, to: Math.min(last, from + ROWS_AT_ONCE - 1) }))
+      .column(between({ from, part, to: Math.min(last, from + ROWS_AT_ONCE - 1) }))
       .flatMap(fromJson);
     for (const [id, previous, action, address, deposed, tainted, provider] of rows.sort(
       ([a], [b]) => a - b,
@@ -82,7 +91,9 @@ export async function objectsAt(tables: Tables, state: string, version: number):
     }
     await breathe();
   }
-  return [...live.values()];
+  const isWanted = (object: Placement): boolean =>
+    !types || (!isOutput(object) && types.includes(resourceTypeOf(object.address)));
+  return [...live.values()].filter(isWanted);
 }
 
 /** Reads only the packs that hold these objects of one state, and gives them in the same order. */

@@ -24,7 +24,12 @@ export function sqlOf(ledger: Ledger): Sql {
   return getOrAdd(byLedger, ledger, () => {
     const settings = {
       ...ledger.limits.query,
-      tables: TABLES.map(({ name, storedIn, definition }) => ({ name, storedIn, definition })),
+      tables: TABLES.map(({ name, storedIn, definition, groupIndex }) => ({
+        name,
+        storedIn,
+        definition,
+        groupIndex,
+      })),
       vocabulary: new Map(TABLES.map(({ name, columns }) => [name, columns.map((column) => column.name)])),
     };
     return {

@@ -72,14 +72,20 @@ export interface StateView {
     readonly time: string;
     readonly changes: readonly ProposedChange[];
   };
-  open(): Promise<Content>;
+  /** With `types`, it may leave out all but the objects of those. */
+  open(types?: readonly string[]): Promise<Content>;
 }
 
-async function openContent(reader: StateReader, { mirror }: StateSummary, version: number): Promise<Content> {
+async function openContent(
+  reader: StateReader,
+  { mirror }: StateSummary,
+  version: number,
+  types?: readonly string[],
+): Promise<Content> {
   const { tables, state } = reader;
   if (version === 0) requireCopied(state, mirror);
   else await requireReadable(reader, version);
-  return contentOf(await objectsAt(tables, state, version), () =>
+  return contentOf(await objectsAt(tables, state, version, types), () =>
     reader.open((ledger) => (some: readonly LocatedObject[]) => readObjects(tables, ledger, some)),
   );
 }
@@ -105,7 +111,7 @@ export function viewMaker(reader: Reader): (summary: StateSummary, moment: Momen
         content,
         events: `${content} ${positions.get(summary.name)} ${moment.time} ${moment.isForCheck}`,
       },
-      open: () => openContent(ofState, summary, moment.version),
+      open: (types) => openContent(ofState, summary, moment.version, types),
     };
   };
 }

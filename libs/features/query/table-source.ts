@@ -15,7 +15,6 @@ const MAX_CHUNKS_WITH_ROWS = 8;
 
 type Chunks = PartContent<Buffer>['values'];
 
-const ROWS = 'rows';
 const pieceOf = (group: string, chunk: number): string => `${group} ${chunk}`;
 
 function gapIn({ reader: { tables, state }, summary: { mirror }, version }: StateView): string | undefined {
@@ -61,18 +60,19 @@ export class TableSource implements RowSource {
   }
 
   async rows(part: Part): Promise<PartContent<Buffer> | undefined> {
+    const piece = JSON.stringify(part.only ?? null);
     let values: Chunks = [];
-    const rows = await this.cached(part, ROWS, async (table, view) => {
+    const rows = await this.cached(part, piece, part.only, async (table, view) => {
       const made = await table.rows(view);
       const named = ((await table.groups?.(view)) ?? []).filter((group) => this.words.has(group));
       values = (await this.keep(part, table, view, named)).slice(0, MAX_CHUNKS_WITH_ROWS);
-      return this.cache.add(part, ROWS, made);
+      return this.cache.add(part, piece, made);
     });
     return rows && { rows, values };
   }
 
   values(part: Part, group: string, chunk: number): Promise<Buffer | undefined> {
-    return this.cached(part, pieceOf(group, chunk), async (table, view) => {
+    return this.cached(part, pieceOf(group, chunk), undefined, async (table, view) => {
       // A statement that reads a group without naming it probably reads them all.
       const all = this.words.has(group) ? undefined : await table.groups?.(view);
       const chunks = await this.keep(part, table, view, all ?? [group]);
@@ -95,6 +95,7 @@ export class TableSource implements RowSource {
   private async cached(
     part: Part,
     piece: string,
+    types: Part['only'],
     read: (table: Table, view: Reading) => Promise<Buffer | undefined>,
   ): Promise<Buffer | undefined> {
     const [table, view] = [TABLES.find(({ name }) => name === part.table), this.views.get(part.state)];
@@ -102,7 +103,8 @@ export class TableSource implements RowSource {
     const known = this.cache.get(part, piece);
     if (known) return known;
     try {
-      const open = (): Promise<Content> => getOrAdd(this.opened, part.state, () => view.open());
+      const open = (): Promise<Content> =>
+        getOrAdd(this.opened, JSON.stringify([part.state, types]), () => view.open(types));
       const list = await read(table, { ...view, open });
       this.cache.reads++;
       return list;

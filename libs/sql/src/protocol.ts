@@ -21,6 +21,8 @@ export interface TableShape {
   /** The table that takes its rows, if it is a view. Its first column is `state`. */
   readonly storedIn: string;
   readonly definition: string;
+  /** An index that begins with the rows' group. */
+  readonly groupIndex?: string;
 }
 
 /** One state's rows in one table. Equal stamps mean equal rows and values. */
@@ -28,6 +30,8 @@ export interface Part {
   readonly table: string;
   readonly state: string;
   readonly stamp: string;
+  /** Only the rows of these groups are needed. */
+  readonly only?: readonly string[];
 }
 
 export interface Statement {

@@ -50,6 +50,7 @@ export const resources: Table = {
     deposed: ['text', 'The key of an old object that awaits its destruction'],
   }),
   storedIn: 'stored_resources',
+  groupIndex: 'resources_by_type',
   definition: `
     CREATE TABLE stored_resources (
       state TEXT, address TEXT, module TEXT, mode TEXT, type TEXT, name TEXT, provider TEXT,

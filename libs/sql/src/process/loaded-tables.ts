@@ -2,6 +2,7 @@ import Database from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { PARTS_AHEAD, VALUES_IN_CHUNK, type Part, type PartContent, type TableShape } from '../protocol.js';
 import { ask, unpack } from './channel.js';
+import { keysLookedUp, opensForReading, type Instruction } from './program.js';
 
 const MAX_PATTERNS = 100;
 
@@ -53,34 +54,48 @@ export class LoadedTables {
     for (const { definition } of shapes) database.exec(definition);
   }
 
-  /** By the statement's program, so no spelling of a name is missed. */
-  tablesReadBy(sql: string): string[] {
-    const program = this.database.prepare<[], { opcode: string; p2: number }>(`EXPLAIN ${sql}`).all();
-    const pages = program.filter(({ opcode }) => /^(OpenRead|ReopenIdx)$/.test(opcode)).map(({ p2 }) => p2);
-    const stored = this.database
-      .prepare('SELECT tbl_name FROM sqlite_schema WHERE rootpage IN (SELECT value FROM json_each(?))')
-      .pluck()
-      .all(JSON.stringify(pages));
-    return this.shapes.filter(({ storedIn }) => stored.includes(storedIn)).map(({ name }) => name);
+  /** By the statement's program, so no spelling of a name is missed. Each comes with the only groups that it can reach, if that is certain. */
+  tablesReadBy(sql: string): Map<string, Part['only']> {
+    const program = this.database.prepare<[], Instruction>(`EXPLAIN ${sql}`).all();
+    const trees = this.database
+      .prepare<[], { name: string; tbl_name: string; rootpage: number }>(
+        'SELECT name, tbl_name, rootpage FROM sqlite_schema',
+      )
+      .all();
+    const read = new Map<string, Part['only']>();
+    for (const { name, storedIn, groupIndex } of this.shapes) {
+      const pages = trees.filter(({ tbl_name }) => tbl_name === storedIn).map(({ rootpage }) => rootpage);
+      const index = trees.find((tree) => tree.name === groupIndex)?.rootpage;
+      if (program.some((one) => opensForReading(one) && pages.includes(one.p2)))
+        read.set(name, index === undefined ? undefined : keysLookedUp(program, pages, index));
+    }
+    return read;
   }
 
-  load(tables: readonly string[], wanted: readonly Part[]): void {
-    this.current = tables;
+  load(tables: ReadonlyMap<string, Part['only']>, wanted: readonly Part[]): void {
+    this.current = [...tables.keys()];
     this.lacking.clear();
-    for (const { name, storedIn } of this.shapes.filter(({ name }) => tables.includes(name)))
+    for (const { name, storedIn } of this.shapes.filter(({ name }) => tables.has(name))) {
+      const parts = wanted.filter(({ table }) => table === name);
       this.loadTable(
         name,
         storedIn,
-        new Map(wanted.flatMap((part) => (part.table === name ? [[part.state, part]] : []))),
+        new Map(parts.map((part) => [part.state, { ...part, only: tables.get(name) }])),
       );
+    }
   }
 
-  private loadTable(name: string, storedIn: string, wanted: ReadonlyMap<string, Part>): void {
+  private loadTable(name: string, storedIn: string, wanted: Map<string, Part>): void {
     const { database } = this;
     const loaded = this.parts.get(name) ?? new Map<string, Part>();
     this.parts.set(name, loaded);
-    for (const { state, stamp } of loaded.values()) {
-      if (wanted.get(state)?.stamp === stamp) continue;
+    for (const { state, stamp, only } of loaded.values()) {
+      const part = wanted.get(state);
+      if (part?.stamp === stamp) {
+        if (!only || part.only?.every((group) => only.includes(group))) continue;
+        // After two different questions, more are likely.
+        wanted.set(state, { ...part, only: undefined });
+      }
       database.prepare(`DELETE FROM ${storedIn} WHERE state = ?`).run(state);
       loaded.delete(state);
     }

@@ -49,8 +49,9 @@ export function runStatement(
   if (!BEGINS_AS_SELECT.test(sql)) throw new Refusal('not-a-select');
   const statement = loaded.database.prepare<[], Cell[]>(sql);
   if (!statement.readonly || !statement.reader) throw new Refusal('not-a-select');
-  const tables = loaded.tablesReadBy(sql);
-  loaded.load(tables, ask<Part[]>({ needs: 'parts', tables }));
+  const read = loaded.tablesReadBy(sql);
+  const tables = [...read.keys()];
+  loaded.load(read, ask<Part[]>({ needs: 'parts', tables }));
 
   const marked = new Set<string>();
   loaded.onValue = (value, address) => {
