@@ -146,14 +146,15 @@ async function afterWrites(site: Site): Promise<{ times: Record<Way, number>; mo
   return { times, mostReads };
 }
 
-/** Of a server that has done nothing since its start but answer both questions, cold and warm. */
+/** Of a server that has done nothing since its start but answer both questions. */
 async function* memory({ ledger, files, ask }: Site): AsyncIterable<Comparison> {
   const questions = [ONE_TYPE, EVERY_ATTRIBUTE];
   // Going through every attribute of thousands of states takes longer than the default allows.
   ledger.env.TFLEDGER_QUERY_SECONDS = '600';
   await restart(ledger);
   const sql = await sqlPeakMegabytes(ledger, async () => {
-    for (const question of [...questions, ...questions]) await ask.api(question);
+    // Node's own fetch waits only five minutes for an answer to begin.
+    for (const question of questions) await ask.command(question);
   });
   const peer = {
     unit: 'MB',
