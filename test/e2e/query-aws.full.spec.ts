@@ -88,6 +88,12 @@ describeWithTools(['tofu', 'moto_server'], 'the examples, under the real AWS pro
       expect(refused.stderr.match(/^tfledger: {3}! .*/gm)).toEqual([
         expect.stringMatching(/aws_vpc_security_group_ingress_rule.web .*from_port=443/),
       ]);
+
+      // Once the rule exists, the next refresh shows it in its group too.
+      await cli.run(['check', 'set', 'open-to-the-world', '--no-blocking']);
+      await cli.run(APPLY);
+      await cli.run(['check', 'set', 'open-to-the-world', '--blocking']);
+      expect((await cli.run(APPLY)).stderr).toMatch(/= aws_security_group.web .*already there/);
     },
     TIMEOUT_MS,
   );
