@@ -15,7 +15,7 @@ export { isFromOtherBranch, planThatCounts, isApplying } from './proposals/branc
 export { keepRules, DeclaredSecrets } from './proposals/declared-secrets.js';
 export { dependenciesOfRun, dependenciesThatCount, sourcesOfDependencies } from './proposals/dependencies.js';
 export { redactorOfRunId, factsOfAll, recordSubjects, planSubjects } from './proposals/run-secrets.js';
-export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls, withUnknown } from './recorded-values.js';
+export { PlanMarks, subjectOfValue, UNKNOWN, lastCalls } from './recorded-values.js';
 export {
   hasOpenRun,
   lastPlannedRun,

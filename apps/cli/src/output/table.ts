@@ -3,7 +3,7 @@ import { plain } from './terminal.js';
 export type Columns<Row> = Readonly<Record<string, (row: Row) => string | number | undefined | false>>;
 
 /** One long cell must not push every other row off the screen. */
-const MAX_PADDED_WIDTH = 70;
+export const MAX_PADDED_WIDTH = 70;
 
 /** Aligned columns under their headings, or `empty` when there are no rows. Columns with no content are left out. */
 export function table<Row>(rows: readonly Row[], empty: string, columns: Columns<Row>): string[] {

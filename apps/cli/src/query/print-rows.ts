@@ -1,10 +1,8 @@
 import { once } from 'node:events';
 import { csvLines, type QueryRow, type QueryRows } from '#client';
 import { stringifyJson } from '#core';
+import { MAX_PADDED_WIDTH } from '../output/table.js';
 import { plain } from '../output/terminal.js';
-
-/** One long cell must not push every other row off the screen. */
-const MAX_PADDED_WIDTH = 70;
 
 /** The text before the rows, for each batch of them, and after them. */
 interface Format {
