@@ -22,11 +22,15 @@ import type { EventStoreDbUrl } from './url.js';
 // A follower may lag, and locks are decided from what is read.
 const ON_LEADER = { requiresLeader: true };
 
-/** A follower names the leader, to which the client then turns. An election may move it once more. */
-const MAX_REDIRECTS = 2;
+/** A follower names the leader, to which the client then turns. An election may move it again. */
+const MAX_REDIRECTS = 4;
+
+/** In turning, the client closes the channel under the calls that were not yet sent. gRPC has no code for that. */
+const NEVER_SENT = /Channel closed before call started|Channel has been shut down/;
 
 function isRedirect(error: unknown, redirects: number): boolean {
-  return error instanceof NotLeaderError && redirects < MAX_REDIRECTS;
+  const hasTurned = error instanceof NotLeaderError || NEVER_SENT.test(String(error));
+  return hasTurned && redirects < MAX_REDIRECTS;
 }
 
 /** Works round the faults of client 6.2.1. */

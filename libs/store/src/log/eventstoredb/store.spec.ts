@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   describeEventStore,
   expectToOutlastOutage,
@@ -34,6 +35,22 @@ describe('the EventStoreDB store', () => {
   }
 
   it('outlasts an outage', () => expectToOutlastOutage(server.url, server));
+
+  it('fails none of the calls that are under way while it turns to a new leader', async () => {
+    const nodes = await EventStoreDbTestServer.startCluster(3);
+    const store = await openAt(nodes[0]!.url);
+    for (let election = 1; election <= 30; election++) {
+      nodes[election % 3]!.winElection();
+      const calls: Promise<unknown>[] = [];
+      for (let call = 0; call < 20; call++) {
+        const made = call % 2 ? store.end() : store.append(`s-${election}-${call}`, NO_STREAM, [record()]);
+        calls.push(made.then(() => undefined).catch((error: Error) => error.message));
+        await nextTurn();
+      }
+      expect((await Promise.all(calls)).filter(Boolean)).toEqual([]);
+    }
+    expect(await wholeLog(store)).toHaveLength(300);
+  });
 
   it("resumes the server's subscription after an outage, and ends it on close", async () => {
     const store = await openAt(server.url);
