@@ -119,6 +119,14 @@ describe('a check', () => {
     expect(JSON.stringify([items, stored])).not.toMatch(/internal\.example|world/);
   });
 
+  it("takes a value for a module's address only if the state has that module", async () => {
+    await add({ sql: "SELECT attributes ->> '$.port' AS address FROM resources" });
+    await write({ 'module.net[0].x.a': open('module.net'), 'x.b': open('module.internal') });
+    expect((await violations()).sort()).toEqual([' 1 admin', 'module.net 1 admin']);
+    const { items } = await site.ask(auditOperations.listEvents, { type: ['ViolationsStarted'] });
+    expect(JSON.stringify(await site.events(items[0]!.stream))).not.toContain('internal');
+  });
+
   it('says what is hidden from it, and does not end a violation whose value became secret', async () => {
     await add();
     await write({ 'x.a': open(22) });

@@ -1,11 +1,11 @@
 import type { StateSummary } from '#contract';
-import { hasCode } from '#core';
-import { lastRevisionAt, revisionWithId } from '#features/history';
+
+import { hasHadModule, lastRevisionAt, revisionWithId } from '#features/history';
 import { viewMaker, type StateView } from '#features/query';
 import { authorOf, findVersion, stateSummary, versionThen } from '#features/states';
 import type { StateReader } from '#redaction';
 import type { Ledger, Vault } from '#store';
-import { parseModulePath } from '#terraform';
+
 import { CheckText } from './domain/check-text.js';
 import {
   compareViolations,
@@ -56,15 +56,6 @@ function standingOf({ tables, state }: StateReader, check: LoadedCheck): Standin
   return { check, next: progress.version + 1, isExact: progress.failed_in !== progress.version, open };
 }
 
-function isModule(address: string): boolean {
-  try {
-    return parseModulePath(address).length > 0;
-  } catch (error) {
-    if (hasCode(error, 'bad_address')) return false;
-    throw error;
-  }
-}
-
 /** Events hold addresses in clear, and a check can select any value under that name. */
 function foundOf(
   { reader: { tables, state }, version }: StateView,
@@ -74,7 +65,8 @@ function foundOf(
 ): Found {
   const { address = '', rest } = row;
   const isAddress =
-    lastRevisionAt(tables, { state, address, deposed: '', version }) !== undefined || isModule(address);
+    lastRevisionAt(tables, { state, address, deposed: '', version }) !== undefined ||
+    hasHadModule(tables, state, address, version);
   const fingerprint = vault.fingerprint(JSON.stringify(['violation', check, rest, isAddress ? '' : address]));
   return { address: isAddress ? address : undefined, fingerprint };
 }

@@ -1,7 +1,7 @@
 export type { Credit, CreditOf } from './credit.js';
 export { historyFeature } from './feature.js';
 export { fieldChanges } from './field-changes.js';
-export { historiesOf, historyAt, lastRevisionAt } from './object-histories.js';
+export { hasHadModule, historiesOf, historyAt, lastRevisionAt } from './object-histories.js';
 export { objectsAt, readObjects, type LocatedObject } from './objects-at.js';
 export { placementOf, readRevision, type Revision } from './revision.js';
 export {

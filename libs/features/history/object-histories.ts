@@ -36,6 +36,14 @@ export function lastRevisionAt(tables: Tables, place: Place): Revision | undefin
   return tables.get(lastAt(place));
 }
 
+/** Whether any version up to this one had an object in a module, or in an instance of it. */
+export function hasHadModule(tables: Tables, state: string, module: string, upTo: number): boolean {
+  const first = byAddress.select('id').where('state', '=', state).where('version', '<=', upTo).limit(1);
+  return [`${module}.`, `${module}[`].some((prefix) =>
+    tables.get(first.where('address', '>', prefix).where('address', '<', `${prefix}\u{10FFFF}`)),
+  );
+}
+
 /** The history of the current object at an address in a version; or, with `removed`, of the last one removed there. */
 export function historyAt(
   tables: Tables,
