@@ -66,6 +66,17 @@ describeEachEngine('checks', (engine) => {
     expect((await cli.attempt(['checks', '--detailed-exitcode'])).code).toBe(2);
   });
 
+  it('do not exit as passed over a value that is hidden from them', async () => {
+    const secret = 'resource "terraform_data" "a" {\n  input = sensitive("Zq81-long-value")\n}\n';
+    const { cli } = await RuledStack.start(await Ledger.start(), engine, secret, '');
+    const sql = "SELECT address FROM resources WHERE attributes ->> '$.input' LIKE 'Zq%'";
+    await cli.run(['check', 'add', 'input', sql]);
+    await cli.run(APPLY);
+    const [{ id }] = await cli.json(['runs']);
+    for (const more of [[], ['--run', id]])
+      expect((await cli.attempt(['checks', '--detailed-exitcode', ...more])).code).toBe(1);
+  });
+
   it("see the installed version of a registry's module", async () => {
     // The module is already installed, so its registry is never asked.
     const source = `${new URL((await serveOnLoopback((_request, response) => response.end())).url).host}/acme/net/aws`;

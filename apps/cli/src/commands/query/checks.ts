@@ -36,12 +36,12 @@ export function checksCommand(): Command {
     )
     .option(
       '--detailed-exitcode',
-      'exit with 2 if something fails, and with 1 if a check cannot run or, with --run, none did',
+      'exit with 2 if something fails, and with 1 if a check cannot run or cannot tell or, with --run, none ran',
     )
     .action((check: string | undefined, options: ChecksOptions) =>
       withLedger(options, async ({ client }) => {
-        const exitWith = (isUnknown: boolean, fails: boolean): void => {
-          if (options.detailedExitcode) process.exitCode = isUnknown ? 1 : fails ? FAILS : 0;
+        const exitWith = (cannotRun: boolean, fails: boolean, cannotTell: boolean): void => {
+          if (options.detailedExitcode) process.exitCode = cannotRun ? 1 : fails ? FAILS : Number(cannotTell);
         };
         const { state, scope, all, run } = options;
         if (run !== undefined) {
@@ -52,6 +52,7 @@ export function checksCommand(): Command {
           return exitWith(
             results.length === 0 || results.some(({ problem }) => problem),
             results.some(({ addedCount }) => addedCount > 0),
+            results.some(({ hiddenCount, unknownCount }) => hiddenCount + unknownCount > 0),
           );
         }
         const checks = await settledChecks(client, { check, scope, state });
@@ -63,6 +64,7 @@ export function checksCommand(): Command {
         exitWith(
           lacksStates(),
           violations.some(({ ended }) => !ended),
+          checks.some(({ hidden }) => hidden > 0),
         );
       }),
     );
