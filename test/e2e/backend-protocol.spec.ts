@@ -58,7 +58,7 @@ describe('the http backend', () => {
     const { ID, Operation, Who, Version, Created } = holders[0]!;
     for (const refusal of answers.filter((answer) => answer.status !== 200)) {
       expect([409, 423]).toContain(refusal.status);
-      expect(await refusal.json()).toMatchObject({ ID, Operation, Who, Version, Created });
+      expect(await refusal.json()).toMatchObject({ ID, Operation, Who: `admin (${Who})`, Version, Created });
     }
   });
 

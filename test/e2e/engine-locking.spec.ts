@@ -38,7 +38,7 @@ describeEachEngine('locking', (engine) => {
     const refused = await second.attempt(APPLY);
     expect(refused.code).toBe(1);
     expect(refused.output).toMatch(/Operation:\s+OperationTypeApply/);
-    expect(refused.output).toMatch(/Who:\s+\S+@\S+/);
+    expect(refused.output).toMatch(/Who:\s+admin \(\S+@\S+\)/);
 
     const patient = second.spawn([...APPLY, '-lock-timeout=2m']);
     await patient.waitForOutput(/Acquiring state lock/);

@@ -17,6 +17,8 @@ interface Caller {
   role?: (typeof ROLES)[number];
   scope?: string;
   run?: 'own' | 'other';
+  /** It also has the outputs role on every state. */
+  readsOutputs?: true;
   /** Null sends none; absent for the token of the fixture's own run. */
   token?: string | null;
 }
@@ -54,6 +56,24 @@ beforeAll(async () => {
       callers.push({ name: `${role} of ${scope}`, role, scope, token });
     }
   }
+  // A second grant must add nothing but its own role on its own states.
+  const besideAdmin = async (role: string, scope: string): Promise<string> => {
+    const body = {
+      name: `token-${callers.length}`,
+      role: 'admin',
+      scope: 'out/*',
+      moreGrants: [{ role, scope }],
+    };
+    return (await ledger.api('/tokens', { body })).token;
+  };
+  for (const role of ['reader', 'planner'] as const) {
+    const name = `${role} of in/* and admin of out/*`;
+    callers.push({ name, role, scope: 'in/*', token: await besideAdmin(role, 'in/*') });
+  }
+  callers.push({
+    ...{ name: 'outputs of * and admin of out/*', role: 'admin', scope: 'out/*', readsOutputs: true },
+    token: await besideAdmin('outputs', '*'),
+  });
   const run = { role: 'writer', scope: '*' } as const;
   callers.push({ ...run, name: "the run's token", run: 'own' });
   callers.push({
@@ -67,8 +87,8 @@ beforeAll(async () => {
 const isRead = (key: string) => key.startsWith('GET ');
 
 /** The status of the refusal that the table asks for; undefined for a caller who must be let in. */
-function refusalFor(key: string, row: Row, { role, scope, run }: Caller): number | undefined {
-  if (row.roles === 'public') return undefined;
+function refusalFor(key: string, row: Row, { role, scope, run, readsOutputs }: Caller): number | undefined {
+  if (row.roles === 'public' || (readsOutputs && row.roles.includes('outputs'))) return undefined;
   if (!role) return 401;
   if (row.roles.length === 0) return run === 'own' ? undefined : 403;
   if (!row.roles.includes(role) || (run && row.refusesRunTokens)) return 403;

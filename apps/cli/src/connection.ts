@@ -14,6 +14,7 @@ import {
 } from '#local';
 import { GithubIdentity } from './github-identity.js';
 import type { CommonOptions } from './common-options.js';
+import { keptLogin } from './kept-logins.js';
 import { warnOfUnread } from './output/unread.js';
 import { confirm } from './prompt.js';
 import { LedgerClient } from '#client';
@@ -28,7 +29,7 @@ export interface Connection {
   readonly temporary?: boolean;
 }
 
-function connectionTo(url: string, given: string | TokenSource): Connection {
+export function connectionTo(url: string, given: string | TokenSource): Connection {
   const tokens = typeof given === 'string' ? fixedToken(given.trim()) : given;
   const client = new LedgerClient({
     url,
@@ -56,9 +57,18 @@ async function localServerUrl(): Promise<string | undefined> {
 }
 
 /** This machine's admin token goes only to this machine's server. */
-function localToken(): string {
+function localToken(url: string): string {
   const { TFLEDGER_TOKEN, TFLEDGER_ADMIN_TOKEN } = process.env;
-  return TFLEDGER_TOKEN || TFLEDGER_ADMIN_TOKEN || (readSecretFile(adminTokenPath()) ?? '');
+  return TFLEDGER_TOKEN || keptLogin(url) || TFLEDGER_ADMIN_TOKEN || (readSecretFile(adminTokenPath()) ?? '');
+}
+
+/** For signing in and out, which need a server that runs. */
+export async function serverUrl(given: string | undefined): Promise<string> {
+  const url = given || process.env.TFLEDGER_URL || (await localServerUrl());
+  if (url) return url;
+  throw new LedgerError('invalid', 'no_server', 'No server is named.', {
+    remedy: 'Give its URL, such as https://ledger.example.com, or set TFLEDGER_URL.',
+  });
 }
 
 /** The server that TFLEDGER_URL names, or else the one that is serving the data directory. */
@@ -66,10 +76,12 @@ export async function findServer(): Promise<Connection | undefined> {
   const { TFLEDGER_URL, TFLEDGER_TOKEN } = process.env;
   if (TFLEDGER_URL && TFLEDGER_TOKEN) return connectionTo(TFLEDGER_URL, TFLEDGER_TOKEN);
   const local = await localServerUrl();
-  if (!TFLEDGER_URL) return local === undefined ? undefined : connectionTo(local, localToken());
+  if (!TFLEDGER_URL) return local === undefined ? undefined : connectionTo(local, localToken(local));
   const isLocal = TFLEDGER_URL.replace('//localhost:', '//127.0.0.1:').replace(/\/$/, '') === local;
-  if (isLocal) return connectionTo(TFLEDGER_URL, localToken());
-  return connectionTo(TFLEDGER_URL, GithubIdentity.of(TFLEDGER_URL, process.env, () => new Date()) ?? '');
+  if (isLocal) return connectionTo(TFLEDGER_URL, localToken(TFLEDGER_URL));
+  // A job must not act as whoever once signed in on its runner.
+  const job = GithubIdentity.of(TFLEDGER_URL, process.env, () => new Date());
+  return connectionTo(TFLEDGER_URL, job ?? keptLogin(TFLEDGER_URL) ?? '');
 }
 
 /** A CI job that lost its TFLEDGER_URL must fail, not start again from an empty state. */

@@ -14,7 +14,19 @@ const COMMAND_FILES = import.meta.glob<Record<string, (() => Command) | undefine
 
 /** Each folder's heading in the help, and the commands that come first under it. The others follow by name. */
 const GROUPS: Readonly<Record<string, readonly [heading: string, ...first: string[]]>> = {
-  start: ['Getting started:', 'serve', 'ui', 'env', 'mirror', 'migrate', 'import', 'export'],
+  start: [
+    'Getting started:',
+    'serve',
+    'login',
+    'logout',
+    'whoami',
+    'ui',
+    'env',
+    'mirror',
+    'migrate',
+    'import',
+    'export',
+  ],
   engine: ['Running the engine:', 'plan'],
   runs: ['Runs:', 'runs', 'run', 'recover'],
   history: ['History:', 'states', 'versions', 'resources', 'show', 'outputs', 'diff', 'blame', 'search'],
@@ -22,7 +34,17 @@ const GROUPS: Readonly<Record<string, readonly [heading: string, ...first: strin
   graph: ['The graph:'],
   edit: ['Changing a state:', 'taint', 'untaint', 'orphans', 'rollback', 'locks'],
   findings: ['Drift and secrets:'],
-  admin: ['Administration:', 'token', 'webhook', 'verify', 'checkpoint', 'backup', 'restore', 'rotate-key'],
+  admin: [
+    'Administration:',
+    'token',
+    'session',
+    'webhook',
+    'verify',
+    'checkpoint',
+    'backup',
+    'restore',
+    'rotate-key',
+  ],
 };
 
 const nameOf = (file: string): string => basename(file, '.js');

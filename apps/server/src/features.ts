@@ -1,6 +1,6 @@
 import type { Feature, Handler } from '#bus';
 import type { StreamFormat } from '#core';
-import { accessFeature } from '#features/access';
+import { accessFeature, providerHandlers, type IdentityProvider } from '#features/access';
 import { auditFeature } from '#features/audit';
 import { checksFeature, checksReactor, refusingChecks } from '#features/checks';
 import { creditDrift, DRIFT_REACTOR, driftFeature, driftReactor } from '#features/drift';
@@ -38,7 +38,13 @@ export const FORMATS: StreamFormat[] = FEATURES.flatMap(({ formats = [] }) => fo
 export const PROJECTIONS: Projection[] = followingStates(
   FEATURES.flatMap(({ projections = [] }) => projections),
 );
-export const HANDLERS: Handler[] = FEATURES.flatMap(({ handlers }) => handlers);
+
+export function handlersWith(provider: IdentityProvider | undefined): Handler[] {
+  return [...FEATURES.flatMap(({ handlers }) => handlers), ...providerHandlers(provider)];
+}
+
+/** Those of a server at which nobody signs in. */
+export const HANDLERS: Handler[] = handlersWith(undefined);
 
 export function reactorsOf(models: ReadModels, { sendsWebhooks = true } = {}): Reactor[] {
   return [

@@ -1,19 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { Pipeline } from '#bus';
-import { adminAuthenticator, issuedTokenAuthenticator, type Authenticator } from '#features/access';
+import {
+  adminAuthenticator,
+  issuedTokenAuthenticator,
+  sessionAuthenticator,
+  type Authenticator,
+  type IdentityProvider,
+} from '#features/access';
 import { runTokenAuthenticator } from '#features/runs';
 import { dataDirectory, type Environment } from '#local';
 import { ReadModels, type Ledger, type OnError } from '#store';
 import { isWeakToken, readAdminToken } from './credentials.js';
-import { HANDLERS, PROJECTIONS, reactorsOf } from './features.js';
+import { handlersWith, PROJECTIONS, reactorsOf } from './features.js';
 import { Metrics } from './health/metrics.js';
 import { HeavyThread } from './heavy/heavy-thread.js';
 import { LoginLimiter } from './http/login-limiter.js';
 import { UploadBudget } from './http/upload-budget.js';
 import { Logger } from './logger.js';
 import { oidcAuthenticator } from './oidc/authenticator.js';
-import { readTrustedIssuers } from './oidc/trust-file.js';
+import type { SignInSettings } from './oidc/sign-in-settings.js';
+import { readTrustFile } from './oidc/trust-file.js';
 import { openLedger } from './open-ledger.js';
 import { readLogLevel, readUploadBudget } from './settings.js';
 
@@ -52,12 +59,19 @@ function reportingTo(logger: Logger): OnError {
   };
 }
 
+/** Only a server that has a provider loads the library for it. */
+async function openProvider(settings: SignInSettings, env: Environment): Promise<IdentityProvider> {
+  const { RelyingParty } = await import('./oidc/relying-party.js');
+  return new RelyingParty(settings, env.TFLEDGER_OIDC_CLIENT_SECRET?.trim());
+}
+
 /** With `embeddedToken` they serve one CLI command, which brings its own admin token. */
 export async function openServices(env: Environment, embeddedToken?: string): Promise<Services> {
   const embedded = embeddedToken !== undefined;
   const uploads = new UploadBudget(readUploadBudget(env));
   const logger = new Logger(embedded ? 'error' : readLogLevel(env));
-  const issuers = embedded ? [] : readTrustedIssuers(env);
+  const { issuers, signIn } = readTrustFile(embedded ? {} : env);
+  const provider = signIn && (await openProvider(signIn, env));
   const ledger = await openLedger(env);
   try {
     const { clock } = ledger;
@@ -67,6 +81,7 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
       [
         adminAuthenticator(ledger, adminToken),
         runTokenAuthenticator(ledger),
+        sessionAuthenticator(ledger),
         issuedTokenAuthenticator(ledger),
         oidcAuthenticator(issuers, clock),
       ],
@@ -80,7 +95,7 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
       ...{ worker, waiting: worker?.waiting },
     });
     await models.follow(reactorsOf(models, { sendsWebhooks: !embedded }));
-    const pipeline = new Pipeline(HANDLERS, { ledger, models, heavy: worker });
+    const pipeline = new Pipeline(handlersWith(provider), { ledger, models, heavy: worker });
     const [metrics, logins] = [new Metrics(), new LoginLimiter(clock)];
     return { ledger, models, pipeline, runtime, logger, metrics, uploads, logins };
   } catch (error) {

@@ -3,21 +3,30 @@ import { LRUCache } from 'lru-cache';
 import type { AccessRule, Operation } from '#contract';
 import {
   EVERY_STATE,
+  grantsOf,
   inScope,
+  may,
+  LedgerError,
+  requireEverywhere,
   requirePermission,
-  requireScope,
+  requireRole,
+  scopesWith,
   requireWithinRun,
+  type Permission,
   type Principal,
 } from '#core';
 import { producersOfScope, Reader, Redactors, type Redactor } from '#redaction';
 import {
   isAnyHeavy,
+  isState,
+  listPartitions,
   partitionsInScope,
   partitionsNamed,
   requireKnownState,
   type Ledger,
   type Partitions,
   type ReadModels,
+  type Tables,
   type View,
 } from '#store';
 import type { Handler, QueryOptions } from './handlers.js';
@@ -52,8 +61,8 @@ const TOO_HEAVY = Symbol('too heavy');
 const MAX_KEPT_REDACTORS = 32;
 const HEAVY_UPLOAD_BYTES = 16 * 1024 * 1024;
 
-function scopeOf(caller: Principal, { scope = EVERY_STATE }: CommonInput): Principal {
-  return scope === EVERY_STATE ? caller : { ...caller, scope };
+function permissionOf({ needs }: AccessRule): Permission | undefined {
+  return needs === 'token' || needs === 'nothing' ? undefined : needs;
 }
 
 /** What a reader waits for, and whether that is its one subject or a list's many. */
@@ -64,22 +73,34 @@ function subjectOf(
 ): { partitions: Partitions; isOne: boolean } {
   if (input.state !== undefined && !concerns)
     return { partitions: partitionsNamed(input.state), isOne: true };
-  const chosen = concerns?.(input as { id: string }) ?? partitionsInScope(scopeOf(caller, input));
-  return { partitions: sql`(${chosen} AND ${partitionsInScope(caller)})`, isOne: concerns !== undefined };
+  if (!concerns) return { partitions: partitionsInScope(caller, input.scope), isOne: false };
+  const chosen = concerns(input as { id: string });
+  return { partitions: sql`(${chosen} AND ${partitionsInScope(caller)})`, isOne: true };
+}
+
+/**
+ * Revealing only some states of a list would pass for "not found" in the others. It is decided before anything is
+ * looked for, or the refusal would confirm a guess.
+ */
+function requireAllRevealable(tables: Tables, caller: Principal, partitions: Partitions): void {
+  if (grantsOf(caller).length === 1) return;
+  const closed = listPartitions(tables, partitions).find(
+    (name) => isState(name) && !may(caller, 'read-raw', name),
+  );
+  if (closed === undefined) return;
+  throw new LedgerError('forbidden', 'forbidden', `This would reveal ${closed}, where your role may not.`, {
+    remedy: `Narrow it with --scope or --state, to within ${scopesWith(caller, 'read-raw').join(' or ')}.`,
+  });
 }
 
 /** A protocol calls this too, before it reads a body. */
-export function authorize(
-  { needs, wholeStore, lateDeposit }: AccessRule,
-  caller: Principal,
-  state?: string,
-): void {
-  if (needs === 'nothing') return;
-  const permission = needs === 'token' ? undefined : needs;
-  if (permission) requirePermission(caller, permission);
-  if (state !== undefined) requireScope(caller, state);
-  if (wholeStore) requireScope(caller);
-  requireWithinRun(caller, { permission, state, isDeposit: lateDeposit === true });
+export function authorize(rule: AccessRule, caller: Principal, state?: string): void {
+  if (rule.needs === 'nothing') return;
+  const permission = permissionOf(rule);
+  if (permission) requireRole(caller, permission);
+  if (state !== undefined) requirePermission(caller, permission ?? 'query', state);
+  if (rule.wholeStore) requireEverywhere(caller, permission ?? 'query');
+  requireWithinRun(caller, { permission, state, isDeposit: rule.lateDeposit === true });
 }
 
 /** What the buses do for every operation, so that no handler can forget it. */
@@ -106,13 +127,17 @@ export class Pipeline {
   }
 
   async run<Input, Result>(invocation: Invocation<Input, Result>): Promise<Result> {
-    const { operation, caller, token } = invocation;
+    const { operation, token } = invocation;
     const { ledger, models, heavy } = this.services;
     const given = invocation.input as CommonInput;
     const state = given.state?.normalize('NFC');
     const input = state === undefined ? given : { ...given, state };
+    const caller: Principal = {
+      ...invocation.caller,
+      purpose: { permission: permissionOf(operation), state },
+    };
     authorize(operation, caller, state);
-    if (input.reveal) requirePermission(caller, 'read-raw');
+    if (input.reveal) (state === undefined ? requireRole : requirePermission)(caller, 'read-raw');
 
     if ((input.file?.length ?? 0) >= HEAVY_UPLOAD_BYTES && heavy?.serves(operation))
       return (await heavy.answer(invocation)) as Result;
@@ -184,10 +209,11 @@ export class Pipeline {
     const opensOthers = options.opensOthers === true;
     const waiting = { reactors: options.waitsFor, glances: isOne && opensOthers };
     const mayLack = !isOne || options.evenSetAside;
-    const alsoProjected = opensOthers && !isOne ? producersOfScope(scopeOf(caller, input)) : undefined;
+    const alsoProjected = opensOthers && !isOne ? producersOfScope(caller, input.scope) : undefined;
     const moment = await (mayLack
       ? view.waitFor(partitions, { ...waiting, alsoProjected })
       : view.require(partitions, waiting));
+    if (input.reveal && !isOne) requireAllRevealable(moment.tables, caller, partitions);
     const unread = unreadAt(moment, caller, { glanced: waiting.glances, opensOthers });
     for (const name of unread)
       if (mayLack ? !inScope(input.scope ?? EVERY_STATE, name) : name === input.state) unread.delete(name);

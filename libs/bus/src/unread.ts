@@ -1,5 +1,5 @@
 import type { UnreadStates } from '#contract';
-import { inScope, type Principal } from '#core';
+import { reaches, type Principal } from '#core';
 import { withConsumers } from '#redaction';
 import { damagedStates, isState, unreadyStates, type Moment } from '#store';
 
@@ -14,7 +14,7 @@ export function unreadAt(
   const { tables, setAside } = moment;
   const notWhole = [...setAside.map(({ name }) => name), ...(glanced ? unreadyStates(moment) : [])];
   const unread = opensOthers ? withConsumers(tables, [...notWhole, ...damagedStates(tables)]) : notWhole;
-  return new Set([...unread].filter((name) => isState(name) && inScope(caller.scope, name)));
+  return new Set([...unread].filter((name) => isState(name) && reaches(caller, name)));
 }
 
 /** Adds the field `unread` to an answer that needs it. A stream names them itself. */

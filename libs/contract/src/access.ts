@@ -1,15 +1,20 @@
-import { ROLES, type Role } from '#core';
+import { MAX_GRANTS, ROLES, type Grant, type Role } from '#core';
 import type { List } from './client/list.js';
 import type { Transport } from './client/transport.js';
 import { NAME_FORM, PAGING, SCOPE } from './declaring/common-fields.js';
-import { oneOf, optional, text, type FieldsOf } from './declaring/fields.js';
+import { listOf, objectOf, oneOf, optional, text, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 
 /** The caller, as the server sees it. */
 export interface Identity {
   readonly actor: string;
+  /** With `scope`, the first of `grants`. */
   readonly role: Role;
   readonly scope: string;
+  /** Every pair of role and scope. They add up. */
+  readonly grants: readonly Grant[];
+  /** Only for a person who signed in at the identity provider. */
+  readonly session?: { readonly id: string; readonly expiresAt: string };
 }
 
 export interface CreateToken {
@@ -18,12 +23,16 @@ export interface CreateToken {
   readonly role: Role;
   /** A glob over state names; `*` by default. */
   readonly scope?: string;
+  /** Further pairs of role and scope, which add up with the first. */
+  readonly moreGrants?: readonly Grant[];
   /** A lifetime such as `90d`, or a time. Never by default. */
   readonly expires?: string;
 }
 
-export interface TokenSummary extends Omit<CreateToken, 'expires'> {
+export interface TokenSummary extends Omit<CreateToken, 'expires' | 'moreGrants'> {
   readonly scope: string;
+  /** Every pair, of which `role` and `scope` are the first. */
+  readonly grants: readonly Grant[];
   readonly expiresAt?: string;
   readonly createdAt: string;
   readonly createdBy: string;
@@ -59,6 +68,15 @@ export const accessOperations = {
       name: text("The actor on the token's events.", NAME_FORM),
       role: oneOf('What the token may do.', ROLES),
       ...SCOPE,
+      moreGrants: optional(
+        listOf(
+          objectOf<Grant>({
+            role: oneOf('What the token may do there.', ROLES),
+            scope: text('A glob over state names.', { minLength: 1, maxLength: 1000 }),
+          }),
+          { maxItems: MAX_GRANTS - 1 },
+        ),
+      ),
       expires: optional(text('A lifetime such as 90d, or a time. Never by default.', { maxLength: 100 })),
     } satisfies FieldsOf<CreateToken>,
     result: returns.json<CreatedToken>('CreatedToken'),

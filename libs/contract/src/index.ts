@@ -23,6 +23,7 @@ export * from './refused-by-checks.js';
 export * from './resources.js';
 export * from './runs.js';
 export * from './secrets.js';
+export * from './sessions.js';
 export * from './states.js';
 export * from './steps.js';
 export * from './unrecovered-run.js';

@@ -16,6 +16,7 @@ import { recoveryOperations } from './recovery.js';
 import { resourceOperations } from './resources.js';
 import { runOperations } from './runs.js';
 import { secretOperations } from './secrets.js';
+import { sessionOperations } from './sessions.js';
 import { stateOperations } from './states.js';
 import { stepOperations } from './steps.js';
 import { webhookOperations } from './webhooks.js';
@@ -41,5 +42,6 @@ export const REST_OPERATIONS: Readonly<Record<string, Readonly<Record<string, Re
   audit: auditOperations,
   admin: adminOperations,
   access: accessOperations,
+  sessions: sessionOperations,
   webhooks: webhookOperations,
 };

@@ -1,5 +1,5 @@
 // Every type that the API speaks of. The package exports them, and the OpenAPI document describes them.
-export type { Role } from '#core';
+export type { Grant, Permission, Role } from '#core';
 // These three files import nothing of Node, so a browser's compiler can read them.
 export type * from '../../recording/src/records.js';
 export type * from '../../terraform/src/graph/model.js';
@@ -24,6 +24,7 @@ export type * from './recovery.js';
 export type * from './resources.js';
 export type * from './runs.js';
 export type * from './secrets.js';
+export type * from './sessions.js';
 export type * from './states.js';
 export type * from './steps.js';
 export type * from './webhooks.js';

@@ -1,4 +1,4 @@
-import { EVERY_STATE, LedgerError, type Principal } from '#core';
+import { EVERY_STATE, grantsOf, LedgerError, type Principal } from '#core';
 import type { Ledger } from '#store';
 import { ADMIN_ACTOR } from './domain/tokens.js';
 import { unlessExpired } from './expiry.js';
@@ -19,9 +19,9 @@ export function issuedTokenAuthenticator(ledger: Ledger): Authenticator {
     const hash = hashToken(ledger, token);
     const issued = (await activeTokens(ledger)).find((candidate) => candidate.hash === hash);
     if (!issued) return undefined;
-    const { name, role, scope, expiresAt } = issued;
+    const { name, expiresAt } = issued;
     return unlessExpired(
-      { actor: name, role, scope, tokenHash: hash },
+      { actor: name, grants: grantsOf(issued), tokenHash: hash },
       expiresAt ? new Date(expiresAt) : undefined,
       ledger.clock(),
     );
@@ -39,6 +39,6 @@ export async function authenticate(
   const message = token ? 'The token is unknown or revoked.' : 'The request has no token.';
   throw new LedgerError('unauthenticated', 'unauthenticated', message, {
     remedy:
-      'Set TFLEDGER_TOKEN, or TF_HTTP_PASSWORD for the engine. An admin makes one with: tfledger token create',
+      'Sign in with tfledger login. Set TFLEDGER_TOKEN, or TF_HTTP_PASSWORD for the engine, to use a token. An admin makes one with: tfledger token create',
   });
 }

@@ -9,8 +9,12 @@ export class TokenExpiredError extends LedgerError {
     readonly principal: Principal,
     private readonly expiredAt: Date,
   ) {
-    super('unauthenticated', 'token_expired', `The token expired at ${expiredAt.toISOString()}.`, {
-      remedy: 'Get a new one. In CI, request the ID token just before the command that uses it.',
+    const { actor, session } = principal;
+    const what = session ? `session of ${actor}` : 'token';
+    super('unauthenticated', 'token_expired', `The ${what} expired at ${expiredAt.toISOString()}.`, {
+      remedy: session
+        ? 'Sign in again with: tfledger login'
+        : 'Get a new one. In CI, request the ID token just before the command that uses it.',
     });
   }
 

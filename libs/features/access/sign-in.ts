@@ -1,8 +1,9 @@
-import { createHmac } from 'node:crypto';
 import type { SignInCode } from '#contract';
 import type { Principal } from '#core';
-import { decrypt, encrypt, type Ledger } from '#store';
+import type { Ledger } from '#store';
 import { badSignInCode, decideSignIn, signInAggregate, signInStream } from './domain/sign-in.js';
+import { seal, unseal } from './sealed.js';
+import { tokenForBrowser } from './sessions.js';
 
 const PURPOSE = 'sign-in code';
 const LIFETIME_MS = 5 * 60_000;
@@ -14,24 +15,18 @@ interface SealedSignIn {
   readonly expiresAt: string;
 }
 
-function codeKey({ keyring }: Ledger): Buffer {
-  return createHmac('sha256', keyring.chainKey).update(PURPOSE).digest();
-}
-
 /** A browser keeps the URLs that it opens, so it gets the token through a code that works once. */
 export function offerSignIn(ledger: Ledger, { actor }: Principal, token: string): SignInCode {
   const expiresAt = new Date(ledger.clock().getTime() + LIFETIME_MS).toISOString();
   const sealed: SealedSignIn = { id: ledger.newId(), actor, token, expiresAt };
-  const code = encrypt(codeKey(ledger), PURPOSE, Buffer.from(JSON.stringify(sealed)));
-  return { code: code.toString('base64url'), expiresAt };
+  return { code: seal(ledger, PURPOSE, sealed), expiresAt };
 }
 
-/** Spends the code, and returns the token that it was made with. */
+/** Spends the code, and returns a token for whoever made it. */
 export async function redeemSignIn(ledger: Ledger, code: string): Promise<string> {
-  const opened = decrypt(codeKey(ledger), PURPOSE, Buffer.from(code, 'base64url'));
-  if (!opened) throw badSignInCode();
-  const { id, actor, token, expiresAt } = JSON.parse(opened.toString()) as SealedSignIn;
-  if (ledger.clock() > new Date(expiresAt)) throw badSignInCode();
+  const sealed = unseal<SealedSignIn>(ledger, PURPOSE, code);
+  if (!sealed) throw badSignInCode();
+  const { id, actor, token } = sealed;
   await ledger.journal.commit(signInStream(id), signInAggregate, { actor }, decideSignIn);
-  return token;
+  return tokenForBrowser(ledger, token);
 }

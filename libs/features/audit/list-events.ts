@@ -1,10 +1,10 @@
 import { sql, type Expression } from 'kysely';
 import { cursorNumber, mapPageInTurn, pageOf, type Paging } from '#bus';
 import type { LogEvent, LogQuery, Page } from '#contract';
-import { EVERY_STATE, may, parseJson, parseTime, type JsonObject } from '#core';
+import { mayEverywhere, parseJson, parseTime, type JsonObject } from '#core';
 import { positionsThatChanged } from '#features/history';
 import { inClear, type Reader, type Shown } from '#redaction';
-import { fromJson, isAmong, reachedBy } from '#store';
+import { fromJson, isAmong, reachedBy, withinScope } from '#store';
 import { parseTarget } from '#terraform';
 import { wholeRunId } from './run-filter.js';
 import { db, type LogRow } from './tables.js';
@@ -50,7 +50,7 @@ export function listEvents(
 ): Promise<Page<Shown<LogEvent>>> {
   const { caller, now } = reader;
   const { state, scope, run, actor, address, type, since, until, newestFirst } = query;
-  const seesStore = may(caller, 'administer') && caller.scope === EVERY_STATE;
+  const seesStore = mayEverywhere(caller, 'administer');
   const cursor = cursorNumber(query);
   const runId = run && wholeRunId(reader, run);
   let events = db
@@ -62,7 +62,7 @@ export function listEvents(
     .where(sql<boolean>`iif(state IS NULL, ${Number(seesStore)}, ${reachedBy(caller)})`);
   events = type ? events.where(isAmong('type', type)) : events.where('type', 'not in', BOOKKEEPING);
   if (scope !== undefined)
-    events = events.where(sql<boolean>`iif(state IS NULL, FALSE, ${reachedBy({ ...caller, scope })})`);
+    events = events.where(sql<boolean>`iif(state IS NULL, FALSE, ${withinScope(scope)})`);
   if (address !== undefined) events = events.where(concerns(address, state));
   if (since !== undefined) events = events.where('time', '>=', since && parseTime(since, now));
   if (until !== undefined) events = events.where('time', '<=', until && parseTime(until, now));

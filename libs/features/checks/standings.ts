@@ -1,6 +1,6 @@
 import type { CommandContext } from '#bus';
 import type { CheckProblem, StateSummary, ViolationsQuery } from '#contract';
-import { EVERY_STATE, hasCode, inScope } from '#core';
+import { EVERY_STATE, hasCode, inScope, mayEverywhere } from '#core';
 import { EVERYTHING } from '#features/query';
 import { listStates } from '#features/states';
 import type { Reader } from '#redaction';
@@ -65,7 +65,7 @@ async function look(
   );
   const rows = tables.all(db.selectFrom('check_progress').selectAll().where(reachedBy(caller)));
   const progress = new Map(rows.map((row) => [`${row.check_id} ${row.state}`, row]));
-  const seesAll = caller.scope === EVERY_STATE && scope === EVERY_STATE && state === undefined;
+  const seesAll = mayEverywhere(caller, 'query') && scope === EVERY_STATE && state === undefined;
   return checks
     .filter((check) => seesAll || states.some(({ name }) => inScope(check.scope, name)))
     .map((check) => standingsOf(reader, check, states, progress));

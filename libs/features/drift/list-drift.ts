@@ -6,7 +6,7 @@ import { historiesOf, latestRevision, revisionUpTo } from '#features/history';
 import { redactorOfRunId } from '#features/runs';
 import { deletedStates } from '#features/states';
 import { diffsThrough, Reader, shownPath, type Redactor, type Shown, type StateReader } from '#redaction';
-import { fromJson, isAmong, reachedBy } from '#store';
+import { fromJson, isAmong, reachedBy, withinScope } from '#store';
 import type { DetectedDrift, Observation } from './domain/events.js';
 import { isReal, judgeDrift } from './domain/judge.js';
 import { findings, isRealFinding, observationReader } from './findings.js';
@@ -141,7 +141,7 @@ export function listDriftInScope(
   const [position = 0, id = 0] = cursorNumbers(query);
   const selected = findings
     .where(reachedBy(reader.caller))
-    .where(reachedBy({ ...reader.caller, scope: query.scope ?? EVERY_STATE }))
+    .where(withinScope(query.scope ?? EVERY_STATE))
     .where(sql<boolean>`state NOT IN ${deletedStates}`)
     .where((row) => row.not(isAmong('state', [...reader.unread])))
     .where(sql<boolean>`(position, id) > (${position}, ${id})`)

@@ -1,5 +1,5 @@
 import type { Impact, ImpactQuery } from '#contract';
-import { EVERY_STATE } from '#core';
+import { EVERY_STATE, scopesWith } from '#core';
 import { findVersion, inspectVersion } from '#features/states';
 import type { StateReader } from '#redaction';
 import { impactOf, isChange } from '#terraform';
@@ -19,6 +19,6 @@ export async function impact(reader: StateReader, query: ImpactQuery): Promise<I
   const objects = planned ? withPlannedEffects(possible, planned) : possible;
   const outputs = planned?.plan.outputs.filter(isChange).map(({ name }) => name);
   const readers = await impactedReaders(reader, { version, state }, objects, outputs ?? []);
-  const { scope } = reader.caller;
+  const scope = scopesWith(reader.caller, 'query').join(', ');
   return { version, objects, readers, readersWithin: scope === EVERY_STATE ? undefined : scope };
 }

@@ -1,5 +1,5 @@
 import type { StateLink } from '#contract';
-import { inScope } from '#core';
+import { reaches } from '#core';
 import { isOutput, projectedHead, type StateProjection } from '#features/states';
 import {
   locationIn,
@@ -76,7 +76,7 @@ export function linkRows({ tables, caller, state }: StateReader, version: number
   return rows.flatMap((row) => {
     const { source, consumer, address, since, until } = row;
     const [producer, location] = [producerOf(tables, source), locationIn(source)];
-    if (producer === undefined || !inScope(caller.scope, producer)) return [];
+    if (producer === undefined || !reaches(caller, producer)) return [];
     if (![producer, consumer].includes(state) || (!location && located.has(nameOf(row)))) return [];
     const link = { producer, consumer, address, location, via: row.via ?? undefined };
     if (link.consumer === state)

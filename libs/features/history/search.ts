@@ -2,7 +2,7 @@ import { cursorNumber, pageOf, type Paging } from '#bus';
 import { REDACTED, type Page, type SearchHit, type SearchQuery } from '#contract';
 import { lastReadable, projectedHead, subjectOfObject, type PlacedObject } from '#features/states';
 import { unlessUnread, type Reader, type Redactor, type StateReader } from '#redaction';
-import { breathing, reachedBy, requireKnownState } from '#store';
+import { breathing, requireKnownState, withinScope } from '#store';
 import { printFieldPath, visitLeaves } from '#terraform';
 import { readRevision, type Revision } from './revision.js';
 import { revisionsOfObject } from './revisions.js';
@@ -61,7 +61,7 @@ export async function search(reader: Reader, query: SearchQuery & Paging): Promi
   const { tables, caller } = reader;
   const hash = await reader.inspect((ledger) => valueHash(ledger, query.value));
   let candidates = mayHaveHeld(caller, hash).where('history', '>', cursorNumber(query));
-  if (query.scope !== undefined) candidates = candidates.where(reachedBy({ ...caller, scope: query.scope }));
+  if (query.scope !== undefined) candidates = candidates.where(withinScope(query.scope));
   if (query.state !== undefined) {
     requireKnownState(tables, caller, query.state);
     // A damaged state fails whatever the value, or the failure would confirm a guess.

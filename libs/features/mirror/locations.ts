@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { QueryOptions } from '#bus';
 import type { Mirror } from '#contract';
-import { inScope, LedgerError, type Principal } from '#core';
+import { LedgerError, reaches, scopesWith, type Principal } from '#core';
 import { commitToState, stateHead, type StateHead } from '#features/states';
 import { aliasOfLocation, type Reader } from '#redaction';
 import { partitionsWithAlias, type Ledger, type Projection } from '#store';
@@ -27,14 +27,19 @@ export function mirrorOf(state: string, head: StateHead): Mirror {
   };
 }
 
+/** All scopes at once: whoever has two must not trust a name that someone with only one of them chose. */
+function namingScope(caller: Principal): string {
+  return scopesWith(caller, 'plan').join(', ') || scopesWith(caller, 'query').join(', ');
+}
+
 /** A purge frees a location. Of two names that took one at the same moment, the first in the log has it. */
 async function mirrorAt(reader: Reader, location: string): Promise<Mirror | undefined> {
   for (const state of partitionsWithAlias(reader.tables, aliasOfLocation(location))) {
     const head = await reader.inspect((ledger) => stateHead(ledger, state));
     if (locationOf(head) !== location) continue;
-    const { scope } = reader.caller;
+    const scope = namingScope(reader.caller);
     const namedWithin = head.mirror?.namedWithin;
-    if (inScope(scope, state))
+    if (reaches(reader.caller, state))
       return { ...mirrorOf(state, head), namedWithin: namedWithin === scope ? undefined : namedWithin };
     const message = `${location} is mirrored under a name that this token does not reach.`;
     throw new LedgerError('forbidden', 'out_of_scope', message, {
@@ -75,7 +80,7 @@ export async function openMirror(
   };
   await requireNoOtherName();
   const { head, events } = await commitToState(ledger, state, caller, (head) =>
-    decideMirror(state, head, location, caller.scope),
+    decideMirror(state, head, location, namingScope(caller)),
   );
   if (events.length > 0) await requireNoOtherName();
   return mirrorOf(state, head);

@@ -1,5 +1,6 @@
 import type { QueryOptions } from '#bus';
 import type { SqlQuery, UnreadTables } from '#contract';
+import { scopesWith } from '#core';
 import { DRIFT_REACTOR } from '#features/drift';
 import { timeAcrossStates } from '#features/history';
 import { SECRETS_REACTOR } from '#features/secrets';
@@ -34,7 +35,7 @@ export async function runQuery(
   const time = timeAcrossStates(at, reader.now);
   const { queries, cache } = await reader.inspect(sqlOf);
   const source = new TableSource(await viewsOfScope(reader, scope?.normalize('NFC'), time), sql, cache);
-  const database = JSON.stringify([reader.caller.scope, scope, time !== undefined]);
+  const database = JSON.stringify([scopesWith(reader.caller, 'query'), scope, time !== undefined]);
   const { stream, done } = await resultStream(queries.run({ sql, database }, source, reader.abandoned), () =>
     unreadOf(reader, source),
   );

@@ -1,11 +1,11 @@
 import { sql, type InferResult } from 'kysely';
 import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
 import type { Page, RunStatus, RunSummary, ScopeRunsQuery, UnrecoveredRun } from '#contract';
-import { EVERY_STATE, LedgerError } from '#core';
+import { EVERY_STATE, LedgerError, requireScope } from '#core';
 import { ambiguousRun, MIN_RUN_PREFIX_LENGTH } from '#features/audit';
 import { projectedHead, versionsOfRun } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
-import { fromJson, isAmong, reachedBy, type Tables } from '#store';
+import { fromJson, isAmong, reachedBy, withinScope, type Tables } from '#store';
 import { isUnsettled, runStatus } from './domain/head.js';
 import { effectsInWords } from './effects.js';
 import { runsOf, unknownRun, type LoadedRun } from './run-streams.js';
@@ -107,7 +107,7 @@ export function listRunsInScope(reader: Reader, query: ScopeRunsQuery & Paging):
   const { caller, unread, horizon } = reader;
   const chosen = runs
     .where(reachedBy(caller))
-    .where(reachedBy({ ...caller, scope: query.scope ?? EVERY_STATE }))
+    .where(withinScope(query.scope ?? EVERY_STATE))
     .where((row) => row.not(isAmong('state', [...unread])))
     // Further on, one state may have rows where another has none yet, and a cursor would pass those.
     .where('position', '<=', horizon);
@@ -150,8 +150,10 @@ export function findRun(reader: Reader, id: string): RunSummary {
       .limit(2),
   );
   if (!run || prefix.length < MIN_RUN_PREFIX_LENGTH) throw unknownRun(id);
-  if (!another) return run;
-  throw ambiguousRun(prefix);
+  if (another) throw ambiguousRun(prefix);
+  // Only now is the state known on which the operation's permission is needed.
+  requireScope(reader.caller, run.state);
+  return run;
 }
 
 /** As `findRun`, for what only a recorded run has. */

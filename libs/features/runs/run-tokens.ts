@@ -1,6 +1,7 @@
-import { LedgerError, type Principal } from '#core';
-import { activeTokens, hashToken, newToken, type Authenticator } from '#features/access';
+import { grantsOf, LedgerError, ROLES, storedGrants, type Principal, type StoredGrants } from '#core';
+import { activeTokens, hashToken, isSessionRevoked, newToken, type Authenticator } from '#features/access';
 import type { Ledger } from '#store';
+import type { JobData } from './domain/events.js';
 import { isFenced, runStatus } from './domain/head.js';
 import { runsOf, type NamedRun } from './run-streams.js';
 
@@ -11,8 +12,19 @@ export function newRunToken(runId: string): string {
   return `${newToken()}.${runId}`;
 }
 
-async function isRevoked(ledger: Ledger, tokenHash: string | undefined): Promise<boolean> {
-  return tokenHash !== undefined && !(await activeTokens(ledger)).some(({ hash }) => hash === tokenHash);
+/** The scopes stay the starter's, because terraform_remote_state reads other states with this token. No role rises. */
+export function grantsOfRun(starter: Principal, most: 'planner' | 'writer'): StoredGrants {
+  return storedGrants(
+    grantsOf(starter).map(({ role, scope }) => ({
+      role: ROLES.indexOf(role) > ROLES.indexOf(most) ? most : role,
+      scope,
+    })),
+  );
+}
+
+async function isRevoked(ledger: Ledger, { startedWith, session }: JobData['grant']): Promise<boolean> {
+  if (session !== undefined) return isSessionRevoked(ledger, session);
+  return startedWith !== undefined && !(await activeTokens(ledger)).some(({ hash }) => hash === startedWith);
 }
 
 export function runTokenAuthenticator(ledger: Ledger): Authenticator {
@@ -20,8 +32,8 @@ export function runTokenAuthenticator(ledger: Ledger): Authenticator {
     const run = await runsOf(ledger).find(RUN_TOKEN.exec(token)?.[1] ?? '');
     if (run?.head.job.grant.hash !== hashToken(ledger, token)) return undefined;
     const { actor, grant } = run.head.job;
-    const fenced = isFenced(run.head, ledger.clock()) || (await isRevoked(ledger, grant.startedWith));
-    return { actor, role: grant.role, scope: grant.scope, runId: run.id, runState: run.head.state, fenced };
+    const fenced = isFenced(run.head, ledger.clock()) || (await isRevoked(ledger, grant));
+    return { actor, grants: grantsOf(grant), runId: run.id, runState: run.head.state, fenced };
   };
 }
 

@@ -1,5 +1,5 @@
 import { unrecoveredRun, type RunSession, type StartRun } from '#contract';
-import { inScope, LedgerError, requirePermission, type Principal } from '#core';
+import { LedgerError, reaches, requirePermission, type Principal } from '#core';
 import { hashToken } from '#features/access';
 import {
   currentVersion,
@@ -20,7 +20,7 @@ import { listUnrecoveredRuns } from './list-runs.js';
 import { commitWarning } from './provenance.js';
 import { aliasOfPlan, provenanceOfPlan, runWithPlan } from './run-rows.js';
 import { runsOf, type LoadedRun } from './run-streams.js';
-import { newRunToken, refuseRunToken } from './run-tokens.js';
+import { grantsOfRun, newRunToken, refuseRunToken } from './run-tokens.js';
 import { blockingRun } from './unrecovered.js';
 
 const isApply = (command: RunCommand): boolean => command === 'apply' || command === 'destroy';
@@ -35,7 +35,7 @@ export async function startRun(
   refuseRunToken(caller);
   const applies = isApply(request.command);
   if (applies) {
-    requirePermission(caller, 'write');
+    requirePermission(caller, 'write', state);
     const blocker = await blockingRun(async () => listUnrecoveredRuns(await read()));
     if (blocker) throw unrecoveredRun(blocker);
   }
@@ -84,7 +84,7 @@ function requireAtHome(state: string, head: StateHead, { context: { mirror } }: 
 async function runOfPlan(
   ledger: Ledger,
   state: string,
-  { scope }: Principal,
+  caller: Principal,
   { planFileSha256 }: StartRun,
   read: () => Promise<StateReader>,
 ): Promise<LoadedRun | undefined> {
@@ -98,7 +98,7 @@ async function runOfPlan(
   throw new LedgerError(
     'conflict',
     'plan_for_other_state',
-    `This plan was made for ${inScope(scope, madeFor) ? madeFor : 'another state'}, not for ${state}.`,
+    `This plan was made for ${reaches(caller, madeFor) ? madeFor : 'another state'}, not for ${state}.`,
     {
       remedy: 'Apply it to that state, or plan again for this one.',
     },
@@ -120,7 +120,7 @@ async function jobData(
   ledger: Ledger,
   vault: Vault,
   headOfState: StateHead,
-  { scope, tokenHash }: Principal,
+  caller: Principal,
   { command, context, resumes }: StartRun,
   token: string,
 ): Promise<JobData> {
@@ -130,12 +130,11 @@ async function jobData(
     mirror: mirror && { copies: mirror.copies },
     terragrunt: terragrunt && { dependencies: terragrunt.dependencies },
     context: await vault.put(Buffer.from(JSON.stringify(context))),
-    // The scope stays the starter's, because terraform_remote_state reads other states with this token.
     grant: {
-      role: isApply(command) ? 'writer' : 'planner',
-      scope,
+      ...grantsOfRun(caller, isApply(command) ? 'writer' : 'planner'),
       hash: hashToken(ledger, token),
-      startedWith: tokenHash,
+      startedWith: caller.tokenHash,
+      session: caller.session?.id,
     },
     leaseMs: ledger.limits.runLeaseMs,
     version: currentVersion(headOfState)?.version ?? 0,

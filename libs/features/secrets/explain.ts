@@ -1,5 +1,5 @@
 import type { ExplainQuery, HiddenValue, SecretExplanation } from '#contract';
-import { inScope, LedgerError } from '#core';
+import { LedgerError, reaches } from '#core';
 import { openVersion, outputEntries, readAt, selectObjects, subjectOfObject } from '#features/states';
 import { hiddenParts, StateReader, type Redactor, type Subject } from '#redaction';
 import { parseFieldPath, printFieldPath } from '#terraform';
@@ -50,7 +50,7 @@ export async function explainSecret(reader: StateReader, query: ExplainQuery): P
     const isItself =
       origin?.state === reader.state && origin.address === address && origin.attribute === path[0];
     if (isItself && parts.some((other) => other.cause.secret === cause.secret && other.cause.shape)) continue;
-    const copyOf = origin && inScope(reader.caller.scope, origin.state) ? origin : undefined;
+    const copyOf = origin && reaches(reader.caller, origin.state) ? origin : undefined;
     const hidden = { path: printFieldPath(path), reason, shape, copyOf };
     if (distinct.set(JSON.stringify(hidden), hidden).size === MAX_PARTS) break;
   }

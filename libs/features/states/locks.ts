@@ -62,7 +62,7 @@ export async function unlockState(
   await commitToState(ledger, name, caller, async (head) => {
     // A run's token outlives the run, and must not free whoever locked next.
     if (caller.runId !== undefined && caller.runId !== head.lock?.runId) return [];
-    const terms = { lockId, force, byHand, actor: caller.actor, mayForce: may(caller, 'write') };
+    const terms = { lockId, force, byHand, actor: caller.actor, mayForce: may(caller, 'write', name) };
     return decideUnlock(head, { ...terms, note: await sealNote(ledger, name, head, note) });
   });
 }

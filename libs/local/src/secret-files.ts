@@ -7,6 +7,7 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -34,12 +35,22 @@ function syncToDisk(path: string): void {
   closeSync(descriptor);
 }
 
-/** Writes the secret unless the file exists, and returns what the file then holds. It is durable on return. */
-export function createSecretFile(path: string, secret: string): string {
+function writeDraft(path: string, secret: string): string {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // Linking a finished file lets processes that start together agree on one secret, and never see half of it.
   const draft = `${path}.${randomUUID()}`;
   writeFileSync(draft, `${secret}\n`, { mode: 0o600 });
+  return draft;
+}
+
+/** Nobody sees half of it, and it is private whatever the file before it was. */
+export function replaceSecretFile(path: string, secret: string): void {
+  renameSync(writeDraft(path, secret), path);
+}
+
+/** Writes the secret unless the file exists, and returns what the file then holds. It is durable on return. */
+export function createSecretFile(path: string, secret: string): string {
+  // Linking a finished file lets processes that start together agree on one secret, and never see half of it.
+  const draft = writeDraft(path, secret);
   try {
     syncToDisk(draft);
     linkSync(draft, path);

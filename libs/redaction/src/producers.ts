@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { isJsonObject, orUndefined, type JsonValue, type Principal } from '#core';
+import { EVERY_STATE, isJsonObject, orUndefined, type JsonValue, type Principal } from '#core';
 import {
   ALIASES,
   aliasesOf,
@@ -7,6 +7,7 @@ import {
   partitionsWithAlias,
   precompiled,
   reachedBy,
+  withinScope,
   type Partitions,
   type Tables,
 } from '#store';
@@ -101,8 +102,12 @@ export function stateAndProducers(state: string, run = ''): Partitions {
 }
 
 /** The states whose secrets any in a scope inherits. */
-export function producersOfScope(caller: Principal): Partitions {
-  const direct = reads.select(PRODUCER.as('source')).where('run', '=', '').where(reachedBy(caller));
+export function producersOfScope(caller: Principal, scope: string = EVERY_STATE): Partitions {
+  const direct = reads
+    .select(PRODUCER.as('source'))
+    .where('run', '=', '')
+    .where(reachedBy(caller))
+    .where(withinScope(scope));
   return withProducers(sql`SELECT source FROM ${direct}`, ['']);
 }
 

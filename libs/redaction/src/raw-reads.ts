@@ -23,7 +23,7 @@ export function recordRawRead(
   caller: Principal,
   data: RawRead['data'],
 ): Promise<void> {
-  requirePermission(caller, 'read-raw');
+  requirePermission(caller, 'read-raw', state);
   const { actor, runId } = caller;
   return journal.record(`reads-${stateIdOf(state)}`, { actor, runId, state }, { type: 'RawRead', data });
 }

@@ -46,6 +46,6 @@ export { loadJson, type LoggedEvent, type Projection, type ProjectionContext } f
 export { fromJson, isAmong, precompiled, queryBuilder, toJson, type Json } from './runtime/query-builder.js';
 export type { Reactor } from './runtime/reactors.js';
 export { ReadModels, type ReadModelSettings } from './runtime/read-models.js';
-export { reachedBy, Tables } from './runtime/tables.js';
+export { reachedBy, Tables, withinScope } from './runtime/tables.js';
 export { unreadyStates, View, type Moment } from './runtime/view.js';
 export { isCorruption } from './sqlite-files.js';

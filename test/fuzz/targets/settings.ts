@@ -27,6 +27,14 @@ const TRUST = `issuers:
     rules:
       - { claims: &a { repository_id: 42, ref: [a, b] }, role: writer, scope: 'prod/*' }
       - { claims: *a, role: reader, scope: '*' }
+sign_in:
+  issuer: https://id.example.com
+  client_id: tfledger
+  url: https://ledger.example.com
+  session_lifetime: 8h
+  verified_domains: [example.com]
+  rules:
+    - { claims: { groups: developers }, grants: [{ role: writer, scope: dev/* }] }
 `;
 const ALIAS_BOMB = Array.from(
   { length: 30 },

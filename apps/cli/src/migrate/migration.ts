@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import type { Connection } from '../connection.js';
 import type { EngineSite } from '../editor.js';
 import type { LeftOut } from '../mirror/outcome.js';
@@ -36,9 +35,4 @@ export interface MoveOutcome {
   readonly code?: string;
   readonly reason?: string;
   readonly remedy?: string;
-}
-
-/** As the engine names a lock's holder. */
-export function whoAmI(): string {
-  return [process.env.USER ?? process.env.USERNAME, hostname()].filter(Boolean).join('@');
 }

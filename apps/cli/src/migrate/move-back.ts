@@ -8,7 +8,8 @@ import { scan } from '../mirror/state-content.js';
 import { remark } from '../output/terminal.js';
 import { consumersOf } from './consumers.js';
 import { throughEngine } from './departure.js';
-import { whoAmI, type Migration, type MoveOutcome } from './migration.js';
+import { whoAmI } from '../who-am-i.js';
+import type { Migration, MoveOutcome } from './migration.js';
 import { lockedByAnother, lockIdOf, releaseLock, type Move } from './moved-lock.js';
 import { storedBytes } from './old-homes.js';
 

@@ -9,7 +9,8 @@ import { changedMeanwhile } from '../mirror/source.js';
 import { remark } from '../output/terminal.js';
 import { consumersOf } from './consumers.js';
 import { holdsNoState, requireMovableByPull, throughEngine, type Departure } from './departure.js';
-import { whoAmI, type Migration, type MoveOutcome } from './migration.js';
+import { whoAmI } from '../who-am-i.js';
+import type { Migration, MoveOutcome } from './migration.js';
 import { lockInfoOf, releaseLock, takeLock, type Move } from './moved-lock.js';
 import { storedBytes } from './old-homes.js';
 

@@ -37,7 +37,7 @@ export class BackendController {
   @Get('*')
   @Access(engineOperations.readOutputs, UNDER_LOCK)
   async read(@Admitted() { caller, state }: OnState, @Res() reply: FastifyReply): Promise<void> {
-    const operation = may(caller, 'read-raw') ? engineOperations.read : engineOperations.readOutputs;
+    const operation = may(caller, 'read-raw', state) ? engineOperations.read : engineOperations.readOutputs;
     const file = await this.buses.send({ operation, caller, input: { state } });
     if (!file) {
       throw new LedgerError('not-found', 'unknown_state', `${state} has no state yet.`, {

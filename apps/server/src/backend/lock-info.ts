@@ -67,7 +67,8 @@ export async function lockInfoOfConflict(ledger: Ledger, state: string, error: u
     ID: lock.id,
     Operation: lock.operation,
     Info: note ?? '',
-    Who: lock.who,
+    // The engine has one field for both. The name that was proved comes first.
+    Who: lock.who && lock.who !== lock.actor ? `${lock.actor} (${lock.who})` : lock.actor,
     Version: lock.engineVersion,
     Created: lock.created ?? lock.acquiredAt,
     Path: state,

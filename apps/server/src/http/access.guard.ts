@@ -9,7 +9,7 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { authorize } from '#bus';
 import type { AccessRule } from '#contract';
-import { LedgerError, requirePermission, type Principal } from '#core';
+import { LedgerError, requireRole, type Principal } from '#core';
 import { authenticate, TokenExpiredError } from '#features/access';
 import { parseStateName, stateHead } from '#features/states';
 import { Ledger } from '#store';
@@ -20,7 +20,7 @@ import { addToLog } from './request-log.js';
 const RULE = Symbol('access rule');
 
 /** The caller of a public route, who may do nothing else. */
-const NOBODY: Principal = { actor: '', role: 'outputs', scope: '' };
+const NOBODY: Principal = { actor: '', grants: [] };
 
 type StateRoute = FastifyRequest<{ Params: { state?: string; '*'?: string } }>;
 
@@ -81,7 +81,7 @@ export class AccessGuard implements CanActivate {
     const caller = await this.callerOf(request, rule);
     addToLog(request, { actor: caller.actor, runId: caller.runId });
     // A role that may not call the route is told so, whatever is wrong with the name.
-    if (rule.needs !== 'token') requirePermission(caller, rule.needs);
+    if (rule.needs !== 'token') requireRole(caller, rule.needs);
     const state = this.stateOf(request);
     addToLog(request, { state });
     authorize(rule, caller, state);

@@ -1,8 +1,9 @@
 import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
-import { inScope, LedgerError, orUndefined, type Clock, type Principal } from '#core';
+import { grantsOf, LedgerError, orUndefined, storedGrants, type Clock, type Principal } from '#core';
 import { unlessExpired, type Authenticator } from '#features/access';
 import { issuerKeys } from './issuer-keys.js';
-import type { TrustedIssuer, TrustRule } from './trust-file.js';
+import { matchingRules } from './rules.js';
+import type { TrustedIssuer } from './trust-file.js';
 
 const CLOCK_SKEW_SECONDS = 30;
 
@@ -40,20 +41,11 @@ async function verify(
   }
 }
 
-function matches({ claims }: TrustRule, payload: JWTPayload): boolean {
-  return Object.entries(claims).every(([claim, globs]) =>
-    [payload[claim]]
-      .flat()
-      .filter((value) => ['string', 'number', 'boolean'].includes(typeof value))
-      .some((value) => globs.some((glob) => inScope(glob, String(value)))),
-  );
-}
-
-function principalOf({ name, rules }: TrustedIssuer, payload: JWTPayload): Principal {
-  // No issued token has a colon in its name, so an identity from CI cannot pass for one.
+function principalOf({ name, match, rules }: TrustedIssuer, payload: JWTPayload): Principal {
+  // No issued token or person has a colon in their name, so an identity from CI cannot pass for either.
   const actor = `${name}:${payload.sub}`;
-  const rule = rules.find((candidate) => matches(candidate, payload));
-  if (rule) return { actor, role: rule.role, scope: rule.scope };
+  const matching = matchingRules(rules, payload).slice(0, match === 'first' ? 1 : undefined);
+  if (matching.length > 0) return { actor, ...storedGrants(matching.flatMap(grantsOf)) };
   throw new LedgerError('forbidden', 'no_matching_rule', `No rule gives ${actor} a role.`, {
     remedy: "An admin adds one to the server's TFLEDGER_OIDC_FILE.",
   });

@@ -1,6 +1,6 @@
 import { createLocalJWKSet, createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
 import { LedgerError } from '#core';
-import { isSafeKeySource } from './trust-file.js';
+import { isSafeKeySource } from './file-values.js';
 
 const TIMEOUT_MS = 5000;
 

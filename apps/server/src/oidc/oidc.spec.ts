@@ -12,7 +12,9 @@ const fileWith = (rules: string, issuer = 'https://ci.test') => `issuers:
 
 describe('the trust file', () => {
   it('keeps ids and booleans as text', () => {
-    const [issuer] = parseTrustFile(
+    const {
+      issuers: [issuer],
+    } = parseTrustFile(
       fileWith(
         '[{ claims: { project_id: 0090071992547409931, ref_protected: true }, role: writer, scope: prod/* }]',
       ),
@@ -72,7 +74,10 @@ describe('ID tokens', () => {
 
   beforeEach(async () => {
     issuer = await OidcIssuer.start();
-    check = oidcAuthenticator(parseTrustFile(fileWith(RULES, issuer.url)), () => new Date(Date.now()));
+    check = oidcAuthenticator(
+      parseTrustFile(fileWith(RULES, issuer.url)).issuers,
+      () => new Date(Date.now()),
+    );
   });
   afterEach(() => jest.restoreAllMocks());
 
@@ -83,6 +88,15 @@ describe('ID tokens', () => {
     expect(await login({ repository: 'acme/infra' })).toMatchObject({ role: 'planner' });
     expect(await check('tfl_not-a-jwt')).toBeUndefined();
     expect(issuer.requests).toEqual(['/.well-known/openid-configuration', '/keys']);
+  });
+
+  it('get those of every rule that matches only if the file says so', async () => {
+    const file = `${fileWith(RULES, issuer.url)}    match: all\n`;
+    check = oidcAuthenticator(parseTrustFile(file).issuers, () => new Date());
+    expect((await login(main))?.grants).toEqual([
+      { role: 'writer', scope: 'prod/*' },
+      { role: 'planner', scope: '*' },
+    ]);
   });
 
   it.each([

@@ -10,6 +10,7 @@ export type View =
   | 'query'
   | 'checks'
   | 'audit'
+  | 'account'
   | 'history'
   | 'resources'
   | 'graph'

@@ -1,4 +1,6 @@
 import { createContext, use } from 'react';
+import { mayEverywhere, mayOn, scopesWith, type Permission } from '#client';
+import { useView } from '../navigation/use-view.js';
 import type { Session } from './session.js';
 
 interface OpenSession extends Session {
@@ -13,18 +15,24 @@ export function useSession(): OpenSession {
   return session;
 }
 
+/** On the state in view, or without one on any. It only decides what is offered: the server checks every request itself. */
+function useMay(permission: Permission): boolean {
+  const { identity } = useSession();
+  const state = useView().text('state')?.normalize('NFC');
+  return state === undefined
+    ? scopesWith(identity, permission).length > 0
+    : mayOn(identity, permission, state);
+}
+
 export function useIsAdmin(): boolean {
-  return useSession().identity.role === 'admin';
+  return useMay('administer');
 }
 
 /** A check applies to states that a scoped admin cannot see. */
 export function useMayChangeChecks(): boolean {
-  const { role, scope } = useSession().identity;
-  return role === 'admin' && scope === '*';
+  return mayEverywhere(useSession().identity, 'administer');
 }
 
-/** Only decides what is offered. The server checks every request itself. */
 export function useMayWrite(): boolean {
-  const { role } = useSession().identity;
-  return role === 'writer' || role === 'admin';
+  return useMay('write');
 }

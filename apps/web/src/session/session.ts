@@ -1,8 +1,9 @@
-import { LedgerClient, type Identity } from '#client';
+import { LedgerClient, LedgerError, type Identity } from '#client';
 import { noteUnread } from '../data/unread.js';
 import { SERVER_URL } from '../navigation/links.js';
 import { forgetToken, holdsToken, keepToken, keptToken, noteSignOut } from './kept-token.js';
 import { refusesToken } from './refusal.js';
+import { anonymousClient, comeBackFromProvider, isBackFromProvider, isLoginPage } from './sso.js';
 
 const ASK = 'ask';
 const SIGN_OUT = 'sign-out';
@@ -17,6 +18,8 @@ export interface SessionStart {
   readonly session?: Session;
   /** Why signing in failed, if it was tried. */
   readonly error?: Error;
+  /** Who has just signed a terminal in, and not this browser. */
+  readonly terminalOf?: string;
 }
 
 let signOutsHeard = 0;
@@ -65,6 +68,19 @@ export function signOutOtherTabs(): void {
   otherTabs.postMessage(SIGN_OUT);
 }
 
+/** Resolves to an error if the session may still be in force. A token has none. */
+export async function endOnServer({ client, identity }: Session): Promise<Error | undefined> {
+  try {
+    if (identity.session) await client.sessions.signOut();
+    return undefined;
+  } catch (cause) {
+    if (refusesToken(cause)) return undefined;
+    const message = 'This browser has forgotten the session, but the server could not be told to end it.';
+    const remedy = 'Sign in again and revoke it on your account page, or let it expire.';
+    return new LedgerError('unavailable', 'sign_out_failed', message, { remedy, cause });
+  }
+}
+
 export async function signIn(token: string): Promise<SessionStart> {
   try {
     const client = new LedgerClient({ url: SERVER_URL, token, onUnread: noteUnread });
@@ -83,16 +99,27 @@ function codeInUrl(): string | null {
   return new URLSearchParams(location.hash.slice(1)).get('sign-in');
 }
 
-/** By the code of a `tfledger ui` link, or else by a token that this browser already has. */
+async function signInByProvider(): Promise<SessionStart> {
+  try {
+    const { actor, token } = await comeBackFromProvider();
+    return token === undefined ? { terminalOf: actor } : await signIn(token);
+  } catch (error) {
+    return { error: error as Error };
+  }
+}
+
+/** By the provider's answer, the code of a `tfledger ui` link, or else a token that this browser already has. */
 export async function restoreSession(): Promise<SessionStart> {
   // Pasting a link into a tab that shows the same view does not load the page again.
   addEventListener('hashchange', () => codeInUrl() !== null && location.reload());
+  if (isBackFromProvider()) return signInByProvider();
+  if (isLoginPage()) return {};
   const code = codeInUrl();
   let error: Error | undefined;
   if (code !== null) {
     history.replaceState(null, '', location.pathname + location.search);
     try {
-      const { token } = await new LedgerClient({ url: SERVER_URL, token: '' }).access.signIn(code);
+      const { token } = await anonymousClient().access.signIn(code);
       return await signIn(token);
     } catch (cause) {
       error = cause as Error;

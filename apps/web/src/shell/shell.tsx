@@ -4,6 +4,7 @@ import { Route, Switch, useLocation } from 'wouter';
 import { useLiveUpdates } from '../data/use-live-updates.js';
 import { useView } from '../navigation/use-view.js';
 import { Empty } from '../ui/empty.js';
+import { AccountView } from '../views/account/account-view.js';
 import { AuditView } from '../views/audit/audit-view.js';
 import { ChecksView } from '../views/checks/checks-view.js';
 import { OverviewView } from '../views/overview/overview-view.js';
@@ -39,6 +40,7 @@ export function Shell(): ReactNode {
             <Route path="/query" component={QueryView} />
             <Route path="/checks" component={ChecksView} />
             <Route path="/audit" component={AuditView} />
+            <Route path="/account" component={AccountView} />
             {state && (
               <Route path={/^\/(history|resources|graph|runs|run|findings)$/}>
                 <StateView name={state} />

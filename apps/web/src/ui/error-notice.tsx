@@ -5,6 +5,8 @@ import { Notice } from './notice.js';
 /** The server words these remedies for a terminal. */
 const BROWSER_REMEDIES: Readonly<Record<string, string>> = {
   server_unreachable: 'Check that it is running.',
+  session_ended: 'Sign in again.',
+  token_expired: 'Sign in again.',
   too_many_failed_logins: 'This token is refused too. Run tfledger ui, or ask an admin for a token.',
   unauthenticated: 'Run tfledger ui, or ask an admin for a token.',
 };

@@ -14,6 +14,7 @@ import { RecordingApi } from '../recording.js';
 import { ResourcesApi } from '../resources.js';
 import { RunsApi } from '../runs.js';
 import { SecretsApi } from '../secrets.js';
+import { SessionsApi } from '../sessions.js';
 import { StatesApi } from '../states.js';
 import { StepsApi } from '../steps.js';
 import { WebhooksApi } from '../webhooks.js';
@@ -39,6 +40,7 @@ export class LedgerClient {
   readonly locks: LocksApi;
   readonly audit: AuditApi;
   readonly access: AccessApi;
+  readonly sessions: SessionsApi;
   readonly webhooks: WebhooksApi;
   readonly admin: AdminApi;
 
@@ -62,6 +64,7 @@ export class LedgerClient {
     this.locks = new LocksApi(transport);
     this.audit = new AuditApi(transport);
     this.access = new AccessApi(transport);
+    this.sessions = new SessionsApi(transport);
     this.webhooks = new WebhooksApi(transport);
     this.admin = new AdminApi(transport);
   }

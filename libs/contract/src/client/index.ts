@@ -11,6 +11,7 @@ export {
   type JsonObject,
   type JsonValue,
 } from '#core';
+export { mayEverywhere, mayOn, scopesWith } from '#core';
 export { nonRetryable, retry, retryable } from '#core';
 export type { FailedAttempt, RetryFailure, RetryOptions, RetryOutcome, RetryPolicy } from '#core';
 export { backendAddress, backendEnvironment } from './backend-settings.js';

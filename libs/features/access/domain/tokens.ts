@@ -4,7 +4,7 @@ import {
   type Aggregate,
   type DomainEvent,
   type EventContext,
-  type Role,
+  type StoredGrants,
   type StreamFormat,
 } from '#core';
 
@@ -13,10 +13,8 @@ export const ACCESS_STREAM = 'access';
 /** The actor of the server's own admin token. */
 export const ADMIN_ACTOR = 'admin';
 
-export interface TokenGrant {
+export interface TokenGrant extends StoredGrants {
   readonly name: string;
-  readonly role: Role;
-  readonly scope: string;
   readonly expiresAt?: string;
   /** A keyed hash of the token. */
   readonly hash: string;
@@ -66,7 +64,7 @@ export const accessFormat: StreamFormat = {
   category: ACCESS_STREAM,
   describe(event: AccessEvent) {
     if (event.type !== 'TokenIssued') return { name: event.data.name };
-    const { name, role, scope, expiresAt } = event.data;
-    return { name, role, scope, expiresAt };
+    const { name, role, scope, grants, expiresAt } = event.data;
+    return { name, role, scope, grants, expiresAt };
   },
 };

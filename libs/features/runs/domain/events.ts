@@ -5,7 +5,7 @@ import {
   type KeyId,
   type PayloadRef,
   type Recorded,
-  type Role,
+  type StoredGrants,
 } from '#core';
 import type {
   ArtifactKind,
@@ -27,12 +27,12 @@ export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encrypt
   /** The whole RunContext, as JSON. */
   readonly context: PayloadRef;
   /** What the job's token may do, and its keyed hash. */
-  readonly grant: {
-    readonly role: Role;
-    readonly scope: string;
+  readonly grant: StoredGrants & {
     readonly hash: string;
     /** The hash of the issued token that started the job, whose revocation fences it. */
     readonly startedWith?: string;
+    /** The same for a session. */
+    readonly session?: string;
   };
   readonly leaseMs: number;
   /** The state's version at the time; 0 when it had none. */

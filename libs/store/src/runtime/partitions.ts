@@ -1,8 +1,8 @@
 import { sql, type AliasedExpression, type Expression } from 'kysely';
-import { didYouMean, LedgerError, type Principal } from '#core';
+import { didYouMean, EVERY_STATE, LedgerError, type Principal } from '#core';
 import { db } from './own-tables.js';
 import { isAmong, precompiled } from './query-builder.js';
-import { reachedBy, type Tables } from './tables.js';
+import { reachedBy, withinScope, type Tables } from './tables.js';
 
 /**
  * A condition on a partition's `name`. A partition is all the events of one state, or else of one category of
@@ -23,9 +23,9 @@ export function partitionsNamed(...names: string[]): Partitions {
   return isAmong('name', names);
 }
 
-/** The caller's states, and what concerns none. */
-export function partitionsInScope(caller: Principal): Partitions {
-  return sql`(NOT ${ALL_STATES} OR ${reachedBy(caller, 'name')})`;
+/** Those of the caller's states that match `scope`, and what concerns none. */
+export function partitionsInScope(caller: Principal, scope: string = EVERY_STATE): Partitions {
+  return sql`(NOT ${ALL_STATES} OR ${reachedBy(caller, 'name')} AND ${withinScope(scope, 'name')})`;
 }
 
 /** For a subquery: the partitions of the streams whose names begin so. */

@@ -1,15 +1,21 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { sql, type Compilable, type RawBuilder } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { getOrAdd, type Principal } from '#core';
+import { getOrAdd, scopesWith, type Principal } from '#core';
 
 const MAX_STATEMENTS = 500;
 
 export type SqlFunctions = Readonly<Record<string, (...values: string[]) => number>>;
 
-/** Whether the state in a column is one that the caller may see. */
-export function reachedBy({ scope }: Principal, column = 'state'): RawBuilder<boolean> {
+/** Whether the state in a column matches a glob. */
+export function withinScope(scope: string, column = 'state'): RawBuilder<boolean> {
   return sql`in_scope(${scope}, ${sql.ref(column)})`;
+}
+
+/** Whether the state in a column is one that the caller may see. */
+export function reachedBy(caller: Principal, column = 'state'): RawBuilder<boolean> {
+  const matches = scopesWith(caller, 'query').map((scope) => withinScope(scope, column));
+  return matches.length === 0 ? sql`FALSE` : sql`(${sql.join(matches, sql` OR `)})`;
 }
 
 /** Runs queries on a SQLite connection. */

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { ShieldCheck, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { mayEverywhere } from '#client';
 import { useSession } from '../../session/context.js';
 import { ErrorNotice } from '../../ui/error-notice.js';
 import { counted } from '../../ui/format.js';
@@ -26,7 +27,7 @@ export function ChainCheck(): ReactNode {
     <>
       <div className="bar">
         <h1>Audit log</h1>
-        {identity.scope === '*' && (
+        {mayEverywhere(identity, 'query') && (
           <button className="button push" disabled={isPending} onClick={() => mutate()}>
             <ShieldCheck /> {isPending ? 'Verifying…' : 'Verify the chain'}
           </button>

@@ -64,7 +64,8 @@ export function StateNotices({ state }: { state: StateSummary }): ReactNode {
       {showsLock && (
         <Notice tone="accent" action={<UnlockAction state={name} lock={lock} />}>
           <p>
-            Locked by {lock.actor} (
+            Locked by {lock.actor}
+            {lock.who && lock.who !== lock.actor && ` from ${lock.who}`} (
             {lock.runId ? <Link href={runLink(name, lock.runId)}>{lock.operation}</Link> : lock.operation}){' '}
             <Age time={lock.acquiredAt} />
             {reason && `: ${reason}`}

@@ -1,0 +1,41 @@
+import { cursorNumber, mapPage, pageOf, type Paging, type QueryOptions } from '#bus';
+import type { Page, SessionSummary } from '#contract';
+import { grantsOf, mayEverywhere } from '#core';
+import type { Reader } from '#redaction';
+import { fromJson, partitionOfCategory, partitionsNamed } from '#store';
+import { normalEmail } from './domain/email.js';
+import { SESSION_CATEGORY } from './domain/sessions.js';
+import { db } from './tables.js';
+
+export const OF_SESSIONS: QueryOptions = {
+  concerns: () => partitionsNamed(partitionOfCategory(SESSION_CATEGORY)),
+};
+
+/** Those in force, newest first. A token has none of its own, even if it is named like a person. */
+export function listSessions(
+  { caller, tables, now }: Reader,
+  query: { readonly actor?: string } & Paging,
+): Page<SessionSummary> {
+  const seesAll = mayEverywhere(caller, 'administer');
+  if (!seesAll && !caller.session) return { items: [], nextCursor: null };
+  let sessions = db
+    .selectFrom('sessions')
+    .selectAll()
+    .where('expires_at', '>', now.toISOString())
+    .where('position', '<', cursorNumber(query) || Number.MAX_SAFE_INTEGER)
+    .where((row) =>
+      row.or([row('parent', 'is', null), row('parent', 'in', db.selectFrom('sessions').select('id'))]),
+    );
+  if (!seesAll) sessions = sessions.where('actor', '=', caller.actor);
+  if (query.actor !== undefined) sessions = sessions.where('actor', '=', normalEmail(query.actor));
+  const rows = tables.all(sessions.orderBy('position', 'desc').limit(query.limit + 1));
+  return mapPage(
+    pageOf(rows, query, ({ position }) => position),
+    ({ id, session: stored }) => {
+      const session = fromJson(stored);
+      const { actor, client, who, createdAt, expiresAt } = session;
+      const current = id === caller.session?.id;
+      return { id, actor, client, who, grants: grantsOf(session), createdAt, expiresAt, current };
+    },
+  );
+}
