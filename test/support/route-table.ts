@@ -148,7 +148,12 @@ export const ROUTES: Record<string, Row> = {
   'POST /api/v1/sso/logins': { ...PUBLIC, body: {}, endsIn: 'no_sso' },
   'POST /api/v1/sso/logins/claim': { ...PUBLIC, body: { deviceCode: 'a' }, endsIn: 'login_expired' },
   'GET /api/v1/sessions': { roles: ROLES, scope: 'any' },
-  'DELETE /api/v1/sessions/:id': { roles: ROLES, scope: 'any', endsIn: 'unknown_session' },
+  'DELETE /api/v1/sessions/:session': {
+    roles: ROLES,
+    scope: 'any',
+    params: { session: 'none' },
+    endsIn: 'unknown_session',
+  },
   'POST /api/v1/sign-outs': { roles: ROLES, scope: 'any', endsIn: 'no_session' },
 
   'GET /api/v1/webhooks': STORE_ADMIN,

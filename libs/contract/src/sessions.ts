@@ -105,7 +105,7 @@ export const sessionOperations = {
     query: { ...PAGING, actor: optional(text("Only this person's.")) },
     result: returns.page<SessionSummary>('SessionSummary'),
   }),
-  revokeSession: operation('DELETE /sessions/:id', {
+  revokeSession: operation('DELETE /sessions/:session', {
     summary: "End a session and stop its runs. Someone else's takes an admin of all states",
     needs: 'token',
     result: returns.nothing(),
@@ -147,7 +147,7 @@ export class SessionsApi {
   }
 
   revoke(id: string): Promise<void> {
-    return this.transport.call(sessionOperations.revokeSession, { id });
+    return this.transport.call(sessionOperations.revokeSession, { session: id });
   }
 
   signOut(): Promise<void> {

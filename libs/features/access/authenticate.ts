@@ -39,6 +39,6 @@ export async function authenticate(
   const message = token ? 'The token is unknown or revoked.' : 'The request has no token.';
   throw new LedgerError('unauthenticated', 'unauthenticated', message, {
     remedy:
-      'Sign in with tfledger login. Set TFLEDGER_TOKEN, or TF_HTTP_PASSWORD for the engine, to use a token. An admin makes one with: tfledger token create',
+      'Run tfledger login, or put a token in TFLEDGER_TOKEN (TF_HTTP_PASSWORD for the engine). An admin makes one with: tfledger token create',
   });
 }

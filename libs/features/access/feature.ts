@@ -54,8 +54,8 @@ export const accessFeature: Feature = {
       claimLogin(ledger, deviceCode),
     ),
     handleQuery(sessionOperations.listSessions, listSessions, OF_SESSIONS),
-    handleCommand(sessionOperations.revokeSession, ({ ledger, caller }, { id }) =>
-      revokeSession(ledger, caller, id),
+    handleCommand(sessionOperations.revokeSession, ({ ledger, caller }, { session }) =>
+      revokeSession(ledger, caller, session),
     ),
     handleCommand(sessionOperations.signOut, ({ ledger, caller }) => signOut(ledger, caller)),
     handleCommand(adminOperations.rotateMasterKey, async ({ ledger, caller }) => ({

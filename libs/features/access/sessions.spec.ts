@@ -72,12 +72,12 @@ describe('a session', () => {
     ];
     for (const other of others) {
       expect(await listedFor(other)).not.toContain('a@x browser');
-      await expect(server.ask(revokeSession, { id }, other)).rejects.toMatchObject({
+      await expect(server.ask(revokeSession, { session: id }, other)).rejects.toMatchObject({
         code: 'unknown_session',
       });
     }
     expect(await listedFor(ADMIN)).toEqual(['b@x browser', 'a@x browser']);
-    await server.ask(revokeSession, { id }, await callerOf(await signIn('a@x')));
+    await server.ask(revokeSession, { session: id }, await callerOf(await signIn('a@x')));
     await expect(callerOf(token)).rejects.toMatchObject({ code: 'session_ended' });
   });
 
@@ -86,7 +86,7 @@ describe('a session', () => {
     const { id } = caller.session!;
     await server.ask(signOut, {}, caller);
     expect(await isSessionRevoked(server.ledger, id)).toBe(false);
-    await server.ask(revokeSession, { id });
+    await server.ask(revokeSession, { session: id });
     expect(await isSessionRevoked(server.ledger, id)).toBe(true);
   });
 
@@ -97,7 +97,7 @@ describe('a session', () => {
     const opened = await tokenForBrowser(server.ledger, token);
     const browser = (await callerOf(opened)).session!;
     expect(browser.expiresAt).toBe(terminal.expiresAt);
-    await server.ask(revokeSession, { id: terminal.id });
+    await server.ask(revokeSession, { session: terminal.id });
     await expect(callerOf(opened)).rejects.toMatchObject({ code: 'session_ended' });
     expect(await isSessionRevoked(server.ledger, browser.id)).toBe(true);
     expect(await listedFor(ADMIN)).toEqual([]);

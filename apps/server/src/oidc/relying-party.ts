@@ -81,12 +81,15 @@ export class RelyingParty implements IdentityProvider {
   }
 
   private async asking<Answer>(ask: (provider: oidc.Configuration) => Promise<Answer>): Promise<Answer> {
+    let provider: oidc.Configuration | undefined;
     try {
-      return await ask(await (this.discovery ??= this.discover()));
+      provider = await (this.discovery ??= this.discover());
+      return await ask(provider);
     } catch (error) {
-      // It may be the discovery that failed, or the provider's endpoints may have moved.
-      this.discovery = undefined;
-      throw explain(error, this.settings);
+      const failure = explain(error, this.settings);
+      // Its endpoints may have moved. A stranger's bad answer is no reason to look again.
+      if (!provider || failure.kind === 'unavailable') this.discovery = undefined;
+      throw failure;
     }
   }
 
