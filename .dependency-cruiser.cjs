@@ -6,6 +6,7 @@ const FEATURES = [
   'audit',
   'runs',
   'recovery',
+  'review',
   'mirror',
   'graph',
   'drift',
@@ -37,7 +38,8 @@ const IO = '^(node:)?(fs|net|http|http2|https|child_process|os|process|worker_th
 const INDEX = '^libs/([^/]+/src|features/[^/]+|contract/src/client)/index\\.ts$';
 
 /** These hold only types and import nothing of Node, so the client's declarations can refer to them. */
-const SHARED_TYPES = '^libs/(recording/src/records|terraform/src/(graph/model|values/value-path))\\.ts$';
+const SHARED_TYPES =
+  '^libs/(recording/src/(records|comparing/difference)|terraform/src/(graph/model|values/value-path))\\.ts$';
 
 const OWNER = '^((?:libs/features|libs|apps)/[^/]+)/';
 

@@ -52,6 +52,8 @@ const PUBLIC: Row = { roles: 'public' };
 const QUERY: Row = { roles: READERS };
 const LIST: Row = { roles: READERS, scope: 'filtered' };
 const STORE_ADMIN: Row = { roles: ADMIN, scope: 'store' };
+const REVIEWERS: Row = { roles: WRITERS, refusesRunTokens: true, endsIn: 'not_reviewable' };
+const NO_STATE_PROTECTED = { scope: 'nothing', approvals: 1 };
 
 const api = ({ state }: Fixture, rest = '') => `/states/${encodeURIComponent(state)}${rest}`;
 
@@ -319,6 +321,23 @@ export const ROUTES: Record<string, Row> = {
     },
   },
   'GET /api/v1/runs/:id/checks': QUERY,
+
+  'GET /api/v1/runs/:id/review': QUERY,
+  // The fixture's run has not ended.
+  'POST /api/v1/runs/:id/approval': { ...REVIEWERS, body: {} },
+  'POST /api/v1/runs/:id/rejection': { ...REVIEWERS, body: { reason: 'No' } },
+  'POST /api/v1/runs/:id/clearance': { roles: [], body: {} },
+  'GET /api/v1/runs/:id/earlier-commits': QUERY,
+  'GET /api/v1/runs/:id/undone': { roles: PLANNERS, query: 'commit=abc' },
+  'PUT /api/v1/protections': { ...STORE_ADMIN, body: NO_STATE_PROTECTED },
+  'DELETE /api/v1/protections': {
+    ...STORE_ADMIN,
+    query: 'scope=nothing',
+    prepare: async ({ ledger }) =>
+      void (await ledger.api('/protections', { method: 'PUT', body: NO_STATE_PROTECTED })),
+  },
+  'GET /api/v1/protections': { roles: READERS, scope: 'store' },
+  'GET /api/v1/states/:state/protections': QUERY,
 
   'GET /api/v1/states/:state/doubts': QUERY,
   'GET /api/v1/states/:state/doubts/evidence': { roles: PLANNERS },

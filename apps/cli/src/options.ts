@@ -86,6 +86,13 @@ export function noReadBackOption(): Option {
   );
 }
 
+export function overrideOption(): Option {
+  return new Option(
+    '--override <reason>',
+    "as an admin, apply past the state's protections; this is recorded and announced",
+  );
+}
+
 export function spoolOption(): Option {
   return new Option(
     '--spool <file>',

@@ -29,6 +29,7 @@ const GROUPS: Readonly<Record<string, readonly [heading: string, ...first: strin
   ],
   engine: ['Running the engine:', 'plan'],
   runs: ['Runs:', 'runs', 'run', 'recover'],
+  review: ['Review:', 'approve', 'reject', 'protect'],
   history: ['History:', 'states', 'versions', 'resources', 'show', 'outputs', 'diff', 'blame', 'search'],
   query: ['SQL and checks:', 'query', 'checks'],
   graph: ['The graph:'],

@@ -13,6 +13,7 @@ export interface RunOptions extends StateOptions {
   readonly tap?: boolean;
   /** False with `--no-read-back`. */
   readonly readBack?: boolean;
+  readonly override?: string;
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -86,6 +87,7 @@ export function runSettings(connection: Connection, options: RunOptions, place: 
     tapped: options.tap !== false,
     readsBack: options.readBack,
     yes: options.yes,
+    override: options.override,
     terminal,
     stop: (stop ??= stopOnSignals()),
     clock: () => new Date(),

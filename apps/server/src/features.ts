@@ -10,6 +10,7 @@ import { mirrorFeature } from '#features/mirror';
 import { overviewFeature } from '#features/overview';
 import { queryFeature, shownTexts } from '#features/query';
 import { recoveryFeature, RUN_RULES, settleIfSaved } from '#features/recovery';
+import { guardingProtectedStates, judgeWrite, reviewFeature } from '#features/review';
 import { runsFeature, schemasReactor } from '#features/runs';
 import { secretsFeature, secretsReactor } from '#features/secrets';
 import { followingStates, statesFeature, type StateProjection } from '#features/states';
@@ -19,11 +20,12 @@ import type { Projection, Reactor, ReadModels } from '#store';
 /** Each builds only on those before it. Events reach their projections in this order. */
 const FEATURES: readonly Feature<StateProjection>[] = [
   accessFeature,
-  statesFeature(RUN_RULES),
+  statesFeature({ ...RUN_RULES, judgeWrite }),
   historyFeature({ credit: creditDrift, waitsFor: [DRIFT_REACTOR], shownTexts }),
   auditFeature,
   runsFeature(settleIfSaved, refusingChecks),
   recoveryFeature,
+  reviewFeature,
   mirrorFeature,
   graphFeature,
   driftFeature,
@@ -40,7 +42,10 @@ export const PROJECTIONS: Projection[] = followingStates(
 );
 
 export function handlersWith(provider: IdentityProvider | undefined): Handler[] {
-  return [...FEATURES.flatMap(({ handlers }) => handlers), ...providerHandlers(provider)];
+  return [
+    ...guardingProtectedStates(FEATURES.flatMap(({ handlers }) => handlers)),
+    ...providerHandlers(provider),
+  ];
 }
 
 /** Those of a server at which nobody signs in. */

@@ -10,10 +10,12 @@ import { graphOperations } from './graph.js';
 import { lockOperations } from './locks.js';
 import { mirrorOperations } from './mirrors.js';
 import { orphanOperations } from './orphans.js';
+import { protectionOperations } from './protections.js';
 import { queryOperations } from './query.js';
 import { recordingOperations } from './recording.js';
 import { recoveryOperations } from './recovery.js';
 import { resourceOperations } from './resources.js';
+import { reviewOperations } from './review.js';
 import { runOperations } from './runs.js';
 import { secretOperations } from './secrets.js';
 import { sessionOperations } from './sessions.js';
@@ -29,6 +31,8 @@ export const REST_OPERATIONS: Readonly<Record<string, Readonly<Record<string, Re
   query: queryOperations,
   checks: checkOperations,
   runs: runOperations,
+  review: reviewOperations,
+  protections: protectionOperations,
   recording: recordingOperations,
   recovery: recoveryOperations,
   doubts: doubtOperations,

@@ -1,6 +1,7 @@
 // Every type that the API speaks of. The package exports them, and the OpenAPI document describes them.
 export type { Grant, Permission, Role } from '#core';
-// These three files import nothing of Node, so a browser's compiler can read them.
+// These four files import nothing of Node, so a browser's compiler can read them.
+export type * from '../../recording/src/comparing/difference.js';
 export type * from '../../recording/src/records.js';
 export type * from '../../terraform/src/graph/model.js';
 export type * from '../../terraform/src/values/value-path.js';
@@ -17,11 +18,13 @@ export type * from './graph.js';
 export type * from './locks.js';
 export type * from './mirrors.js';
 export type * from './orphans.js';
+export type * from './protections.js';
 export type * from './query-results.js';
 export type * from './query.js';
 export type * from './recording.js';
 export type * from './recovery.js';
 export type * from './resources.js';
+export type * from './review.js';
 export type * from './runs.js';
 export type * from './secrets.js';
 export type * from './sessions.js';

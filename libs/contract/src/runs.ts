@@ -54,6 +54,13 @@ export interface RunSummary {
   readonly planner?: string;
   /** Who approved the plan, or the one that it resumes. Absent when there was nothing to approve. */
   readonly approver?: string;
+  /** For an apply that rests on a review: all who approved, of whom `approver` is the first, and in which run. */
+  readonly approvers?: readonly string[];
+  readonly approvedIn?: string;
+  /** An admin, who is then its `approver`, applied it past the state's protections. */
+  readonly overridden?: boolean;
+  /** Who has approved and rejected its own plan. Whether that is enough is in its Review. */
+  readonly verdicts?: { readonly approved: readonly string[]; readonly rejected: readonly string[] };
   /** Who applied the plan. Absent until the apply starts. */
   readonly applier?: string;
   readonly startedAt: string;
@@ -158,6 +165,8 @@ export interface RunChange {
   readonly importing: boolean;
   /** Absent for an import by identity. */
   readonly importId?: string;
+  /** The types of its block's provisioners, if it is created or deleted. Their commands are in no plan. */
+  readonly provisioners?: readonly string[];
   readonly before: JsonValue;
   readonly after: JsonValue;
   /** How `after` differs from `before`, changed secrets included, without the fields that are unknown. */
@@ -246,6 +255,11 @@ export interface RunCall {
   readonly attempts: readonly CallAttempt[];
   readonly wait?: CallWait;
   readonly rules: readonly { readonly rule: string; readonly path: string; readonly original?: JsonValue }[];
+}
+
+/** The run's page in the web UI. */
+export function runPage(url: string, { state, id }: Pick<RunSummary, 'state' | 'id'>): string {
+  return `${url}/ui/run?state=${encodeURIComponent(state).replaceAll('%2F', '/')}&id=${id}`;
 }
 
 const CALL_FILTERS = {

@@ -61,6 +61,8 @@ export interface VersionSummary extends Authorship {
   readonly outputChanges?: number;
   /** For a rollback, the version that it copies. */
   readonly rolledBackTo?: number;
+  /** The state is protected, and no approval of this version is known. */
+  readonly unapproved?: boolean;
   readonly note?: string;
 }
 
@@ -109,6 +111,9 @@ export interface StateOverview extends StateSummary {
   readonly stoppedRun?: RunSummary;
   /** Writes that were refused in the last 7 days. */
   readonly refusedWrites: number;
+  /** Versions of those days that are marked as unapproved. */
+  readonly unapprovedWrites: number;
+  readonly protected: boolean;
   readonly tainted: number;
   readonly orphans: number;
   /** Open findings of real drift. */

@@ -13,7 +13,10 @@ export type WebhookTopic =
   | 'lock.forced'
   | 'doubt.raised'
   | 'violation.started'
-  | 'violation.ended';
+  | 'violation.ended'
+  | 'protection.changed'
+  | 'protection.overridden'
+  | 'write.unapproved';
 
 export interface CreateWebhook {
   readonly name: string;
@@ -76,6 +79,9 @@ const WEBHOOK_TOPICS: readonly WebhookTopic[] = [
   'doubt.raised',
   'violation.started',
   'violation.ended',
+  'protection.changed',
+  'protection.overridden',
+  'write.unapproved',
 ];
 
 const ADMINS = { needs: 'administer', wholeStore: true } as const;

@@ -1,6 +1,7 @@
 import { OUTSIDE_WRITER, type CopyOutcome } from '#contract';
 import type { Origin, Principal } from '#core';
 import { doubtEventsOfWrite, settle, settleIfSaved } from '#features/recovery';
+import { flagsOfCopy } from '#features/review';
 import { runsOf, withOrphansOfRun } from '#features/runs';
 import {
   APPLY_OPERATION,
@@ -125,7 +126,8 @@ async function added(
       : { type: 'StateCopied', data: { ...data, written } },
   );
   const doubts = await doubtEventsOfWrite(byAuthor, draft, copy.lock?.operation);
-  return { ...base, writer: run ? 'run' : 'outside', events: [...version, ...doubts], author };
+  const events = [...version, ...doubts, ...(await flagsOfCopy(decision, copy.facts, run))];
+  return { ...base, writer: run ? 'run' : 'outside', events, author };
 }
 
 function decideAbsence(decision: StateDecision, mirror: MirrorHead, copy: Copy): Decided {

@@ -6,28 +6,41 @@ import {
   type StateOverview,
   type StateSummary,
 } from '#contract';
-import { parseTime } from '#core';
+import { inScope, parseTime } from '#core';
 import { countRealDrift } from '#features/drift';
 import { orphanAddresses } from '#features/graph';
 import { countCurrentObjects } from '#features/history';
+import { loadProtections } from '#features/review';
 import { lastApplyRun, listRuns, unsettledRuns } from '#features/runs';
 import { countOverdueSecrets } from '#features/secrets';
-import { countRejectedWrites, listStates } from '#features/states';
+import { countRejectedWrites, countUnapprovedVersions, listStates } from '#features/states';
 import type { Reader, StateReader } from '#redaction';
 import { breathing } from '#store';
 
 const RECENT_RUNS = 50;
 
-const NOT_COUNTED = { refusedWrites: 0, tainted: 0, orphans: 0, drifted: 0, overdueSecrets: 0 };
+const NOT_COUNTED = {
+  refusedWrites: 0,
+  unapprovedWrites: 0,
+  tainted: 0,
+  orphans: 0,
+  drifted: 0,
+  overdueSecrets: 0,
+};
 
-function overviewOf(reader: StateReader, summary: StateSummary): StateOverview {
+function overviewOf(
+  reader: StateReader,
+  summary: StateSummary & Pick<StateOverview, 'protected'>,
+): StateOverview {
   const { tables, state, now } = reader;
   const runs = listRuns(reader, { limit: RECENT_RUNS }).items;
+  const recently = parseTime(`${RECENT_REFUSAL_DAYS}d`, now);
   return {
     ...summary,
     lastRun: runs[0],
     lastApply: lastApplyRun(reader),
-    refusedWrites: countRejectedWrites(reader, parseTime(`${RECENT_REFUSAL_DAYS}d`, now)),
+    refusedWrites: countRejectedWrites(reader, recently),
+    unapprovedWrites: countUnapprovedVersions(tables, state, recently),
     // Scheduled drift checks soon push a stopped run out of the recent ones, and it still blocks applies.
     stoppedRun:
       runs.find((run) => run.needsRecovery) ?? unsettledRuns(reader).findLast((run) => run.needsRecovery),
@@ -40,7 +53,9 @@ function overviewOf(reader: StateReader, summary: StateSummary): StateOverview {
 
 export async function overview(reader: Reader, paging: Paging): Promise<Page<StateOverview>> {
   const breathe = breathing();
-  return mapPageInTurn(await listStates(reader, paging), async (summary) => {
+  const protections = await reader.inspect(loadProtections);
+  return mapPageInTurn(await listStates(reader, paging), async (listed) => {
+    const summary = { ...listed, protected: protections.some(({ scope }) => inScope(scope, listed.name)) };
     if (reader.unread.has(summary.name)) return { ...summary, ...NOT_COUNTED };
     await breathe();
     return overviewOf(reader.on(summary.name), summary);

@@ -15,7 +15,7 @@ import { recoverRun } from './recover-run.js';
 import { listRecoveries, reportRecovery } from './recovery-report.js';
 
 /** What runs and doubts add to locking and writing a state. */
-export const RUN_RULES: RunRules = {
+export const RUN_RULES: Omit<RunRules, 'judgeWrite'> = {
   async admitRun(decision, runId) {
     const run = await runsOf(decision.ledger).load(runId);
     const ended = await requireNoLostLock(decision, run);

@@ -39,8 +39,8 @@ export async function storeArtifact(
   const kept = kind === 'plan-file' ? PlanFile.open(bytes).withoutBackend() : bytes;
   let payload: PayloadRef | undefined;
   await runsOf(ledger).commit(run, caller.actor, async (head): Promise<RunEvent[]> => {
-    if (head.base) {
-      const message = 'The plan of a run cannot change once its apply has started.';
+    if (head.base ?? head.continued ?? head.clearance) {
+      const message = 'The plan of a run cannot change once it could be approved, or its apply has started.';
       throw new LedgerError('conflict', 'apply_started', message);
     }
     // A conflict repeats the decision, and a plan is too large to store twice.

@@ -49,7 +49,7 @@ export function listEffects(plan: Plan | undefined): Pick<RunPlan, 'outputs' | '
       .filter(isChange)
       .slice(0, MAX_LISTED)
       .map(({ name, action }) => ({ name, action })),
-    actions: actions.slice(0, MAX_LISTED),
+    actions: actions.slice(0, MAX_LISTED).map(({ address, triggeredBy }) => ({ address, triggeredBy })),
     drift: drift
       .filter(isChange)
       .slice(0, MAX_LISTED)

@@ -6,7 +6,8 @@ export {
   type RunEvent,
   type Settlement,
 } from './domain/events.js';
-export { isUnsettled, runStatus, type RunHead } from './domain/head.js';
+export { isFenced, isUnsettled, runStatus, type RunHead } from './domain/head.js';
+export type { Clearance, StoredVerdict } from './domain/review-events.js';
 export { decideSeal, requireAsPreviewed } from './domain/sealing.js';
 export { runsFeature } from './feature.js';
 export { findRecordedRun, lastApplyRun, listRuns, runSummary, unsettledRuns } from './list-runs.js';
@@ -23,10 +24,12 @@ export {
   OF_RUN,
   openRuns,
   recoveredRuns,
+  reviewedRuns,
+  runWithPlan,
   noteFindings,
 } from './run-rows.js';
 export { runsOf, type LoadedRun } from './run-streams.js';
-export { explainRunLock, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';
+export { explainRunLock, ownRun, refuseRunToken, runTokenAuthenticator } from './run-tokens.js';
 export { RunView } from './run-view.js';
 export type { SensitiveAttributesLearned, SensitivePath } from './domain/schemas.js';
 export { sensitivePathsIn } from './sensitive-paths.js';

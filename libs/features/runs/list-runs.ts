@@ -48,7 +48,11 @@ function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
   const lastSeenAt = head?.lastSeenAt ?? row.ended_at ?? row.started_at;
   const versions = versionsOfRun(tables, row.id);
   const effects = row.effects === null ? undefined : fromJson(row.effects);
-  const { planner, approver, applier, git, appliedFrom } = fromJson(row.provenance);
+  const { planner, approver, approvers, approvedIn, overridden, applier, git, appliedFrom } = fromJson(
+    row.provenance,
+  );
+  const saying = (yes: boolean): string[] =>
+    (head?.verdicts ?? []).filter(({ approves }) => approves === yes).map(({ actor }) => actor);
   // Nothing tells when a plain command died, only when its lock was forced.
   const isTimed = status !== 'running' && !row.forced;
   return {
@@ -59,7 +63,8 @@ function summaryOf({ tables, now }: Reader, row: RunRow): RunSummary {
     command: row.command,
     recorded: head !== undefined,
     actor: row.actor,
-    ...{ planner, approver, applier },
+    ...{ planner, approver, approvers, approvedIn, overridden, applier },
+    verdicts: head?.verdicts && { approved: saying(true), rejected: saying(false) },
     startedAt: row.started_at,
     lastSeenAt,
     endedAt: row.ended_at ?? undefined,

@@ -1,7 +1,15 @@
 import { mapPage, pageOfList, type Paging } from '#bus';
 import type { Page, RunChange, RunOutputChange } from '#contract';
 import { diffsThrough, type Reader, type Redactor, type Shown, type Subject } from '#redaction';
-import { isChange, printFieldPath, type FieldPath, type OutputChange, type ResourceChange } from '#terraform';
+import {
+  actionsOf,
+  isChange,
+  printFieldPath,
+  withoutKeys,
+  type FieldPath,
+  type OutputChange,
+  type ResourceChange,
+} from '#terraform';
 import { contextOf } from './field-context.js';
 import { RunView } from './run-view.js';
 
@@ -28,7 +36,15 @@ function differences(
   };
 }
 
-function changeView({ redactor }: RunView, change: ResourceChange): Shown<RunChange> {
+function provisionersOf({ plan }: RunView, change: ResourceChange): readonly string[] | undefined {
+  if (!actionsOf(change).some((step) => step === 'create' || step === 'delete')) return undefined;
+  const block = withoutKeys(change.address);
+  return plan?.resources.find(({ address, provisioners }) => provisioners.length > 0 && address === block)
+    ?.provisioners;
+}
+
+function changeView(view: RunView, change: ResourceChange): Shown<RunChange> {
+  const { redactor } = view;
   const { address, deposed, action, reason, createBeforeDestroy, movedFrom, type, importing } = change;
   const sides = [
     { type, value: change.before, marks: change.beforeSensitive },
@@ -41,6 +57,7 @@ function changeView({ redactor }: RunView, change: ResourceChange): Shown<RunCha
     replacePaths: change.replacePaths.map((path) => redactor.text(printFieldPath(path))),
     importing: importing !== undefined,
     importId: importing?.id && redactor.text(importing.id),
+    provisioners: provisionersOf(view, change),
     ...found,
     context: before && after ? contextOf(before, after, found) : undefined,
   };

@@ -50,6 +50,7 @@ const MILESTONES: ReadonlySet<RunEvent['type']> = new Set([
   'RunStarted',
   'RunContinued',
   'PlanRecorded',
+  'ApplyCleared',
   'PlanApproved',
   'ApplyStarted',
 ]);
@@ -174,7 +175,7 @@ function projectStateEvent(tables: Tables, event: InState<StateEvent>, position:
 }
 
 export const runsProjection: Projection = {
-  revision: 3,
+  revision: 4,
   schema: SCHEMA,
   accompanyingTypes: ['CallStarted', 'CallSucceeded'],
   aliases: { PlanRecorded: ({ digest }: Partial<RecordedPlan>) => digest && aliasOfPlan(digest) },

@@ -1,12 +1,15 @@
 import type { RunSummary } from '#contract';
 import type { Recorded } from '#core';
 import type { RunEvent } from './domain/events.js';
+import type { Clearance } from './domain/review-events.js';
+
+type Approval = Pick<RunSummary, 'approver' | 'approvers' | 'approvedIn' | 'overridden'>;
 
 /** Who took each step of a run, and from which checkout. */
-export interface Provenance extends Pick<
-  RunSummary,
-  'planner' | 'approver' | 'applier' | 'git' | 'appliedFrom'
-> {
+export interface Provenance
+  extends Approval, Pick<RunSummary, 'planner' | 'applier' | 'git' | 'appliedFrom'> {
+  /** The approval that it will have, if it goes on to apply. */
+  readonly cleared?: Approval;
   /** Whether a later job took up its saved plan. */
   readonly continued?: boolean;
 }
@@ -18,6 +21,12 @@ export interface EarlierRuns {
   readonly resumed: () => Provenance | undefined;
 }
 
+function approvalOf({ how, run, approvers }: Clearance): Approval | undefined {
+  const actors = approvers.map(({ actor }) => actor);
+  if (how === 'approved') return { approver: actors[0], approvers: actors, approvedIn: run };
+  return how === 'overridden' ? { approver: actors[0], overridden: true } : undefined;
+}
+
 export function provenanceAfter(
   before: Provenance,
   event: Recorded<RunEvent>,
@@ -27,15 +36,20 @@ export function provenanceAfter(
   if (event.type === 'RunStarted') return { planner: actor, git: event.data.git };
   if (event.type === 'RunContinued') return { ...before, continued: true, appliedFrom: event.data.git };
   if (event.type === 'ApplyStarted') return { ...before, applier: actor };
+  if (event.type === 'ApplyCleared') return { ...before, cleared: approvalOf(event.data) };
   if (event.type !== 'PlanApproved') return before;
 
   const { how } = event.data;
-  if (how === 'no-changes') return before;
-  if (how === 'resumed') return { ...before, approver: earlier.resumed()?.approver };
-  if (how !== 'saved-plan' || before.continued) return { ...before, approver: actor };
+  if (how === 'no-changes') return { ...before, ...before.cleared };
+  if (how === 'resumed') {
+    const { approver, approvers, approvedIn, overridden } = before.cleared ?? earlier.resumed() ?? {};
+    return { ...before, approver, approvers, approvedIn, overridden };
+  }
+  const approval = before.cleared ?? { approver: actor };
+  if (how !== 'saved-plan' || before.continued) return { ...before, ...approval };
   // The run began with a plan that was made elsewhere, so its own checkout says nothing of what is applied.
   const { planner, git } = earlier.madePlan() ?? {};
-  return { planner, git, approver: actor, appliedFrom: before.appliedFrom ?? before.git };
+  return { planner, git, ...approval, appliedFrom: before.appliedFrom ?? before.git };
 }
 
 function checkoutName({ commit, branch }: NonNullable<Provenance['git']>): string {

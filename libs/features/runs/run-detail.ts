@@ -47,7 +47,9 @@ async function approvalOf(
 ): Promise<RunApproval | undefined> {
   const event = events.findLast((candidate) => candidate.type === 'PlanApproved');
   if (!event) return undefined;
-  const own = { actor: event.actor, time: event.time, how: event.data.how };
+  const clearance = events.findLast((candidate) => candidate.type === 'ApplyCleared')?.data;
+  const { actor, time } = (clearance?.how === 'approved' && clearance.approvers[0]) || event;
+  const own = { actor, time, how: event.data.how };
   const resumes = events.find((candidate) => candidate.type === 'RunStarted')?.data.resumes;
   const earlier = own.how === 'resumed' && resumes ? await runsOf(ledger).find(resumes) : undefined;
   if (earlier?.head.state !== state) return own;

@@ -34,6 +34,12 @@ export function runWithPlan(tables: Tables, state: string, digest: string): stri
   return tables.get(planned.orderBy('position').limit(1))?.id;
 }
 
+/** The newest of a state's runs whose plan someone has approved or rejected. */
+export function reviewedRuns(tables: Tables, state: string, limit: number): string[] {
+  const reviewed = ids.where('state', '=', state).where(sql`head -> '$.verdicts'`, 'is not', null);
+  return tables.column(reviewed.orderBy('position', 'desc').limit(limit));
+}
+
 const provenances = db.selectFrom('runs').select('provenance');
 
 export function provenanceOfRun(tables: Tables, state: string, id: string): Provenance | undefined {

@@ -5,6 +5,8 @@ export { nextSerial } from './domain/editing.js';
 export {
   APPLY_OPERATION,
   IMPORT_OPERATION,
+  MANUAL_OPERATION,
+  PLAN_OPERATION,
   mayBeApply,
   type VersionFacts,
   isStateEvent,
@@ -26,7 +28,7 @@ export { requireUnlocked, StateLockedError, traceOf } from './domain/locking.js'
 export type { CopyFacts } from './domain/mirror-events.js';
 export { requireHosted, USE_ITS_BACKEND, type MirrorHead } from './domain/mirror-head.js';
 export { parseStateName } from './domain/name.js';
-export { versionEvents, type Draft } from './domain/writing.js';
+export { unapprovedWrite, versionEvents, type Draft, type WriteStanding } from './domain/writing.js';
 export { draftVersion, removedBy, scanBeside, withOrphans } from './drafts.js';
 export { forgetOrphans } from './edits.js';
 export { engineOperations } from './engine-operations.js';
@@ -60,6 +62,7 @@ export {
 } from './state-streams.js';
 export {
   authorOf,
+  countUnapprovedVersions,
   lastOpaqueVersion,
   lastReadable,
   lastWrittenAt,

@@ -36,7 +36,7 @@ function addWhatWasListed(
 }
 
 export const statesProjection: StateProjection = {
-  revision: 1,
+  revision: 2,
   schema: SCHEMA,
   outlastsPurge: ['states'],
 
@@ -60,6 +60,11 @@ export const statesProjection: StateProjection = {
         .updateTable('versions')
         .where((row) => row.and({ state, version: event.data.version }));
       tables.run(newest.set({ deleted_at: event.data.copy?.listed?.time ?? event.time }));
+    } else if (event.type === 'UnapprovedWriteFound') {
+      const flagged = db
+        .updateTable('versions')
+        .where((row) => row.and({ state, version: event.data.version }));
+      tables.run(flagged.set({ flagged_at: event.time }));
     } else if (event.type === 'CopyMatched') {
       addWhatWasListed(tables, state, event.data);
     } else if (makesVersion(event)) {

@@ -12,8 +12,9 @@ export const SCHEMA = `
   CREATE TABLE versions (
     position INTEGER PRIMARY KEY, state TEXT NOT NULL, version INTEGER NOT NULL, time TEXT NOT NULL,
     digest TEXT NOT NULL, event TEXT NOT NULL, objects INTEGER, changes TEXT, run TEXT, git_commit TEXT,
-    output_changes INTEGER, deleted_at TEXT, UNIQUE (state, version)
+    output_changes INTEGER, deleted_at TEXT, flagged_at TEXT, UNIQUE (state, version)
   );
+  CREATE INDEX flagged_versions ON versions (state, flagged_at) WHERE flagged_at IS NOT NULL;
   CREATE INDEX versions_by_digest ON versions (digest, state);
   CREATE INDEX opaque_versions ON versions (state, version) WHERE objects IS NULL;
   CREATE INDEX versions_by_run ON versions (run) WHERE run IS NOT NULL;
@@ -35,6 +36,8 @@ export interface VersionRow {
   git_commit: string | null;
   /** When the state was deleted, if that was while this was its newest version. */
   deleted_at: string | null;
+  /** When it was found to have no approval. */
+  flagged_at: string | null;
 }
 
 interface StateTables {

@@ -163,6 +163,11 @@ export function appliedSince(
   );
 }
 
+export function countUnapprovedVersions(tables: Tables, state: string, since: string): number {
+  const flagged = db.selectFrom('versions').select('version').where('state', '=', state);
+  return tables.all(flagged.where('flagged_at', '>', since)).length;
+}
+
 export function versionsOfRun(tables: Tables, run: string): number[] {
   return tables.column(db.selectFrom('versions').select('version').where('run', '=', run).orderBy('version'));
 }

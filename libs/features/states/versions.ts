@@ -38,6 +38,7 @@ export function listVersions(reader: StateReader, paging: Paging): Promise<Page<
         changes: row.changes === null ? undefined : fromJson(row.changes),
         outputChanges: row.output_changes ?? undefined,
         rolledBackTo: event.type === 'StateRolledBack' ? event.data.to : undefined,
+        unapproved: row.flagged_at !== null || undefined,
         note: await reader.note(data.note),
       };
     },

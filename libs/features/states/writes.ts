@@ -22,6 +22,7 @@ const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   'stale-serial': 'its serial is not above that of the current version',
   fenced: 'its run has ended or was recovered or dismissed, or the token that started it was revoked',
   mirrored: 'the state lives in another backend, and tfledger only keeps its history',
+  unapproved: 'the state is protected, and this is neither an approved apply nor an edit by an admin',
 };
 
 export function explainRejection(reason: RejectionReason): string {
@@ -53,7 +54,9 @@ export async function writeState(
       return [];
     const decision = { ledger, name, head, caller };
     const draft = await rules.annotate(decision, await draftVersion(ledger, name, head, upload));
-    const decided = decideWrite(head, draft, { lockId, intent, actor: caller.actor, fenced: caller.fenced });
+    const { actor, fenced } = caller;
+    const standing = await rules.judgeWrite(decision, caller);
+    const decided = decideWrite(head, draft, { lockId, intent, actor, fenced, standing });
     rejection = decided.rejection;
     return rejection ? decided.events : [...decided.events, ...(await rules.accompany(decision, draft))];
   });

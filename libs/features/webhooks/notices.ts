@@ -2,6 +2,7 @@ import type { WebhookMessage, WebhookTopic } from '#contract';
 import type { JsonObject, PayloadRef, Recorded } from '#core';
 import { isViolationEvent } from '#features/checks';
 import { isRunEvent, openRuns, runsOf, runStatus, runSummary, type RunHead } from '#features/runs';
+import { isStateEvent } from '#features/states';
 import type { Reader } from '#redaction';
 import type { Ledger } from '#store';
 import type { Notice } from './domain/deliveries.js';
@@ -13,6 +14,11 @@ const TOPIC_OF_EVENT: ReadonlyMap<string, WebhookTopic> = new Map([
   ['DoubtsRaised', 'doubt.raised'],
   ['ViolationsStarted', 'violation.started'],
   ['ViolationsEnded', 'violation.ended'],
+  ['ProtectionSet', 'protection.changed'],
+  ['ProtectionRemoved', 'protection.changed'],
+  ['ProtectionOverridden', 'protection.overridden'],
+  ['UnapprovedWriteFound', 'write.unapproved'],
+  ['WriteRejected', 'write.unapproved'],
 ]);
 
 export function mayBeNews(type: string): boolean {
@@ -37,6 +43,8 @@ export async function noticeOfEvent(ledger: Ledger, event: Recorded): Promise<No
     const { head } = await runsOf(ledger).load(event.runId);
     return head.base && interruption(event.runId, head, time);
   }
+  if (isStateEvent(event) && event.type === 'WriteRejected' && event.data.reason !== 'unapproved')
+    return undefined;
   const topic = TOPIC_OF_EVENT.get(type);
   // What a new check finds in old versions is no news.
   if (!topic || (isViolationEvent(event) && 'isNews' in event.data && !event.data.isNews)) return undefined;

@@ -26,7 +26,7 @@ export { loadApply, requireApplied } from './runner/recorded-apply.js';
 export { destroyOrphans } from './runner/remove-orphans.js';
 export { replay, type ReplayReport } from './runner/replay/replay.js';
 export { resume, resumeArguments, type ResumeOutcome } from './runner/resume/resume.js';
-export type { UnapprovedChange } from './runner/resume/unapproved.js';
+export { NotTheApprovedPlan } from './runner/review/clearance.js';
 export type { RunSettings, Terminal, UnlocatedSettings } from './runner/settings.js';
 export { terragruntCommand } from './runner/terragrunt/process.js';
 export { sharedVariables, sharesRulesFile } from './runner/terragrunt/shared-variables.js';

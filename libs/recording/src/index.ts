@@ -1,4 +1,9 @@
 export * from './batch-table.js';
+export type * from './comparing/difference.js';
+export { keepsKnownValues, plannedAfter } from './comparing/known-values.js';
+export * from './comparing/same-plan.js';
+export * from './comparing/unapproved.js';
+export * from './comparing/undoing.js';
 export * from './field-rules.js';
 export * from './fold/adopt.js';
 export * from './fold/authorship.js';

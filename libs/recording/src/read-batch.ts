@@ -105,9 +105,10 @@ const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omi
     targets: listOf(text),
     excludes: v.optional(listOf(text)),
     planFileSha256: optionalText,
+    files: v.optional(listOf(objectOf<Stored.FileRead>()({ name: text, fingerprint: text }))),
   }),
   PlanApproved: recordOf<Stored.PlanApproved>()({
-    how: v.picklist(['prompt', 'auto-approve', 'saved-plan', 'resumed', 'no-changes']),
+    how: v.picklist(['prompt', 'auto-approve', 'saved-plan', 'resumed', 'no-changes', 'reviewed']),
   }),
   ApplyStarted: recordOf<Stored.ApplyStarted>()({}),
   LockSeen: recordOf<Stored.LockSeen>()({ id: text }),

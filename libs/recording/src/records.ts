@@ -66,6 +66,11 @@ interface OfCall extends Timed {
   readonly call: number;
 }
 
+export interface FileRead {
+  readonly name: string;
+  readonly fingerprint: string;
+}
+
 /** Follows the upload of the plan, or stands alone when the engine saved none. */
 export interface PlanRecorded extends Timed {
   readonly type: 'PlanRecorded';
@@ -76,6 +81,8 @@ export interface PlanRecorded extends Timed {
   readonly excludes?: readonly string[];
   /** Of the file as the engine wrote it, in hex. */
   readonly planFileSha256?: string;
+  /** The files that the configuration's expressions read, each with a keyed fingerprint of its content. */
+  readonly files?: readonly FileRead[];
 }
 
 export interface PlanApproved extends Timed {
@@ -83,8 +90,9 @@ export interface PlanApproved extends Timed {
   /**
    * `resumed`: every change was approved in the run that this one resumes.
    * `no-changes`: there was nothing to ask about, and the apply only saves the refreshed state.
+   * `reviewed`: the server found it to be a plan that was approved in another run.
    */
-  readonly how: 'prompt' | 'auto-approve' | 'saved-plan' | 'resumed' | 'no-changes';
+  readonly how: 'prompt' | 'auto-approve' | 'saved-plan' | 'resumed' | 'no-changes' | 'reviewed';
 }
 
 /** Durable before the engine starts to apply. Calls before it belong to the plan. */

@@ -8,6 +8,7 @@ export * from './config/backend-settings.js';
 export * from './config/configuration.js';
 export * from './config/declarations.js';
 export { ignoredChanges } from './config/ignored-changes.js';
+export { nameOfFile, type DataInput } from './config/inputs.js';
 export { isConfigurationFile } from './config/outline.js';
 export * from './config/module-source.js';
 export * from './config/provider-arguments.js';

@@ -22,11 +22,15 @@ function showDuration({ durationMs }: RunSummary): string | undefined {
 }
 
 /** One name when one actor did it all. */
-export function showActors({ actor, planner, approver, applier }: RunSummary): string {
-  const steps = Object.entries({ planned: planner, approved: approver, applied: applier }).filter(
-    ([, by]) => by,
-  );
-  if (steps.every(([, by]) => by === actor)) return actor;
+export function showActors(run: RunSummary): string {
+  const { actor, planner, approver, approvers, overridden, verdicts, applier } = run;
+  const steps = Object.entries({
+    planned: planner,
+    [overridden ? 'overrode' : 'approved']: (approvers ?? verdicts?.approved)?.join(' and ') || approver,
+    rejected: verdicts?.rejected.join(' and '),
+    applied: applier,
+  }).filter(([, by]) => by);
+  if (!verdicts && steps.every(([, by]) => by === actor)) return overridden ? `${actor} (override)` : actor;
   return steps.map(([step, by]) => `${by} ${step}`).join(', ');
 }
 
@@ -49,6 +53,11 @@ function showApproval({ time, actor, how, original }: RunApproval): string {
   return `${showTime(time)} by ${actor} (${how})`;
 }
 
+function showApproved({ approval, approvers, approvedIn }: RunDetail): string | undefined {
+  if (!approval || !approvers) return approval && showApproval(approval);
+  return `by ${approvers.join(' and ')}, in run ${approvedIn}`;
+}
+
 function showApplied({ applier, appliedFrom }: RunSummary): string | undefined {
   return (
     applier && [`by ${applier}`, appliedFrom && `from ${showCommit(appliedFrom)}`].filter(Boolean).join(', ')
@@ -63,7 +72,7 @@ function nextCommand(run: RunDetail): string | undefined {
 }
 
 export function showRunFacts(run: RunDetail): string[] {
-  const { approval, plan, effects, engine, jobs } = run;
+  const { plan, effects, engine, jobs } = run;
   const providers = jobs
     .at(-1)
     ?.providers.map(({ source, version }) => `${source.split('/').at(-1)} ${version}`);
@@ -85,7 +94,7 @@ export function showRunFacts(run: RunDetail): string[] {
     Providers: providers?.join(', '),
     Plan: effects && effects.text + (plan ? `, from version ${plan.version}` : ''),
     Planned: plan && (run.planner ? `by ${run.planner}` : 'outside the ledger'),
-    Approved: approval && showApproval(approval),
+    Approved: showApproved(run),
     Applied: showApplied(run),
     Resumes: run.resumes,
     Resumed: run.resumedBy && `by run ${run.resumedBy.id} (${run.resumedBy.status})`,
@@ -95,7 +104,7 @@ export function showRunFacts(run: RunDetail): string[] {
   return Object.entries(facts).flatMap(([name, text]) => (text ? [`${`${name}:`.padEnd(11)}${text}`] : []));
 }
 
-function showWhy({ action, reason, replacePaths, movedFrom, importing }: RunChange): string {
+export function showWhy({ action, reason, replacePaths, movedFrom, importing }: RunChange): string {
   const words = reason?.replace(/^[a-z]+_(because_)?/, '').replaceAll('_', ' ');
   const cause = words && (replacePaths.length > 0 ? `${words}: ${replacePaths.join(', ')}` : words);
   const kept = action === 'forget' && 'not destroyed';

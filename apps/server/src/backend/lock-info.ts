@@ -51,7 +51,9 @@ export function unlockRequestOf(body: unknown): UnlockRequest {
 /** The answer to a conflict: the only text from a server that the engine ever shows. Any other error is thrown on. */
 export async function lockInfoOfConflict(ledger: Ledger, state: string, error: unknown): Promise<LockInfo> {
   // Lock info without an ID makes the engine show it and stop waiting.
-  if (error instanceof UnseenDoubtsError || (error instanceof LedgerError && error.code === 'state_mirrored'))
+  const isForGood =
+    error instanceof LedgerError && ['state_mirrored', 'state_protected'].includes(error.code);
+  if (error instanceof UnseenDoubtsError || isForGood)
     return {
       ID: '',
       Info: `${error.message} ${error.remedy}`,

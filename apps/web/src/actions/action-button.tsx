@@ -7,14 +7,16 @@ interface Props {
   icon: LucideIcon;
   label: string;
   title: string;
+  /** The server has said that it may be taken. Otherwise it is for writers. */
+  offered?: boolean;
   children: (close: () => void) => ReactNode;
 }
 
 /** Opens an action's dialog, for those who may take it. */
-export function ActionButton({ icon: Icon, label, title, children }: Props): ReactNode {
+export function ActionButton({ icon: Icon, label, title, offered, children }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const close = (): void => setOpen(false);
-  if (!useMayWrite()) return null;
+  if (!useMayWrite() && !offered) return null;
   return (
     <>
       <button className="button" onClick={() => setOpen(true)}>

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { RunSummary, StateSummary, VersionSummary } from '#client';
-import { ANY_STATE, useLedger } from './use-ledger.js';
+import type { Protection, RunSummary, StateSummary, VersionSummary } from '#client';
+import { ANY_STATE, NO_STATE, useLedger } from './use-ledger.js';
 
 const RECENT_RUNS = 500;
 
@@ -13,6 +13,10 @@ export function useStates(): UseQueryResult<StateSummary[]> {
 
 export function useStateSummary(state: string): UseQueryResult<StateSummary> {
   return useLedger([state, 'summary'], (client) => client.states.get(state));
+}
+
+export function useProtections(state: string): UseQueryResult<Protection[]> {
+  return useLedger([NO_STATE, 'protections', state], (client) => client.protections.of(state).all());
 }
 
 /** Oldest first. */

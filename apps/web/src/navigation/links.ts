@@ -9,6 +9,7 @@ export type View =
   | 'search'
   | 'query'
   | 'checks'
+  | 'protections'
   | 'audit'
   | 'account'
   | 'history'

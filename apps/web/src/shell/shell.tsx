@@ -8,6 +8,7 @@ import { AccountView } from '../views/account/account-view.js';
 import { AuditView } from '../views/audit/audit-view.js';
 import { ChecksView } from '../views/checks/checks-view.js';
 import { OverviewView } from '../views/overview/overview-view.js';
+import { ProtectionsView } from '../views/protections/protections-view.js';
 import { QueryView } from '../views/query/query-view.js';
 import { FindRun } from '../views/run/find-run.js';
 import { SearchView } from '../views/search/search-view.js';
@@ -39,6 +40,7 @@ export function Shell(): ReactNode {
             <Route path="/search" component={SearchView} />
             <Route path="/query" component={QueryView} />
             <Route path="/checks" component={ChecksView} />
+            <Route path="/protections" component={ProtectionsView} />
             <Route path="/audit" component={AuditView} />
             <Route path="/account" component={AccountView} />
             {state && (

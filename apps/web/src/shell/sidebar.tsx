@@ -1,7 +1,9 @@
-import { LayoutGrid, ListChecks, ScrollText, SquareTerminal } from 'lucide-react';
+import { LayoutGrid, ListChecks, ScrollText, ShieldCheck, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { mayEverywhere } from '#client';
 import { linkTo } from '../navigation/links.js';
 import { useView } from '../navigation/use-view.js';
+import { useSession } from '../session/context.js';
 import { Tab } from '../ui/tab.js';
 import { Account } from './account.js';
 import { Brand } from './brand.js';
@@ -10,6 +12,7 @@ import { StateList } from './state-list.js';
 
 export function Sidebar(): ReactNode {
   const { view } = useView();
+  const { identity } = useSession();
   return (
     <header className="sidebar">
       <Brand />
@@ -24,6 +27,11 @@ export function Sidebar(): ReactNode {
         <Tab href={linkTo('checks')} current={view === 'checks'}>
           <ListChecks /> Checks
         </Tab>
+        {mayEverywhere(identity, 'query') && (
+          <Tab href={linkTo('protections')} current={view === 'protections'}>
+            <ShieldCheck /> Protections
+          </Tab>
+        )}
         <Tab href={linkTo('audit')} current={view === 'audit'}>
           <ScrollText /> Audit log
         </Tab>

@@ -60,6 +60,7 @@ export const versions = listTable({
     changes: ['json', 'How many objects it created, updated, moved and removed'],
     outputChanges: ['integer', 'How many outputs it changed'],
     rolledBackTo: ['integer', 'For a rollback, the version that it copies'],
+    unapproved: ['boolean', 'Whether the state is protected, and no approval of this version is known'],
     copied: [
       'json',
       'For an outside write to a mirrored state: who copied it, and whether its time is known',
@@ -85,6 +86,7 @@ function runThen(run: RunSummary, { time, version }: Reading): Partial<RunSummar
       status,
       versions: written,
       stale: undefined,
+      verdicts: undefined,
       needsRecovery: undefined,
       holdsLock: undefined,
     };
@@ -108,6 +110,10 @@ export const runs = listTable({
     actor: ['text', 'Who started it'],
     planner: ['text', 'Who made its plan'],
     approver: ['text', 'Who approved the plan'],
+    approvers: ['json', 'All who approved it in a review'],
+    approvedIn: ['text', 'The run whose plan they approved'],
+    overridden: ['boolean', "Whether an admin applied it past the state's protections"],
+    verdicts: ['json', 'Who has approved and rejected its own plan. Null at an earlier time'],
     applier: ['text', 'Who applied it'],
     startedAt: ['time', 'When it began'],
     lastSeenAt: ['time', 'Its last sign of life'],

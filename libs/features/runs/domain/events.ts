@@ -18,6 +18,7 @@ import type {
   RunContext,
   RunFinished,
 } from '#recording';
+import type { ReviewEvent } from './review-events.js';
 
 export interface JobData extends Pick<RunContext, 'engine' | 'tapped' | 'encryptsState' | 'git' | 'ciUrl'> {
   readonly command: RunCommand;
@@ -111,6 +112,7 @@ export type RunEvent =
     >
   | DomainEvent<'ObjectsRead', Pick<ObjectsRead, 'when' | 'connection'>>
   | DomainEvent<'RunSucceeded' | 'RunFailed', RunEnding>
+  | ReviewEvent
   | DomainEvent<'RunSealed', Record<string, never>>
   | DomainEvent<
       'RunSettled',

@@ -17,9 +17,18 @@ function describeRunEvent(event: RunEvent): object {
       return { mode, refreshed, version, targeted: targeting !== undefined };
     }
     case 'ApplyStarted':
+    case 'RunApproved':
+    case 'RunRejected':
+    case 'ProtectionOverridden':
       return {};
+    case 'ApplyCleared': {
+      const { how, run, approvers } = event.data;
+      return { how, run, approvers: approvers.map(({ actor }) => actor) };
+    }
     case 'RunSettled':
       return { how: event.data.how };
+    case 'ApprovalSpent':
+    case 'RunResumed':
     case 'PlanApproved':
     case 'CallStarted':
     case 'CallSucceeded':

@@ -1,6 +1,7 @@
 import type { Aggregate, EventContext, KeyId, PayloadRef } from '#core';
 import type { ArtifactKind } from '#recording';
 import type { ApplyBase, JobData, RunEnding, RunEvent, Settlement } from './events.js';
+import { evolveReview, type ReviewHead } from './review-events.js';
 
 /** Nobody recovers a run that died without a lock or a result, and its token must not last for ever. */
 const MAX_SILENCE_MS = 24 * 3_600_000;
@@ -9,7 +10,7 @@ const MAX_SILENCE_MS = 24 * 3_600_000;
 const MAX_OPEN_MUTATIONS = 1000;
 
 /** All that decisions about a run need. It is stored with the events, so it is part of the format. */
-export interface RunHead {
+export interface RunHead extends ReviewHead {
   readonly state: string;
   readonly key: KeyId;
   /** The job that has the run now. */
@@ -17,6 +18,8 @@ export interface RunHead {
     readonly actor: string;
     readonly commit?: string;
   };
+  /** A later job took up its saved plan. */
+  readonly continued?: true;
   readonly lastSeenAt: string;
   readonly records: number;
   readonly nextCall: number;
@@ -40,7 +43,11 @@ function jobOf(job: JobData, { actor }: EventContext): RunHead['job'] {
 function evolveStarted(head: RunHead, event: RunEvent, context: EventContext): RunHead {
   switch (event.type) {
     case 'RunContinued':
-      return { ...head, job: jobOf(event.data, context), lastSeenAt: context.time, ending: undefined };
+      return {
+        ...head,
+        ...{ job: jobOf(event.data, context), continued: true, clearance: undefined },
+        ...{ lastSeenAt: context.time, ending: undefined },
+      };
     case 'RunHeartbeat':
       return { ...head, lastSeenAt: context.time };
     case 'RecordsStored': {
@@ -68,6 +75,12 @@ function evolveStarted(head: RunHead, event: RunEvent, context: EventContext): R
       const settlement = how === 'saved' ? (head.settlement ?? how) : how;
       return { ...head, settlement, settledAt: Math.max(records, head.settledAt) };
     }
+    case 'RunApproved':
+    case 'RunRejected':
+    case 'ApprovalSpent':
+    case 'RunResumed':
+    case 'ApplyCleared':
+      return { ...head, ...evolveReview(head, event, context) };
     default:
       return head;
   }

@@ -80,7 +80,7 @@ export interface ObjectsData {
 export type WriteIntent = 'normal' | 'forced' | 'migration';
 
 export type RejectionReason =
-  'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced' | 'mirrored';
+  'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced' | 'mirrored' | 'unapproved';
 
 export type ObjectsEvent = DomainEvent<
   'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted' | 'OrphanRemoved',
@@ -123,6 +123,7 @@ export type StateEvent =
   | DomainEvent<'StateRolledBack', VersionData & { readonly to: number }>
   | DomainEvent<'StateDeleted', { readonly version: number; readonly copy?: CopyFacts }>
   | DomainEvent<'StatePurged', { readonly generation: number; readonly versions: number }>
+  | DomainEvent<'UnapprovedWriteFound', { readonly version: number }>
   | WriteRejected
   | RecoveryReported
   | DoubtEvent

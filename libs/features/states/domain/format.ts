@@ -47,6 +47,8 @@ function describeStateEvent(event: StateEvent): object {
     case 'ApplyAnnounced':
     case 'EditStaged':
       return {};
+    case 'UnapprovedWriteFound':
+      return { version: event.data.version };
     case 'StatePurged':
       return { versions: event.data.versions };
     case 'WriteRejected':

@@ -38,22 +38,32 @@ function forkOf(current: StateContent, next: StateContent): RejectionReason | un
   return undefined;
 }
 
+/** What the state's protections say of a write. One that is `flagged` is taken, and marked as unapproved. */
+export type WriteStanding = 'allowed' | 'flagged' | 'refused';
+
+/** It goes into the same append as the next version. */
+export function unapprovedWrite(head: StateHead): StateEvent {
+  return { type: 'UnapprovedWriteFound', data: { version: (head.latest?.version ?? 0) + 1 } };
+}
+
 export interface Write {
   readonly actor: string;
   readonly lockId?: string;
   readonly intent: WriteIntent;
   /** It comes from a run that is over. */
   readonly fenced?: boolean;
+  readonly standing?: WriteStanding;
 }
 
 function rejectionOf(
   head: StateHead,
   content: StateContent,
-  { lockId, intent, fenced }: Write,
+  { lockId, intent, fenced, standing }: Write,
 ): RejectionReason | undefined {
   if (head.mirror) return 'mirrored';
   if (fenced) return 'fenced';
   if (lockId !== head.lock?.id) return lockId === undefined ? 'locked' : 'stale-lock';
+  if (standing === 'refused') return 'unapproved';
   const current = currentVersion(head);
   return current && intent === 'normal' ? forkOf(current, content) : undefined;
 }
@@ -77,12 +87,11 @@ export function decideWrite(head: StateHead, draft: Draft, write: Write): WriteD
   const { lockId, intent } = write;
   const reason = rejectionOf(head, content, write);
   if (!reason) {
-    return {
-      events: versionEvents(head, draft, (written) => ({
-        type: 'StateWritten',
-        data: { written, intent, ...traceOf(head.lock) },
-      })),
-    };
+    const events = versionEvents(head, draft, (written) => ({
+      type: 'StateWritten',
+      data: { written, intent, ...traceOf(head.lock) },
+    }));
+    return { events: write.standing === 'flagged' ? [...events, unapprovedWrite(head)] : events };
   }
   // The engine also repeats a write whose refusal it did not hear.
   const print = rejectionPrint(write.actor, { content, lockId, reason });

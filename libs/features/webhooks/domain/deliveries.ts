@@ -19,6 +19,9 @@ export const TOPICS = [
   'doubt.raised',
   'violation.started',
   'violation.ended',
+  'protection.changed',
+  'protection.overridden',
+  'write.unapproved',
 ] as const;
 
 export type Topic = (typeof TOPICS)[number];

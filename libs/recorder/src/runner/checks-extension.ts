@@ -1,12 +1,11 @@
 import { planCheckLines, refusedByChecks } from '#contract';
 import { hasCode, messageOf } from '#core';
 import type { Job } from './job.js';
-import { notify, type RunExtension } from './settings.js';
+import { notifyOfOutside, type RunExtension } from './settings.js';
 
 /** Shows what the ledger's checks say of each plan, and stops an apply that one refuses before it is offered. */
 export function checksExtension({ command, settings, recording }: Job): RunExtension {
-  // Values come from outside, and must not drive the terminal.
-  const tell = (line: string): void => notify(settings, line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '?'));
+  const tell = (line: string): void => notifyOfOutside(settings, line);
   return {
     async checkPlan() {
       const results = await recording.checksOfPlan().catch((error: unknown) => {

@@ -57,8 +57,8 @@ export class RunRoutes {
     );
   }
 
-  get doubts(): LedgerClient['doubts'] {
-    return this.client.doubts;
+  call<T>(use: (client: LedgerClient, timeout: AbortSignal) => Promise<T>): Promise<T> {
+    return use(this.client, AbortSignal.timeout(TRANSFER_TIMEOUT_MS));
   }
 
   driftSeen(): Promise<DriftFinding[]> {

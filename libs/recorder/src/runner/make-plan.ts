@@ -24,6 +24,7 @@ import { PlanOutput } from './engine/plan-output.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
 import { readState, recordedChain, runEngine, type Job } from './job.js';
 import { storedPlan } from './mirror/stored-plan.js';
+import { filesRead } from './review/files-read.js';
 import { SavedPlan } from './saved-plan.js';
 import { notify } from './settings.js';
 
@@ -113,7 +114,8 @@ async function recordPlan(job: Job, file: SavedPlan, json: string, plan: Plan, s
     recording.upload('plan-json', Buffer.from(stored.json)),
     stored.file && recording.upload('plan-file', stored.file),
   ]);
-  await recording.save({ type: 'PlanRecorded', ...scope, planFileSha256: file.sha256 });
+  const files = await filesRead(job, plan, file.contents);
+  await recording.save({ type: 'PlanRecorded', ...scope, planFileSha256: file.sha256, files });
 }
 
 async function checkPlan({ settings, providers }: Job, plan: Plan): Promise<void> {

@@ -106,8 +106,8 @@ export class Recording {
   }
 
   /** As the run, and waiting out an outage. */
-  withDoubts<T>(use: (doubts: LedgerClient['doubts']) => Promise<T>): Promise<T> {
-    return this.persistently(() => use(this.routes.doubts));
+  asRun<T>(use: (client: LedgerClient, timeout: AbortSignal) => Promise<T>): Promise<T> {
+    return this.persistently(() => this.routes.call(use));
   }
 
   /** The open findings that this run's plan saw. */

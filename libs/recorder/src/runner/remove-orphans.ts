@@ -4,6 +4,7 @@ import { applyPlan } from './apply-plan.js';
 import { askForApproval } from './approval.js';
 import { EngineArguments } from './engine/arguments.js';
 import { makePlan } from './make-plan.js';
+import { mayApplyUnapproved } from './review/clearance.js';
 import type { RunSettings } from './settings.js';
 import { withJob } from './with-job.js';
 
@@ -83,6 +84,7 @@ export async function destroyOrphans(
     const result = await makePlan(job, args.without('auto-approve'));
     if (!result.ok) return { outcome: 'failed', exitCode: result.exitCode };
     requireOnlyRemovals(result.plan, orphans);
+    await mayApplyUnapproved(job, true);
     const how = args.isOn('auto-approve') ? 'auto-approve' : 'prompt';
     if (how === 'prompt' && !(await askForApproval(job, args))) return { outcome: 'cancelled', exitCode: 1 };
     return applyPlan(job, result, args, how);

@@ -80,6 +80,10 @@ export interface RunSettings {
   readonly readsBack?: boolean | undefined;
   /** `--yes`: answers tfledger's own questions. */
   readonly yes?: boolean | undefined;
+  /** The run whose approved plan an apply must equal, or `any`. */
+  readonly approved?: string | undefined;
+  /** An admin's reason to apply past the state's protections. */
+  readonly override?: string | undefined;
   readonly terminal: Terminal;
   /** Aborts when the user asks to stop. */
   readonly stop: AbortSignal;
@@ -90,4 +94,13 @@ export interface RunSettings {
 /** Tells the user something in our own voice, apart from the engine's output. */
 export function notify({ terminal }: Pick<RunSettings, 'terminal'>, text: string): void {
   terminal.err(`tfledger: ${text}\n`);
+}
+
+/** For text that comes from outside, which must not drive the terminal. */
+export function printable(line: string): string {
+  return line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '?');
+}
+
+export function notifyOfOutside(settings: Pick<RunSettings, 'terminal'>, line: string): void {
+  notify(settings, printable(line));
 }

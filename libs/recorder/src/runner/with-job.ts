@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { RunSession } from '#contract';
 import { hasCode, LedgerError, messageOf } from '#core';
-import type { RunCommand, RunFinished } from '#recording';
+import type { RunCommand, RunContext, RunFinished } from '#recording';
 import { backendCredentials } from '#terraform';
 import type { Rules } from '../rules/rules.js';
 import type { Tap } from '../tap/proxy/tap.js';
@@ -25,6 +25,8 @@ import { COPY_ENCRYPTED, MirroredState } from './mirror/mirrored-state.js';
 import { waitForOtherApplies } from './mirror/other-applies.js';
 import { outageLimitMs } from './persistently.js';
 import { Recording } from './recording.js';
+import { clearanceExtension, isRefusalOfReview } from './review/clearance.js';
+import { undoWarning } from './review/undo-warning.js';
 import { loadRules, rulesExtension } from './rules/rules-extension.js';
 import type { SavedPlan } from './saved-plan.js';
 import { notify, type RunSettings } from './settings.js';
@@ -39,6 +41,8 @@ export interface JobRequest {
   readonly savedPlan?: SavedPlan | undefined;
   /** The run whose remaining changes this one finishes. */
   readonly resumes?: string | undefined;
+  /** Variables that are given as on another run's command line, and are recorded as if they were on ours. */
+  readonly repeatedVariables?: readonly string[] | undefined;
 }
 
 export type JobOutcome = Pick<RunFinished, 'outcome' | 'exitCode'>;
@@ -91,7 +95,11 @@ async function copiedState(setup: Setup): Promise<MirroredState | undefined> {
   return mirrored;
 }
 
-async function startSession(setup: Setup, mirrored: MirroredState | undefined): Promise<RunSession> {
+async function startSession(
+  setup: Setup,
+  mirrored: MirroredState | undefined,
+  source: Pick<RunContext, 'git' | 'terragrunt'>,
+): Promise<RunSession> {
   const { settings, request, workingDirectory, engine, janitor } = setup;
   const { directory, env } = settings;
   return startRun(settings.ledger, {
@@ -101,8 +109,11 @@ async function startSession(setup: Setup, mirrored: MirroredState | undefined): 
       providers: workingDirectory.lockedProviders.map(({ source, version }) => ({ source, version })),
       tapped: settings.tapped,
       encryptsState: (engine.name === 'tofu' && encryptsState(workingDirectory, env)) || undefined,
-      args: request.args.recordable(),
-      ...(await sourceContext(settings, request.resumes !== undefined)),
+      args: [
+        ...request.args.recordable(),
+        ...(request.repeatedVariables ?? []).map((name) => `-var=${name}`),
+      ],
+      ...source,
       ciUrl: ciUrl(env),
       host: hostname(),
       directory,
@@ -144,7 +155,9 @@ async function runJob(
 ): Promise<JobOutcome & { runId: string }> {
   const { workingDirectory, engine, janitor } = setup;
   const mirrored = await copiedState(setup);
-  const recording = new Recording(setup.settings, await startSession(setup, mirrored));
+  const { command, savedPlan, resumes } = setup.request;
+  const source = await sourceContext(setup.settings, resumes !== undefined);
+  const recording = new Recording(setup.settings, await startSession(setup, mirrored, source));
   const atTheTap = setup.settings.tapped
     ? [
         rulesExtension(setup.rules, setup.settings, recording),
@@ -173,7 +186,7 @@ async function runJob(
       providers,
       withheld: recording.withheld,
     });
-    const { command } = setup.request;
+
     const job = {
       command,
       settings,
@@ -186,15 +199,21 @@ async function runJob(
       typed,
       mirrored,
     };
+    const applies = command === 'apply' || command === 'destroy';
+    const proposes = applies || command === 'plan';
+    if (proposes && source.git && !savedPlan && resumes === undefined)
+      settings.extensions.push(undoWarning(job, source.terragrunt?.unit ?? settings.directory));
+    // Before the doubts, which are marked as repeated only by an apply that may go on.
+    if (applies) settings.extensions.push(clearanceExtension(job));
     settings.extensions.push(doubtsExtension(job, setup.request));
-    if (command === 'apply' || command === 'destroy')
-      settings.extensions.push(absorptionNotice(settings, recording));
-    if (['plan', 'apply', 'destroy'].includes(command)) settings.extensions.push(checksExtension(job));
+    if (applies) settings.extensions.push(absorptionNotice(settings, recording));
+    if (proposes) settings.extensions.push(checksExtension(job));
     result = await work(job);
     return { ...result, runId: recording.session.id };
   } catch (error) {
     const detail = error instanceof LedgerError ? error.remedy : undefined;
     if (!settings.stop.aborted) recording.diagnose({ severity: 'error', summary: messageOf(error), detail });
+    if (isRefusalOfReview(error)) result = CANCELLED;
     throw error;
   } finally {
     await tap?.close();

@@ -1,5 +1,7 @@
+import { getOrAdd } from '#core';
 import { parseProviderSource, withoutHost } from '../addresses/provider.js';
 import type { HclToken } from './hcl-tokens.js';
+import { inputsIn, type FileInput, type Input } from './inputs.js';
 import { blocksAt, outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
 
 /** The files of each module, by its path of call names joined with dots; the root's is empty. */
@@ -31,8 +33,23 @@ function providerKeyOf(tokens: readonly HclToken[]): ResourceBlock['providerKey'
   return open?.text === '[' && key?.kind === 'string' ? { literal: key.text } : undefined;
 }
 
-function expressionsOf(block: OutlineBlock): (readonly HclToken[])[] {
-  return [...block.attributes.values(), ...block.blocks.flatMap(expressionsOf)];
+/** As a string, which refers to nothing. */
+const word = (text: string): HclToken[] => [{ kind: 'string', text, offset: 0 }];
+
+/** With the names of its blocks and arguments, so that the same value under another name is another text. */
+function expressionsOf({ type, labels, attributes, blocks }: OutlineBlock): (readonly HclToken[])[] {
+  return [
+    word([type, ...labels, '{'].join(' ')),
+    ...[...attributes.keys()].sort().flatMap((name) => [word(`${name} =`), attributes.get(name) ?? []]),
+    ...blocks.flatMap(expressionsOf),
+    word('}'),
+  ];
+}
+
+export interface ProviderUse {
+  readonly modulePrefix: string;
+  readonly source: string;
+  readonly alias?: string;
 }
 
 /**
@@ -45,9 +62,12 @@ function expressionsOf(block: OutlineBlock): (readonly HclToken[])[] {
  */
 export class Configuration {
   readonly resources = new Map<string, ResourceBlock>();
+  private readonly managed = new Set<string>();
   private readonly needs = new Map<string, Set<string>>();
   private readonly texts = new Map<string, string>();
-  private readonly providerNames = new Map<string, string>();
+  private readonly expressions = new Map<string, { prefix: string; tokens: readonly HclToken[] }[]>();
+  private readonly providerNames = new Map<string, string[]>();
+  private readonly providers = new Set<string>();
 
   constructor(modules: ModuleSources) {
     for (const [path, files] of modules) {
@@ -59,10 +79,8 @@ export class Configuration {
   }
 
   /** Makes a resource depend on what its provider's configuration refers to. The plan tells which that is. */
-  useProvider(resource: string, provider: { modulePrefix: string; source: string; alias?: string }): void {
-    const source = withoutHost(provider.source);
-    const name = this.providerNames.get(provider.modulePrefix + source) ?? parseProviderSource(source).type;
-    this.link(resource, `${provider.modulePrefix}provider.${name}.${provider.alias ?? ''}`);
+  useProvider(resource: string, provider: ProviderUse): void {
+    for (const node of this.nodesOf(provider)) this.link(resource, node);
   }
 
   /** Every resource that this one depends on, directly or not, sorted. */
@@ -76,12 +94,47 @@ export class Configuration {
     return this.reach(declared.map((block) => block.address));
   }
 
-  /** The text of an attribute's expression, and of each local, variable and output behind it, by their names. */
+  /**
+   * The text of an attribute's expression, and of each local, variable, output and data source behind it, by their
+   * names. An action has the one attribute `block`.
+   */
   definitionOf(resource: string, attribute: string): Map<string, string> {
-    const reached = new Set([`${resource}#${attribute}`]);
+    return this.definitionFrom([`${resource}#${attribute}`]);
+  }
+
+  /** The same for an output of the root module. */
+  definitionOfOutput(name: string): Map<string, string> {
+    return this.definitionFrom([`output.${name}#value`]);
+  }
+
+  /** The same for a provider's block or, without one, for all of them. */
+  definitionOfProvider(provider?: ProviderUse): Map<string, string> {
+    return this.definitionFrom(provider ? this.nodesOf(provider) : [...this.providers].sort());
+  }
+
+  /** What the nodes of a definition take from outside the configuration. */
+  inputsOf(nodes: Iterable<string>): Input[] {
+    return [...nodes]
+      .flatMap((node) => this.expressions.get(node) ?? [])
+      .flatMap(({ prefix, tokens }) => inputsIn(prefix, tokens));
+  }
+
+  get files(): FileInput[] {
+    return this.inputsOf(this.expressions.keys()).filter((input) => 'module' in input);
+  }
+
+  private nodesOf({ modulePrefix, source, alias = '' }: ProviderUse): string[] {
+    const names = this.providerNames.get(modulePrefix + withoutHost(source)) ?? [
+      parseProviderSource(withoutHost(source)).type,
+    ];
+    return names.map((name) => `${modulePrefix}provider.${name}.${alias}`);
+  }
+
+  private definitionFrom(nodes: readonly string[]): Map<string, string> {
+    const reached = new Set(nodes);
     for (const node of reached) {
       for (const next of this.needs.get(node) ?? []) {
-        if (!this.resources.has(next) && !next.endsWith('.')) reached.add(next);
+        if (!this.managed.has(next) && !next.endsWith('.')) reached.add(next);
       }
     }
     return new Map([...reached].map((node) => [node, this.texts.get(node) ?? '']));
@@ -101,12 +154,24 @@ export class Configuration {
       case 'locals':
         for (const [name, value] of block.attributes) this.addNode(prefix, `${prefix}local.${name}`, [value]);
         return;
+      case 'variable':
+        return this.addReferences(prefix, `${prefix}var.${label}`, [block.attributes.get('default') ?? []]);
       case 'output':
+        this.addAttributes(prefix, `${prefix}output.${label}`, block);
         return this.addNode(prefix, `${prefix}output.${label}`, expressionsOf(block));
       case 'provider': {
-        const alias = textOf(block.attributes.get('alias'));
-        return this.addNode(prefix, `${prefix}provider.${label}.${alias}`, expressionsOf(block));
+        const node = `${prefix}provider.${label}.${textOf(block.attributes.get('alias'))}`;
+        this.providers.add(node);
+        return this.addNode(prefix, node, expressionsOf(block));
       }
+      case 'action':
+        return this.addReferences(
+          prefix,
+          `${prefix}action.${block.labels.join('.')}#block`,
+          expressionsOf(block),
+        );
+      case 'removed':
+        return this.addAttributes(prefix, prefix + textOf(block.attributes.get('from')), block);
       case 'module':
         return this.addModuleCall(prefix, `${prefix}module.${label}`, block);
       case 'terraform':
@@ -117,6 +182,7 @@ export class Configuration {
   private addResource(prefix: string, address: string, block: OutlineBlock): void {
     this.addNode(prefix, address, expressionsOf(block));
     this.addAttributes(prefix, address, block);
+    if (block.type === 'resource') this.managed.add(address);
     // An override file declares the same address again.
     const earlier = this.resources.get(address);
     const onCreate = (provisioner: OutlineBlock): boolean =>
@@ -150,6 +216,8 @@ export class Configuration {
       const node = MODULE_META_ARGUMENTS.has(name) ? `${call}.` : `${call}.var.${name}`;
       this.link(call, node);
       this.addReferences(prefix, node, [value]);
+      if (name === 'for_each') this.addReferences(prefix, `${call}#for_each`, [value]);
+      else if (this.needs.get(node)?.has(`${prefix}each.value`)) this.link(node, `${call}#for_each`);
     }
   }
 
@@ -158,7 +226,7 @@ export class Configuration {
       ...list.attributes,
     ])) {
       const source = tokens.find((token) => token.kind === 'string' && token.text.includes('/'));
-      if (source) this.providerNames.set(prefix + withoutHost(source.text), name);
+      if (source) getOrAdd(this.providerNames, prefix + withoutHost(source.text), () => []).push(name);
     }
   }
 
@@ -174,6 +242,7 @@ export class Configuration {
     const tokens = expressions.flat().filter(({ kind }) => kind !== 'newline');
     const text = tokens.map((token) => `${token.literal ?? ''}${token.kind} ${token.text}\n`).join('');
     this.texts.set(node, (this.texts.get(node) ?? '') + text);
+    getOrAdd(this.expressions, node, () => []).push({ prefix, tokens });
     for (const names of expressions.flatMap(traversalsIn)) this.link(node, prefix + referencedNode(names));
   }
 

@@ -1,4 +1,4 @@
-import { isJsonObject, LedgerError, parseJson, type JsonValue } from '#core';
+import { isJsonObject, LedgerError, parseJson, stringifyJson, type JsonValue } from '#core';
 import { isValidJson } from '../json-cursor.js';
 import { JsonContainer, type Child } from '../json-splice.js';
 import { hclTokens, type HclToken } from './hcl-tokens.js';
@@ -32,6 +32,7 @@ const JSON_BLOCKS: Readonly<Record<string, Readonly<Record<string, number>>>> = 
     resource: 2,
     data: 2,
     ephemeral: 2,
+    action: 2,
     module: 1,
     output: 1,
     provider: 1,
@@ -204,14 +205,14 @@ class JsonOutline {
 }
 
 function jsonTokens(value: JsonValue, isExpression: boolean): HclToken[] {
-  if (typeof value === 'boolean') return hclTokens(String(value));
   if (typeof value === 'string') {
     if (isExpression) return hclTokens(`(${value})`);
     if (!/[$%]\{/.test(value)) return [{ kind: 'string', text: value, offset: 0 }];
     return hclTokens(`<<END-OF-JSON-STRING\n${value}\nEND-OF-JSON-STRING`);
   }
-  const items = Array.isArray(value) ? value : isJsonObject(value) ? Object.entries(value).flat() : [];
-  return items.flatMap((item) => jsonTokens(item, isExpression));
+  const items = Array.isArray(value) ? value : isJsonObject(value) && Object.entries(value).flat();
+  if (items) return items.flatMap((item) => jsonTokens(item, isExpression));
+  return value === null ? [] : hclTokens(stringifyJson(value));
 }
 
 /** The names along each traversal in an expression: `module.a["k"].out` gives module, a, out. */

@@ -100,16 +100,12 @@ export class PlanFile {
 
   /** The installed version of each call of a registry's module, by its address. */
   get moduleVersions(): Map<string, string> {
-    const manifest = orUndefined(() => parseJson(this.file('tfconfig/modules.json').toString()));
-    return new Map(
-      (Array.isArray(manifest) ? manifest : [])
-        .filter(isJsonObject)
-        .flatMap(({ Key, Version }) =>
-          typeof Key === 'string' && typeof Version === 'string'
-            ? [[`module.${Key.replaceAll('.', '.module.')}`, Version]]
-            : [],
-        ),
-    );
+    return new Map(this.inManifest('Version'));
+  }
+
+  /** Where each called module's files are, from the root module's directory, by its address and a dot. */
+  get moduleDirectories(): Map<string, string> {
+    return new Map(this.inManifest('Dir').map(([address, directory]) => [`${address}.`, directory]));
   }
 
   get lockFile(): Buffer {
@@ -215,6 +211,17 @@ export class PlanFile {
   toBytes(): Buffer {
     const sorted = Object.entries(this.files).sort(([a], [b]) => (a < b ? -1 : 1));
     return Buffer.from(zipSync(Object.fromEntries(sorted), { level: 0, mtime: NO_DATE }));
+  }
+
+  private inManifest(field: string): [address: string, value: string][] {
+    const manifest = orUndefined(() => parseJson(this.file('tfconfig/modules.json').toString()));
+    return (Array.isArray(manifest) ? manifest : [])
+      .filter(isJsonObject)
+      .flatMap(({ Key, [field]: value }) =>
+        typeof Key === 'string' && typeof value === 'string'
+          ? [[`module.${Key.replaceAll('.', '.module.')}`, value]]
+          : [],
+      );
   }
 
   private configurationFiles(): { path: string; module: string; name: string }[] {

@@ -43,6 +43,10 @@ export interface ActionInvocation {
   readonly address: string;
   /** The instance whose lifecycle calls it; absent for `-invoke`. */
   readonly triggeredBy?: string;
+  /** Such as `AfterCreate`. */
+  readonly event?: string;
+  readonly config: JsonValue;
+  readonly unknown: readonly FieldPath[];
 }
 
 export interface PlanVariable {

@@ -105,9 +105,13 @@ function resourceChange(resource: JsonObject): ResourceChange {
 }
 
 function actionInvocation(action: JsonObject): ActionInvocation {
+  const trigger = object(action.lifecycle_action_trigger);
   return {
     address: text(action.address) ?? '',
-    triggeredBy: text(object(action.lifecycle_action_trigger).triggering_resource_address),
+    triggeredBy: text(trigger.triggering_resource_address),
+    event: text(trigger.action_trigger_event),
+    config: action.config_values ?? null,
+    unknown: markedPaths(action.config_unknown),
   };
 }
 

@@ -29,6 +29,7 @@ function render(versions: VersionSummary[]): string[] {
     CHANGES: showChanges,
     RUN: (version) => shortId(version.runId),
     COMMIT: (version) => shortId(version.commit),
+    PROTECTION: (version) => version.unapproved && 'unapproved',
     NOTE: (version) => version.note,
   });
 }

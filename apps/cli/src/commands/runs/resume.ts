@@ -8,9 +8,16 @@ import type { Place, ResumeOutcome } from '#recorder';
 import { withLedger, type Connection } from '../../connection.js';
 import { stateFor } from '../../directory-state.js';
 import { keptRecoveries } from '../../kept-recoveries.js';
-import { chdirIn, noReadBackOption, noTapOption, spoolOption, stateCommand } from '../../options.js';
-import { showUnapproved } from '../../output/resume.js';
+import {
+  chdirIn,
+  noReadBackOption,
+  noTapOption,
+  overrideOption,
+  spoolOption,
+  stateCommand,
+} from '../../options.js';
 import { printJson, remark } from '../../output/terminal.js';
+import { showUnapproved } from '../../output/unapproved.js';
 import { requireConfirmation } from '../../prompt.js';
 import {
   onStandardError,
@@ -130,6 +137,14 @@ async function resumeRun(
   if (outcome.run && outcome.unapproved.length > 0)
     remark(
       ...(await showUnapproved(client, { approved: apply.run.id, refused: outcome.run }, outcome.unapproved)),
+      (
+        await client.protections
+          .of(latest.state)
+          .all()
+          .catch(() => [])
+      ).length > 0
+        ? `Undo the difference and resume again, or have the new plan approved with: tfledger approve ${outcome.run}`
+        : 'Undo the difference and resume again, or approve a new plan with: tfledger apply',
     );
   else if (outcome.staleOutputs.length > 0)
     remark(
@@ -151,6 +166,7 @@ export function resumeCommand(): Command {
     .addOption(spoolOption())
     .addOption(noTapOption())
     .addOption(noReadBackOption())
+    .addOption(overrideOption())
     .allowUnknownOption()
     .action((first: string, rest: string[], options: ResumeOptions) =>
       withLedger(options, async (connection) => {

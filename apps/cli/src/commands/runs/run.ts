@@ -1,15 +1,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
-import type { CallQuery, KeptRecovery, RunCall, RunChange, RunDetail } from '#contract';
-import { stringifyJson } from '#core';
+import type {
+  CallQuery,
+  KeptRecovery,
+  Review,
+  RunCall,
+  RunChange,
+  RunDetail,
+  RunOutputChange,
+} from '#contract';
+import { hasCode, stringifyJson } from '#core';
 import { withLedger } from '../../connection.js';
 import { keptRecoveries } from '../../kept-recoveries.js';
 import { revealOption, stateCommand, wholeNumber, type StateOptions } from '../../options.js';
 import { showDiagnostic } from '../../output/blocks.js';
 import { showCall, showCallLine, showCalls } from '../../output/calls.js';
+import {
+  showChangeHeading,
+  showChangeValues,
+  showOutputHeading,
+  showOutputValues,
+} from '../../output/planned-values.js';
 import { showKeptRecovery } from '../../output/recovery.js';
 import { showPlannedChanges, showRunFacts, showStatus } from '../../output/runs.js';
 import { print, printLines, remark, report } from '../../output/terminal.js';
+import { loadPlanForReview, reviewOf } from '../../review/load-plan.js';
+import { planAsMarkdown } from '../../review/markdown.js';
+import { showReview } from '../../review/report.js';
 import type { LedgerClient } from '#client';
 
 const FOLLOW_INTERVAL_MS = 500;
@@ -17,10 +34,13 @@ const FOLLOW_INTERVAL_MS = 500;
 interface RunOptions extends StateOptions, Pick<CallQuery, 'address' | 'call' | 'reveal'> {
   readonly all?: boolean;
   readonly follow?: boolean;
+  readonly markdown?: boolean;
 }
 
 interface ShownRun extends RunDetail {
   readonly plannedChanges: RunChange[];
+  readonly plannedOutputs: RunOutputChange[];
+  readonly review?: Review;
   readonly calls: RunCall[];
   readonly recoveries: KeptRecovery[];
 }
@@ -36,13 +56,31 @@ async function loadRun(client: LedgerClient, id: string, options: RunOptions): P
   const { runs } = client;
   const { reveal } = options;
   const run = await runs.get(id, { reveal });
-  if (!run.recorded) return { ...run, plannedChanges: [], calls: [], recoveries: [] };
-  const [plannedChanges, calls, recoveries] = await Promise.all([
+  if (!run.recorded) return { ...run, plannedChanges: [], plannedOutputs: [], calls: [], recoveries: [] };
+  const [plannedChanges, plannedOutputs, review, calls, recoveries] = await Promise.all([
     runs.changes(run.id, { reveal }).all(),
+    // An older server does not list them.
+    runs
+      .outputs(run.id, { reveal })
+      .all()
+      .catch((error: unknown) => {
+        if (!hasCode(error, 'unknown_route')) throw error;
+        return [];
+      }),
+    reviewOf(client, run),
     runs.calls(run.id, callQuery(options)).all(),
     keptRecoveries(client, run.id),
   ]);
-  return { ...run, plannedChanges, calls, recoveries };
+  return { ...run, plannedChanges, plannedOutputs, review, calls, recoveries };
+}
+
+function showValues({ plannedChanges, plannedOutputs }: ShownRun): string[] {
+  const block = (heading: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? [heading, ...lines.map((line) => `    ${line}`)] : [];
+  return [
+    ...plannedChanges.flatMap((change) => block(showChangeHeading(change), showChangeValues(change))),
+    ...plannedOutputs.flatMap((output) => block(showOutputHeading(output), showOutputValues(output))),
+  ];
 }
 
 function render(run: ShownRun, options: RunOptions): string[] {
@@ -50,7 +88,9 @@ function render(run: ShownRun, options: RunOptions): string[] {
   const hint = `${run.calls.length} of ${run.callCount} calls. --all lists every one; --call N shows what was sent and answered.`;
   const sections = [
     showRunFacts(run),
+    run.review ? showReview(run.review) : [],
     showPlannedChanges(run.plannedChanges, run.plan),
+    showValues(run),
     run.calls.length > 0 ? showCalls(run.calls) : [],
     run.callCount > 0 ? [hint] : [],
     run.diagnostics.flatMap(showDiagnostic),
@@ -94,9 +134,21 @@ export function runCommand(): Command {
         'reveal',
       ),
     )
+    .addOption(
+      new Option('--markdown', "print the plan as a pull request's comment, redacted").conflicts([
+        'reveal',
+        'json',
+        'follow',
+        'call',
+        'address',
+        'all',
+      ]),
+    )
     .addOption(revealOption())
     .action((id: string, options: RunOptions) =>
-      withLedger(options, async ({ client }) => {
+      withLedger(options, async (connection) => {
+        const { client } = connection;
+        if (options.markdown) return printLines(planAsMarkdown(await loadPlanForReview(connection, id)));
         if (options.follow) return followRun(client, id, options);
         report(options, await loadRun(client, id, options), (run) => render(run, options));
       }),

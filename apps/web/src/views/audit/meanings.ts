@@ -1,6 +1,6 @@
 import type { LogEvent } from '#client';
 
-/** What the events of a mirrored state mean, which their names and fields alone do not say. */
+/** What the events of mirrors and protections mean, which their names and fields alone do not say. */
 export function meaningOf({ type, data }: LogEvent): string | undefined {
   const location = typeof data.location === 'string' ? data.location : 'its backend';
   const version = typeof data.version === 'number' ? `v${data.version}` : undefined;
@@ -21,6 +21,10 @@ export function meaningOf({ type, data }: LogEvent): string | undefined {
       return "A recorded apply is about to write to the state's own backend.";
     case 'EditStaged':
       return "An edit is ready for the engine to push to the state's own backend.";
+    case 'UnapprovedWriteFound':
+      return `The state is protected, and no approval of ${version} is known.`;
+    case 'ApplyCleared':
+      return "The server let this run's apply begin.";
     default:
       return undefined;
   }

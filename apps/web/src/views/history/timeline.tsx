@@ -5,6 +5,7 @@ import { runLink } from '../../navigation/links.js';
 import { useView } from '../../navigation/use-view.js';
 import { Actors } from '../../ui/actors.js';
 import { Age } from '../../ui/age.js';
+import { Badge } from '../../ui/badge.js';
 import { ChangeCounts } from '../../ui/change-counts.js';
 import { counted } from '../../ui/format.js';
 import { RowList } from '../../ui/row-list.js';
@@ -44,6 +45,7 @@ function row(entry: Entry): ReactNode {
         <code className="link">v{version.version}</code>
         {!inRun && <strong>{causeOf(version).toLowerCase()}</strong>}
         <ChangeCounts counts={version.changes} />
+        {version.unapproved && <Badge tone="bad">unapproved</Badge>}
         {remark && <span className="muted">{remark}</span>}
         {!inRun && (
           <Age time={version.time} verb={version.copied?.timeKnown === false ? 'found' : undefined} />

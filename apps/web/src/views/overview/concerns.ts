@@ -56,6 +56,13 @@ const CHECKS: readonly Check[] = [
     'refused',
     (count) => `${counted(count, 'write')} refused in the last ${RECENT_REFUSAL_DAYS} days, and kept`,
   ),
+  ({ name, unapprovedWrites }) =>
+    unapprovedWrites > 0 && {
+      tone: 'bad',
+      label: 'unapproved',
+      text: `${counted(unapprovedWrites, 'version')} with no approval in the last ${RECENT_REFUSAL_DAYS} days`,
+      href: linkTo('history', { state: name }),
+    },
   ({ name, lastRun, lastApply }) => {
     const failed = [lastApply, lastRun].find((run) => run?.status === 'failed' && !run.needsRecovery);
     return (

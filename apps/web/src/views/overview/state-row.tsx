@@ -1,4 +1,4 @@
-import { Lock } from 'lucide-react';
+import { Lock, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { StateOverview } from '#client';
@@ -30,6 +30,9 @@ export function StateRow({ state, showsHome }: { state: StateOverview; showsHome
         <Link href={linkTo('history', { state: name })}>
           <strong className="wrap">{name}</strong>
         </Link>
+        {state.protected && (
+          <ShieldCheck className="muted protected-mark" role="img" aria-label="protected" />
+        )}
         {showsHome && <Home state={state} />}
       </th>
       <td>
@@ -47,6 +50,11 @@ export function StateRow({ state, showsHome }: { state: StateOverview; showsHome
               <Badge tone={tone}>{text}</Badge>
             </Link>
           ))}
+          {state.unapprovedWrites > 0 && (
+            <Link href={linkTo('history', { state: name })}>
+              <Badge tone="bad">{counted(state.unapprovedWrites, 'unapproved write')}</Badge>
+            </Link>
+          )}
           {lock && (
             <Badge tone="accent">
               <Lock role="img" aria-label="locked by" /> <span className="wrap">{lock.actor}</span>

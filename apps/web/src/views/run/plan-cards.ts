@@ -49,6 +49,7 @@ export function cardOfChange(change: RunChange): PlanCard {
       (createBeforeDestroy ? 'creates before it destroys' : 'destroys before it creates'),
     movedFrom && `moved from ${movedFrom}`,
     importing && (importId ? `imported from ${importId}` : 'imported'),
+    change.provisioners && `has provisioners, which no plan shows: ${change.provisioners.join(', ')}`,
   ]);
   const values = action === 'forget' ? NO_VALUES : { fields, unknown: unknownOf(change), context };
   return { action: kinds[0] ?? action, kinds, name: objectName(change), remarks, ...values };

@@ -10,6 +10,7 @@ import { Diagnostics } from './diagnostics.js';
 import { RunAdvice } from './run-advice.js';
 import { RunChecks } from './run-checks.js';
 import { RunRecoveries } from './run-recoveries.js';
+import { RunReview } from './run-review.js';
 
 const UNCHECKED = {
   changes: ', not checked for uncommitted changes',
@@ -35,7 +36,15 @@ function factsOf(run: RunDetail): Record<string, ReactNode> {
     Took: durationMs !== undefined && formatDuration(durationMs),
     Plan: run.effects?.text,
     Planned: run.plan && (run.planner ?? 'outside the ledger'),
-    Approved: approval && (approver ? `${approver} (${inWords(approval.how)})` : 'not asked for'),
+    Approved: run.approvedIn ? (
+      <>
+        {run.approvers?.join(', ')}, in{' '}
+        {link(runLink(state, run.approvedIn), `run ${shortId(run.approvedIn)}`)}
+      </>
+    ) : (
+      approval &&
+      (approver ? `${approver} (${run.overridden ? 'override' : inWords(approval.how)})` : 'not asked for')
+    ),
     Applied: run.applier,
     Resumes: resumes && link(runLink(state, resumes), shortId(resumes)),
     Wrote: run.versions.length > 0 && (
@@ -67,6 +76,7 @@ export function RunSummary({ run }: { run: RunDetail }): ReactNode {
     <div className="run-summary scroll padded stack" role="group" aria-label="Summary" tabIndex={0}>
       {(run.status === 'recovered' || run.status === 'dismissed') && <RunRecoveries run={run} />}
       <RunAdvice run={run} />
+      {run.effects?.plan === 'complete' && <RunReview run={run} />}
       <Diagnostics diagnostics={errorsFirst} run={run} />
       {run.effects?.plan === 'complete' && <RunChecks run={run} />}
       {run.cycles.map((members, index) => (

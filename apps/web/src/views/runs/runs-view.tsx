@@ -9,10 +9,14 @@ import { Age } from '../../ui/age.js';
 import { Commit } from '../../ui/commit.js';
 import { Effects } from '../../ui/effects.js';
 import { Empty } from '../../ui/empty.js';
-import { formatDuration, shortId } from '../../ui/format.js';
+import { counted, formatDuration, shortId } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { RowList } from '../../ui/row-list.js';
 import { RunStatus } from '../../ui/run-status.js';
+
+function verdictsInWords({ approved, rejected }: NonNullable<RunSummary['verdicts']>): string {
+  return rejected.length > 0 ? 'rejected' : counted(approved.length, 'approval');
+}
 
 function row(run: RunSummary): ReactNode {
   return (
@@ -26,6 +30,8 @@ function row(run: RunSummary): ReactNode {
         <span className="clip muted">
           {run.resumes && `resumes ${shortId(run.resumes)}`}
           {!run.recorded && 'not recorded'}
+          {run.overridden && 'override'}
+          {run.verdicts && verdictsInWords(run.verdicts)}
         </span>
       </span>
       <Effects effects={run.effects} />

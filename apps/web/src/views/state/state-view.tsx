@@ -15,6 +15,7 @@ import { ResourcesView } from '../resources/resources-view.js';
 import { RunView } from '../run/run-view.js';
 import { RunsView } from '../runs/runs-view.js';
 import { AtVersion } from './at-version.js';
+import { ProtectedBadge } from './protected-badge.js';
 import { SetAside } from './set-aside.js';
 import { StateNotices } from './state-notices.js';
 
@@ -39,6 +40,7 @@ export function StateView({ name }: { name: string }): ReactNode {
         {state?.objects !== undefined && <span className="muted">{counted(state.objects, 'object')}</span>}
         {state?.opaque && <Badge tone="warn">unreadable: {state.opaque}</Badge>}
         {state?.deleted && <Badge tone="bad">deleted</Badge>}
+        <ProtectedBadge state={name} />
         {state && <Home state={state} />}
       </div>
       <nav className="tabs" aria-label="This state">

@@ -6,7 +6,7 @@ import { withPlanVariables } from '../directory/plan-variables.js';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { Job } from '../job.js';
 import type { SavedPlan } from '../saved-plan.js';
-import { notify, type RunExtension, type RunSettings } from '../settings.js';
+import { notify, printable, type RunExtension, type RunSettings } from '../settings.js';
 import { describeFinding, nameOfDoubt, type Finding } from './findings.js';
 import { lookUp } from './look-up.js';
 import { repeatsIn } from './repeats.js';
@@ -22,17 +22,13 @@ const REMEDY =
   'Take what was found into the state with "tfledger doubts adopt". Where it cannot choose, import the right object ' +
   'yourself, or close the doubt with "tfledger doubts dismiss ADDRESS --reason TEXT".';
 
-/** Ids and addresses come from outside, and must not drive the terminal. */
 function tell(settings: RunSettings, heading: string, lines: readonly string[]): void {
-  notify(
-    settings,
-    [heading, ...lines.map((line) => `  ${line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '?')}`)].join('\n'),
-  );
+  notify(settings, [heading, ...lines.map((line) => `  ${printable(line)}`)].join('\n'));
 }
 
 async function openDoubts({ settings, recording }: Job): Promise<DoubtEvidence[]> {
   try {
-    return await recording.withDoubts((doubts) => doubts.evidence(settings.ledger.state).all());
+    return await recording.asRun(({ doubts }) => doubts.evidence(settings.ledger.state).all());
   } catch (error) {
     // An older server keeps none.
     if (hasCode(error, 'unknown_route')) return [];
@@ -124,7 +120,7 @@ export function doubtsExtension(job: Job, { command, args, savedPlan }: Command)
     const isAnswered = how === 'prompt' || settings.yes === true || args.isOn('auto-approve');
     if (unknown.length > 0 && !isAnswered && !(await mayGoOn(settings))) return false;
     await requireNoNewDoubts();
-    await recording.withDoubts(async (doubts) => {
+    await recording.asRun(async ({ doubts }) => {
       await doubts.settle(settings.ledger.state, { ids: absent, how: 'absent' });
       await doubts.repeat(settings.ledger.state, { ids: unknown });
     });

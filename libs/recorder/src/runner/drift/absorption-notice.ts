@@ -2,7 +2,7 @@ import type { DriftFinding } from '#contract';
 import { jsonEqual, messageOf } from '#core';
 import { childAt, type Plan, type ResourceChange } from '#terraform';
 import { Recording } from '../recording.js';
-import { notify, type RunExtension, type RunSettings } from '../settings.js';
+import { notify, printable, type RunExtension, type RunSettings } from '../settings.js';
 
 const MAX_NAMED = 20;
 
@@ -32,10 +32,7 @@ export function absorptionNotice(settings: RunSettings, recording: Recording): R
           .filter(({ real }) => real)
           .map((finding) => ({ finding, kept: keptOf(finding, plan) }))
           .filter(({ kept }) => kept.length > 0)
-          .map(
-            ({ finding, kept }) =>
-              `  #${finding.id} ${finding.address.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '?')}: ${kept.join(', ')}`,
-          );
+          .map(({ finding, kept }) => `  #${finding.id} ${printable(finding.address)}: ${kept.join(', ')}`);
         if (lines.length === 0) return;
         const more = lines.length > MAX_NAMED ? [`  and ${lines.length - MAX_NAMED} more`] : [];
         const heading = 'This apply takes outside changes into state, and does not put them back:';

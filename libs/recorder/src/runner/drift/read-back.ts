@@ -28,7 +28,7 @@ export function readBackFor(
     new ReadBack({
       plan: planned,
       changed,
-      readsBefore: !isFresh || how !== 'auto-approve',
+      readsBefore: !isFresh || (how !== 'auto-approve' && how !== 'reviewed'),
       parallelism: Math.max(1, Math.floor(Number(args.values('parallelism').at(-1))) || DEFAULT_PARALLELISM),
       stop: settings.stop,
       clock: settings.clock,

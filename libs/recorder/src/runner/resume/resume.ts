@@ -1,6 +1,12 @@
 import type { LedgerClient } from '#client';
 import { jsonEqual, LedgerError } from '#core';
-import type { Remainder } from '#recording';
+import {
+  keepsKnownValues,
+  plannedAfter,
+  unapprovedChanges,
+  type Remainder,
+  type UnapprovedChange,
+} from '#recording';
 import type { OutputChange } from '#terraform';
 import { announceRun } from '../announce-run.js';
 import { applyPlan } from '../apply-plan.js';
@@ -8,10 +14,9 @@ import { withPlanVariables } from '../directory/plan-variables.js';
 import { EngineArguments } from '../engine/arguments.js';
 import { makePlan } from '../make-plan.js';
 import type { RecordedApply } from '../recorded-apply.js';
+import { NotTheApprovedPlan } from '../review/clearance.js';
 import { notify, type RunSettings } from '../settings.js';
 import { withJob, type JobRequest } from '../with-job.js';
-import { keepsKnownValues } from './known-values.js';
-import { plannedAfter, unapprovedChanges, type UnapprovedChange } from './unapproved.js';
 
 export interface Resumption {
   /** The run to finish. */
@@ -76,7 +81,7 @@ async function finishChanges(
 ): Promise<Omit<ResumeOutcome, 'staleOutputs'>> {
   const { apply, remainder, quiet } = resumption;
   const request = requestFor(resumption, remainder.flags);
-  let unapproved: UnapprovedChange[] = [];
+  let unapproved: readonly UnapprovedChange[] = [];
   const { runId, exitCode } = await withJob(settings, request, async (job) => {
     announceRun(job, `Recording run ${job.recording.session.id}, which resumes ${apply.run.id}.`);
     const args = await withPlanVariables(job, apply.plan, request.args);
@@ -86,7 +91,8 @@ async function finishChanges(
       remainder,
       apply,
       { plan: result.plan, file: result.file.contents },
-      job.providers,
+      ({ provider, type }) =>
+        job.providers.find(({ source }) => source === provider)?.schema.find('resource', type)?.type,
     );
     for (const { address, action } of unapproved)
       job.recording.diagnose({
@@ -97,6 +103,11 @@ async function finishChanges(
     return unapproved.length > 0
       ? { outcome: 'cancelled', exitCode: 1 }
       : applyPlan(job, result, args, 'resumed');
+  }).catch((error: unknown) => {
+    // On a protected state the server compares more.
+    if (!(error instanceof NotTheApprovedPlan)) throw error;
+    unapproved = error.clearance.differences;
+    return { runId: error.run, exitCode: 1 };
   });
   return { run: runId, exitCode, unapproved };
 }
@@ -154,6 +165,8 @@ async function finishOutputs(
     const outcome = await applyPlan(job, result, args, 'resumed');
     if (outcome.exitCode === 0) stale = [];
     return outcome;
+  }).catch((error: unknown) => {
+    if (!(error instanceof NotTheApprovedPlan)) throw error;
   });
   return stale;
 }

@@ -1,8 +1,8 @@
+import type { LedgerClient } from '#client';
 import type { RunChange } from '#contract';
 import type { JsonValue } from '#core';
-import type { UnapprovedChange } from '#recorder';
+import type { UnapprovedChange } from '#recording';
 import { showChange, showObject } from './changes.js';
-import type { LedgerClient } from '#client';
 
 function showAction({ action, approvedAction }: UnapprovedChange): string {
   if (approvedAction === undefined || approvedAction === 'no-op')
@@ -10,6 +10,25 @@ function showAction({ action, approvedAction }: UnapprovedChange): string {
   return approvedAction === action
     ? `the approved ${action} is done, or was for another object`
     : `${action} is planned, where ${approvedAction} was approved`;
+}
+
+function showCause(change: UnapprovedChange): string {
+  switch (change.cause) {
+    case 'action':
+      return showAction(change);
+    case 'values':
+      return `${change.action} with other values`;
+    case 'missing':
+      return `the approved ${change.approvedAction} is no longer planned`;
+    case 'provider':
+      return change.action === 'configure'
+        ? 'its block, or a variable or local behind it, has changed. Give credentials that differ between jobs in the environment, or in ephemeral variables'
+        : `${change.action} through another provider configuration`;
+    case 'provisioner':
+      return 'its provisioners or their connection have changed';
+    case 'unreadable':
+      return 'it is encrypted, so it can be compared only at the same commit, in a clean checkout and with the same variables';
+  }
 }
 
 /** The values are those that the server shows of the two plans, so they are redacted. */
@@ -35,15 +54,15 @@ export async function showUnapproved(
     '',
     `Error: Nothing was applied, because the new plan differs from what was approved in run ${ids.approved}:`,
     ...changes.flatMap((change) => [
-      `  ${showObject(change)}: ${change.cause === 'action' ? showAction(change) : `${change.action} with other values`}`,
+      `  ${showObject(change)}: ${showCause(change)}`,
       ...change.attributes.flatMap((name) => showAttribute(change, name)).map((line) => `    ${line}`),
       ...change.redefined.map(
-        (name) => `    ~ ${name}: unknown at the approval, and its expression or variables have changed`,
+        (name) =>
+          `    ~ ${name}: unknown at the approval, and its expression or variables have changed, or data or a file that it reads`,
       ),
       ...change.reverted.map(
         (name) => `    ~ ${name}: changed since the approval, and would be changed back`,
       ),
     ]),
-    'Undo the difference and resume again, or approve a new plan with: tfledger apply',
   ];
 }

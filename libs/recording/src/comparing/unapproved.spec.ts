@@ -30,7 +30,12 @@ describe('resuming an update', () => {
   const update = (before: object, after: object) => planOf(['update'], before, after);
   const apply = applyOf(update({ size: 1, port: 80 }, { size: 2, port: 80 }), 'failed');
   const unapproved = (before: object, after: object) =>
-    unapprovedChanges(new Remainder(apply), apply, { plan: update(before, after), file: undefined }, []);
+    unapprovedChanges(
+      new Remainder(apply),
+      apply,
+      { plan: update(before, after), file: undefined },
+      () => undefined,
+    );
 
   it('accepts it as approved, or beside a change that it leaves alone', () => {
     expect(unapproved({ size: 1, port: 80 }, { size: 2, port: 80 })).toEqual([]);

@@ -1,0 +1,4 @@
+export { flagsOfCopy } from './copies.js';
+export { reviewFeature } from './feature.js';
+export { guardingProtectedStates, judgeWrite } from './guards.js';
+export { loadProtections } from './protections.js';
