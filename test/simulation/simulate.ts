@@ -6,6 +6,7 @@ import { DRIFT_REACTOR } from '#features/drift';
 import { SECRETS_REACTOR } from '#features/secrets';
 import { ALL_PARTITIONS, openEventStore } from '#store';
 import { requireProgress, runClients } from './clients/clients.js';
+import { runProtected } from './clients/reviewed-apply.js';
 import { audit, rowsOf } from './model/audit.js';
 import { Observer } from './model/observer.js';
 import { injectFaults } from './world/faults.js';
@@ -48,6 +49,7 @@ async function play(world: World): Promise<void> {
   for (let count = world.random.pick([2, 2, 2, 2, 2, 3]); count > 0; count--)
     servers.push(new Server(world, `server-${count}`));
   await run(clientHost, () => runClients(world));
+  if (world.hasProtection) await run(clientHost, () => runProtected(world));
 
   world.weather = CALM;
   world.note('calm');

@@ -27,15 +27,57 @@ class Recorder {
     this.acknowledged = receipt?.nextRecord ?? this.acknowledged;
     return receipt !== undefined && !receipt.fenced && !receipt.blockedBy;
   }
+
+  /** Whether the ledger has the run's end. */
+  async finish(hasSucceeded: boolean): Promise<boolean> {
+    this.add('RunFinished', {
+      outcome: hasSucceeded ? 'succeeded' : 'failed',
+      exitCode: hasSucceeded ? 0 : 1,
+    });
+    await this.flush();
+    return this.acknowledged === this.on.sender.run!.model.sent.length;
+  }
 }
 
-/** Returns whether every object was made and saved. */
-async function createAll(world: World, on: Envelope, recorder: Recorder, lockId: string, prior: StateFile) {
-  const { random } = world;
-  const names = Array.from({ length: 1 + random.below(2) }, () => world.unique('made'));
+interface Job {
+  readonly on: Envelope;
+  readonly recorder: Recorder;
+}
+
+export async function startRecording(world: World, starter: Envelope): Promise<Job | undefined> {
+  const session = (await send(world, start(starter, world.model))).accepted?.result;
+  if (!session) return undefined;
+  const run = { token: session.token, model: world.model.runs.get(session.id)! };
+  const on = { ...starter, sender: { ...starter.sender, run } };
+  return { on, recorder: new Recorder(world, on) };
+}
+
+export function newNames(world: World): string[] {
+  return Array.from({ length: 1 + world.random.below(2) }, () => world.unique('made'));
+}
+
+export async function recordPlan(
+  world: World,
+  { on, recorder }: Job,
+  prior: StateFile,
+  names: readonly string[],
+) {
+  on.sender.run!.model.creates = names;
   if (!(await send(world, upload(on, 'plan-file', planFile(prior, names)))).accepted) return false;
   if (!(await send(world, upload(on, 'plan-json', planJson(world, prior, names)))).accepted) return false;
   recorder.add('PlanRecorded', { mode: 'normal', refreshed: true, targets: [] });
+  return true;
+}
+
+/** Returns whether every object was made and saved. */
+export async function createAll(
+  world: World,
+  { on, recorder }: Job,
+  lockId: string,
+  prior: StateFile,
+  names: readonly string[],
+) {
+  const { random } = world;
   recorder.add('ApplyStarted');
   if (!(await recorder.flush())) return false;
   // The engine reads the state again, and refuses a plan that has gone stale.
@@ -74,20 +116,19 @@ async function createAll(world: World, on: Envelope, recorder: Recorder, lockId:
 }
 
 export async function recordedApply(world: World, starter: Envelope): Promise<void> {
-  const session = (await send(world, start(starter, world.model))).accepted?.result;
-  if (!session) return;
-  const run = { token: session.token, model: world.model.runs.get(session.id)! };
-  const on = { ...starter, sender: { ...starter.sender, run } };
-  const recorder = new Recorder(world, on);
+  const job = await startRecording(world, starter);
+  if (!job) return;
+  const { on, recorder } = job;
   const lockId = world.unique('lock');
   let outcome: boolean | 'killed' = false;
   if ((await send(world, lock(on, lockId))).accepted) {
     const { accepted } = await send(world, read(on));
     const prior = accepted && (accepted.result ? parseState(accepted.result) : emptyState(world));
-    if (prior) outcome = await createAll(world, on, recorder, lockId, prior);
+    const names = newNames(world);
+    if (prior && (await recordPlan(world, job, prior, names)))
+      outcome = await createAll(world, job, lockId, prior, names);
     if (outcome === 'killed') return world.random.chance(0.7) ? unblock!(world, starter) : undefined;
     await send(world, unlock(on, lockId));
   }
-  recorder.add('RunFinished', { outcome: outcome ? 'succeeded' : 'failed', exitCode: outcome ? 0 : 1 });
-  await recorder.flush();
+  await recorder.finish(outcome);
 }

@@ -90,6 +90,8 @@ export function write(on: Envelope, bytes: Buffer, lockId?: string): Command<voi
       // Its own repeat is neither a version nor a refusal.
       if (!change.bytes?.equals(bytes) || isCurrent(now)) return false;
       if (change.type === 'StateWritten') return isAllowed(now) && !fenced;
+      if (change.data.reason === 'unapproved')
+        return on.state.protection.isOn && !on.sender.run?.model.isCleared;
       return (
         change.type === 'WriteRejected' && (change.data.reason === 'fenced' ? on.sender.run : !isAllowed(now))
       );

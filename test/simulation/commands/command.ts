@@ -19,6 +19,7 @@ export interface Attempt {
   readonly command: Command<unknown>;
   /** Whether its run was over before it arrived. */
   readonly fenced: boolean;
+  readonly wasProtected: boolean;
   /** Whether something held at any moment since it arrived. */
   sometime(holds: (moment: Moment) => unknown): boolean;
 }

@@ -25,6 +25,7 @@ export class Model {
     const attempt: Attempt = {
       command,
       fenced: command.sender.run?.model.isOver ?? false,
+      wasProtected: command.state.protection.isOn,
       sometime: (holds) => moments.slice(first).some(holds),
     };
     this.open.add(attempt);
@@ -36,6 +37,8 @@ export class Model {
     this.open.delete(attempt);
     // A jump of the clock can fence a run at any time.
     if (refused === 'run_fenced') return;
+    if (refused === 'state_protected')
+      return assert(command.state.protection.isOn, 'An open state is protected.');
     const isTrue = accepted
       ? command.promises(accepted.result, attempt)
       : command.refusals![refused!]!(attempt);
@@ -47,6 +50,7 @@ export class Model {
       .filter(({ command }) => command.state === state && command.sender.actor === change.actor)
       .findLast((attempt) => attempt.command.permits?.(change, state.now, attempt));
     assert(cause, `No request allows this ${change.type} on ${state.name}.`);
+    state.protection.check(change, state.now, cause);
     state.apply(change, cause.command);
   }
 }

@@ -66,8 +66,11 @@ export class Observer {
       model.derived.add(name);
     } else if (type === 'MasterKeyRotated') {
       model.recordedRotations++;
+    } else if (type === 'ProtectionSet') {
+      model.states.find(({ name }) => name === data.scope)!.protection.isOn = true;
     } else if (stream.startsWith('run-')) {
-      if (type === 'RunStarted') model.runs.set(runId, new RunModel(runId, state));
+      if (type === 'RunStarted') model.runs.set(runId, new RunModel(runId, state, event.actor));
+      state.protection.follow(event, model.runs.get(runId)!, model.runs);
       model.runs
         .get(runId)!
         .apply(event, type === 'RecordsStored' ? (await runsOf(ledger).batch(data)).records : []);
@@ -75,7 +78,7 @@ export class Observer {
         model.owed.set(`DriftChecked ${stream} ${revision}`, state);
     } else if (type === 'RecoveryReported' || type.startsWith('Doubts')) {
       model.runs.get(runId)!.apply(event, []);
-    } else if (stream.startsWith('state-') && !data.objects) {
+    } else if (stream.startsWith('state-') && !data.objects && type !== 'UnapprovedWriteFound') {
       const ref = (data.written ?? data.content)?.document;
       model.commit(state, { ...event, bytes: ref && (await ledger.files.document(ref)).bytes });
       if (data.written && writesSecret(state)) model.owed.set(`SecretWritten ${stream} ${revision}`, state);

@@ -10,6 +10,12 @@ export class RunModel {
   sealedAt: number | undefined;
   ended = false;
   settledAt = 0;
+  /** The names of the objects in its plan. */
+  creates: readonly string[] = [];
+  hasMutated = false;
+  isCleared = false;
+  wasSpent = false;
+  wasRejected = false;
   private readonly settlements = new Set<string>();
   private readonly reports = new Set<string>();
   /** The addresses that it has an open doubt about. */
@@ -18,6 +24,7 @@ export class RunModel {
   constructor(
     readonly id: string,
     readonly state: StateModel,
+    readonly actor: string,
   ) {}
 
   get isOver(): boolean {
@@ -32,6 +39,10 @@ export class RunModel {
 
   /** `records` are those of a RecordsStored, as the store gives them back. */
   apply({ type, data }: Change, records: readonly unknown[]): void {
+    this.hasMutated ||= type === 'CallStarted';
+    this.isCleared ||= type === 'ApplyCleared';
+    this.wasSpent ||= type === 'ApprovalSpent';
+    this.wasRejected ||= type === 'RunRejected';
     if (type === 'RecordsStored') {
       const expected = this.sent.slice(this.stored, this.stored + data.count);
       assert(

@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import type { DocumentRef } from '#core';
+import { ProtectionModel } from './protection-model.js';
 import { parseState, type StateFile } from './state-file.js';
 
 export interface Version {
@@ -41,6 +42,7 @@ export class StateModel {
   readonly versions: Version[] = [];
   readonly rejected: (Version & { readonly reason: string })[] = [];
   readonly moments: Moment[] = [{ version: 0, rejected: 0 }];
+  readonly protection = new ProtectionModel();
 
   constructor(readonly name: string) {}
 

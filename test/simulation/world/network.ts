@@ -2,6 +2,7 @@ import assert from 'node:assert';
 import { requireWithinRun, type Principal } from '#core';
 import { runTokenAuthenticator } from '#features/runs';
 import type { Command } from '../commands/command.js';
+import { isWriter } from '../model/protection-model.js';
 import { isFault, type Services } from './server.js';
 import type { World } from './world.js';
 
@@ -15,7 +16,7 @@ export interface Reply<Result> {
 
 async function callerOf({ ledger }: Services, command: Command<unknown>): Promise<Principal> {
   const { actor, run } = command.sender;
-  if (!run) return { actor, role: 'admin', scope: '*' };
+  if (!run) return { actor, role: isWriter(actor) ? 'writer' : 'admin', scope: '*' };
   const caller = await runTokenAuthenticator(ledger)(run.token);
   assert(caller, 'The token of a run that had started was not recognised.');
   requireWithinRun(caller, { state: command.state.name, isDeposit: command.isDeposit ?? false });
@@ -40,7 +41,8 @@ async function serve<Result>(
       world.note('setAside', command.state.name);
       return {};
     }
-    if (error.code !== 'run_fenced' && !command.refusals?.[error.code]) throw error;
+    if (!['run_fenced', 'state_protected'].includes(error.code) && !command.refusals?.[error.code])
+      throw error;
     reply = { refused: error.code };
   }
   world.note(`${command.name} ${reply.refused ?? 'ok'}`, `${command.state.name} ${command.sender.actor}`);

@@ -26,6 +26,8 @@ export class World {
   readonly hasReadModels: boolean;
   /** They make most of the store's calls, so only some of the seeds with read models have them. */
   readonly hasReactors: boolean;
+  /** Some of the others go on with a state protected. */
+  readonly hasProtection: boolean;
   weather: Weather;
   /** The real store, free of faults. */
   store!: EventStore;
@@ -44,6 +46,7 @@ export class World {
     this.weather = chooseWeather(this.random);
     this.hasReadModels = seed % 4 === 0;
     this.hasReactors = seed % 12 === 0;
+    this.hasProtection = this.hasReadModels && !this.hasReactors;
     this.oldKey = this.random.bytes(32);
     this.newKey = this.random.chance(0.25) ? this.random.bytes(32) : undefined;
   }
