@@ -53,6 +53,7 @@ const TOOL_SETS = {
   },
   // Its package needs an engine, and would otherwise fetch the newest.
   terragrunt: { programs: ['terragrunt'], packages: ['terragrunt=1.0.6', 'terraform=1.15.5'] },
+  pipelines: { programs: ['actionlint', 'opa'], packages: ['actionlint=1.7', 'opa=1.17'] },
   firefox: { programs: ['firefox', 'geckodriver'], packages: ['firefox=157', 'geckodriver=0.37'] },
   'query-peers': { programs: ['jq', 'duckdb'], packages: ['jq=1.8', 'duckdb-cli=1.5'] },
   ...Object.fromEntries(
@@ -65,7 +66,7 @@ const TOOL_SETS = {
 
 const SETS_WITH_PROVIDERS = ['base', 'heavy'];
 
-/** @typedef {'base' | 'heavy' | 'terragrunt' | 'firefox' | 'query-peers' | keyof typeof OLDER_ENGINES} ToolSet */
+/** @typedef {'base' | 'heavy' | 'terragrunt' | 'pipelines' | 'firefox' | 'query-peers' | keyof typeof OLDER_ENGINES} ToolSet */
 
 /**
  * Installs what is not there yet and returns the programs that are still missing.
@@ -101,7 +102,7 @@ export function describeMissing(programs) {
 export function findTool(program) {
   const older = program in OLDER_ENGINES && installedPrefix(program);
   if (older) return path.join(older, 'bin', OLDER_ENGINES[program].program);
-  const sets = [...SETS_WITH_PROVIDERS, 'terragrunt', 'firefox', 'query-peers'];
+  const sets = [...SETS_WITH_PROVIDERS, 'terragrunt', 'pipelines', 'firefox', 'query-peers'];
   const folders = installedPrefixes(sets).map((prefix) => path.join(prefix, 'bin'));
   return findIn(folders, program) ?? findOnPath(program);
 }

@@ -1,5 +1,5 @@
 import { OLDER_ENGINES } from '../tools.js';
 
 export const toolSets = process.env.TFLEDGER_TEST_FULL
-  ? ['base', 'heavy', 'terragrunt', 'firefox', ...Object.keys(OLDER_ENGINES)]
-  : ['base'];
+  ? ['base', 'pipelines', 'heavy', 'terragrunt', 'firefox', ...Object.keys(OLDER_ENGINES)]
+  : ['base', 'pipelines'];
