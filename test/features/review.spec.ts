@@ -104,6 +104,13 @@ describe('who must approve', () => {
     expect((await approve(id, 'second@example.com')).status).toBe('approved');
   });
 
+  it('is not someone whose name only Unicode would lower to the same', async () => {
+    await protect({ approvers: ['kim@example.com'] });
+    await expect(approve(await planned(), '\u212aim@example.com')).rejects.toEqual(
+      failure('not_an_approver'),
+    );
+  });
+
   it('is never only the required one, though anyone else counts', async () => {
     await protect({ required: ['opa'] });
     expect((await approve(await planned(), 'opa')).missing).toEqual(['1 approval']);

@@ -1,5 +1,6 @@
 import type { Protect, Protection } from '#contract';
 import type { Principal } from '#core';
+import { normalEmail } from '#features/access';
 import type { Ledger } from '#store';
 import {
   covering,
@@ -23,7 +24,7 @@ export async function protectionsOf(ledger: Ledger, state: string): Promise<Save
 
 const canonical = (name: string): string => name.trim().normalize('NFC');
 const distinct = (actors: readonly string[] = []): string[] => [
-  ...new Set(actors.map((actor) => canonical(actor).toLowerCase())),
+  ...new Set(actors.map((actor) => normalEmail(canonical(actor)))),
 ];
 
 export async function protect(

@@ -1,4 +1,5 @@
 import { inScope } from '#core';
+import { normalEmail } from '#features/access';
 import type { StoredVerdict } from '#features/runs';
 import type { Demands } from './protections.js';
 
@@ -13,10 +14,9 @@ export interface Panel {
 
 /** People do not agree with their identity provider on the case of an address. */
 const isNamed = (globs: readonly string[], actor: string): boolean =>
-  globs.some((glob) => inScope(glob.toLowerCase(), actor.toLowerCase()));
+  globs.some((glob) => inScope(normalEmail(glob), normalEmail(actor)));
 
-const isPlanner = ({ planner }: Panel, actor: string): boolean =>
-  planner.toLowerCase() === actor.toLowerCase();
+const isPlanner = ({ planner }: Panel, actor: string): boolean => normalEmail(planner) === normalEmail(actor);
 
 const isRequired = ({ protections }: Panel, actor: string): boolean =>
   protections.some(({ required }) => isNamed(required, actor));
