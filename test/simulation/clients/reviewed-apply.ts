@@ -59,7 +59,7 @@ async function rollBack(world: World, on: Envelope): Promise<void> {
   if (versions[0]?.file && versions.at(-1)?.file) await send(world, rollback(on, 1));
 }
 
-/** Protects a state as the other clients left it, locks and all, and then has writers try every way to a version. */
+/** Protects a state as the other clients left it, locks and all, and then has writers try every way to a version. Its admin still edits it. */
 export async function runProtected(world: World): Promise<void> {
   const { random } = world;
   const state = world.model.states[0]!;
@@ -73,4 +73,5 @@ export async function runProtected(world: World): Promise<void> {
     }
   };
   await Promise.all([reviewedApply(world, reviewer!), unapproved()]);
+  await rollBack(world, { sender: { actor: 'owner' }, state });
 }
