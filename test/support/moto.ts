@@ -1,4 +1,7 @@
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { tempDir } from './cleanup.js';
+import { serveOnLoopback } from './network.js';
 import { type Env, Program } from './process.js';
 import { requireTool } from './tools.js';
 
@@ -26,4 +29,30 @@ export async function startMoto(): Promise<Moto> {
       AWS_EC2_METADATA_DISABLED: 'true',
     },
   };
+}
+
+/**
+ * Now and then one of moto's answers is lost, and the engine repeats the call, which then fails on its own lock.
+ * This relay gives a repeated call the first one's answer. Returns its URL.
+ */
+export async function answeringOnce(moto: Moto): Promise<string> {
+  const answers = new Map<unknown, Promise<{ status: number; body: string }>>();
+  const relay = async ({ headers }: IncomingMessage, body: string) => {
+    const passed = ['authorization', 'content-type', 'x-amz-target'].map((name) => [
+      name,
+      String(headers[name]),
+    ]);
+    const answer = await fetch(moto.url, { method: 'POST', headers: Object.fromEntries(passed), body });
+    return { status: answer.status, body: await answer.text() };
+  };
+  const { url } = await serveOnLoopback((request, response) => {
+    const call = request.headers['amz-sdk-invocation-id'] ?? request;
+    text(request)
+      .then((body) => answers.get(call) ?? answers.set(call, relay(request, body)).get(call)!)
+      .then(({ status, body }) =>
+        response.writeHead(status, { 'content-type': 'application/x-amz-json-1.0' }).end(body),
+      )
+      .catch(() => response.destroy());
+  });
+  return url;
 }

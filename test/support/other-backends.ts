@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import pg from 'pg';
 import { onCleanup, tempDir } from './cleanup.js';
-import { startMoto, type Moto } from './moto.js';
+import { answeringOnce, startMoto, type Moto } from './moto.js';
 import { Postgres } from './postgres.js';
 import type { Env } from './process.js';
 
@@ -81,7 +81,11 @@ export async function startS3(locks: 'file' | 'dynamodb' = 'file'): Promise<Othe
     locks === 'file' ? { use_lockfile: true } : { dynamodb_table: LOCK_TABLE };
   return {
     moto,
-    env: { ...moto.env, AWS_REGION: S3_SETTINGS.region },
+    env: {
+      ...moto.env,
+      AWS_REGION: S3_SETTINGS.region,
+      ...(locks === 'dynamodb' && { AWS_ENDPOINT_URL_DYNAMODB: await answeringOnce(moto) }),
+    },
     block: (key) =>
       backendBlock('s3', {
         ...S3_SETTINGS,
