@@ -40,6 +40,14 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   );
 }
 
+/** For `catch`: what to go on with when the server is older than the route. Any other failure stands. */
+export function onOlderServer<Value>(fallback: Value): (error: unknown) => Value {
+  return (error) => {
+    if (hasCode(error, 'unknown_route')) return fallback;
+    throw error;
+  };
+}
+
 /** For a reading whose failure, whatever its cause, only means that there is nothing to be had. */
 export function orUndefined<Value>(read: () => Value): Value | undefined {
   try {

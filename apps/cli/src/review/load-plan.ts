@@ -1,6 +1,6 @@
 import type { LedgerClient } from '#client';
 import { runPage, type Review, type RunDetail } from '#contract';
-import { hasCode } from '#core';
+import { onOlderServer } from '#core';
 import type { Connection } from '../connection.js';
 import type { PlanForReview } from './markdown.js';
 
@@ -9,12 +9,7 @@ export async function reviewOf(
   { review }: LedgerClient,
   { id, recorded }: RunDetail,
 ): Promise<Review | undefined> {
-  return recorded
-    ? review.get(id).catch((error: unknown) => {
-        if (!hasCode(error, 'unknown_route')) throw error;
-        return undefined;
-      })
-    : undefined;
+  return recorded ? review.get(id).catch(onOlderServer(undefined)) : undefined;
 }
 
 export async function loadPlanForReview(

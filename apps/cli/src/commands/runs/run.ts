@@ -9,7 +9,7 @@ import type {
   RunDetail,
   RunOutputChange,
 } from '#contract';
-import { hasCode, stringifyJson } from '#core';
+import { onOlderServer, stringifyJson } from '#core';
 import { withLedger } from '../../connection.js';
 import { keptRecoveries } from '../../kept-recoveries.js';
 import { revealOption, stateCommand, wholeNumber, type StateOptions } from '../../options.js';
@@ -59,14 +59,7 @@ async function loadRun(client: LedgerClient, id: string, options: RunOptions): P
   if (!run.recorded) return { ...run, plannedChanges: [], plannedOutputs: [], calls: [], recoveries: [] };
   const [plannedChanges, plannedOutputs, review, calls, recoveries] = await Promise.all([
     runs.changes(run.id, { reveal }).all(),
-    // An older server does not list them.
-    runs
-      .outputs(run.id, { reveal })
-      .all()
-      .catch((error: unknown) => {
-        if (!hasCode(error, 'unknown_route')) throw error;
-        return [];
-      }),
+    runs.outputs(run.id, { reveal }).all().catch(onOlderServer([])),
     reviewOf(client, run),
     runs.calls(run.id, callQuery(options)).all(),
     keptRecoveries(client, run.id),

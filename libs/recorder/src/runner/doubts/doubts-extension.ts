@@ -1,5 +1,5 @@
 import type { DoubtEvidence } from '#contract';
-import { hasCode, LedgerError } from '#core';
+import { LedgerError, onOlderServer } from '#core';
 import type { PlanApproved, RunCommand } from '#recording';
 import type { Plan } from '#terraform';
 import { withPlanVariables } from '../directory/plan-variables.js';
@@ -26,14 +26,10 @@ function tell(settings: RunSettings, heading: string, lines: readonly string[]):
   notify(settings, [heading, ...lines.map((line) => `  ${printable(line)}`)].join('\n'));
 }
 
-async function openDoubts({ settings, recording }: Job): Promise<DoubtEvidence[]> {
-  try {
-    return await recording.asRun(({ doubts }) => doubts.evidence(settings.ledger.state).all());
-  } catch (error) {
-    // An older server keeps none.
-    if (hasCode(error, 'unknown_route')) return [];
-    throw error;
-  }
+function openDoubts({ settings, recording }: Job): Promise<DoubtEvidence[]> {
+  return recording
+    .asRun(({ doubts }) => doubts.evidence(settings.ledger.state).all())
+    .catch(onOlderServer([]));
 }
 
 function listDoubts(settings: RunSettings, open: readonly DoubtEvidence[]): void {

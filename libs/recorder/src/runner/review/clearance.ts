@@ -1,5 +1,5 @@
 import { approvalRequired, demandsOf, type ApplyClearance, type Protection } from '#contract';
-import { hasCode, LedgerError } from '#core';
+import { hasCode, LedgerError, onOlderServer } from '#core';
 import type { Job } from '../job.js';
 import { persistently } from '../persistently.js';
 import { notify, notifyOfOutside, type RunExtension } from '../settings.js';
@@ -27,11 +27,7 @@ export function isRefusalOfReview(error: unknown): boolean {
 function protectionsOf({ recording, settings }: Job): Promise<Protection[]> {
   return recording
     .asRun(({ protections }) => protections.of(settings.ledger.state).all())
-    .catch((error: unknown) => {
-      // An older server has none.
-      if (hasCode(error, 'unknown_route')) return [];
-      throw error;
-    });
+    .catch(onOlderServer([]));
 }
 
 const asksForApproval = ({ approvals, required }: Protection): boolean => approvals + required.length > 0;
