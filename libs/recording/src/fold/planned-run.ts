@@ -44,11 +44,8 @@ export class PlannedRun {
       from === to || this.prior.at(from).length > 0 ? [] : [{ from, to }],
     );
     this.configuration = new Configuration(plan.modules);
-    for (const change of this.changes.values()) {
-      const { module = '', source = '', alias } = parseProviderAddress(change.provider) ?? {};
-      const modulePrefix = module && `${module}.`;
-      this.configuration.useProvider(withoutKeys(change.address), { modulePrefix, source, alias });
-    }
+    for (const { address, provider } of this.changes.values())
+      this.configuration.useProvider(withoutKeys(address), provider);
     this.createdFirst = this.configuration.createdBeforeDestroyed();
   }
 

@@ -37,7 +37,7 @@ describe('the dependencies of a resource', () => {
       '': `terraform {\n required_providers {\n k = { source = "acme/kube" }\n }\n}
            provider "k" {\n alias = "eu"\n host = t.a.id\n}\nresource "t" "user" {}\n${TARGETS}`,
     });
-    configuration.useProvider('t.user', { modulePrefix: '', source: 'example.com/acme/kube', alias: 'eu' });
+    configuration.useProvider('t.user', 'provider["example.com/acme/kube"].eu');
     expect(configuration.dependenciesOf('t.user')).toEqual(['t.a']);
   });
 });

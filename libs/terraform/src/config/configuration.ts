@@ -1,5 +1,5 @@
 import { getOrAdd } from '#core';
-import { parseProviderSource, withoutHost } from '../addresses/provider.js';
+import { parseProviderAddress, parseProviderSource, withoutHost } from '../addresses/provider.js';
 import type { HclToken } from './hcl-tokens.js';
 import { inputsIn, type FileInput, type Input } from './inputs.js';
 import { blocksAt, outlineOf, traversalsIn, type OutlineBlock } from './outline.js';
@@ -23,6 +23,10 @@ const RESOURCE_PREFIXES = new Map([
   ['ephemeral', 'ephemeral.'],
 ]);
 const MODULE_META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on']);
+const OUTPUT_OF_CALL = /^((?:module\.[^.]+\.)*module\.[^.]+)\.output\.[^.]+$/;
+
+/** The one node of all `import` blocks. */
+export const IMPORTS_NODE = 'import';
 
 const textOf = (tokens: readonly HclToken[] | undefined): string =>
   (tokens ?? []).map((token) => token.text).join('');
@@ -76,14 +80,26 @@ export class Configuration {
         for (const block of outlineOf(name, source).blocks) this.addBlock(prefix, block);
       }
     }
+    // In `module.a.web.url`, `web` may be a key of `for_each`, and so no output.
+    for (const node of [...this.needs.values()].flatMap((needed) => [...needed])) {
+      const call = OUTPUT_OF_CALL.exec(node)?.[1];
+      if (call !== undefined && !this.needs.has(node)) this.link(node, call);
+    }
   }
 
   /** Makes a resource depend on what its provider's configuration refers to. The plan tells which that is. */
-  useProvider(resource: string, provider: ProviderUse): void {
-    for (const node of this.nodesOf(provider)) this.link(resource, node);
+  useProvider(resource: string, providerAddress: string): void {
+    const { module = '', source = '', alias } = parseProviderAddress(providerAddress) ?? {};
+    for (const node of this.nodesOf({ modulePrefix: module && `${module}.`, source, alias }))
+      this.link(resource, node);
   }
 
-  /** Every resource that this one depends on, directly or not, sorted. */
+  /** For a resource whose provider no plan names. */
+  useAnyProvider(resource: string): void {
+    for (const node of this.providers) this.link(resource, node);
+  }
+
+  /** Every resource that this one, or any other node, depends on, directly or not, sorted. */
   dependenciesOf(resource: string): string[] {
     return [...this.reach([resource])].filter((node) => node !== resource && this.resources.has(node)).sort();
   }
@@ -170,6 +186,8 @@ export class Configuration {
           `${prefix}action.${block.labels.join('.')}#block`,
           expressionsOf(block),
         );
+      case 'import':
+        return this.addReferences(prefix, IMPORTS_NODE, expressionsOf(block));
       case 'removed':
         return this.addAttributes(prefix, prefix + textOf(block.attributes.get('from')), block);
       case 'module':

@@ -37,6 +37,7 @@ const JSON_BLOCKS: Readonly<Record<string, Readonly<Record<string, number>>>> = 
     output: 1,
     provider: 1,
     variable: 1,
+    import: 0,
     locals: 0,
     removed: 0,
     terraform: 0,
