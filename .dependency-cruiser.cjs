@@ -39,7 +39,7 @@ const INDEX = '^libs/([^/]+/src|features/[^/]+|contract/src/client)/index\\.ts$'
 
 /** These hold only types and import nothing of Node, so the client's declarations can refer to them. */
 const SHARED_TYPES =
-  '^libs/(recording/src/(records|comparing/difference)|terraform/src/(graph/model|values/value-path))\\.ts$';
+  '^libs/(recording/src/(records|partial-refresh|comparing/difference)|terraform/src/(graph/model|values/value-path))\\.ts$';
 
 const OWNER = '^((?:libs/features|libs|apps)/[^/]+)/';
 

@@ -90,13 +90,13 @@ const program = new Command('npm run bench --')
   .addOption(
     new Option(
       '--only <words...>',
-      "of the recorder's rows, those that fit every word; of the estate's and the query's, these parts",
+      "of the recorder's and the quick plan's rows, those that fit every word; of the estate's and the query's, these parts",
     ).choices([...Object.keys(ESTATE_PARTS), 'type', 'memory', 'api', 'aws', 'local', ...ENGINES]),
   )
   .parse();
 
 const selected = program.args.length > 0 ? program.args : available;
-const needsMoto = selected.includes('recorder') || selected.includes('mirror');
+const needsMoto = ['recorder', 'quick', 'mirror'].some((name) => selected.includes(name));
 const missing = installTools([
   'base',
   ...(needsMoto ? (['heavy'] as const) : []),

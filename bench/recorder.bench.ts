@@ -9,18 +9,14 @@ import {
   type Finished,
   Ledger,
   PROJECT_ROOT,
-  RestApi,
-  restapiRequirement,
   startMoto,
-  tempDir,
   type Workspace,
 } from '../test/support/index.js';
 import { settle } from './support/backend.js';
 import { type BenchOptions, type Comparison, count } from './support/benchmark.js';
 import { interleave, timeMs } from './support/measure.js';
+import { engineEnv, oneEditAmong } from './support/one-edit.js';
 
-/** The tap turns these off by itself, which would flatter it. */
-const SDK_LOGS_OFF = { TF_LOG_SDK: 'off', TF_LOG_SDK_PROTO: 'off', TF_LOG_SDK_FRAMEWORK: 'off' };
 const API_DELAY_MS = 200;
 /** For the rows whose samples take half a minute or more. */
 const MAX_SLOW_ROUNDS = 3;
@@ -53,34 +49,8 @@ function compareApplies(
   });
 }
 
-const things = (size: number, firstColour: string): string => `resource "restapi_object" "thing" {
-  count = ${size}
-  path  = "/things"
-  data  = jsonencode({ id = "thing-\${count.index}", colour = count.index == 0 ? "${firstColour}" : "red" })
-}`;
-
-/** Copies the one applied object, in the state and in the API, which is much quicker than applying them all. */
-async function multiply(ledger: Ledger, state: string, api: RestApi, size: number): Promise<void> {
-  const file = JSON.parse((await ledger.readState(state)).toString());
-  const [resource] = file.resources;
-  const first = JSON.stringify(resource.instances[0]);
-  for (let index = 1; index < size; index++) {
-    const id = `thing-${index}`;
-    resource.instances.push({ ...JSON.parse(first.replaceAll('thing-0', id)), index_key: index });
-    api.objects.set(id, { ...api.objects.get('thing-0'), id });
-  }
-  await ledger.writeState(state, JSON.stringify({ ...file, serial: file.serial + 1 }, null, 2));
-  await settle(ledger, state);
-}
-
 const planBehindApi: Row = async ({ ledger, engine, env, size, rounds }) => {
-  const [api, state] = [await RestApi.start(), crypto.randomUUID()];
-  const files = { 'providers.tf': restapiRequirement() + api.provider(), 'main.tf': things(1, 'red') };
-  const workspace = ledger.workspace(engine, state, files, env);
-  await workspace.init();
-  await workspace.apply();
-  await multiply(ledger, state, api, size);
-  workspace.write({ 'main.tf': things(size, 'blue') });
+  const { api, state, workspace } = await oneEditAmong(size, ledger, engine, env);
   api.delay({}, API_DELAY_MS);
 
   const sample = (plan: () => Promise<Finished>) => async (): Promise<number> => {
@@ -143,8 +113,7 @@ export default async function* ({
   );
   const ledger = await Ledger.start();
   for (const { engine, measure } of chosen) {
-    // As on a machine that has run tfledger before, schemas are cached after the first round.
-    const env = { ...SDK_LOGS_OFF, XDG_CACHE_HOME: tempDir('cache') };
+    const env = engineEnv();
     yield {
       ...(await measure({ ledger, engine, env, size, rounds })),
       unit: 'ms',

@@ -24,7 +24,7 @@ export interface BenchOptions {
 /** One figure beside its peer's, from the same run. */
 export interface Comparison {
   what: string;
-  unit: 'ms' | 'kB' | 'MB' | 'states';
+  unit: 'ms' | 'kB' | 'MB' | 'states' | 'calls';
   ours: number;
   peerName: string;
   peer: number;

@@ -230,6 +230,7 @@ export const ROUTES: Record<string, Row> = {
 
   'GET /api/v1/states/:state/drift': QUERY,
   'GET /api/v1/states/:state/drift/events': QUERY,
+  'GET /api/v1/states/:state/drift/seen': QUERY,
   'GET /api/v1/drift': { ...LIST, prepare: withDrift },
   'POST /api/v1/states/:state/drift/accept': {
     roles: WRITERS,

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { LedgerClient } from '#client';
+import { parseDurationMs } from '#core';
 import type { NotTheApprovedPlan } from '#recorder';
 import { noReadBackOption, noTapOption, overrideOption, stateCommand } from './options.js';
 import { remark } from './output/terminal.js';
@@ -46,6 +47,15 @@ export function engineCommand(name: Name, description: string): Command {
     .action((given: string[], options: EngineOptions, command: Command) =>
       run(name, given, options, command),
     );
+  if (name !== 'destroy')
+    engine
+      .option('--quick', 'read only the objects that the plan changes, and those that they depend on')
+      .option('--no-quick', 'read every object, whatever tfledger.yaml says')
+      .option(
+        '--max-age <duration>',
+        'in a quick plan, also read what was last seen longer ago, such as 1d',
+        parseDurationMs,
+      );
   if (name === 'plan')
     return engine.option('--run-id-file <file>', "write the run's id to this file, for a later step");
   const approved = new Option(

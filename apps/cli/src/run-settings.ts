@@ -14,6 +14,9 @@ export interface RunOptions extends StateOptions {
   /** False with `--no-read-back`. */
   readonly readBack?: boolean;
   readonly override?: string;
+  readonly quick?: boolean;
+  /** In milliseconds. */
+  readonly maxAge?: number;
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -86,6 +89,8 @@ export function runSettings(connection: Connection, options: RunOptions, place: 
     env: process.env,
     tapped: options.tap !== false,
     readsBack: options.readBack,
+    quick: options.quick,
+    maxAgeMs: options.maxAge,
     yes: options.yes,
     override: options.override,
     terminal,

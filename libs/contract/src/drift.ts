@@ -82,6 +82,20 @@ export interface DriftFinding {
   readonly cure?: string;
 }
 
+/**
+ * Why an object may differ from its state. `drift`: it has an open finding. `doubt`: a create in doubt has its address.
+ * `unfinished`: an apply that was to change it did not succeed. `edited`: a rollback or a push last set its values.
+ */
+export type Suspicion = 'drift' | 'doubt' | 'unfinished' | 'edited';
+
+export interface SeenObject {
+  readonly address: string;
+  /** When its provider is last known to have read or written it. Absent if that never happened. */
+  readonly lastSeen?: string;
+  /** A quick plan always reads an object that has one. */
+  readonly suspicion?: Suspicion;
+}
+
 export const driftOperations = {
   listDrift: operation('GET /states/:state/drift', {
     summary: 'Open drift findings, oldest first',
@@ -103,6 +117,12 @@ export const driftOperations = {
       all: flag('Also findings that have ended.'),
     } satisfies FieldsOf<ScopeDriftQuery>,
     result: returns.page<DriftFinding>('DriftFinding'),
+  }),
+  listSeen: operation('GET /states/:state/drift/seen', {
+    summary: 'When each managed object was last seen',
+    needs: 'query',
+    query: PAGING,
+    result: returns.page<SeenObject>('SeenObject'),
   }),
   acceptDrift: operation('POST /states/:state/drift/accept', {
     summary: 'End open findings, and expect their values from now on',
@@ -133,6 +153,11 @@ export class DriftApi {
   /** The same for every state in a scope. */
   inScope(query: ScopeDriftQuery = {}): List<DriftFinding> {
     return this.transport.list(driftOperations.listDriftInScope, query);
+  }
+
+  /** When each managed object of the newest version was last seen. */
+  seen(state: string): List<SeenObject> {
+    return this.transport.list(driftOperations.listSeen, { state });
   }
 
   accept(state: string, request: AcceptDrift): Promise<AcceptedDrift> {

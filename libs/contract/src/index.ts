@@ -15,6 +15,7 @@ export * from './mirrors.js';
 export * from './not-approved.js';
 export * from './operations.js';
 export * from './orphans.js';
+export * from './partial-refresh.js';
 export * from './plan-check-lines.js';
 export * from './protections.js';
 export * from './query-results.js';

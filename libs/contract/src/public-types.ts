@@ -2,6 +2,7 @@
 export type { Grant, Permission, Role } from '#core';
 // These four files import nothing of Node, so a browser's compiler can read them.
 export type * from '../../recording/src/comparing/difference.js';
+export type * from '../../recording/src/partial-refresh.js';
 export type * from '../../recording/src/records.js';
 export type * from '../../terraform/src/graph/model.js';
 export type * from '../../terraform/src/values/value-path.js';

@@ -1,4 +1,5 @@
 import type { JsonValue } from '#core';
+import type { PartialRefresh } from '../../recording/src/partial-refresh.js';
 import type {
   ArtifactKind,
   CallOperation,
@@ -26,6 +27,8 @@ export interface RunEffects {
   readonly plan: 'complete' | 'failed' | 'none';
   /** Whether `-target` or `-exclude` left part of the state out. */
   readonly targeted: boolean;
+  /** How many objects a partial refresh did not read. */
+  readonly unread?: number;
   readonly objects: ChangeCounts;
   /** Outputs that are added, changed or removed. */
   readonly outputs: number;
@@ -93,7 +96,9 @@ export interface RunJob extends RunContext {
 
 export interface RunPlan {
   readonly mode: string;
+  /** False for a partial refresh too. */
   readonly refreshed: boolean;
+  readonly partial?: PartialRefresh;
   readonly targets: readonly string[];
   readonly excludes: readonly string[];
   /** The version that it was made from; 0 for an empty state. */
@@ -237,6 +242,8 @@ export interface RunCall {
   readonly status: CallStatus;
   readonly startedAt: string;
   readonly durationMs?: number;
+  /** Made for a quick plan that was thrown away. Unless it is a read, its values are withheld. */
+  readonly discarded?: boolean;
   /** Until a run's plan says which values are secret, nothing that its providers sent or got is shown. */
   readonly withheld: boolean;
   readonly request?: {

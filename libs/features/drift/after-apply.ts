@@ -115,7 +115,8 @@ function startingPoint(
   if (isOvertaken && finding && !finding.planned) return finding.after;
   const wasRefreshed =
     objects.drift.has(address) ||
-    (recorded.refreshed && (objects.changes.has(address) || !recorded.targeting));
+    ((objects.unread ? !objects.unread.has(address) : recorded.refreshed) &&
+      (objects.changes.has(address) || !recorded.targeting));
   return wasRefreshed ? objects.look(address)?.real : undefined;
 }
 

@@ -13,17 +13,21 @@ async function lookedAt(
   { ledger }: Derivation,
   recorded: RecordedPlan,
   plan: Plan,
+  { unread, prior }: PlannedObjects,
 ): Promise<string[] | undefined> {
   const drifted = plan.drift.map(({ address }) => address);
-  if (!recorded.refreshed || plan.errored || recorded.mode === 'destroy') return drifted;
-  if (!recorded.targeting) return undefined;
+  if (!(recorded.refreshed || unread) || plan.errored || recorded.mode === 'destroy') return drifted;
+  const withDrifted = (addresses: readonly string[]): string[] => [
+    ...new Set([...drifted, ...addresses.filter((address) => !unread?.has(address))]),
+  ];
+  if (!recorded.targeting) return unread && withDrifted([...prior.keys()]);
   const { targets } = await ledger.vaults.getJson<{ targets: string[] }>(recorded.targeting);
   const isTarget = selector(targets.map((target) => target.replace(/^resource\./, '')));
   const targeted =
     targets.length === 0
       ? []
       : plan.prior.filter(({ address }) => isTarget({ address, tainted: false, provider: '-' }));
-  return [...new Set([...drifted, ...[...plan.changes, ...targeted].map(({ address }) => address)])];
+  return withDrifted([...plan.changes, ...targeted].map(({ address }) => address));
 }
 
 /** A plan from another branch tells only what its refresh saw, so that is judged as the last plan that counted would. */
@@ -54,12 +58,12 @@ export async function afterPlan(
   // Another write came before the plan was recorded, so its differences are from a state that is gone.
   if (facts.version !== recorded.version) return [];
   const plan = await runsOf(ledger).plan(json);
-  const looked = await lookedAt(derivation, recorded, plan);
+  const counts = !isFromOtherBranch(tables, run.id);
+  const objects = await plannedObjects(derivation, run, plan, counts);
+  const looked = await lookedAt(derivation, recorded, plan, objects);
   if (looked?.length === 0) return [];
 
-  const counts = !isFromOtherBranch(tables, run.id);
   const normal = counts && recorded.mode === 'normal' && !plan.errored;
-  const objects = await plannedObjects(derivation, run, plan, counts);
   const changes = await DriftChanges.open(derivation);
   const breathe = breathing();
   for (const address of looked ?? new Set([...objects.drift.keys(), ...objects.prior.keys()])) {

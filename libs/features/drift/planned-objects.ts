@@ -27,6 +27,8 @@ export class PlannedObjects {
   readonly changes: ReadonlyMap<string, ResourceChange>;
   readonly drift: ReadonlyMap<string, ResourceChange>;
   readonly prior: ReadonlyMap<string, PriorObject>;
+  /** Set for a partial refresh. */
+  readonly unread: ReadonlySet<string> | undefined;
   private readonly planCalls: ReadonlyMap<string, CallStarted>;
   private readonly types: ReadonlyMap<string, AttributesDescribed['types'][number]>;
   private readonly ignored: AttributesDescribed['ignored'];
@@ -37,6 +39,8 @@ export class PlannedObjects {
   constructor(plan: Plan, records: readonly RunRecord[], declarations = records) {
     [this.changes, this.drift] = [currentByAddress(plan.changes), currentByAddress(plan.drift)];
     this.prior = currentByAddress(plan.prior);
+    const skipped = records.findLast((record) => record.type === 'ReadsSkipped');
+    this.unread = skipped && new Set(skipped.addresses);
     this.planCalls = lastCalls(records, 'plan');
     const described = (among: readonly RunRecord[]): AttributesDescribed | undefined =>
       among.findLast((record) => record.type === 'AttributesDescribed');

@@ -12,9 +12,9 @@ import {
 } from './domain/events.js';
 import { isReal, judgeDrift, overallKind } from './domain/judge.js';
 import { EVERY_ADDRESS, findings, isRealFinding, lastCheckedAt, openFindings } from './findings.js';
+import { READING_OPERATIONS } from './domain/last-seen.js';
+import { unrefreshedRuns } from './unseen-projection.js';
 import { db, SCHEMA } from './tables.js';
-
-const READING_OPERATIONS = ['OperationTypeApply', 'OperationTypeRefresh'];
 
 type Event<Data> = EventContext & { readonly state: string; readonly data: Data };
 
@@ -33,7 +33,10 @@ function lastClean(
     if (superseded && isReal(superseded.kind)) return superseded.last_clean;
     times.push(
       lastWrittenAt(tables, state, versionsWhere(history, 'created')),
-      lastWrittenAt(tables, state, versionsWhere(history, 'updated'), READING_OPERATIONS),
+      lastWrittenAt(tables, state, versionsWhere(history, 'updated'), {
+        operations: READING_OPERATIONS,
+        exceptRuns: unrefreshedRuns(state),
+      }),
     );
   }
   return (
@@ -147,7 +150,7 @@ async function addCheck(
 }
 
 export const driftProjection: Projection = {
-  revision: 2,
+  revision: 3,
   schema: SCHEMA,
 
   async onEvent({ event, position }, context) {

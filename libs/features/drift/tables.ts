@@ -27,6 +27,11 @@ export const SCHEMA = `
   CREATE INDEX standing_baselines ON baselines (state) WHERE standing;
 `;
 
+export const UNSEEN_SCHEMA = `
+  CREATE TABLE unrefreshed_runs (state TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (state, run)) WITHOUT ROWID;
+  CREATE TABLE unfinished_changes (state TEXT NOT NULL, address TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (state, address)) WITHOUT ROWID;
+`;
+
 export interface FindingRow {
   /** Of the event that detected it. */
   position: number;
@@ -72,6 +77,10 @@ export interface DriftTables {
   drift_checks: { state: string; address: string; time: string };
   /** When each run first looked. */
   checking_runs: { run: string; state: string; time: string };
+  /** Their plans did not read every object, so what they wrote of one need not be what it was like. */
+  unrefreshed_runs: { state: string; run: string };
+  /** When an apply that was to change each address last ended without success. */
+  unfinished_changes: { state: string; address: string; time: string };
   baselines: Omit<BaselineRow, 'id'> & { id: Generated<number> };
 }
 

@@ -6,6 +6,8 @@ export { objectsAt, readObjects, type LocatedObject } from './objects-at.js';
 export { placementOf, readRevision, type Revision } from './revision.js';
 export {
   countCurrentObjects,
+  currentObjects,
+  type CurrentObject,
   lastStoredRevision,
   latestRevision,
   positionsThatChanged,

@@ -99,28 +99,65 @@ export function positionsThatChanged(
   return state === undefined ? selected : selected.where('state', '=', state);
 }
 
+/** The revisions that no later one follows, and that did not remove their object. Deposed objects are left out. */
+const current = db
+  .selectFrom('revisions as object')
+  .where('object.deposed', '=', '')
+  .where('object.action', '!=', 'removed')
+  .where((row) =>
+    row.not(
+      row.exists(
+        row
+          .selectFrom('revisions')
+          .select('id')
+          .whereRef('history', '=', 'object.history')
+          .whereRef('previous', '=', 'object.id'),
+      ),
+    ),
+  );
+
+/** A current object, with the versions that made it and that last changed it. */
+export interface CurrentObject extends Pick<
+  Revision,
+  'id' | 'history' | 'address' | 'provider' | 'action' | 'version'
+> {
+  readonly firstVersion: number;
+}
+
+/** A page of what a state holds now, without opening it. Outputs are among them. */
+export function currentObjects(
+  tables: Tables,
+  state: string,
+  page: { after: number; limit: number },
+): CurrentObject[] {
+  return tables.all(
+    current
+      .where('object.state', '=', state)
+      .innerJoin('revisions as first', 'first.id', 'object.history')
+      .select([
+        'object.id',
+        'object.history',
+        'object.address',
+        'object.provider',
+        'object.action',
+        'object.version',
+      ])
+      .select('first.version as firstVersion')
+      .where('object.id', '>', page.after)
+      .orderBy('object.id')
+      .limit(page.limit),
+  );
+}
+
 /** Counts objects that a state holds now, without opening it: the tainted ones, or those at some addresses. */
 export function countCurrentObjects(
   tables: Tables,
   state: string,
   which: 'tainted' | Expression<{ address: string }>,
 ): number {
-  const query = db
-    .selectFrom('revisions as object')
+  const query = current
+    .where('object.state', '=', state)
     .select(({ fn }) => fn.countAll<number>().as('count'))
-    .where((row) => row.and({ state, deposed: '' }))
-    .where('action', '!=', 'removed')
-    .where(which === 'tainted' ? sql<boolean>`tainted` : sql<boolean>`address IN ${which}`)
-    .where((row) =>
-      row.not(
-        row.exists(
-          row
-            .selectFrom('revisions')
-            .select('id')
-            .whereRef('history', '=', 'object.history')
-            .whereRef('previous', '=', 'object.id'),
-        ),
-      ),
-    );
+    .where(which === 'tainted' ? sql<boolean>`tainted` : sql<boolean>`address IN ${which}`);
   return tables.get(query)?.count ?? 0;
 }

@@ -5,10 +5,11 @@ import {
   type CallAnswer,
   type CallStarted,
   type Diagnostic,
+  type RecordedValue,
   type RunPhase,
   type RunRecord,
 } from '#recording';
-import type { Reader, Shown } from '#redaction';
+import type { Reader, Shown, ShownValue } from '#redaction';
 import { fieldPathOf, printFieldPath } from '#terraform';
 import { RunView } from './run-view.js';
 
@@ -19,6 +20,8 @@ export interface RecordedCall {
   /** The number of its first or its last record, plus one. */
   cursor: number;
   readonly rest: RunRecord[];
+  /** It was made for a quick plan that was thrown away. */
+  discarded?: true;
 }
 
 export function callsOf(records: readonly RunRecord[], byChange = false): RecordedCall[] {
@@ -26,6 +29,7 @@ export function callsOf(records: readonly RunRecord[], byChange = false): Record
   let phase: RunPhase = 'plan';
   records.forEach((record, index) => {
     if (record.type === 'ApplyStarted') phase = 'apply';
+    else if (record.type === 'PlanDiscarded') for (const call of calls.values()) call.discarded = true;
     else if (record.type === 'CallStarted')
       calls.set(record.call, { start: record, phase, cursor: index + 1, rest: [] });
     else if ('call' in record) {
@@ -37,9 +41,9 @@ export function callsOf(records: readonly RunRecord[], byChange = false): Record
   return [...calls.values()].sort((a, b) => a.cursor - b.cursor);
 }
 
-export function isNotable({ start, rest }: RecordedCall): boolean {
+export function isNotable({ start, rest, discarded }: RecordedCall): boolean {
   // These are ours, and no part of the apply. A lookup tries several ways, and most of them fail.
-  if (start.operation === 'lookup' || start.operation === 'read-back') return false;
+  if (discarded || ['lookup', 'read-back', 'verify'].includes(start.operation)) return false;
   return isMutation(start.operation) || rest.some(({ type }) => type !== 'CallSucceeded');
 }
 
@@ -93,7 +97,12 @@ export function diagnosticsOf(view: RunView, answer: CallAnswer | undefined): Di
 }
 
 export function callView(view: RunView, recorded: RecordedCall): Shown<RunCall> {
-  const { start, phase, rest } = recorded;
+  const { start, phase, rest, discarded } = recorded;
+  // The plan that is kept may lack an object of the discarded one, and so its marks.
+  const withheld =
+    !view.knowsValues || (!view.revealed && discarded === true && start.method !== 'ReadResource');
+  const value = (recorded: RecordedValue | undefined): ShownValue | undefined =>
+    withheld ? undefined : view.value(start, recorded);
   const { call, method, operation, provider, alias, resourceType, address, deposed } = start;
   const end = rest.find((record) => record.type === 'CallSucceeded' || record.type === 'CallFailed');
   const answer = end?.object ? end : rest.find((record) => record.type === 'WaitStarted');
@@ -103,9 +112,10 @@ export function callView(view: RunView, recorded: RecordedCall): Shown<RunCall> 
     status: statusOf(recorded, view.isLive),
     startedAt: time(start.at),
     durationMs: end && end.at - start.at,
-    withheld: !view.knowsValues,
-    request: requestView(view, start),
-    response: view.value(start, answer?.object),
+    discarded,
+    withheld,
+    request: withheld ? undefined : requestView(view, start),
+    response: value(answer?.object),
     diagnostics: diagnosticsOf(view, end),
     attemptCount: attemptCount(recorded),
     attempts: rest
@@ -125,12 +135,12 @@ export function callView(view: RunView, recorded: RecordedCall): Shown<RunCall> 
     wait: waitView(view, rest),
     rules: rest
       .filter((record) => record.type === 'RuleApplied')
-      .map(({ rule, path, original }) => ({ rule, path, original: view.value(start, original) })),
+      .map(({ rule, path, original }) => ({ rule, path, original: value(original) })),
   };
 }
 
 function requestView(view: RunView, start: CallStarted): Shown<RunCall>['request'] {
-  if (!start.request || !view.knowsValues) return undefined;
+  if (!start.request) return undefined;
   const { prior, planned, config, importId } = start.request;
   return {
     prior: view.value(start, prior),

@@ -10,12 +10,12 @@ export const effectsProjection: Projection = {
 
   async onEvent({ event }, { tables, ledger }) {
     if (!isRunEvent(event) || event.type !== 'PlanRecorded') return;
-    const { json, targeting } = event.data;
+    const { json, targeting, unread } = event.data;
     const effects = countEffects(json && (await runsOf(ledger).plan(json)), targeting !== undefined);
     tables.run(
       db
         .updateTable('runs')
-        .set({ effects: toJson(effects) })
+        .set({ effects: toJson({ ...effects, unread }) })
         .where('id', '=', event.runId),
     );
   },

@@ -63,7 +63,7 @@ function counted(count: number, one: string, many = `${one}s`): string[] {
 
 /** The one place that may say "no changes" of a run. */
 export function effectsInWords(
-  { plan, targeted, objects, outputs, actions, drift, findings = 0 }: CountedEffects,
+  { plan, targeted, objects, outputs, actions, drift, findings = 0, unread = 0 }: CountedEffects,
   { status, command, versions }: Pick<RunSummary, 'status' | 'command' | 'versions'>,
 ): string {
   if (plan === 'none') return status === 'running' ? 'no plan yet' : 'no plan';
@@ -81,5 +81,6 @@ export function effectsInWords(
       : counted(drift, 'differs from state', 'differ from state')),
   ];
   const nothing = command === 'drift-check' ? 'no differences' : 'no changes';
-  return parts.join(', ') || (targeted ? `${nothing} in its targets` : nothing);
+  const found = parts.join(', ') || (targeted ? `${nothing} in its targets` : nothing);
+  return [found, ...counted(unread, 'not read', 'not read')].join(', ');
 }

@@ -1,5 +1,5 @@
 import type { RunApproval, RunDetail, RunJob, RunPlan, RunSummary } from '#contract';
-import { Remainder, type RunContext } from '#recording';
+import { Remainder, type PartialRefresh, type RunContext } from '#recording';
 import type { Reader } from '#redaction';
 import type { Ledger } from '#store';
 import { reportedCycle } from '#terraform';
@@ -72,15 +72,28 @@ async function jobsOf(ledger: Ledger, view: RunView): Promise<RunJob[]> {
   return jobs;
 }
 
+/** A record may hold more than was checked. */
+function partialOf({
+  by,
+  objects,
+  unread,
+  neverSeen,
+  oldestSeen,
+  newestSeen,
+}: PartialRefresh): PartialRefresh {
+  return { by, objects, unread, neverSeen, oldestSeen, newestSeen };
+}
+
 function planOf({ events, records, plan }: RunView): RunPlan | undefined {
   const event = events.findLast((candidate) => candidate.type === 'PlanRecorded');
   const record = records.findLast((candidate) => candidate.type === 'PlanRecorded');
   if (!event || !record) return undefined;
-  const { mode, refreshed, targets, excludes = [] } = record;
+  const { mode, refreshed, partial, targets, excludes = [] } = record;
   const { version } = event.data;
   return {
     mode,
     refreshed,
+    partial: partial && partialOf(partial),
     targets,
     excludes,
     version,

@@ -15,8 +15,8 @@ function squeezed(text: string): string {
 
 /** Finds what failed with an error: by its address, or else by words that only one call was answered with. */
 function originFinder({ records, plan, run, isLive }: RunView): (error: Diagnostic) => Origin | undefined {
-  const calls = callsOf(records).filter((call) =>
-    ['failed', 'in-doubt', 'not-sent'].includes(statusOf(call, isLive)),
+  const calls = callsOf(records).filter(
+    (call) => !call.discarded && ['failed', 'in-doubt', 'not-sent'].includes(statusOf(call, isLive)),
   );
   const tasks = tasksOf(records, plan, run.head.job.tapped).filter(({ outcome }) => outcome === 'failed');
   const callWithWords = (error: Diagnostic): number | undefined => {

@@ -29,7 +29,7 @@ export class RunView {
     readonly run: LoadedRun,
     readonly reader: StateReader,
     { content, redactor }: Opened<RunHistory & { readonly plan?: Plan }>,
-    private readonly revealed: boolean,
+    readonly revealed: boolean,
   ) {
     ({ events: this.events, records: this.records, plan: this.plan } = content);
     this.redactor = redactor;

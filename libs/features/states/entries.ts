@@ -34,7 +34,7 @@ export function outputName({ address }: Placement): string {
   return address.slice(OUTPUT_PREFIX.length);
 }
 
-export function isOutput(placement: Placement | undefined): boolean {
+export function isOutput(placement: Pick<Placement, 'address' | 'provider'> | undefined): boolean {
   return placement?.provider === '' && placement.address.startsWith(OUTPUT_PREFIX);
 }
 

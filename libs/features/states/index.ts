@@ -66,6 +66,7 @@ export {
   lastOpaqueVersion,
   lastReadable,
   lastWrittenAt,
+  originOfVersion,
   versionThen,
   versionsOfRun,
   versionsWithSerial,

@@ -2,7 +2,7 @@ import { sql, type Expression } from 'kysely';
 import type { Authorship } from '#contract';
 import { LedgerError } from '#core';
 import { fromJson, precompiled, type Tables } from '#store';
-import { APPLY_OPERATION, operationName, type VersionFacts } from './domain/events.js';
+import { APPLY_OPERATION, operationName, type VersionEvent, type VersionFacts } from './domain/events.js';
 import { db, type VersionRow } from './tables.js';
 
 const versionRow = precompiled(({ state, version }: { state: string; version: number }) =>
@@ -172,12 +172,25 @@ export function versionsOfRun(tables: Tables, run: string): number[] {
   return tables.column(db.selectFrom('versions').select('version').where('run', '=', run).orderBy('version'));
 }
 
-/** When the last of these versions was made; with `operations`, the last that was made under one of those. */
+/** What made a version. */
+export function originOfVersion(
+  tables: Tables,
+  state: string,
+  version: number,
+): { time: string; event: VersionEvent; run: string | null } {
+  const { time, event, run } = rowOfVersion(tables, state, version);
+  return { time, event: fromJson(event), run };
+}
+
+/**
+ * When the last of these versions was made. With `by`, the last that was made under one of those operations, and by
+ * none of those runs.
+ */
 export function lastWrittenAt(
   tables: Tables,
   state: string,
   versions: Expression<{ version: number }>,
-  operations?: readonly string[],
+  by?: { readonly operations: readonly string[]; readonly exceptRuns: Expression<{ run: string }> },
 ): string | undefined {
   let query = db
     .selectFrom('versions')
@@ -186,6 +199,9 @@ export function lastWrittenAt(
     .where(sql<boolean>`version IN ${versions}`)
     // Such a version's time is only when it was found.
     .where(sql<boolean>`NOT (${IS_OUTSIDE} AND event -> '$.data.copy.listed' IS NULL)`);
-  if (operations) query = query.where(sql`event ->> '$.data.operation'`, 'in', operations);
+  if (by)
+    query = query
+      .where(sql`event ->> '$.data.operation'`, 'in', by.operations)
+      .where(sql<boolean>`(run IS NULL OR run NOT IN ${by.exceptRuns})`);
   return tables.get(query)?.time ?? undefined;
 }

@@ -13,6 +13,7 @@ export * from './fold/merge.js';
 export * from './fold/planned-run.js';
 export * from './fold/recover.js';
 export * from './mutations.js';
+export type * from './partial-refresh.js';
 export * from './read-batch.js';
 export * from './records.js';
 export * from './remainder.js';

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { hasCode, isJsonObject, LedgerError, parseJson, type JsonObject } from '#core';
 import { parsePathPattern, parseTarget } from '#terraform';
+import type { PartialRefresh, PlanDiscarded, ReadsSkipped } from './partial-refresh.js';
 import type * as Stored from './records.js';
 import { MAX_BATCH_RECORDS } from './records.js';
 
@@ -97,16 +98,29 @@ const request = objectOf<NonNullable<Stored.CallStarted['request']>>()({
   importId: optionalText,
 });
 
+const optionalTime = v.optional(v.pipe(text, v.isoTimestamp()));
+const partialRefresh = objectOf<PartialRefresh>()({
+  by: v.picklist(['quick', 'minimal-refresh']),
+  objects: count,
+  unread: count,
+  neverSeen: count,
+  oldestSeen: optionalTime,
+  newestSeen: optionalTime,
+});
+
 /** A stored record cannot be taken back, so a bad one must not get in. */
 const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omit<Each, 'type' | 'at'>> } = {
   PlanRecorded: recordOf<Stored.PlanRecorded>()({
     mode: v.picklist(['normal', 'destroy', 'refresh-only']),
     refreshed: v.boolean(),
+    partial: v.optional(partialRefresh),
     targets: listOf(text),
     excludes: v.optional(listOf(text)),
     planFileSha256: optionalText,
     files: v.optional(listOf(objectOf<Stored.FileRead>()({ name: text, fingerprint: text }))),
   }),
+  ReadsSkipped: recordOf<ReadsSkipped>()({ addresses: listOf(text) }),
+  PlanDiscarded: recordOf<PlanDiscarded>()({}),
   PlanApproved: recordOf<Stored.PlanApproved>()({
     how: v.picklist(['prompt', 'auto-approve', 'saved-plan', 'resumed', 'no-changes', 'reviewed']),
   }),
@@ -126,6 +140,7 @@ const RECORDS: { readonly [Each in Stored.RunRecord as Each['type']]: Schema<Omi
       'plan',
       'lookup',
       'read-back',
+      'verify',
       'other',
     ]),
     provider: text,

@@ -1,5 +1,6 @@
 import type { JsonObject } from '#core';
 import type { ValuePath } from '../../terraform/src/values/value-path.js';
+import type { PartialRefresh, PlanDiscarded, ReadsSkipped } from './partial-refresh.js';
 
 /** A value that crossed the tap, decoded with the provider's schema. */
 export interface RecordedValue {
@@ -41,7 +42,8 @@ export type RunPhase = 'plan' | 'apply';
 
 /**
  * What a call does. `create`, `update`, `delete` and `invoke` (an action) are the mutations. A `lookup` is
- * tfledger's own, made to look for an object in doubt; so is a `read-back`, made just before or after an apply.
+ * tfledger's own, made to look for an object in doubt; so is a `read-back`, made just before or after an apply,
+ * and a `verify`, which makes up for a read that a quick plan skipped.
  */
 export type CallOperation =
   | 'create'
@@ -54,6 +56,7 @@ export type CallOperation =
   | 'plan'
   | 'lookup'
   | 'read-back'
+  | 'verify'
   | 'other';
 
 interface Timed {
@@ -75,7 +78,9 @@ export interface FileRead {
 export interface PlanRecorded extends Timed {
   readonly type: 'PlanRecorded';
   readonly mode: 'normal' | 'destroy' | 'refresh-only';
+  /** False for a partial refresh too, so that a reader who knows of none takes no object for read. */
   readonly refreshed: boolean;
+  readonly partial?: PartialRefresh;
   readonly targets: readonly string[];
   /** OpenTofu's `-exclude`. */
   readonly excludes?: readonly string[];
@@ -285,6 +290,8 @@ export interface RunFinished extends Timed {
 /** A new kind needs only to be listed here: the server stores kinds that it does not know. */
 export type RunRecord =
   | PlanRecorded
+  | ReadsSkipped
+  | PlanDiscarded
   | PlanApproved
   | ApplyStarted
   | LockSeen

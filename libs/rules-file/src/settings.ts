@@ -2,7 +2,7 @@ import { YamlValue } from './yaml-value.js';
 
 /** The names that each part of the file takes. A test keeps tfledger.schema.json in step with them. */
 export const SETTINGS = {
-  file: ['state', 'retry', 'resources'],
+  file: ['state', 'quick', 'max_age', 'retry', 'resources'],
   retry: ['match', 'on', 'type', 'target', 'retryable', 'attempts', 'backoff', 'max_backoff', 'timeout'],
   on: ['read', 'plan', 'create', 'update', 'delete'],
   resource: ['type', 'target', 'write_only', 'unordered', 'ignore_drift', 'wait_for'],

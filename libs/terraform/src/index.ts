@@ -22,6 +22,7 @@ export * from './graph/model.js';
 export * from './graph/resource-graph.js';
 export * from './graph/view.js';
 export * from './plan/orphans.js';
+export * from './plan/plan-basis.js';
 export * from './plan/plan-file.js';
 export type { Part } from './plan/part.js';
 export * from './plan/plan-parts.js';

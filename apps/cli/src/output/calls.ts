@@ -52,7 +52,9 @@ export function showCall(call: RunCall): string[] {
   return [
     showCallLine(call),
     ...(call.withheld
-      ? indented('Its values are withheld, as the run has no complete plan to say which are secret.')
+      ? indented(
+          `Its values are withheld, as ${call.discarded ? 'its plan was discarded, and only that could' : 'the run has no complete plan to'} say which are secret.`,
+        )
       : []),
     ...showJson('Prior', request?.prior),
     ...showJson('Configured', request?.config),

@@ -1,4 +1,11 @@
-import type { RunApproval, RunChange, RunDetail, RunPlan, RunSummary } from '#contract';
+import {
+  partialRefreshInWords,
+  type RunApproval,
+  type RunChange,
+  type RunDetail,
+  type RunPlan,
+  type RunSummary,
+} from '#contract';
 import { showObject } from './changes.js';
 import { table } from './table.js';
 import { showTime } from './terminal.js';
@@ -93,6 +100,7 @@ export function showRunFacts(run: RunDetail): string[] {
     Engine: engine && [engine.name, engine.version].filter(Boolean).join(' '),
     Providers: providers?.join(', '),
     Plan: effects && effects.text + (plan ? `, from version ${plan.version}` : ''),
+    Refresh: plan?.partial && partialRefreshInWords(plan.partial),
     Planned: plan && (run.planner ? `by ${run.planner}` : 'outside the ledger'),
     Approved: showApproved(run),
     Applied: showApplied(run),

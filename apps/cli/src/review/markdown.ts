@@ -1,4 +1,5 @@
 import {
+  partialRefreshInWords,
   planCheckLines,
   type DriftFinding,
   type PlanCheck,
@@ -95,8 +96,10 @@ function headOf({ run, changes, checks, link }: PlanForReview): string[] {
   const alerts = [
     effects?.plan === 'failed' && 'The plan failed, so what follows is not all that it would do.',
     effects?.targeted && 'The plan is targeted, and leaves part of the state out.',
-    plan?.refreshed === false &&
-      'No refresh is recorded for this plan, so it may not know of outside changes.',
+    plan?.partial
+      ? partialRefreshInWords(plan.partial)
+      : plan?.refreshed === false &&
+        'No refresh is recorded for this plan, so it may not know of outside changes.',
     destructive > 0 &&
       `It destroys, replaces or forgets ${destructive} object${destructive === 1 ? '' : 's'}.`,
     refusing > 0 && 'A blocking check will refuse its apply.',

@@ -1,6 +1,7 @@
 export type * from '../public-types.js';
 export { REDACTED } from '../common.js';
 export { MANUAL_LOCK } from '../locks.js';
+export { partialRefreshInWords } from '../partial-refresh.js';
 export { demandsOf } from '../protections.js';
 export { OVERDUE_SECRET_DAYS, RECENT_REFUSAL_DAYS } from '../states.js';
 export {

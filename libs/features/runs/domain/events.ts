@@ -56,6 +56,8 @@ export interface StoredRecords {
 }
 
 export interface RecordedPlan extends Pick<PlanRecorded, 'mode' | 'refreshed'> {
+  /** Set for a partial refresh: how many objects its ReadsSkipped names. */
+  readonly unread?: number;
   /** The version that the plan was made from. */
   readonly version: number;
   /** Absent when the engine saved no plan. */

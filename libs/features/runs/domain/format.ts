@@ -13,8 +13,8 @@ function describeRunEvent(event: RunEvent): object {
     case 'ArtifactStored':
       return { kind: event.data.kind, changes: event.data.changes };
     case 'PlanRecorded': {
-      const { mode, refreshed, version, targeting } = event.data;
-      return { mode, refreshed, version, targeted: targeting !== undefined };
+      const { mode, refreshed, unread, version, targeting } = event.data;
+      return { mode, refreshed, unread, version, targeted: targeting !== undefined };
     }
     case 'ApplyStarted':
     case 'RunApproved':

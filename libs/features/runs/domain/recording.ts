@@ -105,8 +105,17 @@ function eventOf(
   }
 }
 
-function recordedPlan(head: RunHead, { mode, refreshed }: PlanRecorded, { plan }: BatchFacts): RecordedPlan {
-  return { mode, refreshed, version: head.job.version, json: head.artifacts['plan-json'], ...plan };
+function recordedPlan(head: RunHead, record: PlanRecorded, { plan }: BatchFacts): RecordedPlan {
+  const { mode, refreshed, partial } = record;
+  const json = head.artifacts['plan-json'];
+  return {
+    mode,
+    refreshed,
+    version: head.job.version,
+    json,
+    ...plan,
+    ...(partial && { unread: partial.unread }),
+  };
 }
 
 /** Of two jobs that apply the same saved plan, only the first continues its run. */

@@ -39,6 +39,8 @@ export interface ResourceRule extends Selector {
 
 /** What `tfledger.yaml` says about runs. */
 export interface Rules {
+  readonly quick?: boolean | undefined;
+  readonly maxAgeMs?: number | undefined;
   readonly retry: readonly RetryRule[];
   readonly resources: readonly ResourceRule[];
 }

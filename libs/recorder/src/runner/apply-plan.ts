@@ -25,7 +25,9 @@ export type Approval = PlanApproved['how'];
 
 /** These apply only to planning. Every other flag is passed to the apply as well. */
 const PLANNING_FLAGS =
-  'destroy refresh refresh-only replace invoke target target-file exclude exclude-file'.split(' ');
+  'destroy refresh refresh-only minimal-refresh replace invoke target target-file exclude exclude-file'.split(
+    ' ',
+  );
 
 /** Every resource, data source and ephemeral type whose schema the engine needs for this plan. */
 function typesIn({ resources, changes, prior }: Plan, file: SavedPlan): string[] {

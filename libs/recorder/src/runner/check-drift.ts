@@ -8,7 +8,16 @@ import { makePlan } from './make-plan.js';
 import { notify, type LedgerAddress, type RunSettings } from './settings.js';
 import { withJob } from './with-job.js';
 
-const MODE_FLAGS = ['destroy', 'refresh', 'refresh-only', 'replace', 'out', 'json', 'detailed-exitcode'];
+const MODE_FLAGS = [
+  'destroy',
+  'refresh',
+  'refresh-only',
+  'minimal-refresh',
+  'replace',
+  'out',
+  'json',
+  'detailed-exitcode',
+];
 
 /** OpenTofu fails a refresh-only plan that has an ephemeral resource. A normal plan refreshes just the same. */
 function failsRefreshOnly({ engine, settings }: Job): boolean {

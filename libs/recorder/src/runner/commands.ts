@@ -8,8 +8,9 @@ import { askForApproval } from './approval.js';
 import { EngineArguments } from './engine/arguments.js';
 import { pathFrom } from './engine/piped-inputs.js';
 import type { Job } from './job.js';
-import { HAS_CHANGES, loadPlan, makePlan } from './make-plan.js';
+import { loadPlan, makePlan } from './make-plan.js';
 import { locate } from './mirror/locate.js';
+import { HAS_CHANGES } from './plan-pass.js';
 import { applyApproved } from './review/apply-approved.js';
 import { mayApplyUnapproved, tellOfProtection } from './review/clearance.js';
 import { SavedPlan } from './saved-plan.js';
@@ -61,7 +62,7 @@ export async function planCommand(
   refuseOperands('plan', args.operands);
   const settings = await locate(unlocated, args);
   const [out, detailed] = [args.values('out').at(-1), args.isOn('detailed-exitcode')];
-  const { exitCode } = await withJob(settings, { command: 'plan', args }, async (job) => {
+  const { exitCode } = await withJob(settings, { command: 'plan', args, mayBeQuick: true }, async (job) => {
     if (runIdFile !== undefined) await saveRunId(settings, runIdFile, job.recording.session.id);
     const result = await makePlan(job, args, { advice: adviceAfterPlan(job, out) });
     if (out && result.file) await savePlan(settings, out, result.file);
@@ -117,7 +118,7 @@ export async function applyCommand(
   const savedPlan =
     planName === undefined ? undefined : await SavedPlan.read(pathFrom(unlocated.place, planName));
   const settings = await locate(unlocated, args, savedPlan);
-  const request = { command, args, savedPlan };
+  const request = { command, args, savedPlan, mayBeQuick: command === 'apply' && !savedPlan };
   const { exitCode } = await withJob(settings, request, async (job) => {
     const { id, commitWarning } = job.recording.session;
     announceRun(job, `Recording run ${id}.`);

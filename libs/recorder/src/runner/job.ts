@@ -12,6 +12,7 @@ import { withoutCliArguments } from './engine/arguments.js';
 import type { EngineCommand } from './engine/engine-command.js';
 import type { Engine, EngineExit } from './engine/engine.js';
 import type { MirroredState } from './mirror/mirrored-state.js';
+import type { QuickRequest } from './quick/request.js';
 import type { Recording } from './recording.js';
 import type { RunSettings } from './settings.js';
 import type { TypedAnswers } from './typed-answers.js';
@@ -33,6 +34,8 @@ export interface Job {
   /** Set when a plan must use a data directory other than the user's. An apply takes its backend from the plan. */
   readonly dataDirectory: string | undefined;
   readonly typed: TypedAnswers | undefined;
+  /** Set when its plan is to be a quick one. */
+  readonly quick: QuickRequest | undefined;
   /** Absent for a state that the ledger hosts. */
   readonly mirrored: MirroredState | undefined;
 }

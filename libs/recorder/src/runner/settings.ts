@@ -78,6 +78,9 @@ export interface RunSettings {
   readonly tapped: boolean;
   /** False with `--no-read-back`. */
   readonly readsBack?: boolean | undefined;
+  /** `--quick` or `--no-quick`, and `--max-age`. Without them tfledger.yaml decides. */
+  readonly quick?: boolean | undefined;
+  readonly maxAgeMs?: number | undefined;
   /** `--yes`: answers tfledger's own questions. */
   readonly yes?: boolean | undefined;
   /** The run whose approved plan an apply must equal, or `any`. */

@@ -18,6 +18,8 @@ export interface Asking {
   readonly engine: Engine;
   readonly providers: readonly Provider[];
   readonly withheld: Withheld;
+  /** The engine then asks every question again. */
+  readonly mayPlanAgain?: boolean;
 }
 
 function hasRequiredText({ schema }: Provider): boolean {
@@ -48,6 +50,7 @@ export class TypedAnswers {
     const isNeeded =
       ephemeral.length > 0 ||
       isEncrypted ||
+      asking.mayPlanAgain === true ||
       // This is common, and a wrapper may have its own use for standard input.
       (!engine.isWrapped && providers.some(hasRequiredText));
     return isNeeded ? new TypedAnswers(asking, ephemeral, isEncrypted) : undefined;
@@ -84,6 +87,7 @@ export class TypedAnswers {
 
   readonly answer = async (prompt: string): Promise<string | undefined> => {
     const { question, asking } = this;
+    if (asking.mayPlanAgain && this.answers.has(question)) return this.answers.get(question);
     const { settings, workingDirectory, withheld } = asking;
     const [, variable = ''] = VARIABLE.exec(question) ?? [];
     const isEphemeral = this.ephemeral.includes(variable);

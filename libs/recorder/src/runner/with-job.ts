@@ -24,6 +24,7 @@ import { startRun } from './ledger.js';
 import { COPY_ENCRYPTED, MirroredState } from './mirror/mirrored-state.js';
 import { waitForOtherApplies } from './mirror/other-applies.js';
 import { outageLimitMs } from './persistently.js';
+import { quickRequest, type QuickRequest } from './quick/request.js';
 import { Recording } from './recording.js';
 import { clearanceExtension, isRefusalOfReview } from './review/clearance.js';
 import { undoWarning } from './review/undo-warning.js';
@@ -39,6 +40,8 @@ export interface JobRequest {
   readonly args: EngineArguments;
   /** The plan to apply, if it was made earlier. */
   readonly savedPlan?: SavedPlan | undefined;
+  /** False for a command that must read every object, whatever tfledger.yaml says. */
+  readonly mayBeQuick?: boolean | undefined;
   /** The run whose remaining changes this one finishes. */
   readonly resumes?: string | undefined;
   /** Variables that are given as on another run's command line, and are recorded as if they were on ours. */
@@ -50,6 +53,7 @@ export type JobOutcome = Pick<RunFinished, 'outcome' | 'exitCode'>;
 interface Setup extends Tools<RunSettings> {
   readonly request: JobRequest;
   readonly rules: Rules;
+  readonly quick: QuickRequest | undefined;
 }
 
 const CANCELLED: JobOutcome = { outcome: 'cancelled', exitCode: 1 };
@@ -66,9 +70,10 @@ export async function withJob(
   // A mistake in this setting must not wait until there is a run to leave unfinished.
   outageLimitMs(settings);
   const rules = await loadRules(settings);
+  const quick = request.mayBeQuick ? quickRequest(settings, rules, request.args) : undefined;
   const attempt = (forceInit: boolean): ReturnType<typeof withJob> =>
     withTools(settings, async (tools) => {
-      const setup = { ...tools, request, rules };
+      const setup = { ...tools, request, rules, quick };
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
       if (!settings.mirror) await checkWorkspaceName(setup, request.args);
       const result = await runJob(setup, work).catch((error: unknown) => {
@@ -153,7 +158,7 @@ async function runJob(
   setup: Setup,
   work: (job: Job) => Promise<JobOutcome>,
 ): Promise<JobOutcome & { runId: string }> {
-  const { workingDirectory, engine, janitor } = setup;
+  const { workingDirectory, engine, janitor, quick } = setup;
   const mirrored = await copiedState(setup);
   const { command, savedPlan, resumes } = setup.request;
   const source = await sourceContext(setup.settings, resumes !== undefined);
@@ -185,6 +190,7 @@ async function runJob(
       engine,
       providers,
       withheld: recording.withheld,
+      mayPlanAgain: quick !== undefined && tap !== undefined,
     });
 
     const job = {
@@ -197,6 +203,7 @@ async function runJob(
       providers,
       dataDirectory,
       typed,
+      quick,
       mirrored,
     };
     const applies = command === 'apply' || command === 'destroy';

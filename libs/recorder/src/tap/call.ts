@@ -35,7 +35,7 @@ export interface CallTarget {
   readonly deposed?: string | undefined;
   readonly alias?: string | undefined;
   /** Set for a read of our own, which the engine did not ask for. */
-  readonly operation?: 'read-back';
+  readonly operation?: 'read-back' | 'verify';
 }
 
 /** Passes a call on, to the later interceptors and at last the provider. It may be used any number of times. */

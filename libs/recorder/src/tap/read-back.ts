@@ -17,7 +17,7 @@ import { Call, ifReadable, type Interceptor, type Next } from './call.js';
 import { within } from './waits.js';
 
 /** A provider that is throttled retries for many minutes. */
-const READ_TIMEOUT_MS = 60_000;
+export const READ_TIMEOUT_MS = 60_000;
 /** For the reads before one provider's changes, and again for those after the apply. What is left stays unread. */
 const MAX_DURATION_MS = 600_000;
 
@@ -29,7 +29,6 @@ export interface ReadBackOptions {
   readonly changed: readonly string[];
   /** The plan's refresh is too old, or absent, to tell what the objects were like when the apply began. */
   readonly readsBefore: boolean;
-  /** The engine's, which a provider may need to be kept to. */
   readonly parallelism: number;
   readonly stop: AbortSignal;
   readonly clock: Clock;

@@ -30,6 +30,7 @@ const RESOURCE_CHANGE = {
 const CHANGE = { action: 1, values: 2, afterSensitive: 4 } as const;
 const PATH_STEP = { attribute: 1, key: 2 } as const;
 const MSGPACK = 1;
+const NO_ACTION = 0;
 const ACTION = { delete: 5, deleteThenCreate: 6, createThenDelete: 7 } as const;
 /** The second also creates another. */
 const FORGETTING_ACTIONS = [8, 9];
@@ -41,6 +42,7 @@ export interface SavedChange {
   readonly movedFrom?: string;
   /** As a state names it. */
   readonly provider: string;
+  readonly acts: boolean;
   readonly deletes: boolean;
   readonly forgets: boolean;
   readonly replaces: boolean;
@@ -246,6 +248,7 @@ function savedChange(resource: ProtoMessage): SavedChange {
     movedFrom: resource.string(RESOURCE_CHANGE.previousAddress) || undefined,
     provider: resource.string(RESOURCE_CHANGE.provider),
     private: resource.bytes(RESOURCE_CHANGE.private),
+    acts: action !== NO_ACTION,
     deletes: Object.values<number>(ACTION).includes(action),
     forgets: FORGETTING_ACTIONS.includes(action),
     replaces: action === ACTION.deleteThenCreate || action === ACTION.createThenDelete,

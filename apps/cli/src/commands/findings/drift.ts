@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { LedgerClient } from '#client';
-import type { DriftFinding, DriftQuery, ScopeDriftQuery } from '#contract';
+import type { DriftFinding, DriftQuery, ScopeDriftQuery, Suspicion } from '#contract';
 import { LedgerError } from '#core';
 import { withLedger } from '../../connection.js';
 import {
@@ -15,7 +15,8 @@ import {
   type StateOptions,
 } from '../../options.js';
 import { renderDrift, renderDriftByState, renderFinding } from '../../output/drift.js';
-import { counted, printJson, printLines, report } from '../../output/terminal.js';
+import { table } from '../../output/table.js';
+import { counted, printJson, printLines, report, showTime } from '../../output/terminal.js';
 import { lacksStates } from '../../output/unread.js';
 import { engineWords, onStandardError, withRunSettings, type RunOptions } from '../../run-settings.js';
 
@@ -95,6 +96,26 @@ function acceptCommand(): Command {
     .action(accept);
 }
 
+const SUSPICIONS: Readonly<Record<Suspicion, string>> = {
+  drift: 'it has an open finding',
+  doubt: 'a create is in doubt',
+  unfinished: 'an apply did not finish',
+  edited: 'its state was edited',
+};
+
+async function listSeen(_own: object, command: Command): Promise<void> {
+  const options = command.optsWithGlobals<StateOptions>();
+  const seen = await withLedger(options, ({ client }) => client.drift.seen(stateName(options)).all());
+  const oldestFirst = seen.toSorted((a, b) => (a.lastSeen ?? '').localeCompare(b.lastSeen ?? ''));
+  report(options, oldestFirst, (objects) =>
+    table(objects, 'The state has no managed object that can be read.', {
+      'LAST SEEN': ({ lastSeen }) => (lastSeen ? showTime(lastSeen) : 'not known'),
+      OBJECT: ({ address }) => address,
+      'A QUICK PLAN READS IT, AS': ({ suspicion }) => suspicion && SUSPICIONS[suspicion],
+    }),
+  );
+}
+
 async function printScope(client: LedgerClient, options: CommonOptions & ScopeDriftQuery): Promise<void> {
   const findings = await client.drift.inScope({ scope: options.scope, all: options.all }).all();
   report(options, findings, () =>
@@ -122,6 +143,7 @@ export function driftCommand(): Command {
     .enablePositionalOptions()
     .addCommand(checkCommand)
     .addCommand(acceptCommand())
+    .addCommand(stateCommand('seen', 'list when each object was last read, oldest first').action(listSeen))
     .action(async (options: StateOptions & DriftQuery & ScopeDriftQuery) => {
       if (options.scope !== undefined)
         return withLedger(options, ({ client }) => printScope(client, options));

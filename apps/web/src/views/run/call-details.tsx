@@ -33,7 +33,11 @@ export function CallDetails({ call }: { call: RunCall }): ReactNode {
       />
       <CallProgress call={call} />
       {call.withheld && (
-        <Notice>Values stay hidden until the run's plan says which of them are secret.</Notice>
+        <Notice>
+          {call.discarded
+            ? 'This call was for a quick plan that was discarded, so nothing says which of its values are secret.'
+            : "Values stay hidden until the run's plan says which of them are secret."}
+        </Notice>
       )}
       {request && (
         <Section title="Sent">

@@ -19,13 +19,16 @@ function failureOf({ status, diagnostics }: RunDetail): string {
   return error ? `The plan failed: ${error.summary}` : 'The plan failed';
 }
 
-function nothingIn(run: RunDetail, { errored }: Plan): ReactNode {
+function nothingIn(run: RunDetail, { errored, partial }: Plan): ReactNode {
   if (errored) return <Empty title={failureOf(run)}>What it would change is not known.</Empty>;
   const reach = run.effects?.targeted ? ' among its targets' : '';
   return run.command === 'drift-check' ? (
     <Empty title="No differences">No object{reach} differs from the state.</Empty>
   ) : (
-    <Empty title="No changes">The plan changes no object or output{reach}, and invokes no action.</Empty>
+    <Empty title="No changes">
+      The plan changes no object or output{reach}, and invokes no action.
+      {partial && ` It did not read ${counted(partial.unread, 'object')}.`}
+    </Empty>
   );
 }
 

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { RunDetail } from '#client';
+import { partialRefreshInWords, type RunDetail } from '#client';
 import { linkTo, runLink, versionLink } from '../../navigation/links.js';
 import { Facts } from '../../ui/facts.js';
 import { formatDuration, formatTime, inWords, shortId, sourceName } from '../../ui/format.js';
+import { Notice } from '../../ui/notice.js';
 import { Section } from '../../ui/section.js';
 import { ShortList } from '../../ui/short-list.js';
 import { Diagnostics } from './diagnostics.js';
@@ -76,6 +77,7 @@ export function RunSummary({ run }: { run: RunDetail }): ReactNode {
     <div className="run-summary scroll padded stack" role="group" aria-label="Summary" tabIndex={0}>
       {(run.status === 'recovered' || run.status === 'dismissed') && <RunRecoveries run={run} />}
       <RunAdvice run={run} />
+      {run.plan?.partial && <Notice>{partialRefreshInWords(run.plan.partial)}</Notice>}
       {run.effects?.plan === 'complete' && <RunReview run={run} />}
       <Diagnostics diagnostics={errorsFirst} run={run} />
       {run.effects?.plan === 'complete' && <RunChecks run={run} />}

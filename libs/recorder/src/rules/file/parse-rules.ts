@@ -1,4 +1,4 @@
-import { DEFAULT_RETRY_POLICY, type RetryPolicy } from '#core';
+import { DEFAULT_RETRY_POLICY, parseDurationMs, type RetryPolicy } from '#core';
 import type { CallOperation } from '#recording';
 import { quoted, ruleError, SETTINGS, YamlValue } from '#rules-file';
 import { READS } from '../built-in.js';
@@ -118,9 +118,11 @@ function readResourceRule(rule: YamlValue): ResourceRule {
 
 /** `file` names the text in errors and in the names of rules. */
 export function parseRules(text: string, file: string): Rules {
-  const { state, retry, resources } = YamlValue.parse(text, file).settings(SETTINGS.file);
+  const { state, quick, max_age, retry, resources } = YamlValue.parse(text, file).settings(SETTINGS.file);
   state?.text();
   return {
+    quick: quick && readFlag(quick),
+    maxAgeMs: max_age?.located(parseDurationMs).value,
     retry: retry?.items().map(readRetryRule) ?? [],
     resources: resources?.items().map(readResourceRule) ?? [],
   };

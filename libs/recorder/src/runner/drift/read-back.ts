@@ -8,8 +8,6 @@ import type { ReadyPlan } from '../make-plan.js';
 import { notify } from '../settings.js';
 import type { JobOutcome } from '../with-job.js';
 
-const DEFAULT_PARALLELISM = 10;
-
 /** Undefined when there is none: it is turned off, or the plan is encrypted, or there is nothing to change. */
 export function readBackFor(
   { settings, recording, tap }: Job,
@@ -29,7 +27,7 @@ export function readBackFor(
       plan: planned,
       changed,
       readsBefore: !isFresh || (how !== 'auto-approve' && how !== 'reviewed'),
-      parallelism: Math.max(1, Math.floor(Number(args.values('parallelism').at(-1))) || DEFAULT_PARALLELISM),
+      parallelism: args.parallelism,
       stop: settings.stop,
       clock: settings.clock,
       onReadBefore: (connection) => recording.note({ type: 'ObjectsRead', when: 'before', connection }),

@@ -26,6 +26,8 @@ function wordsOf(env: Environment, name: string): string[] {
   }
 }
 
+const DEFAULT_PARALLELISM = 10;
+
 /** The arguments of an engine command. Flags that we do not know are kept for the engine to judge. */
 export class EngineArguments {
   private constructor(
@@ -93,6 +95,11 @@ export class EngineArguments {
   /** The flags, without the operands. */
   words(): string[] {
     return this.flags.map(({ name, value }) => (value === undefined ? `-${name}` : `-${name}=${value}`));
+  }
+
+  /** The engine's, which a provider may need to be kept to. */
+  get parallelism(): number {
+    return Math.max(1, Math.floor(Number(this.values('parallelism').at(-1))) || DEFAULT_PARALLELISM);
   }
 
   variables(): string[] {

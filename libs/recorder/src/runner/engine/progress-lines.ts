@@ -29,6 +29,12 @@ export interface ProgressLine {
   readonly report?: Report;
 }
 
+/** The object that a line, without its colours, says is being refreshed. */
+export function refreshedIn(line: string): string | undefined {
+  const [, address, , text] = ABOUT_OBJECT.exec(line.slice(0, MAX_READ_LENGTH)) ?? [];
+  return text?.startsWith('Refreshing state...') ? address : undefined;
+}
+
 /** Reads a line that the engine prints for people, without its colours. */
 export function readProgressLine(line: string): ProgressLine | undefined {
   const [, address, provisionerOutput, text = ''] = ABOUT_OBJECT.exec(line.slice(0, MAX_READ_LENGTH)) ?? [];

@@ -61,7 +61,9 @@ export async function applyApproved(
   given: EngineArguments,
 ): Promise<number> {
   const run = named === ANY_APPROVED ? undefined : await approvedRun(located, named);
-  const settings = { ...located, approved: run?.id ?? ANY_APPROVED };
+  // A plan that reads other objects than the approved one did may find other changes.
+  const quick = located.quick ?? (run && run.plan?.partial?.by === 'quick');
+  const settings = { ...located, quick, approved: run?.id ?? ANY_APPROVED };
   const asked = EngineArguments.parse(['-input=false', `-lock-timeout=${DEFAULT_WAIT}`, ...given.words()]);
   const request = run ? await sameRequest(settings, run, asked) : { args: asked };
   const { args, typed } = request;
@@ -69,6 +71,7 @@ export async function applyApproved(
   const job = {
     command: args.isOn('destroy') ? ('destroy' as const) : ('apply' as const),
     args,
+    mayBeQuick: true,
     repeatedVariables: typed?.variables.map(({ name }) => name),
   };
   for (let turn = 1; ; turn++) {

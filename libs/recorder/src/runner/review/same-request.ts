@@ -27,7 +27,7 @@ export async function sameRequest(
   const { mode = 'normal', targets = [], excludes = [] } = run.plan ?? {};
   // The value of a -var is not recorded, and nor is a name that could not be told from it.
   const asked = EngineArguments.parse(
-    run.jobs[0]?.args.filter((word) => /^-(var|var-file|replace|invoke)=/.test(word)) ?? [],
+    run.jobs[0]?.args.filter((word) => /^-((var|var-file|replace|invoke)=|minimal-refresh)/.test(word)) ?? [],
   );
   const files = asked
     .values('var-file')
@@ -36,7 +36,7 @@ export async function sameRequest(
     ...(mode === 'normal' ? [] : [`-${mode}`]),
     ...targets.map((address) => `-target=${address}`),
     ...excludes.map((address) => `-exclude=${address}`),
-    ...asked.only('replace', 'invoke').words(),
+    ...asked.only('replace', 'invoke', 'minimal-refresh').words(),
     ...(given.values('var-file').length > 0 ? [] : files.map((path) => `-var-file=${path}`)),
     ...given.words(),
   ]);

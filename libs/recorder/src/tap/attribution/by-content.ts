@@ -14,8 +14,15 @@ import { contentKey, type KnownObject } from './known-objects.js';
 const keyOf = (call: Call, value: PluginValue): string | undefined =>
   value === null ? undefined : contentKey(call.type ?? '', toStateJson(value));
 
+const priorKeys = new WeakMap<object, string | undefined>();
+
 /** The content of the existing object that a call is about. */
-function priorKey(call: Call): string | undefined {
+export function priorKey(call: Call): string | undefined {
+  if (!priorKeys.has(call.identity)) priorKeys.set(call.identity, keyOfRequest(call));
+  return priorKeys.get(call.identity);
+}
+
+function keyOfRequest(call: Call): string | undefined {
   if (call.method !== 'UpgradeResourceState') {
     return keyOf(call, call.requestValue(call.method === 'ReadResource' ? 'currentState' : 'priorState'));
   }
@@ -35,17 +42,17 @@ function laterValues(call: Call, response: ProtoMessage): PluginValue[] {
 }
 
 /** Recognises existing objects by the content that the engine sends, and follows them as providers change it. */
-export class ContentMatcher {
+export class ContentMatcher<Known extends KnownObject = KnownObject> {
   /** `undefined` stands for an object without a known address, such as one being imported. */
-  private readonly byContent = new Map<string, Set<KnownObject | undefined>>();
-  private readonly matches = new WeakMap<object, KnownObject[]>();
+  private readonly byContent = new Map<string, Set<Known | undefined>>();
+  private readonly matches = new WeakMap<object, Known[]>();
 
-  constructor(objects: Iterable<KnownObject>) {
+  constructor(objects: Iterable<Known>) {
     for (const object of objects) this.add(contentKey(object.type, object.attributes), [object]);
   }
 
   /** The objects that the call may be about; none if an object without a known address has the same content. */
-  candidates(call: Call): KnownObject[] {
+  candidates(call: Call): Known[] {
     return getOrAdd(this.matches, call.identity, () => {
       const owners = [...(this.byContent.get(priorKey(call) ?? '') ?? [])];
       return owners.every((owner) => owner !== undefined) ? owners : [];
@@ -70,7 +77,7 @@ export class ContentMatcher {
   };
 
   /** Notes that one of these objects, or one without a known address if there are none, now has this content. */
-  private add(key: string, owners: readonly KnownObject[]): void {
+  private add(key: string, owners: readonly Known[]): void {
     const all = getOrAdd(this.byContent, key, () => new Set());
     for (const owner of owners.length > 0 ? owners : [undefined]) all.add(owner);
   }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isJsonObject, type JsonValue } from '#core';
+import { parseAddress, readEntry, type ReadableState } from '#terraform';
 
 /** An object that exists before the engine starts. */
 export interface KnownObject {
@@ -8,6 +9,21 @@ export interface KnownObject {
   readonly type: string;
   /** As a state file or a plan's JSON holds them. */
   readonly attributes: JsonValue;
+}
+
+export interface StoredObject extends KnownObject {
+  readonly schemaVersion: number;
+  readonly tainted: boolean;
+}
+
+export function managedObjects(state: ReadableState): StoredObject[] {
+  return state.entries.flatMap((entry) => {
+    const { address, deposed, tainted } = entry;
+    const { mode, type } = parseAddress(address);
+    if (mode !== 'managed') return [];
+    const { attributes, schemaVersion } = readEntry(state, entry);
+    return [{ address, deposed, tainted, type, attributes, schemaVersion }];
+  });
 }
 
 function collectFacts(value: JsonValue | undefined, path: string, facts: string[]): void {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Http2Server, ServerHttp2Session } from 'node:http2';
 import { join } from 'node:path';
+import { getOrAdd } from '#core';
 import type { Provider, ProviderInstance } from '../providers/provider.js';
 import { within } from '../waits.js';
 import { Connection, type Interception } from './connection.js';
@@ -9,13 +10,17 @@ import { grpcServer } from './sessions.js';
 /** How long calls may go on after the engine has died. Their results are worth having: they name real objects. */
 const ORPHANED_CALL_MS = 20_000;
 
+interface ServedCommand {
+  readonly interception: Interception<never>;
+  readonly connections: Map<ServerHttp2Session, Connection>;
+}
+
 /** Stands in for each provider on a socket of its own, and passes the engine's calls through interceptors. */
 export class Tap {
   private readonly servers: Http2Server[] = [];
-  private readonly connections = new Map<ServerHttp2Session, Connection>();
-  private readonly endings = new Map<Connection, Promise<void>>();
+  private readonly endings = new WeakMap<Connection, Promise<void>>();
   private readonly reattach: Record<string, unknown> = {};
-  private interception: Interception<never> | undefined;
+  private served: ServedCommand | undefined;
   private connectionCount = 0;
 
   private constructor(readonly providers: readonly Provider[]) {}
@@ -35,26 +40,22 @@ export class Tap {
 
   /**
    * Serves one engine command, which gets the value for its TF_REATTACH_PROVIDERS. Resolves when the
-   * command's calls have all ended and its providers have exited.
+   * command's calls have all ended and its providers have exited. Its `afterwards` may have another served.
    */
   async during<T>(
     interception: Interception<T>,
     command: (reattach: Readonly<Record<string, unknown>>) => Promise<T>,
   ): Promise<T> {
-    this.interception = interception;
+    const connections = new Map<ServerHttp2Session, Connection>();
+    this.served = { interception, connections };
     try {
       const result = await command(this.reattach);
-      const connections = [...this.connections.values()];
-      await interception.afterwards?.(
-        new Map(connections.map((each) => [each.origin.connection, each])),
-        result,
-      );
+      const instances = new Map([...connections.values()].map((each) => [each.origin.connection, each]));
+      await interception.afterwards?.(instances, result);
       return result;
     } finally {
-      this.interception = undefined;
-      await Promise.all([...this.connections].map(([session, each]) => this.disconnect(session, each)));
-      this.connections.clear();
-      this.endings.clear();
+      this.served = undefined;
+      await Promise.all([...connections].map(([session, each]) => this.disconnect(session, each)));
     }
   }
 
@@ -77,28 +78,16 @@ export class Tap {
   }
 
   private connect(provider: Provider, session: ServerHttp2Session): void {
-    const { interception } = this;
-    if (!interception) return session.destroy();
+    if (!this.served) return session.destroy();
+    const { interception, connections } = this.served;
     const connection = new Connection(provider, ++this.connectionCount, interception, () =>
-      this.processFor(provider),
+      processFor(provider, connections.values()),
     );
-    this.connections.set(session, connection);
+    connections.set(session, connection);
     session.on('stream', (stream, headers) => connection.accept(stream, headers[':path'] ?? ''));
     session.on('close', () => {
       void (interception.afterwards ? connection.drain() : this.disconnect(session, connection));
     });
-  }
-
-  /**
-   * The engine makes instances just to validate or to call a function, and keeps its connection to a reattached
-   * provider open when it is done with one. So a new instance takes over the process of such a one.
-   */
-  private processFor(provider: Provider): Promise<ProviderInstance> {
-    for (const connection of this.connections.values()) {
-      const released = connection.releaseProcess(provider);
-      if (released) return released;
-    }
-    return provider.start();
   }
 
   private disconnect(session: ServerHttp2Session, connection: Connection): Promise<void> {
@@ -107,9 +96,18 @@ export class Tap {
       await within(connection.drain(), ORPHANED_CALL_MS);
       await connection.close();
     };
-    if (!this.connections.has(session)) return Promise.resolve();
-    const ending = this.endings.get(connection) ?? end();
-    this.endings.set(connection, ending);
-    return ending;
+    return getOrAdd(this.endings, connection, end);
   }
+}
+
+/**
+ * The engine makes instances just to validate or to call a function, and keeps its connection to a reattached
+ * provider open when it is done with one. So a new instance takes over the process of such a one.
+ */
+function processFor(provider: Provider, connections: Iterable<Connection>): Promise<ProviderInstance> {
+  for (const connection of connections) {
+    const released = connection.releaseProcess(provider);
+    if (released) return released;
+  }
+  return provider.start();
 }

@@ -1,0 +1,35 @@
+import type { Expression } from 'kysely';
+import { isRunEvent, runsOf, type RunEvent } from '#features/runs';
+import type { Projection } from '#store';
+import { isChange } from '#terraform';
+import { db, UNSEEN_SCHEMA } from './tables.js';
+
+export function unrefreshedRuns(state: string): Expression<{ run: string }> {
+  return db.selectFrom('unrefreshed_runs').select('run').where('state', '=', state);
+}
+
+function endsWithoutSuccess(event: RunEvent): boolean {
+  return event.type === 'RunFailed' || (event.type === 'RunSettled' && event.data.how !== 'saved');
+}
+
+/** What runs leave unknown of objects. Apart from the findings, so that a plan that cannot be read costs none of those. */
+export const unseenProjection: Projection = {
+  revision: 1,
+  schema: UNSEEN_SCHEMA,
+
+  async onEvent({ event }, { tables, ledger, breathe }) {
+    if (!isRunEvent(event)) return;
+    const { state, runId: run, time } = event;
+    if (event.type === 'PlanRecorded' && !event.data.refreshed)
+      tables.run(db.insertInto('unrefreshed_runs').orIgnore().values({ state, run }));
+    if (!endsWithoutSuccess(event)) return;
+
+    const { base, artifacts } = (await runsOf(ledger).load(run)).head;
+    const json = base && artifacts['plan-json'];
+    for (const change of json ? (await runsOf(ledger).plan(json)).changes.filter(isChange) : []) {
+      for (const address of new Set([change.address, change.movedFrom ?? change.address]))
+        tables.run(db.replaceInto('unfinished_changes').values({ state, address, time }));
+      await breathe();
+    }
+  },
+};

@@ -1,0 +1,99 @@
+import { getOrAdd } from '#core';
+import { withoutKeys } from '../addresses/address.js';
+import { Configuration, IMPORTS_NODE } from '../config/configuration.js';
+import { readRelations } from '../state/read-object.js';
+import { objectName, type ReadableState } from '../state/scanned-state.js';
+import type { PlanFile, SavedChange } from './plan-file.js';
+import { isChange, type Plan } from './plan.js';
+
+/** Such a data source is read again in every apply, and nothing but its own check can use it. */
+const IN_CHECK_BLOCK = 'read_because_check_nested';
+
+function dependenciesIn(state: ReadableState): (name: string) => string[] {
+  const entries = new Map(state.entries.map((entry) => [objectName(entry), entry]));
+  return (name) => {
+    const entry = entries.get(name);
+    return entry ? readRelations(state, entry).dependencies : [];
+  };
+}
+
+/**
+ * The objects that a plan rests on: those that it changes, and all that its changes depend on. As in the engine's own
+ * graph, a dependency is a whole resource, with every instance of it and of its modules.
+ */
+export class PlanBasis {
+  private readonly configuration: Configuration;
+  private readonly instances = new Set<string>();
+  private readonly resources = new Set<string>();
+  private readonly followed = new Set<string>();
+  private readonly blocks = new Map<string, string>();
+
+  /** Begins with the changes to objects, which are known without the plan's JSON. */
+  constructor(file: PlanFile, states: { readonly previous: ReadableState; readonly prior: ReadableState }) {
+    const { changes } = file;
+    this.configuration = new Configuration(file.modules);
+    for (const { address, provider } of [...changes, ...states.prior.entries])
+      this.configuration.useProvider(this.blockOf(address), provider);
+    for (const block of this.configuration.resources.keys())
+      if (/(^|\.)ephemeral\./.test(block)) this.configuration.useAnyProvider(block);
+
+    const [before, now] = [dependenciesIn(states.previous), dependenciesIn(states.prior)];
+    for (const change of changes) {
+      const { address, deposed, movedFrom = address } = change;
+      const stored = (): string[] =>
+        [...new Set([address, movedFrom])].flatMap((at) => before(objectName({ address: at, deposed })));
+      // An edit that brings a new dependency may look like no change only because that one's values are stale.
+      const isRewired = (): boolean => hasMore(now(objectName(change)), stored);
+      if (changesManaged(change) || movedFrom !== address || isRewired()) this.addInstance(address, stored());
+    }
+  }
+
+  includes(address: string): boolean {
+    return this.instances.has(address) || this.resources.has(this.blockOf(address));
+  }
+
+  /** Adds what only the JSON tells: outputs, imports, and data sources that wait for the apply. */
+  addRestOf({ changes, outputs }: Plan): void {
+    for (const { address, action, reason, importing } of changes) {
+      if (importing) this.follow(IMPORTS_NODE);
+      if (importing || (action === 'read' && reason !== IN_CHECK_BLOCK)) this.addInstance(address);
+    }
+    for (const { name } of outputs.filter(isChange)) this.follow(`output.${name}`);
+  }
+
+  addInstance(address: string, storedDependencies: readonly string[] = []): void {
+    this.instances.add(address);
+    this.follow(this.blockOf(address));
+    for (const resource of storedDependencies) this.addResource(resource);
+  }
+
+  /** Takes an address without modules, as a diagnostic has it, and adds each resource that it may mean. */
+  addResourcesNamed(name: string): void {
+    for (const block of this.configuration.resources.keys())
+      if (`.${block}`.endsWith(`.${name}`)) this.addResource(block);
+  }
+
+  private addResource(block: string): void {
+    this.resources.add(block);
+    this.follow(block);
+  }
+
+  private follow(node: string): void {
+    if (this.followed.has(node)) return;
+    this.followed.add(node);
+    for (const resource of this.configuration.dependenciesOf(node)) this.resources.add(resource);
+  }
+
+  private blockOf(address: string): string {
+    return getOrAdd(this.blocks, address, () => withoutKeys(address));
+  }
+}
+
+function hasMore(dependencies: readonly string[], earlier: () => string[]): boolean {
+  const known = new Set(dependencies.length > 0 ? earlier() : []);
+  return dependencies.some((one) => !known.has(one));
+}
+
+function changesManaged({ acts, address }: SavedChange): boolean {
+  return acts && !/^(module\.[^.]+\.)*(data|ephemeral)\./.test(withoutKeys(address));
+}
