@@ -102,6 +102,29 @@ describeInBrowser([], 'the UI', () => {
     await ui.page.getByRole('button', { name: 'Untaint' }).waitFor();
   });
 
+  it('says how much a quick plan without changes did not read', async () => {
+    const context = { engine: { name: 'tofu', version: '1.11.5' }, providers: [], tapped: true, args: [] };
+    const { id, token } = await ledger.api('/states/quick/runs', { body: { command: 'plan', context } });
+    const body = { format_version: '1.2', errored: false };
+    await ledger.api(`/runs/${id}/artifacts/plan-json`, { method: 'PUT', token, body });
+    const partial = {
+      by: 'quick',
+      objects: 1200,
+      unread: 1100,
+      neverSeen: 0,
+      oldestSeen: '2026-03-01T10:00:00.000Z',
+    };
+    const records = [{ type: 'PlanRecorded', at: 1, mode: 'normal', refreshed: false, targets: [], partial }];
+    await ledger.api(`/runs/${id}/records`, { token, body: { first: 0, records } });
+    const ui = await Visit.to(browser, ledger, 'runs?state=quick');
+    await ui.link(/no changes, 1100 not read/).click();
+    await ui.sees([
+      'It did not read 1,100 objects.',
+      'did not read 1,100 of 1,200 objects',
+      'Last seen at 2026-03-01T10:00:00Z',
+    ]);
+  });
+
   it('does not say "No changes" of a plan that changes an output, or of one that failed', async () => {
     const context = { engine: { name: 'tofu', version: '1.11.5' }, providers: [], tapped: true, args: [] };
     for (const plan of [

@@ -32,6 +32,14 @@ describe('the dependencies of a resource', () => {
     expect(configuration.resources.get('t.user')?.provisioned).toBe(true);
   });
 
+  it("include the whole module when a key after a dot stands in the output's place", () => {
+    const configuration = configure({
+      '': 'module "m" { for_each = {} }\nresource "t" "user" { x = module.m.web.url }',
+      m: `output "url" { value = t.a.id }\n${TARGETS}`,
+    });
+    expect(configuration.dependenciesOf('t.user')).toContain('module.m.t.a');
+  });
+
   it('include what its provider is configured from', () => {
     const configuration = configure({
       '': `terraform {\n required_providers {\n k = { source = "acme/kube" }\n }\n}
