@@ -9,6 +9,7 @@ const TARGETS = 'resource "t" "a" {}\nresource t b {}\ndata "t" "a" {}\n';
 describe('the dependencies of a resource', () => {
   it.each([
     ['x = t.a.id', ['t.a']],
+    ['x = (t\n  .a.\n  id)', ['t.a']],
     ['x = [\n  t.a[0].id,\n  data.t.a.id,\n]', ['data.t.a', 't.a']],
     ['x = "t.a.id $${t.a.id} \\" ${t.b.id}"', ['t.b']],
     ['x = "${join("}", ["${t.a.id}"])} %{ if t.b.on }y%{ endif }"', ['t.a', 't.b']],

@@ -217,7 +217,9 @@ function jsonTokens(value: JsonValue, isExpression: boolean): HclToken[] {
 }
 
 /** The names along each traversal in an expression: `module.a["k"].out` gives module, a, out. */
-export function traversalsIn(tokens: readonly HclToken[]): string[][] {
+export function traversalsIn(expression: readonly HclToken[]): string[][] {
+  // Inside brackets a line may end anywhere.
+  const tokens = expression.filter(({ kind }) => kind !== 'newline');
   const traversals: string[][] = [];
   tokens.forEach((token, start) => {
     if (token.kind !== 'name' || isSymbol(tokens[start - 1], '.')) return;
