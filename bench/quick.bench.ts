@@ -88,7 +88,7 @@ async function awsStack(ledger: Ledger, engine: Engine, rounds: number): Promise
   await workspace.init();
   await workspace.apply();
   // As in a stack that has been applied before, the state then has what the API filled in.
-  await workspace.apply();
+  await ledger.cliIn(workspace).run(['apply', '-auto-approve']);
   workspace.write({ 'edit.auto.tfvars': 'admin_cidr = "10.8.0.0/24"' });
   return {
     what: 'One rule of a security group in the AWS stack on moto',

@@ -48,6 +48,10 @@ export async function oneEditAmong(
   await workspace.init();
   await workspace.apply();
   await multiply(ledger, state, api, size);
+  // A quick plan compares the configuration with the last recorded apply's.
+  workspace.write({ 'main.tf': things(size, 'red') });
+  await ledger.cliIn(workspace).run(['apply', '-auto-approve']);
+  await settle(ledger, state);
   workspace.write({ 'main.tf': things(size, 'blue') });
   return { api, state, workspace };
 }

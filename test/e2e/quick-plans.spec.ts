@@ -1,7 +1,15 @@
 import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LedgerClient } from '#client';
-import { describeEachEngine, describeWithTools, Ledger, tempDir, type Engine } from '../support/index.js';
+import {
+  describeEachEngine,
+  describeWithTools,
+  Ledger,
+  RestApi,
+  restapiRequirement,
+  tempDir,
+  type Engine,
+} from '../support/index.js';
 import { killEngine, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { mirroredSite, things } from '../support/mirrored-runs.js';
 import { OTHER_BACKENDS } from '../support/other-backends.js';
@@ -170,6 +178,58 @@ describeEachEngine('a quick plan', (engine) => {
     ]);
   });
 
+  it('finds the edits that a stale value, or another account, makes look like no change', async () => {
+    const stack = await applied(engine);
+    const { api, cli, workspace } = stack;
+    expect((await cli.run([...APPLY, '--quick'])).stderr).toContain(
+      'No recorded apply has the earlier configuration',
+    );
+    api.objects.get('net')!.zone = 'a';
+    const plansOf = async (files: Record<string, string>) => {
+      workspace.write(files);
+      // It is never applied, and each finding is accepted, so that only the edit can lead to the read.
+      const quick = await reading(stack, ['plan', '--quick']);
+      await cli.attempt(['drift', 'accept', 'restapi_object.net', '--reason', 'test']);
+      const summary = ({ stdout }: { stdout: string }) =>
+        stdout.match(/^(Plan: |No changes|Changes to Outputs).*/gm);
+      expect(summary(quick)).toEqual(summary(await workspace.run(['plan'])));
+      expect(quick.stderr).not.toContain('No recorded apply');
+      return [...new Set(quick.reads)];
+    };
+    const counted = restObject('extra', 'n = 1', 'count = local.zone == "a" ? 1 : 0');
+    expect(await plansOf({ 'main.tf': site() + counted })).toEqual(['app', 'net']);
+    const output = 'output "zone" { value = lookup(restapi_object\n  .net.api_data, "zone", null) }';
+    expect(await plansOf({ 'main.tf': site() + output })).toEqual(['app', 'net']);
+    expect(await plansOf({ 'main.tf': site('local.zone == "a" ? 2 : 1') })).toEqual(['app', 'net']);
+
+    const elsewhere = await RestApi.start();
+    for (const [id, object] of api.objects) elsewhere.objects.set(id, { ...object, port: 22 });
+    await plansOf({ 'main.tf': site(), 'provider.tf': restapiRequirement() + elsewhere.provider() });
+    expect(await cli.json(['drift'])).toContainEqual(
+      expect.objectContaining({ address: 'restapi_object.other' }),
+    );
+  });
+
+  it('counts no object as seen when the plain engine applies its file', async () => {
+    const { cli, workspace } = await applied(
+      engine,
+      site().replace('id = "other", port = 443 })', '$&\n  depends_on = [restapi_object.net]'),
+    );
+    const other = async () =>
+      (await cli.json(['drift', 'seen'])).find(({ address }: any) => address.endsWith('other'));
+    const before = await other();
+    workspace.write({ 'main.tf': site(1, 2) });
+    expect((await cli.run(['plan', '--quick', '-target=restapi_object.other'])).stderr).toContain(
+      'did not read 4 of 4',
+    );
+    await cli.run(['plan', '--quick', '-out=saved.plan']);
+    await workspace.run(['apply', 'saved.plan']);
+    expect(await cli.json(['blame', 'restapi_object.other'])).toContainEqual(
+      expect.objectContaining({ version: 2 }),
+    );
+    expect(await other()).toEqual(before);
+  });
+
   it('makes again what was deleted by hand, if the change needs it', async () => {
     const file = (name: string, content: string) =>
       `resource "local_file" "${name}" {\n filename = "${name}"\n content = ${content}\n}\n`;
@@ -320,6 +380,24 @@ describeWithTools(['terraform', 'tofu'], 'the settings of a quick plan', () => {
     expect(await refusalOf('--quick', '-refresh=false')).toContain('each say what is refreshed');
     expect(await refusalOf('--max-age', '1d')).toContain('Add --quick');
     expect(await refusalOf('--quick', '--max-age', 'a day')).toContain('is not a duration');
+  });
+
+  it('yield to an object that expires', async () => {
+    const stack = await applied('terraform', `${site()}resource "time_rotating" "t" { rotation_days = 1 }`);
+    await stack.cli.run(['plan', '--quick']);
+    expect(await stack.calls('read')).toMatchObject([{ address: 'time_rotating.t' }]);
+  });
+
+  it("hide what a provider said of a discarded plan's values", async () => {
+    const stack = await applied('terraform');
+    stack.api.objects.get('net')!.zone = 'a';
+    const file = `variable "secret" { sensitive = true }
+      data "local_file" "f" { filename = local.zone == "a" ? "main.tf" : strrev(var.secret) }`;
+    stack.workspace.write({ 'main.tf': site() + file });
+    const run = runIn(await stack.cli.run(['plan', '--quick', '-var=secret=top-secret-value']));
+    const { items } = await ledger.api(`/runs/${run}/calls?limit=1000`);
+    expect(items).toContainEqual(expect.objectContaining({ status: 'failed', discarded: true }));
+    expect(JSON.stringify([items, await ledger.api(`/runs/${run}/attempts`)])).not.toContain('eulav-terces');
   });
 
   it('yield to an upgraded schema', async () => {

@@ -328,6 +328,7 @@ export const ROUTES: Record<string, Row> = {
   'POST /api/v1/runs/:id/approval': { ...REVIEWERS, body: {} },
   'POST /api/v1/runs/:id/rejection': { ...REVIEWERS, body: { reason: 'No' } },
   'POST /api/v1/runs/:id/clearance': { roles: [], body: {} },
+  'GET /api/v1/runs/:id/applied-configuration': { roles: PLANNERS },
   'GET /api/v1/runs/:id/earlier-commits': QUERY,
   'GET /api/v1/runs/:id/undone': { roles: PLANNERS, query: 'commit=abc' },
   'PUT /api/v1/protections': { ...STORE_ADMIN, body: NO_STATE_PROTECTED },

@@ -1,5 +1,8 @@
 import type { PartialRefresh } from '../../recording/src/partial-refresh.js';
 
+const UNCOMPARED =
+  ' No recorded apply has the earlier configuration, so an edit that seems to change nothing, as to a provider block, was not checked.';
+
 const number = (count: number): string => count.toLocaleString('en');
 const toSecond = (time: string): string => `${time.slice(0, 19)}Z`;
 
@@ -16,8 +19,8 @@ function whenSeen({ unread, neverSeen, oldestSeen, newestSeen = oldestSeen }: Pa
 
 /** What a plan does not know, as the terminal, the comment and the page all say it. */
 export function partialRefreshInWords(partial: PartialRefresh): string {
-  const { by, objects, unread } = partial;
+  const { by, objects, unread, editedSince } = partial;
   const [plan, verb] = [by === 'quick' ? 'quick plan' : 'minimal refresh', unread === 1 ? 'it' : 'them'];
   const skipped = `This ${plan} did not read ${number(unread)} of ${number(objects)} object${objects === 1 ? '' : 's'}`;
-  return `${skipped}, and shows no outside change to ${verb}. ${whenSeen(partial)}`;
+  return `${skipped}, and shows no outside change to ${verb}. ${whenSeen(partial)}${by === 'quick' && !editedSince ? UNCOMPARED : ''}`;
 }

@@ -83,6 +83,14 @@ export type RunStatus =
   | 'dismissed'
   | 'finished';
 
+/** The configuration of a state's last recorded apply that succeeded and covered everything. */
+export interface AppliedConfiguration {
+  /** Absent when there is none. */
+  readonly run?: string;
+  /** Of each block, local, variable and module argument, under the asking run's `fingerprintKey`. */
+  readonly fingerprints: readonly { readonly node: string; readonly fingerprint: string }[];
+}
+
 export const recordingOperations = {
   startRun: operation('POST /states/:state/runs', {
     summary: "Start a run, or continue a saved plan's",
@@ -112,6 +120,11 @@ export const recordingOperations = {
     upload: {},
     result: returns.nothing(),
   }),
+  showAppliedConfiguration: operation('GET /runs/:id/applied-configuration', {
+    summary: 'Fingerprints of what was last applied, by which a quick plan finds the edits',
+    needs: 'plan',
+    result: returns.json<AppliedConfiguration>('AppliedConfiguration'),
+  }),
 };
 
 /** What a runner calls. Everything but `start` needs a client with the token of the run. */
@@ -125,6 +138,10 @@ export class RecordingApi {
   /** Safe to repeat. */
   append(id: string, batch: RecordBatch, signal?: AbortSignal): Promise<BatchReceipt> {
     return this.transport.call(recordingOperations.appendRecords, { id, file: jsonFile(batch) }, signal);
+  }
+
+  appliedConfiguration(id: string, signal?: AbortSignal): Promise<AppliedConfiguration> {
+    return this.transport.call(recordingOperations.showAppliedConfiguration, { id }, signal);
   }
 
   upload(id: string, kind: ArtifactKind, bytes: Uint8Array, signal?: AbortSignal): Promise<void> {

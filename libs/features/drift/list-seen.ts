@@ -18,13 +18,14 @@ import {
 } from './domain/last-seen.js';
 import { EVERY_ADDRESS, openFindings } from './findings.js';
 import { db } from './tables.js';
+import { unrefreshedRuns } from './unseen-projection.js';
 
 function sourceOf({ tables, state }: StateReader, version: number): VersionSource {
   const { time, event, run } = originOfVersion(tables, state, version);
   if (event.type === 'StateRolledBack') return { time, by: 'rollback' };
   if (!READING_OPERATIONS.includes(event.data.operation ?? '')) return { time, by: 'other' };
-  const unrefreshed = db.selectFrom('unrefreshed_runs').select('run').where('state', '=', state);
-  return { time, by: tables.get(unrefreshed.where('run', '=', run ?? '')) ? 'unrefreshed' : 'apply' };
+  const among = db.selectNoFrom(sql<number>`${run ?? ''} IN ${unrefreshedRuns(state)}`.as('isUnrefreshed'));
+  return { time, by: tables.get(among)?.isUnrefreshed ? 'unrefreshed' : 'apply' };
 }
 
 function timesIn(

@@ -28,7 +28,7 @@ export const SCHEMA = `
 `;
 
 export const UNSEEN_SCHEMA = `
-  CREATE TABLE unrefreshed_runs (state TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (state, run)) WITHOUT ROWID;
+  CREATE TABLE unrefreshed_runs (state TEXT NOT NULL, run TEXT NOT NULL, partial_from INTEGER, PRIMARY KEY (state, run)) WITHOUT ROWID;
   CREATE TABLE unfinished_changes (state TEXT NOT NULL, address TEXT NOT NULL, time TEXT NOT NULL, PRIMARY KEY (state, address)) WITHOUT ROWID;
 `;
 
@@ -78,7 +78,12 @@ export interface DriftTables {
   /** When each run first looked. */
   checking_runs: { run: string; state: string; time: string };
   /** Their plans did not read every object, so what they wrote of one need not be what it was like. */
-  unrefreshed_runs: { state: string; run: string };
+  unrefreshed_runs: {
+    state: string;
+    run: string;
+    /** The version from which a partial refresh was planned. */
+    partial_from: number | null;
+  };
   /** When an apply that was to change each address last ended without success. */
   unfinished_changes: { state: string; address: string; time: string };
   baselines: Omit<BaselineRow, 'id'> & { id: Generated<number> };

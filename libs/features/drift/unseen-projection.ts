@@ -1,11 +1,15 @@
-import type { Expression } from 'kysely';
+import { sql, type Expression } from 'kysely';
 import { isRunEvent, runsOf, type RunEvent } from '#features/runs';
+import { runsOfVersions } from '#features/states';
 import type { Projection } from '#store';
 import { isChange } from '#terraform';
 import { db, UNSEEN_SCHEMA } from './tables.js';
 
+/** With the runs that wrote next after a partial refresh was planned: the plain engine may have applied its file. */
 export function unrefreshedRuns(state: string): Expression<{ run: string }> {
-  return db.selectFrom('unrefreshed_runs').select('run').where('state', '=', state);
+  const runs = db.selectFrom('unrefreshed_runs').where('state', '=', state);
+  const next = runs.select(sql<number>`partial_from + 1`.as('version'));
+  return runs.select('run').union(runsOfVersions(state, next));
 }
 
 function endsWithoutSuccess(event: RunEvent): boolean {
@@ -21,7 +25,12 @@ export const unseenProjection: Projection = {
     if (!isRunEvent(event)) return;
     const { state, runId: run, time } = event;
     if (event.type === 'PlanRecorded' && !event.data.refreshed)
-      tables.run(db.insertInto('unrefreshed_runs').orIgnore().values({ state, run }));
+      tables.run(
+        db
+          .insertInto('unrefreshed_runs')
+          .orIgnore()
+          .values({ state, run, partial_from: event.data.unread === undefined ? null : event.data.version }),
+      );
     if (!endsWithoutSuccess(event)) return;
 
     const { base, artifacts } = (await runsOf(ledger).load(run)).head;

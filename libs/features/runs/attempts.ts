@@ -2,7 +2,7 @@ import { cursorNumber, mapPage, pageOf, type Paging } from '#bus';
 import type { Page, RunAttempt } from '#contract';
 import { isMutation, type AttemptFailed, type RunRecord } from '#recording';
 import type { Reader } from '#redaction';
-import { callsOf, diagnosticsOf, type RecordedCall } from './calls.js';
+import { callsOf, diagnosticsOf, isUnmarked, type RecordedCall } from './calls.js';
 import { RunView } from './run-view.js';
 
 type Ending = Extract<RunRecord, { type: 'AttemptFailed' | 'CallSucceeded' | 'WaitStarted' }>;
@@ -50,8 +50,8 @@ function attemptView(view: RunView, { call, record, attempt, since }: Attempt): 
     rule: failed?.rule,
     delayMs: failed?.delayMs,
     returnedObject: Boolean(record.object?.value),
-    withheld: !view.knowsVariables,
-    diagnostics: diagnosticsOf(view, record),
+    withheld: !view.knowsVariables || isUnmarked(view, call),
+    diagnostics: diagnosticsOf(view, call, record),
   };
 }
 

@@ -90,19 +90,26 @@ function attemptCount({ start, rest }: RecordedCall): number {
     : failures + 1;
 }
 
-export function diagnosticsOf(view: RunView, answer: CallAnswer | undefined): Diagnostic[] {
-  return view.knowsVariables
+/** The plan that is kept may lack an object of a discarded one, and so its marks. A read shows only what the state may. */
+export function isUnmarked({ revealed }: RunView, { start, discarded }: RecordedCall): boolean {
+  return !revealed && discarded === true && start.method !== 'ReadResource';
+}
+
+export function diagnosticsOf(
+  view: RunView,
+  call: RecordedCall,
+  answer: CallAnswer | undefined,
+): Diagnostic[] {
+  return view.knowsVariables && !isUnmarked(view, call)
     ? (answer?.diagnostics ?? []).map((diagnostic) => view.diagnostic(diagnostic))
     : [];
 }
 
 export function callView(view: RunView, recorded: RecordedCall): Shown<RunCall> {
   const { start, phase, rest, discarded } = recorded;
-  // The plan that is kept may lack an object of the discarded one, and so its marks.
-  const withheld =
-    !view.knowsValues || (!view.revealed && discarded === true && start.method !== 'ReadResource');
-  const value = (recorded: RecordedValue | undefined): ShownValue | undefined =>
-    withheld ? undefined : view.value(start, recorded);
+  const withheld = !view.knowsValues || isUnmarked(view, recorded);
+  const value = (given: RecordedValue | undefined): ShownValue | undefined =>
+    withheld ? undefined : view.value(start, given);
   const { call, method, operation, provider, alias, resourceType, address, deposed } = start;
   const end = rest.find((record) => record.type === 'CallSucceeded' || record.type === 'CallFailed');
   const answer = end?.object ? end : rest.find((record) => record.type === 'WaitStarted');
@@ -116,7 +123,7 @@ export function callView(view: RunView, recorded: RecordedCall): Shown<RunCall> 
     withheld,
     request: withheld ? undefined : requestView(view, start),
     response: value(answer?.object),
-    diagnostics: diagnosticsOf(view, end),
+    diagnostics: diagnosticsOf(view, recorded, end),
     attemptCount: attemptCount(recorded),
     attempts: rest
       .filter((record) => record.type === 'AttemptFailed')
@@ -129,7 +136,7 @@ export function callView(view: RunView, recorded: RecordedCall): Shown<RunCall> 
           retryable,
           rule,
           delayMs,
-          diagnostics: diagnosticsOf(view, failed),
+          diagnostics: diagnosticsOf(view, recorded, failed),
         };
       }),
     wait: waitView(view, rest),

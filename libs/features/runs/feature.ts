@@ -2,6 +2,7 @@ import { handleCommand, handleQuery, type Feature } from '#bus';
 import { recordingOperations, recoveryOperations, runOperations, stepOperations } from '#contract';
 import type { ReadModels } from '#store';
 import { appendRecords, uploadSpool, type OnFinished } from './append-records.js';
+import { showAppliedConfiguration } from './applied-configuration.js';
 import { readArtifact, readRecording, storeArtifact } from './artifacts.js';
 import { listAttempts } from './attempts.js';
 import { listCalls } from './calls.js';
@@ -54,6 +55,7 @@ export function runsFeature(
         (reader) => ({ items: listUnrecoveredRuns(reader), nextCursor: null }),
         { anyState: true },
       ),
+      handleQuery(recordingOperations.showAppliedConfiguration, showAppliedConfiguration, OF_RUN),
       handleQuery(runOperations.listRuns, listRuns),
       handleQuery(runOperations.listRunsInScope, listRunsInScope),
       handleQuery(runOperations.showRun, showRun, OF_RUN),

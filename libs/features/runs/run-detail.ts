@@ -73,15 +73,9 @@ async function jobsOf(ledger: Ledger, view: RunView): Promise<RunJob[]> {
 }
 
 /** A record may hold more than was checked. */
-function partialOf({
-  by,
-  objects,
-  unread,
-  neverSeen,
-  oldestSeen,
-  newestSeen,
-}: PartialRefresh): PartialRefresh {
-  return { by, objects, unread, neverSeen, oldestSeen, newestSeen };
+function partialOf(partial: PartialRefresh): PartialRefresh {
+  const { by, editedSince, objects, unread, neverSeen, oldestSeen, newestSeen } = partial;
+  return { by, editedSince, objects, unread, neverSeen, oldestSeen, newestSeen };
 }
 
 function planOf({ events, records, plan }: RunView): RunPlan | undefined {

@@ -40,6 +40,16 @@ export function reviewedRuns(tables: Tables, state: string, limit: number): stri
   return tables.column(reviewed.orderBy('position', 'desc').limit(limit));
 }
 
+/** The newest of a state's recorded applies that succeeded and had no targets. A saved plan's run may have begun long before. */
+export function wholeApplies(tables: Tables, state: string, limit: number): string[] {
+  const applies = ids
+    .where((row) => row.and({ state, command: 'apply' }))
+    .where(sql`head ->> '$.ending.outcome'`, '=', 'succeeded')
+    .where(sql`head -> '$.base'`, 'is not', null)
+    .where(sql<boolean>`NOT effects ->> '$.targeted'`);
+  return tables.column(applies.orderBy('ended_at', 'desc').limit(limit));
+}
+
 const provenances = db.selectFrom('runs').select('provenance');
 
 export function provenanceOfRun(tables: Tables, state: string, id: string): Provenance | undefined {

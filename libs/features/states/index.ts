@@ -67,6 +67,7 @@ export {
   lastReadable,
   lastWrittenAt,
   originOfVersion,
+  runsOfVersions,
   versionThen,
   versionsOfRun,
   versionsWithSerial,

@@ -172,6 +172,20 @@ export function versionsOfRun(tables: Tables, run: string): number[] {
   return tables.column(db.selectFrom('versions').select('version').where('run', '=', run).orderBy('version'));
 }
 
+/** For a subquery in another feature: the runs that wrote these versions. */
+export function runsOfVersions(
+  state: string,
+  versions: Expression<{ version: number }>,
+): Expression<{ run: string }> {
+  return db
+    .selectFrom('versions')
+    .select('run')
+    .where('state', '=', state)
+    .where('run', 'is not', null)
+    .where(sql<boolean>`version IN ${versions}`)
+    .$narrowType<{ run: string }>();
+}
+
 /** What made a version. */
 export function originOfVersion(
   tables: Tables,

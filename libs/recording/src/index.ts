@@ -4,6 +4,7 @@ export { keepsKnownValues, plannedAfter } from './comparing/known-values.js';
 export * from './comparing/same-plan.js';
 export * from './comparing/unapproved.js';
 export * from './comparing/undoing.js';
+export * from './configuration-fingerprint.js';
 export * from './field-rules.js';
 export * from './fold/adopt.js';
 export * from './fold/authorship.js';

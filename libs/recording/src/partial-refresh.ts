@@ -2,6 +2,8 @@
 export interface PartialRefresh {
   /** tfledger's `--quick`, or the engine's own flag. */
   readonly by: 'quick' | 'minimal-refresh';
+  /** For a quick plan: the apply whose configuration it was compared with, to find the edits. */
+  readonly editedSince?: string;
   /** How many managed objects the state has. */
   readonly objects: number;
   readonly unread: number;

@@ -101,6 +101,7 @@ const request = objectOf<NonNullable<Stored.CallStarted['request']>>()({
 const optionalTime = v.optional(v.pipe(text, v.isoTimestamp()));
 const partialRefresh = objectOf<PartialRefresh>()({
   by: v.picklist(['quick', 'minimal-refresh']),
+  editedSince: optionalText,
   objects: count,
   unread: count,
   neverSeen: count,

@@ -7,6 +7,7 @@ export * from './backend/location.js';
 export * from './config/backend-settings.js';
 export * from './config/configuration.js';
 export * from './config/declarations.js';
+export * from './config/fingerprints.js';
 export { ignoredChanges } from './config/ignored-changes.js';
 export { nameOfFile, type DataInput } from './config/inputs.js';
 export { isConfigurationFile } from './config/outline.js';

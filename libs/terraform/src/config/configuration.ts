@@ -76,7 +76,7 @@ export class Configuration {
   constructor(modules: ModuleSources) {
     for (const [path, files] of modules) {
       const prefix = path === '' ? '' : `module.${path.replaceAll('.', '.module.')}.`;
-      for (const [name, source] of files) {
+      for (const [name, source] of [...files].sort(([a], [b]) => (a < b ? -1 : 1))) {
         for (const block of outlineOf(name, source).blocks) this.addBlock(prefix, block);
       }
     }
@@ -89,9 +89,13 @@ export class Configuration {
 
   /** Makes a resource depend on what its provider's configuration refers to. The plan tells which that is. */
   useProvider(resource: string, providerAddress: string): void {
-    const { module = '', source = '', alias } = parseProviderAddress(providerAddress) ?? {};
-    for (const node of this.nodesOf({ modulePrefix: module && `${module}.`, source, alias }))
-      this.link(resource, node);
+    for (const node of this.nodesOfProvider(providerAddress)) this.link(resource, node);
+  }
+
+  /** Takes a provider's address as a state has it. */
+  nodesOfProvider(address: string): string[] {
+    const { module = '', source = '', alias } = parseProviderAddress(address) ?? {};
+    return this.nodesOf({ modulePrefix: module && `${module}.`, source, alias });
   }
 
   /** For a resource whose provider no plan names. */
@@ -126,6 +130,22 @@ export class Configuration {
   /** The same for a provider's block or, without one, for all of them. */
   definitionOfProvider(provider?: ProviderUse): Map<string, string> {
     return this.definitionFrom(provider ? this.nodesOf(provider) : [...this.providers].sort());
+  }
+
+  /** The text of each block, local and module argument, without comments and spacing. */
+  get sources(): Map<string, string> {
+    return new Map([...this.texts].filter(([node]) => !node.includes('#')));
+  }
+
+  /** These nodes, and those whose definitions have one of them. A managed resource is part of no other's. */
+  definedBy(nodes: Iterable<string>): Set<string> {
+    const users = new Map<string, string[]>();
+    for (const [user, needed] of this.needs)
+      for (const node of needed) getOrAdd(users, node, () => []).push(user);
+    const reached = new Set(nodes);
+    for (const node of reached)
+      if (!this.managed.has(node)) for (const user of users.get(node) ?? []) reached.add(user);
+    return reached;
   }
 
   /** What the nodes of a definition take from outside the configuration. */

@@ -1,9 +1,9 @@
-import { getOrAdd } from '#core';
+import { getOrAdd, groupBy } from '#core';
 import { withoutKeys } from '../addresses/address.js';
 import { Configuration, IMPORTS_NODE } from '../config/configuration.js';
 import { readRelations } from '../state/read-object.js';
 import { objectName, type ReadableState } from '../state/scanned-state.js';
-import type { PlanFile, SavedChange } from './plan-file.js';
+import type { PlanFile } from './plan-file.js';
 import { isChange, type Plan } from './plan.js';
 
 /** Such a data source is read again in every apply, and nothing but its own check can use it. */
@@ -22,7 +22,8 @@ function dependenciesIn(state: ReadableState): (name: string) => string[] {
  * graph, a dependency is a whole resource, with every instance of it and of its modules.
  */
 export class PlanBasis {
-  private readonly configuration: Configuration;
+  readonly configuration: Configuration;
+  private readonly entries: ReadableState['entries'];
   private readonly instances = new Set<string>();
   private readonly resources = new Set<string>();
   private readonly followed = new Set<string>();
@@ -31,6 +32,7 @@ export class PlanBasis {
   /** Begins with the changes to objects, which are known without the plan's JSON. */
   constructor(file: PlanFile, states: { readonly previous: ReadableState; readonly prior: ReadableState }) {
     const { changes } = file;
+    this.entries = states.prior.entries;
     this.configuration = new Configuration(file.modules);
     for (const { address, provider } of [...changes, ...states.prior.entries])
       this.configuration.useProvider(this.blockOf(address), provider);
@@ -38,13 +40,23 @@ export class PlanBasis {
       if (/(^|\.)ephemeral\./.test(block)) this.configuration.useAnyProvider(block);
 
     const [before, now] = [dependenciesIn(states.previous), dependenciesIn(states.prior)];
+    const providerBefore = new Map(
+      states.previous.entries.map(({ address, provider }) => [address, provider]),
+    );
     for (const change of changes) {
       const { address, deposed, movedFrom = address } = change;
       const stored = (): string[] =>
         [...new Set([address, movedFrom])].flatMap((at) => before(objectName({ address: at, deposed })));
       // An edit that brings a new dependency may look like no change only because that one's values are stale.
       const isRewired = (): boolean => hasMore(now(objectName(change)), stored);
-      if (changesManaged(change) || movedFrom !== address || isRewired()) this.addInstance(address, stored());
+      // Only the state has the key of a provider with `for_each`.
+      const isHandedOver =
+        providerBefore.get(address)?.replace(/(?<=\]\.[^[]+)\[.*/s, '') !== change.provider;
+      if (
+        isManaged(this.blockOf(address)) &&
+        (change.acts || movedFrom !== address || isHandedOver || isRewired())
+      )
+        this.addInstance(address, [...stored(), ...now(objectName(change))]);
     }
   }
 
@@ -59,6 +71,24 @@ export class PlanBasis {
       if (importing || (action === 'read' && reason !== IN_CHECK_BLOCK)) this.addInstance(address);
     }
     for (const { name } of outputs.filter(isChange)) this.follow(`output.${name}`);
+  }
+
+  /**
+   * Stale values can make an edit look like no change. So this adds what each edited definition depends on, a resource
+   * whose own edit has shown nothing, and every object of a provider that was edited.
+   */
+  addEdits(edited: ReadonlySet<string>): void {
+    const { configuration } = this;
+    const changed = new Set([...this.instances].map((address) => this.blockOf(address)));
+    const affected = configuration.definedBy(edited);
+    for (const node of affected) {
+      if (configuration.resources.has(node) ? isManaged(node) : node.startsWith('output.')) this.follow(node);
+      if (edited.has(node) && !changed.has(node)) this.resources.add(node);
+    }
+    for (const [provider, objects] of groupBy(this.entries, (entry) => entry.provider)) {
+      if (!configuration.nodesOfProvider(provider).some((node) => affected.has(node))) continue;
+      for (const { address } of objects) this.addInstance(address);
+    }
   }
 
   addInstance(address: string, storedDependencies: readonly string[] = []): void {
@@ -94,6 +124,6 @@ function hasMore(dependencies: readonly string[], earlier: () => string[]): bool
   return dependencies.some((one) => !known.has(one));
 }
 
-function changesManaged({ acts, address }: SavedChange): boolean {
-  return acts && !/^(module\.[^.]+\.)*(data|ephemeral)\./.test(withoutKeys(address));
+function isManaged(block: string): boolean {
+  return !/^(module\.[^.]+\.)*(data|ephemeral)\./.test(block);
 }

@@ -11,6 +11,7 @@ export interface PartialPass extends Pass {
   /** The plan's addresses of the objects whose reads the tap skipped. */
   readonly unread?: ReadonlySet<string> | undefined;
   readonly seen?: Seen | undefined;
+  readonly editedSince?: string | undefined;
 }
 
 /** By the addresses in the stored state. */
@@ -32,6 +33,14 @@ function unreadByEngine(plan: Plan): string[] {
   return managedIn(plan).filter((address) => !read.has(address));
 }
 
+/** Without a change of its own, an object lay outside the plan's targets, and the engine did not even ask for it. */
+function unreadByTap(plan: Plan, skipped: ReadonlySet<string> = new Set()): string[] {
+  const covered = new Set([...plan.changes, ...plan.drift].map(({ address }) => address));
+  return skipped.size === 0
+    ? []
+    : managedIn(plan).filter((address) => skipped.has(address) || !covered.has(address));
+}
+
 /** Records which objects a plan did not read. Undefined when it left out none that a refresh would have read. */
 export async function notePartialRefresh(
   job: Job,
@@ -40,7 +49,7 @@ export async function notePartialRefresh(
   pass: PartialPass,
 ): Promise<PartialRefresh | undefined> {
   const isMinimal = args.isOn('minimal-refresh');
-  const addresses = (isMinimal ? unreadByEngine(plan) : [...(pass.unread ?? [])]).sort();
+  const addresses = (isMinimal ? unreadByEngine(plan) : unreadByTap(plan, pass.unread)).sort();
   if (addresses.length === 0) return undefined;
   job.recording.note({ type: 'ReadsSkipped', addresses });
 
@@ -51,6 +60,7 @@ export async function notePartialRefresh(
     .sort();
   return {
     by: isMinimal ? 'minimal-refresh' : 'quick',
+    editedSince: pass.editedSince,
     objects: managedIn(plan).length,
     unread: addresses.length,
     neverSeen: addresses.length - times.length,

@@ -1,4 +1,7 @@
+import type { AppliedConfiguration } from '#contract';
 import { hasCode, messageOf } from '#core';
+import { configurationFingerprint } from '#recording';
+import { editedNodes, fingerprintsOf } from '#terraform';
 import { ContentMatcher } from '../../tap/attribution/by-content.js';
 import type { StoredObject } from '../../tap/attribution/known-objects.js';
 import type { Call } from '../../tap/call.js';
@@ -13,10 +16,12 @@ import { notify, notifyOfOutside } from '../settings.js';
 import { HeldOutput } from './held-output.js';
 import { lastSeen, type PartialPass, type Seen } from './partial-refresh.js';
 import type { QuickRequest } from './request.js';
-import { verifyPass, type Verdict } from './verify-pass.js';
+import { verifyPass, type Verdict, type Verifying } from './verify-pass.js';
 
 /** Each pass reads more than the last, but a long chain of drift could take one for each link. */
 const MAX_QUICK_PASSES = 3;
+/** It is their read that looks at the clock, and it calls no API. */
+const EXPIRING_TYPES = new Set(['time_rotating', 'tls_self_signed_cert', 'tls_locally_signed_cert']);
 
 interface Judged {
   readonly pass: Pass;
@@ -37,15 +42,35 @@ function tellOfObstacle({ settings }: Job, obstacle: string): void {
   notifyOfOutside(settings, `This plan reads every object, because ${obstacle}.`);
 }
 
+interface Known {
+  readonly seen: Seen;
+  readonly applied: AppliedConfiguration;
+}
+
 /** Undefined if the ledger cannot say which objects it has reason to doubt. */
-async function seenOrNone(job: Job): Promise<Seen | undefined> {
+async function knownToLedger(job: Job): Promise<Known | undefined> {
+  const { id } = job.recording.session;
   try {
-    return await lastSeen(job);
+    const [seen, applied] = await Promise.all([
+      lastSeen(job),
+      job.recording.asRun(({ recording }, timeout) => recording.appliedConfiguration(id, timeout)),
+    ]);
+    return { seen, applied };
   } catch (error) {
     const cause = hasCode(error, 'unknown_route') ? 'it is too old' : messageOf(error).replace(/\.$/, '');
-    tellOfObstacle(job, `the server cannot say which have drifted: ${cause}`);
+    tellOfObstacle(job, `the server cannot say what has drifted or was edited: ${cause}`);
     return undefined;
   }
+}
+
+function editsSince({ recording }: Job, knowing: Promise<Known | undefined>): Verifying['editsIn'] {
+  const fingerprint = configurationFingerprint(Buffer.from(recording.session.fingerprintKey, 'base64'));
+  return async (configuration, { variables }) => {
+    const { run, fingerprints = [] } = (await knowing)?.applied ?? {};
+    if (run === undefined) return new Set();
+    const before = new Map(fingerprints.map((one) => [one.node, one.fingerprint]));
+    return editedNodes(before, fingerprintsOf(configuration, variables, fingerprint));
+  };
 }
 
 /** Whether nothing that is known before the plan speaks for reading an object. */
@@ -54,6 +79,7 @@ function isTrusted(object: StoredObject, call: Call, seen: Seen, seenSince: numb
   return (
     object.deposed === undefined &&
     !object.tainted &&
+    !EXPIRING_TYPES.has(object.type) &&
     object.schemaVersion === call.schema?.version &&
     suspicion === undefined &&
     (seenSince === undefined || Date.parse(lastSeen) >= seenSince)
@@ -74,15 +100,16 @@ export async function quickPlan(
   if (objects.length === 0) return wholePlan(job, args, options);
 
   // The engine takes a while to come to its first read.
-  const seeing = seenOrNone(job);
+  const knowing = knownToLedger(job);
   const seenSince = maxAgeMs === undefined ? undefined : settings.clock().getTime() - maxAgeMs;
   const memory: ReadMemory = { needed: new Set(), answers: new Map() };
-  const limits = { parallelism: args.parallelism, stop: AbortSignal.any([settings.stop, recording.halted]) };
+  const stop = AbortSignal.any([settings.stop, recording.halted]);
+  const verifying = { parallelism: args.parallelism, stop, editsIn: editsSince(job, knowing) };
 
   async function plan(terminal: HeldOutput, skips: boolean): Promise<Judged> {
     const attribution = new ContentMatcher(objects);
     const reads = new SkippedReads(memory, async (call) => {
-      const [candidates, seen] = [attribution.candidates(call), skips && (await seeing)];
+      const [candidates, seen] = [attribution.candidates(call), skips && (await knowing)?.seen];
       return (
         !!seen && candidates.length > 0 && candidates.every((one) => isTrusted(one, call, seen, seenSince))
       );
@@ -93,7 +120,7 @@ export async function quickPlan(
       terminal,
       interceptors: [attribution.intercept, reads.intercept],
       afterwards: async (file, shown) =>
-        void (verdict = await verifyPass(reads, file?.contents, shown, limits)),
+        void (verdict = await verifyPass(reads, file?.contents, shown, verifying)),
     });
     return { pass, verdict };
   }
@@ -106,13 +133,14 @@ export async function quickPlan(
       terminal.releaseErrors();
       throw error;
     });
-    if (limits.stop.aborted || pass.killed) {
+    if (stop.aborted || pass.killed) {
       terminal.releaseErrors();
       return { ...pass, file: undefined, plan: undefined };
     }
     if ('unread' in verdict) {
       terminal.release(verdict.unread);
-      return { ...pass, unread: verdict.unread, seen: await seeing };
+      const { seen, applied } = (await knowing) ?? {};
+      return { ...pass, unread: verdict.unread, seen, editedSince: applied?.run };
     }
 
     recording.note({ type: 'PlanDiscarded' });

@@ -1,5 +1,5 @@
 import { groupBy, messageOf } from '#core';
-import { PlanBasis, type PlanFile } from '#terraform';
+import { PlanBasis, type Configuration, type Plan, type PlanFile } from '#terraform';
 import { contentKey, managedObjects } from '../../tap/attribution/known-objects.js';
 import { nameOf } from '../../tap/rules/context.js';
 import type { SkippedReads } from '../../tap/skipped-reads.js';
@@ -10,7 +10,9 @@ import { isWhole, readableState, type Pass } from '../plan-pass.js';
 export type Verdict =
   { readonly unread: ReadonlySet<string> } | { readonly stale: string } | { readonly obstacle: string };
 
-interface Limits {
+export interface Verifying {
+  /** The nodes of the configuration that differ from the last apply's. */
+  readonly editsIn: (configuration: Configuration, plan: Plan) => Promise<ReadonlySet<string>>;
   readonly parallelism: number;
   readonly stop: AbortSignal;
 }
@@ -44,9 +46,12 @@ function addCauseOf(error: EngineDiagnostic, basis: PlanBasis): boolean {
 }
 
 /** Returns why it is not known what the plan rests on. */
-function addRest(pass: Pass, basis: PlanBasis): string | undefined {
+async function addRest(pass: Pass, basis: PlanBasis, { editsIn }: Verifying): Promise<string | undefined> {
   const { plan, diagnostics } = pass;
-  if (plan) basis.addRestOf(plan);
+  if (plan) {
+    basis.addRestOf(plan);
+    basis.addEdits(await editsIn(basis.configuration, plan));
+  }
   if (plan?.actions.length) return 'it invokes actions, and a plan does not say what those depend on';
   if (isWhole(pass)) return undefined;
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
@@ -59,7 +64,7 @@ export async function verifyPass(
   reads: SkippedReads,
   file: PlanFile | undefined,
   shown: Promise<Pass>,
-  limits: Limits,
+  verifying: Verifying,
 ): Promise<Verdict> {
   if (reads.keys.size === 0) return { unread: new Set() };
   try {
@@ -68,11 +73,11 @@ export async function verifyPass(
       const addresses = addressesOf(key);
       return addresses.length === 0 || addresses.some((address) => basis.includes(address));
     };
-    const early = await reads.verify(isNeeded, limits);
-    const obstacle = addRest(await shown, basis);
+    const early = await reads.verify(isNeeded, verifying);
+    const obstacle = await addRest(await shown, basis, verifying);
     if (early) reads.expect(isNeeded);
     else if (obstacle !== undefined) return { obstacle };
-    const stale = early ?? (await reads.verify(isNeeded, limits));
+    const stale = early ?? (await reads.verify(isNeeded, verifying));
     return stale ? { stale: nameOf(stale) } : { unread: new Set([...reads.keys].flatMap(addressesOf)) };
   } catch (error) {
     return { obstacle: `its dependencies could not be worked out: ${messageOf(error)}` };
