@@ -83,3 +83,4 @@ export {
   requireCopied,
   requireReadable,
 } from './versions.js';
+export { expectWrite } from './writes.js';

@@ -2,7 +2,7 @@ import { LedgerError, type Principal } from '#core';
 import type { StateReader } from '#redaction';
 import type { HashedBytes, Ledger } from '#store';
 import type { RejectionReason } from './domain/events.js';
-import { currentVersion } from './domain/head.js';
+import { currentVersion, readableDocument } from './domain/head.js';
 import { requireHosted, USE_ITS_BACKEND } from './domain/mirror-head.js';
 import {
   decideDelete,
@@ -31,6 +31,12 @@ export function explainRejection(reason: RejectionReason): string {
 
 export interface WriteRequest extends Pick<Write, 'lockId' | 'intent'> {
   readonly upload: HashedBytes;
+}
+
+/** Frees memory for an upload that is on its way. Never fails: a store's trouble is for the write to report. */
+export async function expectWrite(ledger: Ledger, name: string): Promise<void> {
+  const parent = await stateHead(ledger, name).then(readableDocument, () => undefined);
+  if (parent) ledger.files.expectSuccessor(parent);
 }
 
 /** Makes the upload the next version, or keeps it and fails with `write_rejected`. A repeat adds no event. */

@@ -2,12 +2,13 @@ import { Controller, Delete, Get, HttpCode, Lock, Post, Req, Res, Unlock } from 
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Invocation } from '#bus';
 import { LedgerError, may } from '#core';
-import { engineOperations, stateHead, type WriteIntent } from '#features/states';
+import { engineOperations, expectWrite, stateHead, type WriteIntent } from '#features/states';
 import { Ledger } from '#store';
 import { Buses } from '../buses.js';
 import { Access, Admitted, type Admission } from '../http/access.guard.js';
 import { readBody, ReadsOwnBody, stateLimit } from '../http/body.js';
 import { sendFile } from '../http/send-file.js';
+import { SMALL_BODY_BYTES } from '../http/upload-budget.js';
 import { lockInfoOfConflict, lockRequestOf, unlockRequestOf } from './lock-info.js';
 
 const LOCKED = 423;
@@ -52,6 +53,8 @@ export class BackendController {
   @ReadsOwnBody()
   @HttpCode(200)
   async write(@Admitted() { caller, state }: OnState, @Req() http: FastifyRequest): Promise<void> {
+    // Not awaited, so that a remote store's round trip passes while the body arrives.
+    if (Number(http.headers['content-length']) > SMALL_BODY_BYTES) void expectWrite(this.ledger, state);
     const upload = await readBody(http, stateLimit(this.ledger.limits));
     const lockId = lockIdOf(http);
     const intent = await this.intentOf(state, lockId);

@@ -11,6 +11,10 @@ const OVERHEAD_BYTES = 4096;
 /** A write and a projection each need a file and its parent. */
 const FILES_PER_USE = 2;
 
+type Use = 'written' | 'read';
+
+const groupOf = (use: Use, { key }: DocumentRef): string => `${use}/${key}`;
+
 export interface CachedFile {
   readonly document: Document;
   /** The backend serves bytes without needing a scan. */
@@ -39,12 +43,22 @@ export class FileCache {
     return this.files.get(documentKey(ref))?.file;
   }
 
-  add(file: CachedFile, use: 'written' | 'read'): void {
+  add(file: CachedFile, use: Use): void {
     const key = documentKey(file.document.ref);
-    const group = `${use}/${file.document.ref.key}`;
+    const group = groupOf(use, file.document.ref);
     this.files.set(key, { file, group });
     const keys = [...(this.recent.get(group) ?? []), key];
     this.recent.set(group, keys);
     for (const oldest of keys.slice(0, -FILES_PER_USE)) this.files.delete(oldest);
+  }
+
+  /**
+   * Drops now what the state's next file will displace, unless that is `needed`. Allocating a large file starts
+   * a collection, and a file that is dropped only after it stays in memory until the following one.
+   */
+  makeRoom(use: Use, needed: DocumentRef): void {
+    const keys = this.recent.get(groupOf(use, needed)) ?? [];
+    for (const oldest of keys.slice(0, 1 - FILES_PER_USE))
+      if (oldest !== documentKey(needed)) this.files.delete(oldest);
   }
 }

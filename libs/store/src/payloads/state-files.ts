@@ -56,6 +56,11 @@ export class StateFiles {
     return inSlices(scanInSteps(bytes, { maxDepth: this.maxDepth, previous: neighbour?.state }));
   }
 
+  /** For when a file that is to follow `parent` is about to be received. */
+  expectSuccessor(parent: DocumentRef): void {
+    this.cache.makeRoom('written', parent);
+  }
+
   /** `scanned` spares a second scan, if it is of these bytes and was made beside this very parent. */
   async store(
     vault: Vault,
@@ -79,6 +84,7 @@ export class StateFiles {
     return this.loading.run(documentKey(ref), async () => {
       const cached = this.cache.get(ref);
       if (cached) return cached;
+      this.cache.makeRoom('read', ref);
       const file = {
         document: await readDocument(await this.vaults.forReading(ref.key), ref, neighbour?.document),
       };

@@ -16,6 +16,11 @@ export interface Parent {
   readonly matches: readonly Match[];
 }
 
+/** Copies of a whole new file's packs would grow the allocator's heap by its size, and that seldom shrinks. */
+function joined(parts: readonly Buffer[]): Buffer {
+  return parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts);
+}
+
 /** The unstored ranges, end to end, cut into packs. */
 function* fillPacks(bytes: Buffer, pieces: readonly Piece[]): Generator<Buffer> {
   let parts: Buffer[] = [];
@@ -28,11 +33,11 @@ function* fillPacks(bytes: Buffer, pieces: readonly Piece[]): Generator<Buffer> 
       parts.push(part);
       room -= part.length;
       if (room > 0) continue;
-      yield Buffer.concat(parts);
+      yield joined(parts);
       [parts, room] = [[], PACK_BYTES];
     }
   }
-  if (parts.length > 0) yield Buffer.concat(parts);
+  if (parts.length > 0) yield joined(parts);
 }
 
 /** The pieces, once the unstored ranges are in these packs. */
