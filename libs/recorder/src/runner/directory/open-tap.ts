@@ -46,7 +46,7 @@ export async function openTap(
   );
   const providers = opened.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
   const failure = opened.find((result) => result.status === 'rejected');
-  if (!failure) return Tap.open(janitor.directory, providers);
+  if (!failure) return new Tap(janitor.directory, providers);
   await Promise.all(providers.map((provider) => provider.close()));
   throw failure.reason;
 }

@@ -129,7 +129,7 @@ export async function applyOffline(
   };
 
   const providers = (apply.run.jobs.at(-1)?.providers ?? []).map(({ source }) => answers.provider(source));
-  const tap = await Tap.open(janitor.directory, providers);
+  const tap = new Tap(janitor.directory, providers);
   const run = (args: string[], onOutput: (line: string) => void): Promise<{ code: number }> =>
     tap.during({ interceptors: [attribution.intercept, answers.intercept] }, (reattach) =>
       engine.run({

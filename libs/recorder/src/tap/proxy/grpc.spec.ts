@@ -60,7 +60,7 @@ async function between(serve: Serve, use: (peers: Peers) => Promise<void>, optio
     close: async () => session.destroy(),
   };
   const schema = new ProviderSchema(6, { schema: Buffer.alloc(0) });
-  const tap = await Tap.open(directory, [
+  const tap = new Tap(directory, [
     { source: 'a/b/c', schema, start: async () => instance, close: instance.close },
   ]);
   const engine = new grpc.Client(`unix:${address}`, grpc.credentials.createInsecure(), UNLIMITED);

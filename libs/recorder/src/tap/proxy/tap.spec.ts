@@ -27,7 +27,7 @@ async function closeDuringCall(events: string[], extra: Partial<Interception>, a
     close: async () => void (events.push('process ended'), ended.resolve()),
   };
   const schema = new ProviderSchema(6, { schema: Buffer.alloc(0) });
-  const tap = await Tap.open(directory, [
+  const tap = new Tap(directory, [
     { source: 'a/b/c', schema, start: async () => instance, close: async () => undefined },
   ]);
   const interception: Interception = {

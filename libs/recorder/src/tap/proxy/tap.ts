@@ -12,63 +12,56 @@ const ORPHANED_CALL_MS = 20_000;
 
 interface ServedCommand {
   readonly interception: Interception<never>;
+  readonly servers: Http2Server[];
   readonly connections: Map<ServerHttp2Session, Connection>;
 }
 
-/** Stands in for each provider on a socket of its own, and passes the engine's calls through interceptors. */
+/** Stands in for each provider, and passes the engine's calls through interceptors. */
 export class Tap {
-  private readonly servers: Http2Server[] = [];
   private readonly endings = new WeakMap<Connection, Promise<void>>();
-  private readonly reattach: Record<string, unknown> = {};
-  private served: ServedCommand | undefined;
+  private socketCount = 0;
   private connectionCount = 0;
 
-  private constructor(readonly providers: readonly Provider[]) {}
-
   /** The directory must be private: whoever can reach a socket can use the provider's credentials. */
-  static async open(directory: string, providers: readonly Provider[]): Promise<Tap> {
-    const tap = new Tap(providers);
-    try {
-      for (const [index, provider] of providers.entries())
-        await tap.serve(provider, join(directory, `${index}.sock`));
-      return tap;
-    } catch (error) {
-      await tap.close();
-      throw error;
-    }
-  }
+  constructor(
+    private readonly directory: string,
+    readonly providers: readonly Provider[],
+  ) {}
 
   /**
-   * Serves one engine command, which gets the value for its TF_REATTACH_PROVIDERS. Resolves when the
-   * command's calls have all ended and its providers have exited. Its `afterwards` may have another served.
+   * Serves one engine command on sockets of its own, and gives it the value for its TF_REATTACH_PROVIDERS. Resolves when
+   * the command's calls have all ended and its providers have exited.
    */
   async during<T>(
     interception: Interception<T>,
     command: (reattach: Readonly<Record<string, unknown>>) => Promise<T>,
   ): Promise<T> {
-    const connections = new Map<ServerHttp2Session, Connection>();
-    this.served = { interception, connections };
+    const served: ServedCommand = { interception, servers: [], connections: new Map() };
     try {
-      const result = await command(this.reattach);
-      const instances = new Map([...connections.values()].map((each) => [each.origin.connection, each]));
+      const reattach: Record<string, unknown> = {};
+      for (const provider of this.providers) reattach[provider.source] = await this.serve(provider, served);
+      const result = await command(reattach);
+      const instances = new Map(
+        [...served.connections.values()].map((each) => [each.origin.connection, each]),
+      );
       await interception.afterwards?.(instances, result);
       return result;
     } finally {
-      this.served = undefined;
-      await Promise.all([...connections].map(([session, each]) => this.disconnect(session, each)));
+      for (const server of served.servers) server.close();
+      await Promise.all([...served.connections].map(([session, each]) => this.disconnect(session, each)));
     }
   }
 
   async close(): Promise<void> {
-    for (const server of this.servers) server.close();
     await Promise.all(this.providers.map((provider) => provider.close()));
   }
 
-  private async serve(provider: Provider, socket: string): Promise<void> {
-    const server = grpcServer((session) => this.connect(provider, session));
-    this.servers.push(server);
+  private async serve(provider: Provider, served: ServedCommand): Promise<object> {
+    const socket = join(this.directory, `${this.socketCount++}.sock`);
+    const server = grpcServer((session) => this.connect(provider, session, served));
+    served.servers.push(server);
     await once(server.listen(socket), 'listening');
-    this.reattach[provider.source] = {
+    return {
       Protocol: 'grpc',
       ProtocolVersion: provider.schema.protocol,
       Pid: process.pid,
@@ -77,9 +70,11 @@ export class Tap {
     };
   }
 
-  private connect(provider: Provider, session: ServerHttp2Session): void {
-    if (!this.served) return session.destroy();
-    const { interception, connections } = this.served;
+  private connect(
+    provider: Provider,
+    session: ServerHttp2Session,
+    { interception, connections }: ServedCommand,
+  ): void {
     const connection = new Connection(provider, ++this.connectionCount, interception, () =>
       processFor(provider, connections.values()),
     );
