@@ -85,8 +85,7 @@ async function awsStack(ledger: Ledger, engine: Engine, rounds: number): Promise
   const env = { ...engineEnv(), ...moto.env, AWS_ENDPOINT_URL: gate.url };
   const workspace = ledger.workspace(engine, state, { 'backend.tf': '' }, env);
   cpSync(join(PROJECT_ROOT, 'test/fixtures/aws'), workspace.dir, { recursive: true });
-  await workspace.init();
-  await workspace.apply();
+  await ledger.cliIn(workspace).run(['apply', '-auto-approve']);
   // As in a stack that has been applied before, the state then has what the API filled in.
   await ledger.cliIn(workspace).run(['apply', '-auto-approve']);
   workspace.write({ 'edit.auto.tfvars': 'admin_cidr = "10.8.0.0/24"' });

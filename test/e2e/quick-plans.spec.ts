@@ -70,7 +70,7 @@ describeEachEngine('a quick plan', (engine) => {
     const plan = await reading(stack, ['plan', '--quick', '-detailed-exitcode']);
     expect(plan).toMatchObject({ code: 2, reads: ['app', 'net'] });
     expect(plan.stdout).toContain('0 to add, 1 to change, 0 to destroy');
-    expect(plan.stdout.match(/\w+(?=: Refreshing state)/g)!.sort()).toEqual(['app', 'net']);
+    expect(plan.stdout).not.toMatch(/(other|spare): Refreshing/);
     const notice = `did not read 2 of 4 objects, and shows no outside change to them. Last seen at ${made.slice(0, 19)}Z.`;
     expect(plan.stderr).toContain(notice);
     expect((await cli.run(['run', runIn(plan)])).stdout).toContain(notice);
@@ -87,6 +87,9 @@ describeEachEngine('a quick plan', (engine) => {
       'restapi_object.net',
     ]);
     expect(await stack.calls('read')).toEqual([]);
+    expect(await stack.calls('plan')).toMatchObject([
+      { address: 'restapi_object.app', request: { config: {} } },
+    ]);
 
     // This apply rewrites `other` in the state without reading it.
     const reordered = site(2).replace(
@@ -101,7 +104,7 @@ describeEachEngine('a quick plan', (engine) => {
     expect(JSON.parse(check.stdout)).toMatchObject([{ address: 'restapi_object.other', lastClean: made }]);
 
     const after = await reading(stack, ['plan', '--quick']);
-    expect(after.reads).toEqual(['other']);
+    expect([after.reads, after.stdout.match(/\w+(?=: Refreshing state)/g)]).toEqual([['other'], ['other']]);
     expect(after.stdout).toContain('restapi_object.other will be updated');
     const seen = await cli.json(['drift', 'seen']);
     expect(seen).toContainEqual({
@@ -128,14 +131,12 @@ describeEachEngine('a quick plan', (engine) => {
       'var.size',
       'Plan: 0 to add, 1 to change, 0 to destroy.',
     ]);
-    expect(stderr).toContain(
-      'Planning again, because a read of restapi_object.net did not confirm the state.',
-    );
+    expect(stderr).toContain('Planning again, because restapi_object.net may not be as the state has it.');
     expect(stack.api.objects.get('app')).toMatchObject({ size: '7', zone: 'moved-by-hand' });
     const plans = (await stack.calls('plan')).filter(({ phase }) => phase === 'plan');
     expect(plans.map(({ discarded, withheld, request }) => [discarded, withheld, !request])).toEqual([
-      ...Array(4).fill([true, true, true]),
-      ...Array(4).fill([undefined, false, false]),
+      [true, true, true],
+      ...Array(2).fill([undefined, false, false]),
     ]);
   });
 

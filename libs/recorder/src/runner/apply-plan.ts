@@ -154,11 +154,7 @@ export async function applyPlan(
     idle.intercept,
     ...(engine.isWrapped ? [refuseChangesAfter(settings.stop)] : []),
   ]);
-  const command = [
-    'apply',
-    ...flagsFor(job, args, how),
-    await file.copyFor(job, job.typed?.providerArguments),
-  ];
+  const command = ['apply', ...flagsFor(job, args, how), file.copyFor(job, job.typed?.providerArguments)];
 
   recording.note({ type: 'PlanApproved', how });
   await recording.confirm({ type: 'ApplyStarted' });

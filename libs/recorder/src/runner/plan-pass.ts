@@ -1,10 +1,13 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { LedgerError } from '#core';
 import { readPlan, scanState, type Plan, type ReadableState } from '#terraform';
 import { ContentMatcher } from '../tap/attribution/by-content.js';
 import { managedObjects, type StoredObject } from '../tap/attribution/known-objects.js';
 import type { Interceptor } from '../tap/call.js';
+import type { Interception } from '../tap/proxy/connection.js';
+import type { RecorderOptions } from '../tap/recording/recorder.js';
+import { ioTurn } from '../tap/waits.js';
 import type { EngineArguments } from './engine/arguments.js';
 import { BatchedOutput } from './engine/batched-output.js';
 import type { EngineExit } from './engine/engine.js';
@@ -12,7 +15,7 @@ import { NO_STEP_OUTPUT } from './engine/find-engine.js';
 import type { EngineDiagnostic } from './engine/messages.js';
 import { PlanOutput } from './engine/plan-output.js';
 import { PrintedDiagnostics } from './engine/printed-diagnostics.js';
-import { readState, recordedChain, runEngine, type Job } from './job.js';
+import { readState, recordedChain, runEngine, type Job, type JobCommand } from './job.js';
 import { SavedPlan } from './saved-plan.js';
 
 /** The exit code under `-detailed-exitcode`. */
@@ -35,12 +38,12 @@ export interface Pass extends EngineExit {
   readonly plan?: Plan | undefined;
 }
 
-export interface PassSetting extends PlanOptions {
+export interface PassSetting extends PlanOptions, Pick<RecorderOptions, 'isRoutine'> {
   readonly terminal: Pick<BatchedOutput, 'out' | 'err' | 'prompt' | 'flush'>;
   /** They come before the recorder. */
   readonly interceptors: readonly Interceptor[];
-  /** Runs while the providers that the engine configured still live, and the plan is being read. */
-  readonly afterwards?: (file: SavedPlan | undefined, pass: Promise<Pass>) => Promise<void>;
+  /** Runs while the plan is being shown. The providers that the engine configured live until it is done. */
+  readonly onExit?: (file: SavedPlan | undefined, pass: Promise<Pass>) => Promise<void>;
 }
 
 const mayBeWhole = (code: number): boolean => code === 0 || code === HAS_CHANGES;
@@ -67,7 +70,7 @@ export async function showPlan(job: Job, file: SavedPlan, args: EngineArguments)
   const { code } = await runEngine(
     job,
     {
-      args: ['show', '-json', ...args.only('no-color').words(), ...variables, await file.copyFor(job)],
+      args: ['show', '-json', ...args.only('no-color').words(), ...variables, file.copyFor(job)],
       env: NO_STEP_OUTPUT,
       onOutput: (line) => lines.push(line),
     },
@@ -80,7 +83,7 @@ export async function showPlan(job: Job, file: SavedPlan, args: EngineArguments)
 
 export async function runPass(job: Job, args: EngineArguments, setting: PassSetting): Promise<Pass> {
   const { settings, recording } = job;
-  const { quiet = false, advice, terminal, afterwards } = setting;
+  const { quiet = false, advice, terminal, isRoutine, onExit } = setting;
   const path = join(job.janitor.directory, 'plan');
   rmSync(path, { force: true });
   const stop = AbortSignal.any([settings.stop, recording.halted]);
@@ -88,7 +91,7 @@ export async function runPass(job: Job, args: EngineArguments, setting: PassSett
   const printed = new PrintedDiagnostics();
 
   const savedPlan = async (): Promise<SavedPlan | undefined> =>
-    existsSync(path) && !stop.aborted ? SavedPlan.read(path).catch(() => undefined) : undefined;
+    stop.aborted ? undefined : SavedPlan.read(path).catch(() => undefined);
   const conclude = async (exit: EngineExit, file: SavedPlan | undefined): Promise<Pass> => {
     const json =
       file &&
@@ -99,46 +102,42 @@ export async function runPass(job: Job, args: EngineArguments, setting: PassSett
     const diagnostics = [...output.diagnostics, ...printed.diagnostics];
     return { ...exit, output, diagnostics, file, json, plan: json ? readPlan(json) : undefined };
   };
+  const interception = await recordedChain(job, 'plan', recording.recorder({ defers: true, isRoutine }), [
+    printed.intercept,
+    ...setting.interceptors,
+  ]);
+  const command: JobCommand = {
+    args: [
+      'plan',
+      ...(quiet ? ['-input=false'] : []),
+      '-detailed-exitcode',
+      `-out=${path}`,
+      ...args.without('out', 'detailed-exitcode').words(),
+    ],
+    env: {
+      // The engine then gives no advice of its own.
+      ...(advice === undefined && { TF_IN_AUTOMATION: '1' }),
+      ...(job.dataDirectory && { TF_DATA_DIR: job.dataDirectory }),
+    },
+    stop,
+    onOutput: output.addLine,
+    onPrompt: terminal.prompt,
+    onError: (line) => {
+      printed.addLine(line);
+      terminal.err(`${line}\n`);
+    },
+  };
 
   let pass: Promise<Pass> | undefined;
-  const exit = await runEngine(
-    job,
-    {
-      args: [
-        'plan',
-        ...(quiet ? ['-input=false'] : []),
-        '-detailed-exitcode',
-        `-out=${path}`,
-        ...args.without('out', 'detailed-exitcode').words(),
-      ],
-      env: {
-        // The engine then gives no advice of its own.
-        ...(advice === undefined && { TF_IN_AUTOMATION: '1' }),
-        ...(job.dataDirectory && { TF_DATA_DIR: job.dataDirectory }),
-      },
-      stop,
-      onOutput: output.addLine,
-      onPrompt: terminal.prompt,
-      onError: (line) => {
-        printed.addLine(line);
-        terminal.err(`${line}\n`);
-      },
-    },
-    {
-      ...(await recordedChain(job, 'plan', recording.recorder({ defers: true }), [
-        printed.intercept,
-        ...setting.interceptors,
-      ])),
-      afterwards:
-        afterwards &&
-        (async (_instances, exit) => {
-          const file = await savedPlan();
-          pass = conclude(exit, file);
-          const [, own] = await Promise.allSettled([pass, afterwards(file, pass)]);
-          if (own.status === 'rejected') throw own.reason;
-        }),
-    },
-  ).finally(terminal.flush);
+  const afterwards: Interception<EngineExit>['afterwards'] =
+    onExit &&
+    (async (_instances, exit) => {
+      const file = await savedPlan();
+      const shown = (pass = conclude(exit, file));
+      // `show` is started first, so that it works beside us.
+      await Promise.allSettled([shown, ioTurn().then(() => onExit(file, shown))]);
+    });
+  const exit = await runEngine(job, command, { ...interception, afterwards }).finally(terminal.flush);
   return pass ?? conclude(exit, await savedPlan());
 }
 

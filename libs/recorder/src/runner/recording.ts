@@ -51,7 +51,7 @@ export class Recording {
     return this.log.halted;
   }
 
-  recorder(options?: Pick<RecorderOptions, 'defers' | 'replay'>): Recorder {
+  recorder(options?: Pick<RecorderOptions, 'defers' | 'isRoutine' | 'replay'>): Recorder {
     return new Recorder({
       log: this.log,
       clock: this.settings.clock,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LedgerError, messageOf } from '#core';
 import {
@@ -42,16 +43,16 @@ export class SavedPlan {
   }
 
   /** The bytes that were read, where nothing else can change them, and without a password of their own for the ledger. */
-  async copyFor(
+  copyFor(
     { janitor, settings }: { readonly janitor: Janitor; readonly settings: RunSettings },
     typed: readonly ProviderArgument[] = [],
-  ): Promise<string> {
+  ): string {
     const path = join(janitor.directory, 'approved');
     const root = typed.length > 0 ? this.contents?.modules.get('') : undefined;
     const edited =
       root && this.contents?.withModules(new Map([['', typed.reduce(withProviderArgument, root)]]));
     const plan = edited ?? this.contents;
-    await writeFile(
+    writeFileSync(
       path,
       plan && !settings.mirror && hasOwnPassword(plan.backend)
         ? plan.withoutBackend()

@@ -42,45 +42,32 @@ function tellOfObstacle({ settings }: Job, obstacle: string): void {
   notifyOfOutside(settings, `This plan reads every object, because ${obstacle}.`);
 }
 
-interface Known {
-  readonly seen: Seen;
-  readonly applied: AppliedConfiguration;
-}
-
-/** Undefined if the ledger cannot say which objects it has reason to doubt. */
-async function knownToLedger(job: Job): Promise<Known | undefined> {
-  const { id } = job.recording.session;
-  try {
-    const [seen, applied] = await Promise.all([
-      lastSeen(job),
-      job.recording.asRun(({ recording }, timeout) => recording.appliedConfiguration(id, timeout)),
-    ]);
-    return { seen, applied };
-  } catch (error) {
-    const cause = hasCode(error, 'unknown_route') ? 'it is too old' : messageOf(error).replace(/\.$/, '');
-    tellOfObstacle(job, `the server cannot say what has drifted or was edited: ${cause}`);
-    return undefined;
-  }
-}
-
-function editsSince({ recording }: Job, knowing: Promise<Known | undefined>): Verifying['editsIn'] {
+function editsSince({ recording }: Job, applied: Promise<AppliedConfiguration>): Verifying['editsIn'] {
   const fingerprint = configurationFingerprint(Buffer.from(recording.session.fingerprintKey, 'base64'));
   return async (configuration, { variables }) => {
-    const { run, fingerprints = [] } = (await knowing)?.applied ?? {};
+    const { run, fingerprints } = await applied;
     if (run === undefined) return new Set();
     const before = new Map(fingerprints.map((one) => [one.node, one.fingerprint]));
     return editedNodes(before, fingerprintsOf(configuration, variables, fingerprint));
   };
 }
 
+/** Undefined if the ledger cannot say which objects it has reason to doubt. */
+function seenOrNone(job: Job): Promise<Seen | undefined> {
+  return lastSeen(job).catch((error: unknown) => {
+    const cause = hasCode(error, 'unknown_route') ? 'it is too old' : messageOf(error).replace(/\.$/, '');
+    tellOfObstacle(job, `the server cannot say which have drifted: ${cause}`);
+    return undefined;
+  });
+}
+
 /** Whether nothing that is known before the plan speaks for reading an object. */
-function isTrusted(object: StoredObject, call: Call, seen: Seen, seenSince: number | undefined): boolean {
+function isTrusted(object: StoredObject, seen: Seen, seenSince: number | undefined): boolean {
   const { lastSeen = '', suspicion } = seen.get(object.address) ?? {};
   return (
     object.deposed === undefined &&
     !object.tainted &&
     !EXPIRING_TYPES.has(object.type) &&
-    object.schemaVersion === call.schema?.version &&
     suspicion === undefined &&
     (seenSince === undefined || Date.parse(lastSeen) >= seenSince)
   );
@@ -97,29 +84,38 @@ export async function quickPlan(
   const obstacle = obstacleBefore(job, args);
   if (obstacle !== undefined) tellOfObstacle(job, obstacle);
   const objects = obstacle === undefined ? await storedObjects(job) : [];
-  if (objects.length === 0) return wholePlan(job, args, options);
+  const seen = objects.length > 0 && (await seenOrNone(job));
+  if (!seen) return wholePlan(job, args, options);
 
-  // The engine takes a while to come to its first read.
-  const knowing = knownToLedger(job);
   const seenSince = maxAgeMs === undefined ? undefined : settings.clock().getTime() - maxAgeMs;
+  const trusted = new Set(objects.filter((object) => isTrusted(object, seen, seenSince)));
   const memory: ReadMemory = { needed: new Set(), answers: new Map() };
   const stop = AbortSignal.any([settings.stop, recording.halted]);
-  const verifying = { parallelism: args.parallelism, stop, editsIn: editsSince(job, knowing) };
+  // It is wanted only when the engine has planned.
+  const applied = recording.asRun((client, timeout) =>
+    client.recording.appliedConfiguration(recording.session.id, timeout),
+  );
+  const editedSince = applied.then(
+    ({ run }) => run,
+    () => undefined,
+  );
+  const verifying = { parallelism: args.parallelism, stop, editsIn: editsSince(job, applied) };
 
-  async function plan(terminal: HeldOutput, skips: boolean): Promise<Judged> {
+  async function plan(terminal: HeldOutput, skips: boolean, isFirst: boolean): Promise<Judged> {
     const attribution = new ContentMatcher(objects);
-    const reads = new SkippedReads(memory, async (call) => {
-      const [candidates, seen] = [attribution.candidates(call), skips && (await knowing)?.seen];
-      return (
-        !!seen && candidates.length > 0 && candidates.every((one) => isTrusted(one, call, seen, seenSince))
-      );
-    });
-    let verdict: Verdict = { unread: new Set() };
-    const pass = await runPass(job, args, {
+    const maySkip = (call: Call): boolean => {
+      const candidates = skips ? attribution.candidates(call) : [];
+      return candidates.length > 0 && candidates.every((one) => trusted.has(one));
+    };
+    const engineReads = !isFirst || trusted.size < objects.length;
+    const reads = new SkippedReads({ memory, maySkip, engineReads });
+    let verdict: Verdict = { obstacle: 'its reads could not be checked' };
+    const pass = await runPass(job, engineReads ? args : args.plus('-refresh=false'), {
       ...options,
       terminal,
-      interceptors: [attribution.intercept, reads.intercept],
-      afterwards: async (file, shown) =>
+      interceptors: [reads.intercept, attribution.intercept],
+      isRoutine: reads.isRoutine,
+      onExit: async (file, shown) =>
         void (verdict = await verifyPass(reads, file?.contents, shown, verifying)),
     });
     return { pass, verdict };
@@ -129,7 +125,7 @@ export async function quickPlan(
   for (let count = 1; ; count++) {
     const terminal = new HeldOutput(new BatchedOutput(settings.terminal), count === 1);
     // Neither the text nor the file of a plan that may rest on stale values is given out.
-    const { pass, verdict }: Judged = await plan(terminal, skips).catch((error: unknown) => {
+    const { pass, verdict }: Judged = await plan(terminal, skips, count === 1).catch((error: unknown) => {
       terminal.releaseErrors();
       throw error;
     });
@@ -139,8 +135,7 @@ export async function quickPlan(
     }
     if ('unread' in verdict) {
       terminal.release(verdict.unread);
-      const { seen, applied } = (await knowing) ?? {};
-      return { ...pass, unread: verdict.unread, seen, editedSince: applied?.run };
+      return { ...pass, unread: verdict.unread, seen, editedSince: await editedSince };
     }
 
     recording.note({ type: 'PlanDiscarded' });
@@ -150,9 +145,6 @@ export async function quickPlan(
     else if (!skips)
       tellOfObstacle(job, `${MAX_QUICK_PASSES} passes each came upon more that differ from the state`);
     else
-      notifyOfOutside(
-        settings,
-        `Planning again, because a read of ${verdict.stale} did not confirm the state.`,
-      );
+      notifyOfOutside(settings, `Planning again, because ${verdict.stale} may not be as the state has it.`);
   }
 }

@@ -1,7 +1,6 @@
 import { groupBy, messageOf } from '#core';
 import { PlanBasis, type Configuration, type Plan, type PlanFile } from '#terraform';
 import { contentKey, managedObjects } from '../../tap/attribution/known-objects.js';
-import { nameOf } from '../../tap/rules/context.js';
 import type { SkippedReads } from '../../tap/skipped-reads.js';
 import { locationOf, type EngineDiagnostic } from '../engine/messages.js';
 import { isWhole, readableState, type Pass } from '../plan-pass.js';
@@ -78,7 +77,9 @@ export async function verifyPass(
     if (early) reads.expect(isNeeded);
     else if (obstacle !== undefined) return { obstacle };
     const stale = early ?? (await reads.verify(isNeeded, verifying));
-    return stale ? { stale: nameOf(stale) } : { unread: new Set([...reads.keys].flatMap(addressesOf)) };
+    return stale
+      ? { stale: addressesOf(stale)[0] ?? 'an object' }
+      : { unread: new Set([...reads.keys].flatMap(addressesOf)) };
   } catch (error) {
     return { obstacle: `its dependencies could not be worked out: ${messageOf(error)}` };
   }

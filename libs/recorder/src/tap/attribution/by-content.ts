@@ -64,7 +64,7 @@ export class ContentMatcher<Known extends KnownObject = KnownObject> {
     const candidates = this.candidates(call);
     const [only] = candidates.length === 1 ? candidates : [];
     const response = await next(
-      only ? call.withTarget({ address: only.address, deposed: only.deposed }) : call,
+      only ? call.withTarget({ ...call.target, address: only.address, deposed: only.deposed }) : call,
     );
     try {
       for (const key of laterValues(call, response).map((value) => keyOf(call, value))) {

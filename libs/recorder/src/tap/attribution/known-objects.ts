@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { isJsonObject, type JsonValue } from '#core';
 import { parseAddress, readEntry, type ReadableState } from '#terraform';
 
@@ -12,7 +12,6 @@ export interface KnownObject {
 }
 
 export interface StoredObject extends KnownObject {
-  readonly schemaVersion: number;
   readonly tainted: boolean;
 }
 
@@ -21,8 +20,7 @@ export function managedObjects(state: ReadableState): StoredObject[] {
     const { address, deposed, tainted } = entry;
     const { mode, type } = parseAddress(address);
     if (mode !== 'managed') return [];
-    const { attributes, schemaVersion } = readEntry(state, entry);
-    return [{ address, deposed, tainted, type, attributes, schemaVersion }];
+    return [{ address, deposed, tainted, type, attributes: readEntry(state, entry).attributes }];
   });
 }
 
@@ -45,7 +43,5 @@ function collectFacts(value: JsonValue | undefined, path: string, facts: string[
 export function contentKey(type: string, attributes: JsonValue): string {
   const facts: string[] = [];
   collectFacts(attributes, '', facts);
-  return createHash('sha256')
-    .update(`${type}\n${facts.sort().join('\n').normalize()}`)
-    .digest('base64');
+  return hash('sha256', `${type}\n${facts.sort().join('\n').normalize()}`, 'base64');
 }

@@ -22,6 +22,8 @@ export interface RecorderOptions {
   readonly fingerprintKey: Uint8Array;
   /** Set for a plan, whose calls change nothing and so need not be sent at once. */
   readonly defers?: boolean;
+  /** Picks the validations and plans that are not worth a record. The others' starts then wait for their answers. */
+  readonly isRoutine?: ((call: Call, response: ProtoMessage) => boolean) | undefined;
   /** Set for an apply, whose responses are also kept as they were on the wire. */
   readonly replay?: {
     /** The types that the configuration and the state use. Schemas are cut down to them. */
@@ -38,6 +40,7 @@ export type CallRecord = Unstamped<RunRecord>;
 
 /** The values of a larger message are left out of the recording, unless it belongs to a mutation. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;
+const MAY_BE_ROUTINE: ReadonlySet<Call['method']> = new Set(['ValidateResourceConfig', 'PlanResourceChange']);
 
 function originOf({
   provider,
@@ -53,18 +56,22 @@ function originOf({
  */
 export class Recorder {
   private readonly numbers = new WeakMap<object, number>();
+  /** Each queues the start of a call that may yet prove routine. */
+  private readonly heldStarts = new WeakMap<object, () => void>();
 
   constructor(private readonly options: RecorderOptions) {}
 
   readonly intercept: Interceptor = async (call, next) => {
-    const { log, withheld } = this.options;
+    const { log, withheld, isRoutine } = this.options;
     const mutates = isMutation(call.operation);
     withheld.add(ifReadable(() => withheldInRequest(call)) ?? null);
     if (call.method !== 'StopProvider') await log.room();
 
     const size = call.request.encode().length;
     const started = this.stampNow(call.identity, () => this.started(call));
-    if (!mutates) this.queue(started, size);
+    if (isRoutine && MAY_BE_ROUTINE.has(call.method))
+      this.heldStarts.set(call.identity, () => this.queue(started, size));
+    else if (!mutates) this.queue(started, size);
     const refusal = mutates
       ? await this.recordIntent(call.identity, call.origin, started(), size)
       : undefined;
@@ -79,6 +86,7 @@ export class Recorder {
       await end(() => this.unanswered(error));
       throw error;
     });
+    if (this.heldStarts.has(call.identity) && isRoutine?.(call, response)) return response;
     this.withhold(call, response);
     await end(() => this.ended(call, response), response.encode().length);
     return response;
@@ -256,6 +264,9 @@ export class Recorder {
 
   /** Takes the number and the time at once, and leaves the describing until the record is asked for. */
   private stampNow(key: object, describe: () => CallRecord): () => RunRecord {
+    // Any further record of a call must follow its start.
+    this.heldStarts.get(key)?.();
+    this.heldStarts.delete(key);
     const call = this.numbers.get(key) ?? this.options.nextCallNumber();
     this.numbers.set(key, call);
     const at = this.options.clock().getTime();
