@@ -15,22 +15,41 @@ const SDK_LOGS_OFF = { TF_LOG_SDK: 'off', TF_LOG_SDK_PROTO: 'off', TF_LOG_SDK_FR
 /** As on a machine that has run tfledger before, schemas are cached after the first round. */
 export const engineEnv = (): Env => ({ ...SDK_LOGS_OFF, XDG_CACHE_HOME: tempDir('cache') });
 
-const things = (size: number, firstColour: string): string => `resource "restapi_object" "thing" {
-  count = ${size}
+/** The engine's time grows with the square of one resource's instances. */
+const MAX_COUNT = 1000;
+
+const blocksOf = (size: number): { name: string; first: number; count: number }[] =>
+  Array.from({ length: Math.ceil(size / MAX_COUNT) }, (_, block) => ({
+    name: `thing${block || ''}`,
+    first: block * MAX_COUNT,
+    count: Math.min(MAX_COUNT, size - block * MAX_COUNT),
+  }));
+
+const things = (size: number, firstColour: string): string =>
+  blocksOf(size)
+    .map(
+      ({ name, first, count }) => `resource "restapi_object" "${name}" {
+  count = ${count}
   path  = "/things"
-  data  = jsonencode({ id = "thing-\${count.index}", colour = count.index == 0 ? "${firstColour}" : "red" })
-}`;
+  data  = jsonencode({ id = "thing-\${${first} + count.index}", colour = count.index == 0 ? "${first === 0 ? firstColour : 'red'}" : "red" })
+}`,
+    )
+    .join('\n');
 
 /** Copies the one applied object, in the state and in the API, which is much quicker than applying them all. */
 async function multiply(ledger: Ledger, state: string, api: RestApi, size: number): Promise<void> {
   const file = JSON.parse((await ledger.readState(state)).toString());
   const [resource] = file.resources;
-  const first = JSON.stringify(resource.instances[0]);
-  for (let index = 1; index < size; index++) {
-    const id = `thing-${index}`;
-    resource.instances.push({ ...JSON.parse(first.replaceAll('thing-0', id)), index_key: index });
-    api.objects.set(id, { ...api.objects.get('thing-0'), id });
-  }
+  const model = JSON.stringify(resource.instances[0]);
+  file.resources = blocksOf(size).map(({ name, first, count }) => ({
+    ...resource,
+    name,
+    instances: Array.from({ length: count }, (_, index) => {
+      const id = `thing-${first + index}`;
+      api.objects.set(id, { ...api.objects.get('thing-0'), id });
+      return { ...JSON.parse(model.replaceAll('thing-0', id)), index_key: index };
+    }),
+  }));
   await ledger.writeState(state, JSON.stringify({ ...file, serial: file.serial + 1 }, null, 2));
   await settle(ledger, state);
 }

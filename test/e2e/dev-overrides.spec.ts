@@ -74,6 +74,18 @@ describeEachEngine('a provider under dev_overrides', (engine) => {
     }
   });
 
+  it('makes all its reads in a quick plan', async () => {
+    const files = { 'main.tf': `${MAIN}\nresource "null_resource" "b" {}` };
+    const workspace = ledger.workspace(engine, `${engine}/quick`, files);
+    await workspace.init();
+    await workspace.apply();
+    workspace.write({ 'dev.tfrc': hcl('hashicorp/random', localBuild()) });
+    const env = { TF_CLI_CONFIG_FILE: workspace.path('dev.tfrc'), ...NO_REGISTRY };
+    const { stdout, stderr } = await ledger.cliIn(workspace).run(['plan', '--quick'], { env });
+    expect(stdout.match(/\S+(?=: Refreshing state)/g)).toEqual(['random_id.a']);
+    expect(stderr).toContain('did not read 1 of 2 objects');
+  });
+
   it('needs no init for its locked version', async () => {
     const state = `${engine}/relative`;
     const workspace = ledger.workspace(engine, state, { 'main.tf': MAIN });

@@ -79,8 +79,8 @@ let stop: AbortSignal | undefined;
 /** From here on, a signal stops the run and no longer ends the process. */
 export function runSettings(connection: Connection, options: RunOptions, place: Place): UnlocatedSettings {
   surviveClosedOutput();
-  // A run is too short for inlining to pay back its compile time, which comes out of the engine's cores.
-  setFlagsFromString('--no-turbo-inlining');
+  // A run is too short for inlining to pay back its compile time. That, like collecting on several threads, comes out of the engine's cores.
+  for (const flag of ['--no-turbo-inlining', '--no-parallel-scavenge']) setFlagsFromString(flag);
   return {
     ledger: connection,
     name: options.state,

@@ -53,8 +53,11 @@ export function isWhole({ code, plan }: Pass): boolean {
   return mayBeWhole(code) && plan?.errored === false;
 }
 
-export function readableState(bytes: Buffer | undefined): ReadableState | undefined {
-  const state = bytes && scanState(bytes, { maxDepth: MAX_STATE_DEPTH });
+export function readableState(
+  bytes: Buffer | undefined,
+  previous?: ReadableState,
+): ReadableState | undefined {
+  const state = bytes && scanState(bytes, { maxDepth: MAX_STATE_DEPTH, previous });
   return state?.kind === 'readable' ? state : undefined;
 }
 

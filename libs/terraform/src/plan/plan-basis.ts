@@ -29,7 +29,7 @@ export class PlanBasis {
   private readonly followed = new Set<string>();
   private readonly blocks = new Map<string, string>();
 
-  /** Begins with the changes to objects, which are known without the plan's JSON. */
+  /** Begins with the changes to objects, which are known without the plan's JSON. Scan `prior` beside `previous`. */
   constructor(file: PlanFile, states: { readonly previous: ReadableState; readonly prior: ReadableState }) {
     const { changes } = file;
     this.entries = states.prior.entries;
@@ -43,12 +43,16 @@ export class PlanBasis {
     const providerBefore = new Map(
       states.previous.entries.map(({ address, provider }) => [address, provider]),
     );
+    const rewritten = new Set(
+      this.entries.filter(({ previousStart }) => previousStart === undefined).map(objectName),
+    );
     for (const change of changes) {
       const { address, deposed, movedFrom = address } = change;
       const stored = (): string[] =>
         [...new Set([address, movedFrom])].flatMap((at) => before(objectName({ address: at, deposed })));
       // An edit that brings a new dependency may look like no change only because that one's values are stale.
-      const isRewired = (): boolean => hasMore(now(objectName(change)), stored);
+      const isRewired = (): boolean =>
+        rewritten.has(objectName(change)) && hasMore(now(objectName(change)), stored());
       // Only the state has the key of a provider with `for_each`.
       const isHandedOver =
         providerBefore.get(address)?.replace(/(?<=\]\.[^[]+)\[.*/s, '') !== change.provider;
@@ -119,9 +123,8 @@ export class PlanBasis {
   }
 }
 
-function hasMore(dependencies: readonly string[], earlier: () => string[]): boolean {
-  const known = new Set(dependencies.length > 0 ? earlier() : []);
-  return dependencies.some((one) => !known.has(one));
+function hasMore(dependencies: readonly string[], earlier: readonly string[]): boolean {
+  return dependencies.some((one) => !earlier.includes(one));
 }
 
 function isManaged(block: string): boolean {

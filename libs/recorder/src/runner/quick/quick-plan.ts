@@ -1,7 +1,7 @@
 import type { AppliedConfiguration } from '#contract';
 import { hasCode, messageOf } from '#core';
 import { configurationFingerprint } from '#recording';
-import { editedNodes, fingerprintsOf } from '#terraform';
+import { BUILT_IN_PROVIDER, editedNodes, fingerprintsOf } from '#terraform';
 import { ContentMatcher } from '../../tap/attribution/by-content.js';
 import type { StoredObject } from '../../tap/attribution/known-objects.js';
 import type { Call } from '../../tap/call.js';
@@ -73,6 +73,13 @@ function isTrusted(object: StoredObject, seen: Seen, seenSince: number | undefin
   );
 }
 
+/** Only the engine's own refresh reaches a provider that is not tapped. The built-in one has nothing to read. */
+function isReadPastTap({ provider }: StoredObject, { providers }: Job): boolean {
+  return ![BUILT_IN_PROVIDER, ...providers.map(({ source }) => source)].some((source) =>
+    provider.includes(`["${source}"]`),
+  );
+}
+
 /** Plans until the plan rests only on objects that were read. The user sees only the last pass. */
 export async function quickPlan(
   job: Job,
@@ -88,7 +95,9 @@ export async function quickPlan(
   if (!seen) return wholePlan(job, args, options);
 
   const seenSince = maxAgeMs === undefined ? undefined : settings.clock().getTime() - maxAgeMs;
-  const trusted = new Set(objects.filter((object) => isTrusted(object, seen, seenSince)));
+  const trusted = new Set(
+    objects.filter((object) => isTrusted(object, seen, seenSince) && !isReadPastTap(object, job)),
+  );
   const memory: ReadMemory = { needed: new Set(), answers: new Map() };
   const stop = AbortSignal.any([settings.stop, recording.halted]);
   // It is wanted only when the engine has planned.

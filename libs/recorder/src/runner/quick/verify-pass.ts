@@ -25,7 +25,8 @@ interface Graph {
 }
 
 function graphOf(file: PlanFile | undefined): Graph {
-  const [previous, prior] = [readableState(file?.previousState), readableState(file?.priorState)];
+  const previous = readableState(file?.previousState);
+  const prior = readableState(file?.priorState, previous);
   if (!file || !previous || !prior) throw new Error('the engine saved no plan that can be read');
   const byContent = groupBy(managedObjects(prior), ({ type, attributes }) => contentKey(type, attributes));
   return {

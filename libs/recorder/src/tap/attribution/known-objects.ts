@@ -13,14 +13,15 @@ export interface KnownObject {
 
 export interface StoredObject extends KnownObject {
   readonly tainted: boolean;
+  readonly provider: string;
 }
 
 export function managedObjects(state: ReadableState): StoredObject[] {
   return state.entries.flatMap((entry) => {
-    const { address, deposed, tainted } = entry;
+    const { address, deposed, tainted, provider } = entry;
     const { mode, type } = parseAddress(address);
     if (mode !== 'managed') return [];
-    return [{ address, deposed, tainted, type, attributes: readEntry(state, entry).attributes }];
+    return [{ address, deposed, tainted, provider, type, attributes: readEntry(state, entry).attributes }];
   });
 }
 
