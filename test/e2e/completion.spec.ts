@@ -20,7 +20,7 @@ for (const [shell, script] of Object.entries(SHELLS)) {
       ['tfledger token ', ['create', 'list', 'revoke']],
       ['tfledger doubts --state a dismiss --re', ['--reason']],
       ['tfledger graph --format ', ['dot', 'json', 'mermaid']],
-      ['tfledger apply -var a=b --help --no', ['--no-read-back', '--no-tap']],
+      ['tfledger apply -var a=b --help --no', ['--no-quick', '--no-read-back', '--no-tap']],
       ['tfledger completion ', ['bash', 'fish', 'zsh']],
       ['tfledger doubts --state ', []],
     ])('completes "%s"', async (LINE, expected) => {
