@@ -12,7 +12,7 @@ import {
 } from './domain/events.js';
 import { isReal, judgeDrift, overallKind } from './domain/judge.js';
 import { EVERY_ADDRESS, findings, isRealFinding, lastCheckedAt, openFindings } from './findings.js';
-import { READING_OPERATIONS } from './domain/last-seen.js';
+import { newest, READING_OPERATIONS } from './domain/last-seen.js';
 import { unrefreshedRuns } from './unseen-projection.js';
 import { db, SCHEMA } from './tables.js';
 
@@ -39,12 +39,7 @@ function lastClean(
       }),
     );
   }
-  return (
-    times
-      .filter((time) => time !== undefined)
-      .sort()
-      .at(-1) ?? null
-  );
+  return newest(times) ?? null;
 }
 
 async function addFindings(

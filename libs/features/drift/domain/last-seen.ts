@@ -1,6 +1,7 @@
+import { APPLY_OPERATION } from '#features/states';
 import type { ObjectChange } from '#terraform';
 
-export const READING_OPERATIONS = ['OperationTypeApply', 'OperationTypeRefresh'];
+export const READING_OPERATIONS = [APPLY_OPERATION, 'OperationTypeRefresh'];
 
 /** Where the values in a version came from. */
 export interface VersionSource {
@@ -17,7 +18,7 @@ export interface ObjectPast {
   readonly checks: { readonly address?: string; readonly whole?: string };
 }
 
-const newest = (times: readonly (string | false | undefined)[]): string | undefined =>
+export const newest = (times: readonly (string | false | undefined)[]): string | undefined =>
   times
     .filter((time) => typeof time === 'string')
     .sort()

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LedgerError } from '#core';
 import { readPlan, scanState, type Plan, type ReadableState } from '#terraform';
 import { ContentMatcher } from '../tap/attribution/by-content.js';
-import { managedObjects, type StoredObject } from '../tap/attribution/known-objects.js';
+import { managedObjects, type ManagedObject } from '../tap/attribution/known-objects.js';
 import type { Interceptor } from '../tap/call.js';
 import type { Interception } from '../tap/proxy/connection.js';
 import type { RecorderOptions } from '../tap/recording/recorder.js';
@@ -61,7 +61,7 @@ export function readableState(
   return state?.kind === 'readable' ? state : undefined;
 }
 
-export async function storedObjects(job: Job): Promise<StoredObject[]> {
+export async function storedObjects(job: Job): Promise<ManagedObject[]> {
   const state = job.providers.length > 0 ? readableState(await readState(job)) : undefined;
   return state ? managedObjects(state) : [];
 }

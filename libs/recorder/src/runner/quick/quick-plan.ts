@@ -3,7 +3,7 @@ import { hasCode, messageOf } from '#core';
 import { configurationFingerprint } from '#recording';
 import { BUILT_IN_PROVIDER, editedNodes, fingerprintsOf } from '#terraform';
 import { ContentMatcher } from '../../tap/attribution/by-content.js';
-import type { StoredObject } from '../../tap/attribution/known-objects.js';
+import type { ManagedObject } from '../../tap/attribution/known-objects.js';
 import type { Call } from '../../tap/call.js';
 import { SkippedReads, type ReadMemory } from '../../tap/skipped-reads.js';
 import { usesEncryption } from '../directory/encryption.js';
@@ -62,7 +62,7 @@ function seenOrNone(job: Job): Promise<Seen | undefined> {
 }
 
 /** Whether nothing that is known before the plan speaks for reading an object. */
-function isTrusted(object: StoredObject, seen: Seen, seenSince: number | undefined): boolean {
+function isTrusted(object: ManagedObject, seen: Seen, seenSince: number | undefined): boolean {
   const { lastSeen = '', suspicion } = seen.get(object.address) ?? {};
   return (
     object.deposed === undefined &&
@@ -74,7 +74,7 @@ function isTrusted(object: StoredObject, seen: Seen, seenSince: number | undefin
 }
 
 /** Only the engine's own refresh reaches a provider that is not tapped. The built-in one has nothing to read. */
-function isReadPastTap({ provider }: StoredObject, { providers }: Job): boolean {
+function isReadPastTap({ provider }: ManagedObject, { providers }: Job): boolean {
   return ![BUILT_IN_PROVIDER, ...providers.map(({ source }) => source)].some((source) =>
     provider.includes(`["${source}"]`),
   );

@@ -11,12 +11,12 @@ export interface KnownObject {
   readonly attributes: JsonValue;
 }
 
-export interface StoredObject extends KnownObject {
+export interface ManagedObject extends KnownObject {
   readonly tainted: boolean;
   readonly provider: string;
 }
 
-export function managedObjects(state: ReadableState): StoredObject[] {
+export function managedObjects(state: ReadableState): ManagedObject[] {
   return state.entries.flatMap((entry) => {
     const { address, deposed, tainted, provider } = entry;
     const { mode, type } = parseAddress(address);
