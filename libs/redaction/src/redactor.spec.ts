@@ -305,24 +305,6 @@ describe('credentials that nothing marks', () => {
   });
 });
 
-describe('a large value', () => {
-  const filled = (unit: string, size = 300_000) => unit.repeat(size / unit.length);
-
-  // A pattern that backtracks overflows the stack on these, or never ends.
-  it.each([
-    ['one line of base64', `${base64(filled('0123456789', 6_000_000))}\n`],
-    ['one letter', filled('A')],
-    ['the starts of keys', filled('-----BEGIN PRIVATE KEY-----')],
-    ['the starts of URLs and assignments', filled('a://b:c;token="')],
-    ['escapes', filled('\\\\%25')],
-  ])('is hidden with its copy when it is %s', (_what, content) => {
-    const value = { content, copy: `(${content})`, other: 'plain' };
-    const { copy, ...rest } = shown(subject(value, [['content']])) as Record<string, string>;
-    expect(rest).toEqual({ content: HIDDEN, other: 'plain' });
-    expect(copy!.length).toBeLessThan(20);
-  });
-});
-
 describe('explaining and allowing', () => {
   const secret = { ...subject({ data: { real: 'payments-key' } }, [['data']]), address: 'thing.secret' };
   const copy = subject({

@@ -4,7 +4,8 @@ import type { Span } from '../matching/encodings.js';
 import { isSecretName } from './names.js';
 import { wellKnownTokens } from './tokens.js';
 
-// Every pattern here is bounded or cannot backtrack, so the time is linear in the text.
+// Every repeat here is bounded, so the time is linear in the text and the stack stays small. A process that has
+// compiled many patterns stops optimising them, and then even a plain `+` takes stack for each character.
 
 export interface ShapeMatch extends Span {
   readonly shape: CredentialShape;
@@ -36,7 +37,7 @@ function* captured(text: string, pattern: RegExp): Generator<Span> {
 }
 
 const MAY_NAME_CREDENTIAL = /pass|pw|secret|token|key|psk|connection|authorization/i;
-const ASSIGNMENT = /(?<![\w.-])([\w.-]+)(["']?)([ \t]{0,8}=(?![=>~])[ \t]{0,8}|:[ \t]{0,8}| (?!-))/g;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,4096})(["']?)([ \t]{0,8}=(?![=>~])[ \t]{0,8}|:[ \t]{0,8}| (?!-))/g;
 const LINE_START = /(^|\n)[ \t]*(- )?$/;
 const MAX_INDENT = 80;
 
@@ -86,7 +87,7 @@ function* assignments(text: string): Generator<Span> {
 
 /** What stands in for a credential: a variable, a command, a template, a switch, the start of a YAML block. */
 const NO_CREDENTIAL =
-  /^(\$[({]|\$[A-Z_][A-Z0-9_]*$|`|\{\{|<[\w -]+>$|\(\w+\)$|(true|false|null|none|[|>][+-]?|\{\}?|\[\]?)?$)/;
+  /^(\$[({]|\$[A-Z_][A-Z0-9_]{0,4096}$|`|\{\{|<[\w -]{1,4096}>$|\(\w{1,4096}\)$|(true|false|null|none|[|>][+-]?|\{\}?|\[\]?)?$)/;
 
 /** The credentials that a text holds, by their shape alone. */
 export function shapesIn(text: string): ShapeMatch[] {

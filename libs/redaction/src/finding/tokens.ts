@@ -18,9 +18,8 @@ const MORE_TOKENS =
   /(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}|[sr]k_(live|test)_[A-Za-z0-9]{16,})/g;
 
 /** The rules' patterns are not ours to vouch for, so they see only words of a bounded length. */
-const MAX_WORD_LENGTH = 4096;
-const MIN_WORD_LENGTH = 20;
-const WORD = /[^\s"'`,;<>(){}[\]\\]+/g;
+const IN_WORD = /[^\s"'`,;<>(){}[\]\\]/.source;
+const WORD = new RegExp(`(?<!${IN_WORD})${IN_WORD}{20,4096}(?!${IN_WORD})`, 'g');
 
 /** Asking the rules costs far more than this, and names and ARNs have nothing so random. */
 const LOOKS_RANDOM = /[A-Za-z0-9]{20}|[a-z][A-Z][\w-]{12}/;
@@ -52,7 +51,6 @@ function tokensInWord(content: string): Span[] {
 export function* wellKnownTokens(text: string): Generator<Span> {
   if (!LOOKS_RANDOM.test(text)) return;
   for (const { 0: word, index } of text.matchAll(WORD)) {
-    if (word.length < MIN_WORD_LENGTH || word.length > MAX_WORD_LENGTH) continue;
     if (NO_TOKEN.test(word) || !LOOKS_RANDOM.test(word) || !/[-_.]/.test(word)) continue;
     for (const { start, end } of tokensInWord(word)) yield { start: index + start, end: index + end };
   }

@@ -74,9 +74,21 @@ export function findDecoded<Match extends Span>(
   }));
 }
 
-/** A counted repeat would overflow the stack on a long run. */
-const BASE64_RUN = /[\w+/-][\w+/\r\n-]{5}[\w+/\r\n-]*={0,2}/g;
 const MIN_BASE64_LENGTH = 6;
+const BASE64_START = /[\w+/-][\w+/\r\n-]{5}/g;
+const BASE64_END = /==?|(?![\w+/\r\n-])/g;
+
+/** Each end is searched for, since a repeat could overflow the stack on a long run. */
+function base64Runs(text: string): Span[] {
+  const runs: Span[] = [];
+  for (BASE64_START.lastIndex = 0; BASE64_START.test(text); BASE64_START.lastIndex = BASE64_END.lastIndex) {
+    BASE64_END.lastIndex = BASE64_START.lastIndex;
+    BASE64_END.test(text);
+    runs.push({ start: BASE64_START.lastIndex - MIN_BASE64_LENGTH, end: BASE64_END.lastIndex });
+  }
+  return runs;
+}
+
 const ESCAPE_START = /[%\\]/;
 const GZIP_IN_BASE64 = 'H4sI';
 
@@ -141,11 +153,8 @@ export function findEncoded<Match extends Span>(
     findEncoded(decoded, find, guesses, layers - 1, budget);
   if (text.includes('%')) parts.push(findDecoded(text, PERCENT, inside));
   if (text.includes('\\')) parts.push(findDecoded(text, BACKSLASH, inside));
-  let searched = 0;
-  for (const whole of text.match(BASE64_RUN) ?? []) {
-    const start = text.indexOf(whole, searched);
-    searched = start + whole.length;
-    const run = whole.trimEnd();
+  for (const { start, end } of base64Runs(text)) {
+    const run = text.slice(start, end).trimEnd();
     if (run.length < MIN_BASE64_LENGTH) continue;
     const span = { start, end: start + run.length };
     const texts =

@@ -16,7 +16,7 @@ const COPIES: ReadonlyMap<unknown, string> = new Map([
 const PLACE_PREFIX = '\0place:';
 
 /** The engine breaks the lines of an error, YAML folds and indents them, and a URL has `+` for a space. */
-const WHITE_SPACE: Escaping = { pattern: /[\s+][\s+]+|[^\S ]|\+/g, decode: () => ' ' };
+const WHITE_SPACE: Escaping = { pattern: /[\s+]{2,65536}|[^\S ]|\+/g, decode: () => ' ' };
 
 export function isLongEnough(leaf: JsonLeaf): boolean {
   const text = String(leaf);
