@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { Semaphore } from 'async-mutex';
-import { FIELDS, hasErrors, hasMark, ProtoMessage, readDiagnostics } from '#terraform';
+import { hasErrors, hasMark, ProtoMessage, readDiagnostics } from '#terraform';
 import { priorKey } from './attribution/by-content.js';
-import { ifReadable, type Call, type Interceptor, type Next } from './call.js';
+import type { Call, Interceptor, Next } from './call.js';
 import { READ_TIMEOUT_MS } from './read-back.js';
-import { isAsStored, readBefore, storedRead, storedUpgrade } from './stored-answers.js';
+import { isAsStored, keepsObject, readBefore, storedRead, storedUpgrade } from './stored-answers.js';
 import { within } from './waits.js';
+
+/** A priority among the calls that wait for a slot. */
+const ENGINE_FIRST = 1;
 
 /** An upgrade or a read that was answered from the state. */
 interface Skipped {
@@ -14,6 +16,8 @@ interface Skipped {
   readonly next: Next;
   /** Of the object's content, by which the plan's own state tells its address. */
   readonly key: string;
+  /** Once the provider is asked after all. */
+  checked?: Promise<void>;
 }
 
 /** What the passes of one quick plan have learned. */
@@ -29,6 +33,8 @@ export interface SkipOptions {
   readonly maySkip: (upgrade: Call) => boolean;
   /** False under `-refresh=false`, which spares the engine a call for each object when all may be skipped. */
   readonly engineReads: boolean;
+  readonly parallelism: number;
+  readonly stop: AbortSignal;
 }
 
 /**
@@ -42,11 +48,19 @@ export class SkippedReads {
   private readonly withRead = new Set<string>();
   /** Those that should have been read, and that the engine never came to. */
   private readonly missed = new Set<string>();
+  private readonly changing = new Set<string>();
   private readonly configurations = new Map<number, string>();
+  /** Whether a provider's plan leaves its object as it is. */
+  private readonly kept = new WeakMap<ProtoMessage, boolean>();
+  /** Shared with the engine's own calls, so that our reads beside them keep to `-parallelism`. */
+  private readonly slots: Semaphore;
   private readonly memory: ReadMemory;
+  /** The first object whose answer is not the state's. */
+  private stale: string | undefined;
 
   constructor(private readonly options: SkipOptions) {
     this.memory = options.memory;
+    this.slots = new Semaphore(options.parallelism);
   }
 
   /** The contents of the objects that are still unread. */
@@ -61,12 +75,12 @@ export class SkippedReads {
       this.configurations.set(origin.connection, hash('sha256', request.encode()));
     if (method === 'UpgradeResourceState') return this.upgrade(call, next);
     if (method === 'ReadResource') return this.read(call, next);
-    if (!this.options.engineReads) {
-      if (method === 'MoveResourceState') this.missed.add('');
-      const key = method === 'PlanResourceChange' ? priorKey(call) : undefined;
-      if (key !== undefined && this.loadedFromState.has(key)) this.skip(readBefore(call), next, key);
-    }
-    return next(call);
+    if (this.options.engineReads) return next(call);
+    if (method === 'MoveResourceState') this.missed.add('');
+    if (method === 'PlanResourceChange') return this.plan(call, next);
+    return method === 'ReadDataSource'
+      ? this.slots.runExclusive(() => next(call), 1, ENGINE_FIRST)
+      : next(call);
   };
 
   /** Whether a call tells nothing but that a block is valid, or that an unread object stays as it is. */
@@ -76,27 +90,19 @@ export class SkippedReads {
     if (method !== 'PlanResourceChange') return method === 'ValidateResourceConfig';
     // Only its record tells that a write-only value has changed.
     if (!schema || hasMark(schema, 'writeOnly') || !this.loadedFromState.has(priorKey(call))) return false;
-    const { request: asked, response: answered } = FIELDS.PlanResourceChange;
-    const planned = response.bytes(answered.plannedState);
-    if (planned && call.request.bytes(asked.priorState)?.equals(planned)) return true;
-    const isKept = (): boolean =>
-      isDeepStrictEqual(call.requestValue('priorState'), call.responseValue(response, 'plannedState'));
-    return ifReadable(isKept) ?? false;
+    return this.isKept(call, response);
   };
 
   /** Has every later pass read the skipped objects that `isNeeded` picks. */
   expect(isNeeded: (key: string) => boolean): void {
-    for (const key of this.keys) if (isNeeded(key)) this.memory.needed.add(key);
+    for (const key of [...this.changing, ...[...this.keys].filter(isNeeded)]) this.memory.needed.add(key);
   }
 
   /**
    * Makes the skipped calls that `isNeeded` picks, and resolves with the key of the first whose answer is not the state's. Such an
    * answer is not kept, and nor is a failure: the engine has closed its ephemeral resources, which the provider may need.
    */
-  async verify(
-    isNeeded: (key: string) => boolean,
-    { parallelism, stop }: { readonly parallelism: number; readonly stop: AbortSignal },
-  ): Promise<string | undefined> {
+  async verify(isNeeded: (key: string) => boolean): Promise<string | undefined> {
     this.expect(isNeeded);
     const needed = [...this.skipped].filter(({ key }) => this.memory.needed.has(key));
     // A provider need not plan a destroy, and only a plan has all that a read takes.
@@ -104,22 +110,42 @@ export class SkippedReads {
       ...this.missed,
       ...needed.map(({ key }) => key).filter((key) => !this.withRead.has(key)),
     ];
-    if (unreadable !== undefined) return unreadable;
-    const slots = new Semaphore(parallelism);
-    let stale: Skipped | undefined;
-    const send = async (skipped: Skipped): Promise<void> => {
-      const { call, next } = skipped;
-      if (stale || stop.aborted) return;
+    this.stale ??= unreadable;
+    await Promise.all(needed.map((each) => this.check(each)));
+    return this.stale;
+  }
+
+  private check(skipped: Skipped): Promise<void> {
+    const { call, next, key } = skipped;
+    const { stop } = this.options;
+    return (skipped.checked ??= this.slots.runExclusive(async () => {
+      if (this.stale !== undefined || stop.aborted) return;
       const answered = next(call.method === 'ReadResource' ? call.withTarget({ operation: 'verify' }) : call);
       const response =
         (await within(answered, READ_TIMEOUT_MS, stop)) && (await answered.catch(() => undefined));
       if (response && isAsStored(call, response)) {
         this.remember(call, response);
         this.skipped.delete(skipped);
-      } else stale ??= skipped;
-    };
-    await Promise.all(needed.map((each) => slots.runExclusive(() => send(each))));
-    return stale?.key;
+      } else this.stale ??= key;
+    }));
+  }
+
+  /** An object that is to change will be needed, so it is read while the engine plans the others. */
+  private async plan(call: Call, next: Next): Promise<ProtoMessage> {
+    const key = priorKey(call);
+    const read = key !== undefined && this.loadedFromState.has(key) && this.skip(readBefore(call), next, key);
+    const response = await this.slots.runExclusive(() => next(call), 1, ENGINE_FIRST);
+    if (read && !this.isKept(call, response)) {
+      this.changing.add(read.key);
+      void this.check(read);
+    }
+    return response;
+  }
+
+  private isKept(call: Call, response: ProtoMessage): boolean {
+    const kept = this.kept.get(response) ?? keepsObject(call, response);
+    this.kept.set(response, kept);
+    return kept;
   }
 
   private async upgrade(call: Call, next: Next): Promise<ProtoMessage> {
@@ -143,10 +169,12 @@ export class SkippedReads {
     return response;
   }
 
-  private skip(call: Call, next: Next, key: string): void {
+  private skip(call: Call, next: Next, key: string): Skipped {
     if (call.method === 'ReadResource') this.withRead.add(key);
     // A copy of the request, so that its decoded values need not be kept.
-    this.skipped.add({ call: call.withRequest(ProtoMessage.parse(call.request.encode())), next, key });
+    const skipped = { call: call.withRequest(ProtoMessage.parse(call.request.encode())), next, key };
+    this.skipped.add(skipped);
+    return skipped;
   }
 
   private remember(call: Call, response: ProtoMessage): void {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { parseJson } from '#core';
 import {
   canonicalJson,
@@ -12,6 +13,7 @@ import {
   readDiagnostics,
   toStateJson,
   Typed,
+  Unknown,
   type PluginValue,
   type ValueType,
 } from '#terraform';
@@ -61,6 +63,7 @@ export function readBefore({ origin, type, request }: Call): Call {
 
 /** Equal for two values that the engine takes for the same, whatever the order of their sets. */
 function textOf(value: PluginValue, type: ValueType = 'dynamic'): string {
+  if (value instanceof Unknown) return '?';
   if (value instanceof Typed) return JSON.stringify(value.type) + textOf(value.value, value.type);
   if (Array.isArray(value)) {
     const items = value.map((item, index) => textOf(item, childType(type, index)));
@@ -71,6 +74,19 @@ function textOf(value: PluginValue, type: ValueType = 'dynamic'): string {
     ([name, item]) => JSON.stringify(name) + textOf(item, childType(type, name)),
   );
   return `{${members.sort().join()}}`;
+}
+
+/** Whether a provider's plan leaves the object as it is. */
+export function keepsObject(call: Call, response: ProtoMessage): boolean {
+  const { request: asked, response: answered } = FIELDS.PlanResourceChange;
+  const planned = response.bytes(answered.plannedState);
+  if (planned && call.request.bytes(asked.priorState)?.equals(planned)) return true;
+  const isSame = (): boolean => {
+    const [before, after] = [call.requestValue('priorState'), call.responseValue(response, 'plannedState')];
+    const type = call.schema?.type;
+    return isDeepStrictEqual(before, after) || textOf(before, type) === textOf(after, type);
+  };
+  return ifReadable(isSame) ?? false;
 }
 
 function contentOf(call: Call, response: ProtoMessage): string {

@@ -16,7 +16,7 @@ import { notify, notifyOfOutside } from '../settings.js';
 import { HeldOutput } from './held-output.js';
 import { lastSeen, type PartialPass, type Seen } from './partial-refresh.js';
 import type { QuickRequest } from './request.js';
-import { verifyPass, type Verdict, type Verifying } from './verify-pass.js';
+import { verifyPass, type EditsIn, type Verdict } from './verify-pass.js';
 
 /** Each pass reads more than the last, but a long chain of drift could take one for each link. */
 const MAX_QUICK_PASSES = 3;
@@ -42,7 +42,7 @@ function tellOfObstacle({ settings }: Job, obstacle: string): void {
   notifyOfOutside(settings, `This plan reads every object, because ${obstacle}.`);
 }
 
-function editsSince({ recording }: Job, applied: Promise<AppliedConfiguration>): Verifying['editsIn'] {
+function editsSince({ recording }: Job, applied: Promise<AppliedConfiguration>): EditsIn {
   const fingerprint = configurationFingerprint(Buffer.from(recording.session.fingerprintKey, 'base64'));
   return async (configuration, { variables }) => {
     const { run, fingerprints } = await applied;
@@ -108,7 +108,7 @@ export async function quickPlan(
     ({ run }) => run,
     () => undefined,
   );
-  const verifying = { parallelism: args.parallelism, stop, editsIn: editsSince(job, applied) };
+  const editsIn = editsSince(job, applied);
 
   async function plan(terminal: HeldOutput, skips: boolean, isFirst: boolean): Promise<Judged> {
     const attribution = new ContentMatcher(objects);
@@ -117,15 +117,14 @@ export async function quickPlan(
       return candidates.length > 0 && candidates.every((one) => trusted.has(one));
     };
     const engineReads = !isFirst || trusted.size < objects.length;
-    const reads = new SkippedReads({ memory, maySkip, engineReads });
+    const reads = new SkippedReads({ memory, maySkip, engineReads, parallelism: args.parallelism, stop });
     let verdict: Verdict = { obstacle: 'its reads could not be checked' };
     const pass = await runPass(job, engineReads ? args : args.plus('-refresh=false'), {
       ...options,
       terminal,
       interceptors: [reads.intercept, attribution.intercept],
       isRoutine: reads.isRoutine,
-      onExit: async (file, shown) =>
-        void (verdict = await verifyPass(reads, file?.contents, shown, verifying)),
+      onExit: async (file, shown) => void (verdict = await verifyPass(reads, file?.contents, shown, editsIn)),
     });
     return { pass, verdict };
   }

@@ -9,12 +9,8 @@ import { isWhole, readableState, type Pass } from '../plan-pass.js';
 export type Verdict =
   { readonly unread: ReadonlySet<string> } | { readonly stale: string } | { readonly obstacle: string };
 
-export interface Verifying {
-  /** The nodes of the configuration that differ from the last apply's. */
-  readonly editsIn: (configuration: Configuration, plan: Plan) => Promise<ReadonlySet<string>>;
-  readonly parallelism: number;
-  readonly stop: AbortSignal;
-}
+/** The nodes of the configuration that differ from the last apply's. */
+export type EditsIn = (configuration: Configuration, plan: Plan) => Promise<ReadonlySet<string>>;
 
 const RESOURCE_BLOCK = /^(resource|data) "(.+)" "(.+)"$/;
 
@@ -46,7 +42,7 @@ function addCauseOf(error: EngineDiagnostic, basis: PlanBasis): boolean {
 }
 
 /** Returns why it is not known what the plan rests on. */
-async function addRest(pass: Pass, basis: PlanBasis, { editsIn }: Verifying): Promise<string | undefined> {
+async function addRest(pass: Pass, basis: PlanBasis, editsIn: EditsIn): Promise<string | undefined> {
   const { plan, diagnostics } = pass;
   if (plan) {
     basis.addRestOf(plan);
@@ -64,7 +60,7 @@ export async function verifyPass(
   reads: SkippedReads,
   file: PlanFile | undefined,
   shown: Promise<Pass>,
-  verifying: Verifying,
+  editsIn: EditsIn,
 ): Promise<Verdict> {
   if (reads.keys.size === 0) return { unread: new Set() };
   try {
@@ -73,12 +69,12 @@ export async function verifyPass(
       const addresses = addressesOf(key);
       return addresses.length === 0 || addresses.some((address) => basis.includes(address));
     };
-    const early = await reads.verify(isNeeded, verifying);
-    const obstacle = await addRest(await shown, basis, verifying);
-    if (early) reads.expect(isNeeded);
+    const early = await reads.verify(isNeeded);
+    const obstacle = await addRest(await shown, basis, editsIn);
+    if (early !== undefined) reads.expect(isNeeded);
     else if (obstacle !== undefined) return { obstacle };
-    const stale = early ?? (await reads.verify(isNeeded, verifying));
-    return stale
+    const stale = early ?? (await reads.verify(isNeeded));
+    return stale !== undefined
       ? { stale: addressesOf(stale)[0] ?? 'an object' }
       : { unread: new Set([...reads.keys].flatMap(addressesOf)) };
   } catch (error) {
