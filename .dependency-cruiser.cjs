@@ -6,6 +6,7 @@ const FEATURES = [
   'audit',
   'runs',
   'recovery',
+  'workspaces',
   'review',
   'mirror',
   'graph',

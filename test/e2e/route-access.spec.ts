@@ -84,6 +84,9 @@ beforeAll(async () => {
   });
 });
 
+/** A problem's, or that of a JSON:API or OAuth error. */
+const codeIn = ({ code, errors, error }: any) => code ?? errors?.[0].code ?? error;
+
 const isRead = (key: string) => key.startsWith('GET ');
 
 /** The status of the refusal that the table asks for; undefined for a caller who must be let in. */
@@ -159,7 +162,7 @@ describe('the route table', () => {
   it.each(Object.entries(ROUTES))('%s serves everyone else', async (key, row) => {
     for (const caller of callers.filter((candidate) => refusalFor(key, row, candidate) === undefined)) {
       const [status, body] = await call(key, ...(await prepared(key, row)), caller);
-      expect([caller.name, status < 300 ? undefined : JSON.parse(body).code]).toEqual([
+      expect([caller.name, status < 300 ? undefined : codeIn(JSON.parse(body))]).toEqual([
         caller.name,
         row.endsIn,
       ]);
@@ -183,8 +186,10 @@ describe('the OpenAPI document', () => {
       ]),
     );
 
-  it('has every route but the backend and the static files, each with an id of its own', () => {
-    const expected = registered.filter((route) => !STATIC_ROUTES.test(route) && !route.endsWith(' /state/*'));
+  it('has every route but those for engines and the static files, each with an id of its own', () => {
+    const expected = registered.filter(
+      (route) => !STATIC_ROUTES.test(route) && !/ \/(state|cloud|\.well-known)\//.test(route),
+    );
     expect(
       operations()
         .map(([route]) => route)

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { idOf, versionRequest } from './cloud.js';
 import type { Ledger } from './ledger.js';
 import { lockInfo, stateOf } from './states.js';
 
@@ -118,6 +119,23 @@ const upload = (query: string) => (location: string) => ({
   body: stateOf(9, {}),
 });
 
+const BACKEND_READERS: Role[] = ['outputs', ...PLANNERS];
+const ANY_TOKEN: Row = { roles: ROLES, scope: 'any' };
+const NO_REMOTE: Row = { ...ANY_TOKEN, params: { id: 'a' }, endsIn: 'no_remote_execution' };
+const IN_ORGANIZATION = { params: { organization: 'in' } };
+
+const byId = (roles: Role[], body?: object): Row => ({
+  roles,
+  body,
+  prepare: ({ state }) => Promise.resolve({ params: { state: idOf(state) } }),
+});
+const nameOf = ({ state }: Fixture) => ({ organization: state.split('/')[0]!, name: state.split('/')[1]! });
+const byName = (roles: Role[]): Row => ({
+  roles,
+  prepare: (fixture) => Promise.resolve({ params: nameOf(fixture) }),
+});
+const TAGS = { data: [{ attributes: { key: 'a' } }] };
+
 /** Every route that the server registers. A key with a `?` is a further row for its route, with that query. */
 export const ROUTES: Record<string, Row> = {
   'GET /healthz': PUBLIC,
@@ -129,6 +147,55 @@ export const ROUTES: Record<string, Row> = {
   'DELETE /state/*': { roles: WRITERS },
   'LOCK /state/*': { roles: PLANNERS, body: lockInfo() },
   'UNLOCK /state/*': { roles: PLANNERS, body: lockInfo() },
+
+  'GET /.well-known/terraform.json': PUBLIC,
+  'GET /cloud/ping': PUBLIC,
+  'POST /cloud/oauth/token': { ...PUBLIC, endsIn: 'invalid_grant' },
+  'GET /cloud/organizations/:organization/entitlement-set': { ...ANY_TOKEN, ...IN_ORGANIZATION },
+  'GET /cloud/organizations/:organization/projects': { ...ANY_TOKEN, ...IN_ORGANIZATION },
+  'GET /cloud/organizations/:organization/workspaces': { roles: READERS, scope: 'any', ...IN_ORGANIZATION },
+  'POST /cloud/organizations/:organization/workspaces': {
+    roles: PLANNERS,
+    prepare: (fixture) =>
+      Promise.resolve({ params: nameOf(fixture), body: { data: { attributes: nameOf(fixture) } } }),
+  },
+  'GET /cloud/organizations/:organization/workspaces/:name': byName(BACKEND_READERS),
+  'DELETE /cloud/organizations/:organization/workspaces/:name': byName(WRITERS),
+  'POST /cloud/organizations/:organization/workspaces/:name/actions/safe-delete': {
+    ...byName(WRITERS),
+    endsIn: 'workspace_not_empty',
+  },
+  'PATCH /cloud/workspaces/:state': byId(PLANNERS),
+  'GET /cloud/workspaces/:state/tag-bindings': byId(BACKEND_READERS),
+  'PATCH /cloud/workspaces/:state/tag-bindings': byId(PLANNERS, TAGS),
+  'POST /cloud/workspaces/:state/relationships/tags': byId(PLANNERS, TAGS),
+  'POST /cloud/workspaces/:state/actions/lock': byId(PLANNERS),
+  'POST /cloud/workspaces/:state/actions/unlock': byId(PLANNERS),
+  'POST /cloud/workspaces/:state/actions/force-unlock': byId(PLANNERS),
+  'GET /cloud/workspaces/:state/current-state-version': byId(BACKEND_READERS),
+  'GET /cloud/workspaces/:state/current-state-version-outputs': byId(BACKEND_READERS),
+  'GET /cloud/workspaces/:state/state': byId(BACKEND_READERS),
+  'POST /cloud/workspaces/:state/state-versions': byId(WRITERS, versionRequest(stateOf(9, {}))),
+  'POST /cloud/workspaces/:id/configuration-versions': NO_REMOTE,
+  'POST /cloud/runs': NO_REMOTE,
+  'GET /cloud/runs/:id': NO_REMOTE,
+
+  'GET /api/v1/workspaces': LIST,
+  'GET /api/v1/workspaces/:organization/:name': byName(READERS),
+  'PUT /api/v1/states/:state/workspace': {
+    roles: WRITERS,
+    refusesRunTokens: true,
+    prepare: () => Promise.resolve({ body: { organization: 'in', name: randomUUID() } }),
+  },
+  'DELETE /api/v1/states/:state/workspace': {
+    ...{ roles: WRITERS, refusesRunTokens: true },
+    ...{ query: 'organization=in&name=none', endsIn: 'not_bound' },
+  },
+  'POST /api/v1/engine-logins': {
+    ...ANY_TOKEN,
+    refusesRunTokens: true,
+    body: { challenge: 'a'.repeat(43), redirectUri: 'http://localhost:10000/login' },
+  },
 
   'GET /api/v1/identity': { roles: ROLES, scope: 'any' },
   'GET /api/v1/tokens': STORE_ADMIN,

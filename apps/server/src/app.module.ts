@@ -3,6 +3,9 @@ import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
 import { BackendController } from './backend/backend.controller.js';
 import { Buses, PipelineHandler } from './buses.js';
+import { DiscoveryController } from './cloud/discovery.controller.js';
+import { WorkspaceStateController } from './cloud/workspace-state.controller.js';
+import { WorkspacesController } from './cloud/workspaces.controller.js';
 import { HealthController } from './health/health.controller.js';
 import { AccessGuard } from './http/access.guard.js';
 import { JsonBodyInterceptor } from './http/body.js';
@@ -14,7 +17,14 @@ import { WebhookDispatcher } from './webhooks/dispatcher.js';
 
 @Module({
   imports: [CqrsModule.forRoot()],
-  controllers: [BackendController, RestController, HealthController],
+  controllers: [
+    BackendController,
+    DiscoveryController,
+    WorkspacesController,
+    WorkspaceStateController,
+    RestController,
+    HealthController,
+  ],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_INTERCEPTOR, useClass: JsonBodyInterceptor },

@@ -15,6 +15,7 @@ import { runsFeature, schemasReactor } from '#features/runs';
 import { secretsFeature, secretsReactor } from '#features/secrets';
 import { followingStates, statesFeature, type StateProjection } from '#features/states';
 import { webhooksFeature, webhooksReactor } from '#features/webhooks';
+import { workspacesFeature } from '#features/workspaces';
 import type { Projection, Reactor, ReadModels } from '#store';
 
 /** Each builds only on those before it. Events reach their projections in this order. */
@@ -25,6 +26,7 @@ const FEATURES: readonly Feature<StateProjection>[] = [
   auditFeature,
   runsFeature(settleIfSaved, refusingChecks),
   recoveryFeature,
+  workspacesFeature,
   reviewFeature,
   mirrorFeature,
   graphFeature,

@@ -81,7 +81,7 @@ export async function openServices(env: Environment, embeddedToken?: string): Pr
       [
         adminAuthenticator(ledger, adminToken),
         runTokenAuthenticator(ledger),
-        sessionAuthenticator(ledger),
+        sessionAuthenticator(ledger, adminToken),
         issuedTokenAuthenticator(ledger),
         oidcAuthenticator(issuers, clock),
       ],

@@ -4,10 +4,11 @@ import { Router } from 'wouter';
 import { createQueryClient } from './data/query-client.js';
 import { BASE_PATH } from './navigation/links.js';
 import { SessionContext } from './session/context.js';
+import { EngineLogin } from './session/engine-login.js';
 import { forgetToken, holdsToken } from './session/kept-token.js';
 import { endOnServer, signOutOtherTabs, type SessionStart } from './session/session.js';
 import { SignIn } from './session/sign-in.js';
-import { isLoginPage } from './session/sso.js';
+import { isAuthorizePage, isLoginPage } from './session/sso.js';
 import { TerminalLogin } from './session/terminal-login.js';
 import { Shell } from './shell/shell.js';
 
@@ -33,6 +34,7 @@ export function App({ start }: { start: SessionStart }): ReactNode {
 
   if (isLoginPage()) return <TerminalLogin start={start} />;
   if (!signedIn) return <SignIn error={error} onAttempt={setStart} />;
+  if (isAuthorizePage()) return <EngineLogin session={signedIn.context} />;
   return (
     <SessionContext value={signedIn.context}>
       <QueryClientProvider client={signedIn.queries}>

@@ -32,3 +32,4 @@ export * from './states.js';
 export * from './steps.js';
 export * from './unrecovered-run.js';
 export * from './webhooks.js';
+export * from './workspaces.js';

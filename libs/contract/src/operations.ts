@@ -22,11 +22,13 @@ import { sessionOperations } from './sessions.js';
 import { stateOperations } from './states.js';
 import { stepOperations } from './steps.js';
 import { webhookOperations } from './webhooks.js';
+import { workspaceOperations } from './workspaces.js';
 
 /** Every operation of the REST API, by its heading in the OpenAPI document and its id there. */
 export const REST_OPERATIONS: Readonly<Record<string, Readonly<Record<string, RestOperation>>>> = {
   states: stateOperations,
   mirrors: mirrorOperations,
+  workspaces: workspaceOperations,
   resources: resourceOperations,
   query: queryOperations,
   checks: checkOperations,

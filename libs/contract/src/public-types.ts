@@ -32,3 +32,4 @@ export type * from './sessions.js';
 export type * from './states.js';
 export type * from './steps.js';
 export type * from './webhooks.js';
+export type * from './workspaces.js';

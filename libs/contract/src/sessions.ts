@@ -5,12 +5,12 @@ import { PAGING } from './declaring/common-fields.js';
 import { optional, text, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 
-/** A person's sign-in, in one browser or on one machine. */
+/** A sign-in, in one browser or on one machine. */
 export interface SessionSummary {
   readonly id: string;
-  /** The verified email. */
+  /** The verified email or, for an engine that was signed in with a token, that token's name. */
   readonly actor: string;
-  readonly client: 'browser' | 'cli';
+  readonly client: 'browser' | 'cli' | 'engine';
   /** `user@host`, as the command line reported it. */
   readonly who?: string;
   readonly grants: readonly Grant[];
@@ -59,6 +59,20 @@ export interface LoginClaim {
   readonly token?: string;
 }
 
+/** What `terraform login` puts in the address of the sign-in page. */
+export interface EngineLoginRequest {
+  /** The engine's `code_challenge`. */
+  readonly challenge: string;
+  readonly redirectUri: string;
+}
+
+export interface EngineLogin {
+  /** For the engine alone, which exchanges it for a token. */
+  readonly code: string;
+  /** When that token will expire. */
+  readonly expiresAt: string;
+}
+
 const SEALED = { maxLength: 4096 };
 
 export const sessionOperations = {
@@ -99,6 +113,23 @@ export const sessionOperations = {
     body: { deviceCode: text('As it was given with the user code.', SEALED) },
     result: returns.json<LoginClaim>('LoginClaim'),
   }),
+  approveEngineLogin: operation('POST /engine-logins', {
+    summary: "Let terraform login or tofu login have a token with the caller's grants",
+    needs: 'token',
+    creates: true,
+    body: {
+      challenge: text("The engine's S256 code_challenge.", {
+        form: { pattern: /^[\w-]{43}$/, wording: 'be a SHA-256 in base64url' },
+      }),
+      redirectUri: text('Where the engine listens.', {
+        form: {
+          pattern: /^http:\/\/(localhost|127\.0\.0\.1):\d{1,5}\/login$/,
+          wording: 'be http://localhost:PORT/login, since only an engine on your own machine is signed in',
+        },
+      }),
+    } satisfies FieldsOf<EngineLoginRequest>,
+    result: returns.json<EngineLogin>('EngineLogin'),
+  }),
   listSessions: operation('GET /sessions', {
     summary: "The caller's sessions, or everyone's for an admin of all states",
     needs: 'token',
@@ -117,7 +148,7 @@ export const sessionOperations = {
   }),
 };
 
-/** Only `list`, `revoke` and `signOut` need a token. */
+/** Only `approveEngineLogin`, `list`, `revoke` and `signOut` need a token. */
 export class SessionsApi {
   constructor(private readonly transport: Transport) {}
 
@@ -140,6 +171,10 @@ export class SessionsApi {
   /** Safe to repeat. */
   claimLogin(deviceCode: string): Promise<LoginClaim> {
     return this.transport.call(sessionOperations.claimLogin, { deviceCode });
+  }
+
+  approveEngineLogin(request: EngineLoginRequest): Promise<EngineLogin> {
+    return this.transport.call(sessionOperations.approveEngineLogin, request);
   }
 
   list(query: { readonly actor?: string } = {}): List<SessionSummary> {

@@ -6,6 +6,7 @@ import { AT, PAGING } from './declaring/common-fields.js';
 import { flag, optional, text, wholeNumber, type FieldsOf } from './declaring/fields.js';
 import { operation, returns } from './declaring/operation.js';
 import type { RunSummary } from './runs.js';
+import type { Workspace } from './workspaces.js';
 
 /** Serials have 64 bits. */
 export type Serial = number | ExactNumber;
@@ -41,6 +42,8 @@ export interface StateSummary {
   readonly mirror?: { readonly location: string; readonly checkedAt?: string };
   /** Where it was before `tfledger migrate`, and its last version there. */
   readonly migratedFrom?: { readonly location: string; readonly version: number };
+  /** Set when an engine made or tagged it as a workspace, or it was bound to one. */
+  readonly workspace?: Omit<Workspace, 'state'>;
   /** This server could not project it. Its counts of objects, runs and findings are then not known. */
   readonly setAside?: { readonly since: string; readonly reason: string };
 }

@@ -44,6 +44,8 @@ interface Caller {
   readonly tokenHash?: string;
   /** Set only for a person who signed in at the identity provider: never for a token of any name, nor for a run's. */
   readonly session?: { readonly id: string; readonly expiresAt: string };
+  /** The session behind a token that an engine's `login` got, whether by a person or by another token. */
+  readonly engineLogin?: string;
   /** Set when the token belongs to a run. */
   readonly runId?: string;
   /** The only state that a run's token may lock or write. */

@@ -5,6 +5,7 @@ import { createToken, refuseNameOfPerson } from './create-token.js';
 import { keysFormat } from './domain/keys.js';
 import { sessionFormat } from './domain/sessions.js';
 import { accessFormat } from './domain/tokens.js';
+import { approveEngineLogin, redeemEngineLogin, redeemEngineLoginOperation } from './engine-login.js';
 import { required, type IdentityProvider } from './identity-provider.js';
 import { listSessions, OF_SESSIONS } from './list-sessions.js';
 import { sessionsProjection } from './projection.js';
@@ -53,6 +54,10 @@ export const accessFeature: Feature = {
     handleCommand(sessionOperations.claimLogin, ({ ledger }, { deviceCode }) =>
       claimLogin(ledger, deviceCode),
     ),
+    handleCommand(sessionOperations.approveEngineLogin, ({ ledger, caller, token = '' }, request) =>
+      approveEngineLogin(ledger, caller, token, request),
+    ),
+    handleCommand(redeemEngineLoginOperation, ({ ledger }, proof) => redeemEngineLogin(ledger, proof)),
     handleQuery(sessionOperations.listSessions, listSessions, OF_SESSIONS),
     handleCommand(sessionOperations.revokeSession, ({ ledger, caller }, { session }) =>
       revokeSession(ledger, caller, session),

@@ -6,6 +6,7 @@ export {
 } from './authenticate.js';
 export { isEmail, normalEmail } from './domain/email.js';
 export { ACCESS_STREAM } from './domain/tokens.js';
+export { redeemEngineLoginOperation } from './engine-login.js';
 export { TokenExpiredError, unlessExpired } from './expiry.js';
 export { accessFeature, providerHandlers } from './feature.js';
 export type { FlowChecks, IdentityProvider, Person } from './identity-provider.js';

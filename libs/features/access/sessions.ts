@@ -12,7 +12,7 @@ import {
   type SessionTerms,
 } from './domain/sessions.js';
 import { unlessExpired } from './expiry.js';
-import { hashToken, newToken } from './tokens.js';
+import { activeTokens, hashToken, newToken } from './tokens.js';
 
 const ID_LENGTH = 20;
 const SESSION_ID = /^[\da-f]{20}$/;
@@ -52,26 +52,41 @@ async function sessionOfToken(
   return session && session.hash === hashToken(ledger, token) ? { ...session, id } : undefined;
 }
 
-export function sessionAuthenticator(ledger: Ledger): Authenticator {
+export function sessionAuthenticator(ledger: Ledger, adminToken?: string): Authenticator {
+  const adminHash = adminToken && hashToken(ledger, adminToken);
   return async (token) => {
     const session = await sessionOfToken(ledger, token);
     if (!session) return undefined;
-    const { id, actor, expiresAt, parent } = session;
-    const ended = session.ended ?? (await findSession(ledger, parent))?.ended;
+    const { id, actor, client, expiresAt, parent, origin } = session;
+    const tokenHash = origin?.token === adminHash ? undefined : origin?.token;
+    const isOrphaned =
+      (await isAnyRevoked(ledger, origin?.sessions)) ||
+      (tokenHash !== undefined && !(await activeTokens(ledger)).some(({ hash }) => hash === tokenHash));
+    const ended = isOrphaned ? 'revoked' : (session.ended ?? (await findSession(ledger, parent))?.ended);
     if (ended) {
       const message = `The session of ${actor} was ${ended === 'revoked' ? 'revoked' : 'signed out'}.`;
       throw new LedgerError('unauthenticated', 'session_ended', message, {
-        remedy: 'Sign in again with: tfledger login',
+        remedy: `Sign in again with: ${client === 'engine' ? 'terraform' : 'tfledger'} login`,
       });
     }
-    const principal: Principal = { actor, grants: grantsOf(session), session: { id, expiresAt } };
+    const principal: Principal = {
+      ...{ actor, grants: grantsOf(session), tokenHash },
+      session: origin?.token === undefined ? { id, expiresAt } : undefined,
+      engineLogin: client === 'engine' ? id : undefined,
+    };
     return unlessExpired(principal, new Date(expiresAt), ledger.clock());
   };
 }
 
+async function isAnyRevoked(ledger: Ledger, ids: readonly (string | undefined)[] = []): Promise<boolean> {
+  const sessions = await Promise.all(ids.map((id) => findSession(ledger, id)));
+  return sessions.some((session) => session?.ended === 'revoked');
+}
+
 export async function isSessionRevoked(ledger: Ledger, id: string): Promise<boolean> {
   const session = await findSession(ledger, id);
-  return session?.ended === 'revoked' || (await findSession(ledger, session?.parent))?.ended === 'revoked';
+  const above = [session?.parent, ...(session?.origin?.sessions ?? [])];
+  return session?.ended === 'revoked' || isAnyRevoked(ledger, above);
 }
 
 /** A browser gets a session apart from the terminal's, or signing out there would fail an apply that is running here. */
@@ -87,13 +102,17 @@ export async function tokenForBrowser(ledger: Ledger, token: string): Promise<st
   return own;
 }
 
-export async function signOut({ journal }: Ledger, { actor, session }: Principal): Promise<void> {
-  if (!session) {
+export async function signOut(
+  { journal }: Ledger,
+  { actor, session, engineLogin }: Principal,
+): Promise<void> {
+  const id = session?.id ?? engineLogin;
+  if (id === undefined) {
     throw new LedgerError('conflict', 'no_session', `${actor} uses a token, which has no session to end.`, {
       remedy: 'An admin ends an issued token with: tfledger token revoke',
     });
   }
-  await journal.commit(sessionStream(session.id), sessionAggregate, { actor }, decideSignOut);
+  await journal.commit(sessionStream(id), sessionAggregate, { actor }, decideSignOut);
 }
 
 export async function revokeSession({ journal }: Ledger, caller: Principal, id: string): Promise<void> {

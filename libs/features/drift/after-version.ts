@@ -1,14 +1,12 @@
 import { jsonEqual, type JsonValue } from '#core';
 import { readRevisionPair, revisionInVersion } from '#features/history';
-import type { Derivation, VersionEvent } from '#features/states';
+import { APPLY_OPERATION, POSSIBLE_APPLIES, type Derivation, type VersionEvent } from '#features/states';
 import { childAt } from '#terraform';
 import { DriftChanges, isRealDrift, type DriftEvents } from './changes.js';
 import { isAbsorbed } from './domain/absorption.js';
 import type { DetectedDrift } from './domain/events.js';
 import { isAlike, judgeDrift, realAttributes } from './domain/judge.js';
 import { openFindings } from './findings.js';
-
-const APPLY = 'OperationTypeApply';
 
 /**
  * Whether a version shows the old values again. Any third value leaves the finding to the next look, since a plain
@@ -34,7 +32,7 @@ export async function afterVersion(derivation: Derivation, event: VersionEvent):
   const isApply =
     event.type === 'StateWritten' &&
     event.data.intent === 'normal' &&
-    (event.data.operation ?? APPLY) === APPLY;
+    POSSIBLE_APPLIES.includes(event.data.operation ?? APPLY_OPERATION);
   const changes = await DriftChanges.open(derivation);
   for (const { row, revision } of touched) {
     const { address } = revision;

@@ -9,7 +9,7 @@ import {
   type StateReader,
 } from '#redaction';
 import { isAmong, isKnownState, reachedBy, type Tables } from '#store';
-import { parseAddress, readEntry, type StateEntry } from '#terraform';
+import { isWorkspaceLocation, parseAddress, readEntry, workspaceLocation, type StateEntry } from '#terraform';
 import { db, SCHEMA } from './tables.js';
 
 export interface LinkRow extends Pick<StateLink, 'producer' | 'consumer' | 'address' | 'location' | 'via'> {
@@ -22,7 +22,7 @@ function isRemoteState(entry: StateEntry): boolean {
 }
 
 export const linksProjection: StateProjection = {
-  revision: 2,
+  revision: 3,
   schema: SCHEMA,
 
   async onVersion({ state, version, after: file, changes }, { tables, breathe }) {
@@ -50,10 +50,10 @@ function producerOf(tables: Tables, source: string): string | undefined {
   if (location === undefined) return isKnownState(tables, source) ? source : undefined;
   const states = statesOfSource(tables, source);
   const hasIt = (state: string): boolean => {
-    const { mirror, migratedFrom } = projectedHead(tables, state) ?? {};
-    return (mirror ?? migratedFrom)?.location === location;
+    const { mirror, migratedFrom, workspace } = projectedHead(tables, state) ?? {};
+    return [(mirror ?? migratedFrom)?.location, workspace && workspaceLocation(workspace)].includes(location);
   };
-  return states.find(hasIt) ?? states.at(-1);
+  return states.find(hasIt) ?? (isWorkspaceLocation(location) ? undefined : states.at(-1));
 }
 
 /** What the state reads at `version`, and who reads it now, among the states that the caller may see. */
@@ -78,7 +78,8 @@ export function linkRows({ tables, caller, state }: StateReader, version: number
     const [producer, location] = [producerOf(tables, source), locationIn(source)];
     if (producer === undefined || !reaches(caller, producer)) return [];
     if (![producer, consumer].includes(state) || (!location && located.has(nameOf(row)))) return [];
-    const link = { producer, consumer, address, location, via: row.via ?? undefined };
+    const outside = location && !isWorkspaceLocation(location) ? location : undefined;
+    const link = { producer, consumer, address, location: outside, via: row.via ?? undefined };
     if (link.consumer === state)
       return since <= version && version < (until ?? Infinity) ? [{ ...link, version }] : [];
     const { latest, deleted } = projectedHead(tables, link.consumer) ?? {};

@@ -6,6 +6,7 @@ import {
   orphanOperations,
   recoveryOperations,
   stateOperations,
+  workspaceOperations,
   type Operation,
 } from '#contract';
 import { LedgerError, mayOn, type Principal } from '#core';
@@ -15,10 +16,12 @@ import {
   APPLY_OPERATION,
   engineOperations,
   stateHead,
+  UNKNOWN_OPERATION,
   type LockRequest,
   type StateDecision,
   type WriteStanding,
 } from '#features/states';
+import { cloudOperations, defaultStateOf } from '#features/workspaces';
 import { readAdoption } from '#recording';
 import type { Ledger } from '#store';
 import { mayLock, standingOfWrite, type Writer } from './domain/writes.js';
@@ -31,6 +34,8 @@ interface Input {
   readonly lock: LockRequest;
   readonly file: Buffer;
   readonly dismiss?: boolean;
+  readonly organization: string;
+  readonly name: string;
 }
 
 type Guard = (context: CommandContext<unknown>, input: Input) => Promise<void>;
@@ -70,6 +75,13 @@ const guardLock: Guard = async ({ ledger, caller }, { state, lock }) => {
   if (mayLock(await writerOf(ledger, caller, state), lock.operation)) return;
   // The engine repeats a request whose answer it missed.
   if ((await stateHead(ledger, state)).lock?.id === lock.id) return;
+  if (lock.operation === UNKNOWN_OPERATION) {
+    throw refused(
+      state,
+      "only a recorded run may lock it: a workspace's lock does not say what it is for",
+      'Use "tfledger plan" and "tfledger apply". To only look, add -lock=false.',
+    );
+  }
   if (lock.operation !== APPLY_OPERATION) throw refused(state, 'only an admin may edit it', ASK_AN_ADMIN);
   throw refused(
     state,
@@ -111,13 +123,21 @@ const guardAdoption: Guard = async (context, { state, file }) => {
   }
 };
 
+/** Or the name of a protected state could be made to lead to an open one. */
+const guardBinding: Guard = async (context, input) => {
+  for (const state of [input.state, defaultStateOf(input)]) await guardEdit(context, { ...input, state });
+};
+
 /** Every operation that can make a version, take one away or move the state, but for the engine's write. */
 const GUARDS = new Map<Operation, Guard>([
   [engineOperations.lock, guardLock],
   [recoveryOperations.recover, guardRecovery],
   [doubtOperations.adoptObjects, guardAdoption],
+  [workspaceOperations.bindWorkspace, guardBinding],
+  [workspaceOperations.unbindWorkspace, guardBinding],
   ...[
     engineOperations.delete,
+    cloudOperations.delete,
     stateOperations.deleteState,
     stateOperations.importState,
     editOperations.taint,

@@ -23,7 +23,7 @@ export function grantsOfRun(starter: Principal, most: 'planner' | 'writer'): Sto
 }
 
 async function isRevoked(ledger: Ledger, { startedWith, session }: JobData['grant']): Promise<boolean> {
-  if (session !== undefined) return isSessionRevoked(ledger, session);
+  if (session !== undefined && (await isSessionRevoked(ledger, session))) return true;
   return startedWith !== undefined && !(await activeTokens(ledger)).some(({ hash }) => hash === startedWith);
 }
 

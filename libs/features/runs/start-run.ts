@@ -134,7 +134,7 @@ async function jobData(
       ...grantsOfRun(caller, isApply(command) ? 'writer' : 'planner'),
       hash: hashToken(ledger, token),
       startedWith: caller.tokenHash,
-      session: caller.session?.id,
+      session: caller.session?.id ?? caller.engineLogin,
     },
     leaseMs: ledger.limits.runLeaseMs,
     version: currentVersion(headOfState)?.version ?? 0,

@@ -12,7 +12,10 @@ const MAX_LISTED_CHARACTERS = 4096;
 /** An odd file must not make its event too large to append. */
 const MAX_LABEL_LENGTH = 200;
 
-export function digestOf(vault: Vault, { bytes, md5 }: HashedBytes): string {
+export function digestOf(
+  vault: Vault,
+  { bytes, md5 }: { readonly bytes: Pick<Buffer, 'length'>; readonly md5: Buffer },
+): string {
   return vault.fingerprint(`file:${bytes.length}:${md5.toString('hex')}`);
 }
 

@@ -7,6 +7,8 @@ export {
   IMPORT_OPERATION,
   MANUAL_OPERATION,
   PLAN_OPERATION,
+  POSSIBLE_APPLIES,
+  UNKNOWN_OPERATION,
   mayBeApply,
   type VersionFacts,
   isStateEvent,
@@ -20,6 +22,7 @@ export {
 export {
   currentVersion,
   readableDocument,
+  requestPrint,
   stateAggregate,
   type HeldLock,
   type StateHead,
@@ -28,8 +31,16 @@ export { requireUnlocked, StateLockedError, traceOf } from './domain/locking.js'
 export type { CopyFacts } from './domain/mirror-events.js';
 export { requireHosted, USE_ITS_BACKEND, type MirrorHead } from './domain/mirror-head.js';
 export { parseStateName } from './domain/name.js';
-export { unapprovedWrite, versionEvents, type Draft, type WriteStanding } from './domain/writing.js';
-export { draftVersion, removedBy, scanBeside, withOrphans } from './drafts.js';
+export type { WorkspaceFacts } from './domain/workspace-events.js';
+export {
+  decideDelete,
+  decideWrite,
+  unapprovedWrite,
+  versionEvents,
+  type Draft,
+  type WriteStanding,
+} from './domain/writing.js';
+export { digestOf, draftVersion, removedBy, scanBeside, withOrphans } from './drafts.js';
 export { forgetOrphans } from './edits.js';
 export { engineOperations } from './engine-operations.js';
 export {

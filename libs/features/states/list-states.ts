@@ -46,7 +46,7 @@ function lockSummary(lock: HeldLock, commit: string | null): LockSummary {
 }
 
 function summaryOf(row: ListedRow): StateSummary {
-  const { latest, lock, doubts, mirror, migratedFrom, deleted = false } = fromJson(row.head);
+  const { latest, lock, doubts, mirror, migratedFrom, workspace, deleted = false } = fromJson(row.head);
   return {
     name: row.state,
     version: latest?.version ?? 0,
@@ -60,12 +60,13 @@ function summaryOf(row: ListedRow): StateSummary {
     doubts: doubts?.count ?? 0,
     mirror: mirror && { location: mirror.location, checkedAt: mirror.checkedAt },
     migratedFrom,
+    workspace,
     setAside: row.setAside,
   };
 }
 
 const IS_LOCKED = sql<boolean>`head -> '$.lock' IS NOT NULL`;
-const IS_IN_USE = sql<boolean>`(${IS_LOCKED} OR (has_runs OR coalesce(version, head -> '$.doubts') IS NOT NULL) AND head -> '$.deleted' IS NULL)`;
+const IS_IN_USE = sql<boolean>`(${IS_LOCKED} OR head -> '$.workspace' IS NOT NULL OR (has_runs OR coalesce(version, head -> '$.doubts') IS NOT NULL) AND head -> '$.deleted' IS NULL)`;
 
 /** Which states a list has: by their rows or, where those cannot be trusted, by the head of their stream. */
 interface Listing {
@@ -130,7 +131,7 @@ async function pageOfStates(reader: Reader, paging: Paging, listing: Listing): P
   return pageOf(all, paging, (row) => row.state);
 }
 
-/** Without `all`, leaves out states that are deleted or have no version, run or doubt, unless they are locked. */
+/** Without `all`, leaves out states that are deleted or have no version, run or doubt, unless they are locked or a workspace. */
 export async function listStates(
   reader: Reader,
   query: Paging & { readonly all?: boolean },

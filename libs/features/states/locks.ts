@@ -12,6 +12,8 @@ export interface LockRequest extends Omit<LockClaim, 'note' | 'request'> {
 
 export interface UnlockRequest {
   readonly lockId?: string;
+  /** In place of `lockId`. Another token's lock is then left alone. */
+  readonly tokenPrint?: string;
   readonly force: boolean;
   readonly byHand?: boolean;
   readonly note?: string;
@@ -57,11 +59,12 @@ export async function unlockState(
   ledger: Ledger,
   name: string,
   caller: Principal,
-  { lockId, force, byHand, note }: UnlockRequest,
+  { lockId, tokenPrint, force, byHand, note }: UnlockRequest,
 ): Promise<void> {
   await commitToState(ledger, name, caller, async (head) => {
     // A run's token outlives the run, and must not free whoever locked next.
     if (caller.runId !== undefined && caller.runId !== head.lock?.runId) return [];
+    if (tokenPrint !== undefined && tokenPrint !== head.lock?.tokenPrint) return [];
     const terms = { lockId, force, byHand, actor: caller.actor, mayForce: may(caller, 'write', name) };
     return decideUnlock(head, { ...terms, note: await sealNote(ledger, name, head, note) });
   });

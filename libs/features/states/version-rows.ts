@@ -2,7 +2,13 @@ import { sql, type Expression } from 'kysely';
 import type { Authorship } from '#contract';
 import { LedgerError } from '#core';
 import { fromJson, precompiled, type Tables } from '#store';
-import { APPLY_OPERATION, operationName, type VersionEvent, type VersionFacts } from './domain/events.js';
+import {
+  POSSIBLE_APPLIES,
+  APPLY_OPERATION,
+  operationName,
+  type VersionEvent,
+  type VersionFacts,
+} from './domain/events.js';
 import { db, type VersionRow } from './tables.js';
 
 const versionRow = precompiled(({ state, version }: { state: string; version: number }) =>
@@ -155,8 +161,8 @@ export function appliedSince(
       .where('time', '>=', time)
       .where(
         sql`coalesce(event ->> '$.data.operation', iif(${IS_OUTSIDE} AND version > 1, ${APPLY_OPERATION}, NULL))`,
-        '=',
-        APPLY_OPERATION,
+        'in',
+        POSSIBLE_APPLIES,
       )
       .clearLimit()
       .limit(limit),

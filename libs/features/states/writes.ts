@@ -2,7 +2,7 @@ import { LedgerError, type Principal } from '#core';
 import type { StateReader } from '#redaction';
 import type { HashedBytes, Ledger } from '#store';
 import type { RejectionReason } from './domain/events.js';
-import { currentVersion, readableDocument } from './domain/head.js';
+import { currentVersion, lockOfToken, readableDocument } from './domain/head.js';
 import { requireHosted, USE_ITS_BACKEND } from './domain/mirror-head.js';
 import {
   decideDelete,
@@ -25,12 +25,17 @@ const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   unapproved: 'the state is protected, and this is neither an approved apply nor an edit by an admin',
 };
 
+const FORCED_PUSH =
+  'The cloud block does not pass on the -force of "state push": for that, use "tfledger import --replace". ';
+
 export function explainRejection(reason: RejectionReason): string {
   return REJECTIONS[reason];
 }
 
 export interface WriteRequest extends Pick<Write, 'lockId' | 'intent'> {
   readonly upload: HashedBytes;
+  /** In place of `lockId`. */
+  readonly tokenPrint?: string;
 }
 
 /** Frees memory for an upload that is on its way. Never fails: a store's trouble is for the write to report. */
@@ -44,7 +49,7 @@ export async function writeState(
   ledger: Ledger,
   name: string,
   caller: Principal,
-  { upload, lockId, intent }: WriteRequest,
+  { upload, intent, tokenPrint, ...named }: WriteRequest,
   rules: RunRules,
 ): Promise<void> {
   if (upload.bytes.length === 0) {
@@ -55,6 +60,7 @@ export async function writeState(
   let rejection: WriteDecision['rejection'];
   await commitToState(ledger, name, caller, async (head) => {
     rejection = undefined;
+    const lockId = tokenPrint === undefined ? named.lockId : lockOfToken(head, tokenPrint);
     const isSameSize = currentVersion(head)?.size === upload.bytes.length;
     if (isSameSize && repeatsCurrent(head, digestOf(await stateVault(ledger, name, head), upload), lockId))
       return [];
@@ -67,12 +73,15 @@ export async function writeState(
     return rejection ? decided.events : [...decided.events, ...(await rules.accompany(decision, draft))];
   });
   if (!rejection) return;
+  const isFork = rejection.reason === 'other-lineage' || rejection.reason === 'stale-serial';
   throw new LedgerError(
     'conflict',
     'write_rejected',
     `The write was refused: ${explainRejection(rejection.reason)}.`,
     {
-      remedy: `It was kept. Get it with: tfledger export --state ${name} --rejected ${rejection.number}`,
+      remedy:
+        (isFork && tokenPrint !== undefined ? FORCED_PUSH : '') +
+        `It was kept. Get it with: tfledger export --state ${name} --rejected ${rejection.number}`,
     },
   );
 }

@@ -11,7 +11,7 @@ import {
   type Partitions,
   type Tables,
 } from '#store';
-import { DEFAULT_WORKSPACE, locateState, valueAt } from '#terraform';
+import { cloudWorkspace, DEFAULT_WORKSPACE, locateState, valueAt, workspaceLocation } from '#terraform';
 import type { Subject } from './finding/subject.js';
 import { db } from './tables.js';
 
@@ -37,7 +37,10 @@ export function sourcesOfRemoteState(attributes: JsonValue): string[] {
   const path = typeof config.address === 'string' ? /\/state\/([^?#]+)/.exec(config.address)?.[1] : undefined;
   const name = path && orUndefined(() => decodeURIComponent(path).normalize('NFC'));
   const context = { workspace: (typeof workspace === 'string' && workspace) || DEFAULT_WORKSPACE };
-  const location = typeof type === 'string' ? locateState({ type, config }, context)?.location : undefined;
+  const backend = { type: typeof type === 'string' ? type : '', config };
+  const cloud = cloudWorkspace(backend, context);
+  if (cloud) return [`${cloud.organization}/${cloud.name}`, aliasOfLocation(workspaceLocation(cloud))];
+  const location = backend.type && locateState(backend, context)?.location;
   return [name, location && aliasOfLocation(location)].filter((source): source is string => Boolean(source));
 }
 

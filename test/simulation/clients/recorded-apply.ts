@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { lock, read, unlock, write } from '../commands/backend.js';
+import { read } from '../commands/backend.js';
 import type { Envelope } from '../commands/command.js';
 import { record, start, upload } from '../commands/runs.js';
 import { parseState, printState, PROVIDER, THING, type StateFile } from '../model/state-file.js';
 import { send } from '../world/network.js';
 import type { World } from '../world/world.js';
 import { unblock } from './operator.js';
+import { anyBackend, type Backend } from './protocols.js';
 import { emptyState, newAttributes, planFile, planJson } from './workload.js';
 
 /** Sends a run's records in order, each batch beginning with the first that was not acknowledged. */
@@ -73,7 +74,7 @@ export async function recordPlan(
 export async function createAll(
   world: World,
   { on, recorder }: Job,
-  lockId: string,
+  backend: Backend,
   prior: StateFile,
   names: readonly string[],
 ) {
@@ -110,7 +111,7 @@ export async function createAll(
       things: { ...file.things, [name]: { attributes, tainted: false } },
     };
     const saves = call === names.length || random.chance(0.4);
-    saved = saves && (await send(world, write(on, printState(file), lockId))).accepted !== undefined;
+    saved = saves && Boolean(await backend.write(printState(file)));
   }
   return saved;
 }
@@ -119,16 +120,16 @@ export async function recordedApply(world: World, starter: Envelope): Promise<vo
   const job = await startRecording(world, starter);
   if (!job) return;
   const { on, recorder } = job;
-  const lockId = world.unique('lock');
+  const backend = anyBackend(world, on);
   let outcome: boolean | 'killed' = false;
-  if ((await send(world, lock(on, lockId))).accepted) {
+  if (await backend.lock()) {
     const { accepted } = await send(world, read(on));
     const prior = accepted && (accepted.result ? parseState(accepted.result) : emptyState(world));
     const names = newNames(world);
     if (prior && (await recordPlan(world, job, prior, names)))
-      outcome = await createAll(world, job, lockId, prior, names);
+      outcome = await createAll(world, job, backend, prior, names);
     if (outcome === 'killed') return world.random.chance(0.7) ? unblock!(world, starter) : undefined;
-    await send(world, unlock(on, lockId));
+    await backend.unlock();
   }
   await recorder.finish(outcome);
 }

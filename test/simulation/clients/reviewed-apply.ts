@@ -1,4 +1,4 @@
-import { lock, read, unlock } from '../commands/backend.js';
+import { read } from '../commands/backend.js';
 import type { Envelope } from '../commands/command.js';
 import { rollback } from '../commands/edits.js';
 import { clear, protect, review } from '../commands/review.js';
@@ -8,6 +8,7 @@ import { send } from '../world/network.js';
 import type { World } from '../world/world.js';
 import { apply, applyWithoutLock, push } from './engine.js';
 import { unblock } from './operator.js';
+import { anyBackend } from './protocols.js';
 import { createAll, newNames, recordPlan, startRecording } from './recorded-apply.js';
 import { emptyState } from './workload.js';
 
@@ -28,12 +29,12 @@ async function applyAs(world: World, starter: Envelope, plan: RunModel): Promise
   const job = await planned(world, starter, names);
   if (!job) return;
   const isCleared = (await send(world, clear(job.on, plan))).accepted?.result.cleared;
-  const lockId = world.unique('lock');
+  const backend = anyBackend(world, job.on);
   let outcome: boolean | 'killed' = false;
-  if ((isCleared || random.chance(0.5)) && (await send(world, lock(job.on, lockId))).accepted) {
-    outcome = await createAll(world, job, lockId, job.prior, names);
+  if ((isCleared || random.chance(0.5)) && (await backend.lock())) {
+    outcome = await createAll(world, job, backend, job.prior, names);
     if (outcome === 'killed') return unblock!(world, starter);
-    await send(world, unlock(job.on, lockId));
+    await backend.unlock();
   }
   await job.recorder.finish(outcome);
 }

@@ -19,6 +19,8 @@ export interface Moment {
     readonly id: string;
     readonly operation: string;
     readonly runId?: string;
+    /** Set for a lock of the cloud protocol. */
+    readonly token?: string;
     hasFailedRequest?: boolean;
     /** An engine that was told that it has the lock must never have it withdrawn. */
     fate?: 'granted' | 'withdrawn';
@@ -27,6 +29,9 @@ export interface Moment {
   /** Absent before the first version, and while the state is deleted. */
   readonly current?: Version;
   readonly rejected: number;
+  /** The tokens whose last cloud lock was forced. */
+  readonly ousted?: readonly string[];
+  readonly tags?: readonly string[];
 }
 
 /** One committed event, with the file that it refers to as the store gives it back. */
@@ -38,9 +43,12 @@ export interface Change {
   readonly bytes?: Buffer;
 }
 
+/** Each client has one token, and each run another. */
+export const tokenOf = ({ actor, runId }: Pick<Change, 'actor' | 'runId'>) => runId ?? actor;
+
 export class StateModel {
   readonly versions: Version[] = [];
-  readonly rejected: (Version & { readonly reason: string })[] = [];
+  readonly rejected: (Version & { readonly reason: string; readonly lockId?: string })[] = [];
   readonly moments: Moment[] = [{ version: 0, rejected: 0 }];
   readonly protection = new ProtectionModel();
 
@@ -58,12 +66,20 @@ export class StateModel {
     this.moments.push({ ...this.now, ...this.effectOf(change, author) });
   }
 
-  private effectOf({ type, data, runId, bytes }: Change, author: unknown): Partial<Moment> {
-    const { lock, current } = this.now;
+  private effectOf({ type, data, actor, runId, bytes }: Change, author: unknown): Partial<Moment> {
+    const { lock, current, ousted = [] } = this.now;
     switch (type) {
-      case 'LockAcquired':
+      case 'WorkspaceCreated':
+      case 'WorkspaceTagged':
+        return { tags: data.tags.map(({ key }: any) => key) };
+      case 'LockAcquired': {
         assert(!lock, `${data.id} got the lock while ${lock?.id} held it.`);
-        return { lock: { id: data.id, operation: data.operation, runId } };
+        const token = data.tokenPrint && tokenOf({ actor, runId });
+        return {
+          lock: { id: data.id, operation: data.operation, runId, token },
+          ousted: ousted.filter((one) => one !== token),
+        };
+      }
       case 'LockRepeated':
         assert.equal(lock?.id, data.lockId, 'A lock was confirmed that is not held.');
         return {};
@@ -73,16 +89,21 @@ export class StateModel {
       case 'LockReleased':
       case 'LockForced':
         assert(lock && lock.id === data.lockId, `${data.lockId} was released, but did not hold the lock.`);
-        return { lock: undefined };
+        return {
+          lock: undefined,
+          ousted: type === 'LockForced' && lock.token ? [...ousted, lock.token] : ousted,
+        };
       case 'StateDeleted':
         return { current: undefined };
       case 'WriteRejected': {
-        const { reason } = data;
-        const isRepeat = this.rejected.some((old) => old.author === author && old.reason === reason);
+        const { reason, lockId } = data;
+        const isRepeat = this.rejected.some(
+          (old) => old.author === author && old.reason === reason && old.lockId === lockId,
+        );
         assert(!isRepeat, 'One refused write was kept twice.');
         assert.equal(
           data.number,
-          this.rejected.push({ bytes: bytes!, document: data.content.document, author, reason }),
+          this.rejected.push({ bytes: bytes!, document: data.content.document, author, reason, lockId }),
         );
         return { rejected: data.number };
       }

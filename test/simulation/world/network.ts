@@ -72,7 +72,7 @@ function sendOnce<Result>(world: World, command: Command<Result>, delayMs: numbe
 export async function send<Result>(world: World, command: Command<Result>): Promise<Reply<Result>> {
   // An engine whose retries are used up leaves its LOCK in doubt.
   const attempts =
-    command.name === 'lock' && !command.sender.run ? world.random.pick([1, MAX_ATTEMPTS]) : MAX_ATTEMPTS;
+    /\block$/.test(command.name) && !command.sender.run ? world.random.pick([1, MAX_ATTEMPTS]) : MAX_ATTEMPTS;
   for (let attempt = 0; attempt < attempts; attempt++) {
     // A copy that a proxy held on to may arrive after the client's later requests.
     if (world.strikes('repeatedRequest', command.name))

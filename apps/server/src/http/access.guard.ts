@@ -27,10 +27,12 @@ type StateRoute = FastifyRequest<{ Params: { state?: string; '*'?: string } }>;
 interface RouteRule extends AccessRule {
   /** It stays open to a token that has expired since it took the state's lock. */
   readonly finishesUnderLock?: boolean;
+  /** Reads the state from a `:state` that is not its name. */
+  readonly decodeState?: (parameter: string) => string;
 }
 
 /** A route names its state as `:state` or as its wildcard. */
-export const Access = (rule: AccessRule, more?: Pick<RouteRule, 'finishesUnderLock'>): MethodDecorator =>
+export const Access = (rule: AccessRule, more?: Omit<RouteRule, keyof AccessRule>): MethodDecorator =>
   SetMetadata(RULE, { ...rule, ...more });
 
 export interface Admission {
@@ -82,25 +84,27 @@ export class AccessGuard implements CanActivate {
     addToLog(request, { actor: caller.actor, runId: caller.runId });
     // A role that may not call the route is told so, whatever is wrong with the name.
     if (rule.needs !== 'token') requireRole(caller, rule.needs);
-    const state = this.stateOf(request);
+    const state = this.stateOf(request, rule);
     addToLog(request, { state });
     authorize(rule, caller, state);
     admitted.set(request, { caller, state });
     return true;
   }
 
-  private stateOf({ params }: StateRoute): string | undefined {
+  private stateOf({ params }: StateRoute, { decodeState = String }: RouteRule): string | undefined {
     const named = params.state ?? params['*'];
-    return named === undefined ? undefined : parseStateName(named, this.ledger.limits.maxNameLength);
+    return named === undefined
+      ? undefined
+      : parseStateName(decodeState(named), this.ledger.limits.maxNameLength);
   }
 
-  private async callerOf(request: StateRoute, { finishesUnderLock }: RouteRule): Promise<Principal> {
+  private async callerOf(request: StateRoute, rule: RouteRule): Promise<Principal> {
     const token = tokenOf(request);
     try {
       return await authenticate(this.runtime.authenticators, token);
     } catch (error) {
-      if (error instanceof TokenExpiredError && finishesUnderLock) {
-        const { lock } = await stateHead(this.ledger, this.stateOf(request) ?? '');
+      if (error instanceof TokenExpiredError && rule.finishesUnderLock) {
+        const { lock } = await stateHead(this.ledger, this.stateOf(request, rule) ?? '');
         if (error.mayFinish(lock, this.ledger.clock())) return error.principal;
       }
       if (token && error instanceof LedgerError && error.kind === 'unauthenticated')

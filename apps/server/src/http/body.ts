@@ -35,7 +35,7 @@ export function stateLimit({ maxStateBytes }: { readonly maxStateBytes: number }
   return { bytes: maxStateBytes, remedy: 'Raise TFLEDGER_MAX_STATE_MB on the server, or split the state.' };
 }
 
-function tooLarge({ bytes, remedy }: BodyLimit): LedgerError {
+export function tooLarge({ bytes, remedy }: BodyLimit): LedgerError {
   const size = bytes >= 2 ** 20 ? `${bytes / 2 ** 20} MB` : `${bytes / 2 ** 10} kB`;
   return new LedgerError('too-large', 'body_too_large', `The request is larger than the limit of ${size}.`, {
     remedy,

@@ -24,19 +24,34 @@ const STATUSES: Readonly<Record<ErrorKind, number>> = {
   unavailable: 503,
 };
 
-export function sendProblem(reply: FastifyReply, error: LedgerError): void {
-  const { kind, code, message, remedy } = error;
+export function problemOf({ kind, code, message, remedy }: LedgerError): Problem {
   const status = STATUSES[kind];
-  const problem: Problem = { title: STATUS_CODES[status] ?? kind, status, code, detail: message, remedy };
+  return { title: STATUS_CODES[status] ?? kind, status, code, detail: message, remedy };
+}
+
+/** An error as some protocol tells it. */
+export interface Refusal {
+  readonly status: number;
+  readonly type: string;
+  readonly body: object;
+}
+
+function asProblem(error: LedgerError): Refusal {
+  const body = problemOf(error);
+  return { status: body.status, type: 'application/problem+json', body };
+}
+
+export function sendProblem(reply: FastifyReply, error: LedgerError, refusal = asProblem(error)): void {
+  const { kind } = error;
   if (kind === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
   if (kind === 'unavailable') reply.header('retry-after', RETRY_AFTER_SECONDS);
   if (error instanceof TooManyFailures) reply.header('retry-after', error.retryAfterSeconds);
   // What is left of a refused upload must still be taken, or the client sees a reset and not the answer.
   reply.request.raw.resume();
   reply
-    .status(status)
-    .type('application/problem+json')
-    .send(Buffer.from(JSON.stringify(problem)));
+    .status(refusal.status)
+    .type(refusal.type)
+    .send(Buffer.from(JSON.stringify(refusal.body)));
 }
 
 /** Only a LedgerError's text is known to be free of secrets, so no other text reaches the client. */
@@ -81,7 +96,12 @@ export class ProblemFilter implements ExceptionFilter {
       this.logger.failure('A request failed', error, { method, route: routeOptions.url });
     const cause = problem.kind === 'unavailable' ? messageOf(problem.cause ?? problem) : undefined;
     addToLog(reply.request, { code: problem.code, cause });
+    const told = isAuthenticated(reply.request) ? problem : forStrangers(problem);
     if (reply.raw.headersSent) reply.raw.destroy();
-    else sendProblem(reply, isAuthenticated(reply.request) ? problem : forStrangers(problem));
+    else sendProblem(reply, told, this.refusalOf(told, reply));
+  }
+
+  protected refusalOf(error: LedgerError, _reply: FastifyReply): Refusal {
+    return asProblem(error);
   }
 }

@@ -17,6 +17,10 @@ export function isLoginPage(): boolean {
   return location.pathname === `${BASE_PATH}/login`;
 }
 
+export function isAuthorizePage(): boolean {
+  return location.pathname === `${BASE_PATH}/authorize`;
+}
+
 export function isBackFromProvider(): boolean {
   return location.pathname === `${BASE_PATH}/callback`;
 }

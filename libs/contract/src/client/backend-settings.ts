@@ -18,3 +18,13 @@ export function backendEnvironment(url: string, state: string, token: string): R
     TF_HTTP_PASSWORD: token,
   };
 }
+
+/** What discovery tells an engine of the server at `url`, for the `cloud` block, the `remote` backend and `login`. */
+export function cloudServices(url: string): Record<string, unknown> {
+  const api = `${url}/cloud/`;
+  const login = { authz: `${url}/ui/authorize`, token: `${api}oauth/token` };
+  return {
+    ...{ 'tfe.v2': api, 'tfe.v2.1': api, 'state.v2': api },
+    'login.v1': { client: 'terraform-cli', grant_types: ['authz_code'], ...login },
+  };
+}

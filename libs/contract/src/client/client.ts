@@ -20,6 +20,7 @@ import { SessionsApi } from '../sessions.js';
 import { StatesApi } from '../states.js';
 import { StepsApi } from '../steps.js';
 import { WebhooksApi } from '../webhooks.js';
+import { WorkspacesApi } from '../workspaces.js';
 import { Transport, type ClientOptions, type RenewingClientOptions } from './transport.js';
 
 /** The tfledger API, for Node and browsers. */
@@ -27,6 +28,7 @@ export class LedgerClient {
   readonly url: string;
   readonly states: StatesApi;
   readonly mirrors: MirrorsApi;
+  readonly workspaces: WorkspacesApi;
   readonly resources: ResourcesApi;
   readonly query: QueryApi;
   readonly checks: ChecksApi;
@@ -53,6 +55,7 @@ export class LedgerClient {
     this.url = transport.url;
     this.states = new StatesApi(transport);
     this.mirrors = new MirrorsApi(transport);
+    this.workspaces = new WorkspacesApi(transport);
     this.resources = new ResourcesApi(transport);
     this.query = new QueryApi(transport);
     this.checks = new ChecksApi(transport);

@@ -16,7 +16,7 @@ export {
 export { mayEverywhere, mayOn, scopesWith } from '#core';
 export { nonRetryable, retry, retryable } from '#core';
 export type { FailedAttempt, RetryFailure, RetryOptions, RetryOutcome, RetryPolicy } from '#core';
-export { backendAddress, backendEnvironment } from './backend-settings.js';
+export { backendAddress, backendEnvironment, cloudServices } from './backend-settings.js';
 export { LedgerClient } from './client.js';
 export { csvLines } from './csv.js';
 export type { FollowOptions } from './event-stream.js';

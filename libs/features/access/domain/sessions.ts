@@ -16,12 +16,14 @@ export function sessionStream(id: string): string {
 }
 
 export interface SessionTerms extends StoredGrants {
-  readonly client: 'browser' | 'cli';
+  readonly client: 'browser' | 'cli' | 'engine';
   readonly expiresAt: string;
   /** A keyed hash of the token. A terminal's session has none until it is claimed. */
   readonly hash?: string;
   /** The terminal's session that opened this one with `tfledger ui`, and that it ends with. */
   readonly parent?: string;
+  /** What signed an engine in, and is revoked with it: a person's sessions, or a token by its keyed hash. */
+  readonly origin?: { readonly sessions?: readonly string[]; readonly token?: string };
 }
 
 export interface Claim {
@@ -92,7 +94,7 @@ export function decideRevokeSession(
   { session }: SessionHead,
   asker: { readonly person?: string; readonly isAdmin: boolean },
 ): SessionEvent[] {
-  if (!session || !(asker.isAdmin || asker.person === session.actor)) {
+  if (!session || !(asker.isAdmin || (asker.person === session.actor && !session.origin?.token))) {
     throw new LedgerError('not-found', 'unknown_session', 'There is no such session.', {
       remedy: 'List them with: tfledger session list',
     });

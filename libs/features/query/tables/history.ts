@@ -34,6 +34,7 @@ export const states = listTable({
     doubts: ['integer', 'How many doubts are open. Null at an earlier time'],
     mirror: ['json', 'The location, if another backend holds it now'],
     migratedFrom: ['json', 'Where it was before it was migrated. Null at an earlier time'],
+    workspace: ['json', 'Its organization, name, tags and project as a workspace. Null at an earlier time'],
   },
   items: summaryThen,
 });

@@ -1,8 +1,8 @@
 import {
-  APPLY_OPERATION,
   IMPORT_OPERATION,
   MANUAL_OPERATION,
   PLAN_OPERATION,
+  POSSIBLE_APPLIES,
   type HeldLock,
   type WriteStanding,
 } from '#features/states';
@@ -20,7 +20,7 @@ export interface Writer {
 const READING: readonly string[] = [PLAN_OPERATION, MANUAL_OPERATION, IMPORT_OPERATION];
 
 export function mayLock({ isAdmin, isCleared }: Writer, operation: string): boolean {
-  return isCleared || READING.includes(operation) || (isAdmin && operation !== APPLY_OPERATION);
+  return isCleared || READING.includes(operation) || (isAdmin && !POSSIBLE_APPLIES.includes(operation));
 }
 
 export function standingOfWrite(writer: Writer, lock: HeldLock | undefined): WriteStanding {

@@ -14,8 +14,9 @@ export interface DependencySource {
 
 export function sourcesOfDependencies(dependencies: readonly UnitDependency[]): DependencySource[] {
   return dependencies.flatMap(({ name, state, location }) => {
-    const source = location === undefined ? state?.normalize('NFC') : aliasOfLocation(location);
-    return source ? [{ name, source }] : [];
+    // A workspace has both, as it may be bound to another state.
+    const sources = [state?.normalize('NFC'), location && aliasOfLocation(location)];
+    return sources.flatMap((source) => (source ? [{ name, source }] : []));
   });
 }
 

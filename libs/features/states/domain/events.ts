@@ -2,6 +2,7 @@ import { categoryOf, type DocumentRef, type DomainEvent, type PayloadRef, type R
 import type { OpaqueState, OrphanReason } from '#terraform';
 import type { DoubtEvent } from './doubt-events.js';
 import type { CopyFacts, MirrorEvent } from './mirror-events.js';
+import type { WorkspaceEvent } from './workspace-events.js';
 
 /** A lock as its client describes it. Only `id` takes part in decisions; the rest is the client's word. */
 export interface LockClaim {
@@ -13,6 +14,8 @@ export interface LockClaim {
   readonly note?: PayloadRef;
   /** Names the request, by which the server takes the lock back if it could not say that it was granted. */
   readonly request?: string;
+  /** A print of the token, where the protocol knows a lock by nothing else. */
+  readonly tokenPrint?: string;
 }
 
 /** The operation in the lock of the engine's `import`, the only command that writes under it. */
@@ -20,6 +23,11 @@ export const IMPORT_OPERATION = 'OperationTypeInvalid';
 
 export const PLAN_OPERATION = 'OperationTypePlan';
 export const APPLY_OPERATION = 'OperationTypeApply';
+
+/** The cloud protocol's locks name none. */
+export const UNKNOWN_OPERATION = 'unknown';
+
+export const POSSIBLE_APPLIES: readonly string[] = [APPLY_OPERATION, UNKNOWN_OPERATION];
 
 /** The operation of a lock that a person holds. */
 export const MANUAL_OPERATION = 'manual';
@@ -128,6 +136,7 @@ export type StateEvent =
   | RecoveryReported
   | DoubtEvent
   | MirrorEvent
+  | WorkspaceEvent
   | ObjectsEvent;
 
 export type VersionEvent = Extract<StateEvent, { data: VersionData }>;
@@ -140,9 +149,9 @@ export function makesVersion<Event extends StateEvent>(event: Event): event is E
   return 'written' in event.data;
 }
 
-/** A write to another backend may be one, unless its lock says otherwise. */
+/** A write to another backend or to a workspace may be one, unless its lock says otherwise. */
 export function mayBeApply({ type, data: { operation } }: VersionEvent): boolean {
-  return (operation ?? (type === 'StateCopied' && APPLY_OPERATION)) === APPLY_OPERATION;
+  return operation === undefined ? type === 'StateCopied' : POSSIBLE_APPLIES.includes(operation);
 }
 
 /** The engine's names for its commands, as people say them. */

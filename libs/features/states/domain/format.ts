@@ -44,6 +44,14 @@ function describeStateEvent(event: StateEvent): object {
       return { location: event.data.location };
     case 'CopyMatched':
       return { version: event.data.version, listed: event.data.copy.listed?.id, ...describeLock(event.data) };
+    case 'WorkspaceCreated':
+    case 'WorkspaceBound':
+    case 'WorkspaceTagged':
+    case 'WorkspaceUnbound':
+    case 'WorkspaceDeleted':
+    case 'WorkspaceNameTaken':
+      return event.data;
+    case 'WorkspaceNameFreed':
     case 'ApplyAnnounced':
     case 'EditStaged':
       return {};

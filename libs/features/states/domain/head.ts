@@ -11,6 +11,7 @@ import {
   type WriteRejected,
 } from './events.js';
 import { evolveHome, type Home } from './mirror-head.js';
+import { evolveWorkspace, type WorkspaceHead } from './workspace-head.js';
 
 export interface HeldLock extends LockClaim {
   readonly actor: string;
@@ -31,13 +32,14 @@ export interface RunLock {
 /** An engine repeats a request whose answer it missed within seconds, so a few are enough to know a repeat by. */
 const MAX_PAST_LOCKS = 32;
 const MAX_PAST_REJECTIONS = 8;
+const MAX_BROKEN_LOCKS = 8;
 
 /** Far above the number of runs that wait for one state at a time. */
 const MAX_LOCK_REQUESTS = 16;
 const MAX_RUN_LOCKS = 32;
 
 /** All that decisions about a state need. It is stored with the events, so it is part of the format. */
-export interface StateHead extends Home {
+export interface StateHead extends Home, WorkspaceHead {
   /** Which of the state's keys encrypt new payloads. */
   readonly generation: number;
   readonly lock?: HeldLock;
@@ -58,6 +60,8 @@ export interface StateHead extends Home {
   readonly pastLocks?: readonly string[];
   readonly pastRejections?: readonly { readonly print: string; readonly number: number }[];
   readonly runLocks?: readonly RunLock[];
+  /** The forced locks of tokens that have not locked since. Their engines may still write, and name no lock. */
+  readonly brokenLocks?: readonly Pick<LockClaim, 'id' | 'tokenPrint'>[];
 }
 
 /** Tells a repeated request in few bytes, as the head is stored with every append. */
@@ -112,10 +116,21 @@ function withLock(head: StateHead, lock: HeldLock, endedRuns: readonly string[])
     head.runLocks?.filter((other) => other.runId !== runId && !endedRuns.includes(other.runId)) ?? [];
   const own = {
     runId,
-    lock: { ...lock, note: undefined, request: undefined },
+    lock: { ...lock, note: undefined, request: undefined, tokenPrint: undefined },
     version: currentVersion(head)?.version ?? 0,
   };
   return { ...head, lock, pastLocks, runLocks: [...others, own].slice(-MAX_RUN_LOCKS) };
+}
+
+function withBrokenLock({ lock, ...head }: StateHead): StateHead {
+  if (lock?.tokenPrint === undefined) return head;
+  const broken = [...(head.brokenLocks ?? []), { id: lock.id, tokenPrint: lock.tokenPrint }];
+  return { ...head, brokenLocks: broken.slice(-MAX_BROKEN_LOCKS) };
+}
+
+/** The lock that an engine with this token must take itself to have. */
+export function lockOfToken({ lock, brokenLocks = [] }: StateHead, print: string): string | undefined {
+  return [lock, ...brokenLocks].find((one) => one?.tokenPrint === print)?.id;
 }
 
 /** The requests that may have been granted. None means that the lock can no longer be withdrawn. */
@@ -132,7 +147,11 @@ function withRequests(lock: HeldLock, requests: readonly (string | undefined)[])
 
 function evolve(head: StateHead, event: StateEvent, context: EventContext): StateHead {
   return evolveContent(
-    { ...head, ...evolveHome(head, event, context, head.latest?.version ?? 0) },
+    {
+      ...head,
+      ...evolveHome(head, event, context, head.latest?.version ?? 0),
+      ...evolveWorkspace(event),
+    },
     event,
     context,
   );
@@ -143,7 +162,8 @@ function evolveContent(head: StateHead, event: StateEvent, { actor, runId, time 
   switch (event.type) {
     case 'LockAcquired': {
       const { endedRuns = [], ...claim } = event.data;
-      return withLock(head, { ...claim, actor, runId, acquiredAt: time }, endedRuns);
+      const brokenLocks = head.brokenLocks?.filter(({ tokenPrint }) => tokenPrint !== claim.tokenPrint);
+      return withLock({ ...head, brokenLocks }, { ...claim, actor, runId, acquiredAt: time }, endedRuns);
     }
     case 'LockRepeated':
       return {
@@ -155,12 +175,14 @@ function evolveContent(head: StateHead, event: StateEvent, { actor, runId, time 
       return { ...head, lock: head.lock && others && withRequests(head.lock, others) };
     }
     case 'LockReleased':
-    case 'LockForced':
       return { ...head, lock: undefined };
+    case 'LockForced':
+      return withBrokenLock(head);
     case 'StateDeleted':
       return { ...head, deleted: true };
     case 'StatePurged':
-      return { generation: event.data.generation + 1 };
+      // The name may lead to another state, which is not the one purged.
+      return { generation: event.data.generation + 1, leadsTo: head.leadsTo };
     case 'WriteRejected': {
       const { number } = event.data;
       const past = [...(head.pastRejections ?? []), { print: rejectionPrint(actor, event.data), number }];

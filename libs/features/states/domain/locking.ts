@@ -1,24 +1,32 @@
 import { LedgerError, type PayloadRef } from '#core';
-import { MANUAL_OPERATION, type LockClaim, type LockTrace, type StateEvent } from './events.js';
+import {
+  MANUAL_OPERATION,
+  UNKNOWN_OPERATION,
+  type LockClaim,
+  type LockTrace,
+  type StateEvent,
+} from './events.js';
 import { requestPrint, requestsFor, type HeldLock, type StateHead } from './head.js';
 import { requireHosted, USE_ITS_BACKEND } from './mirror-head.js';
 
 /** Forcing a recorded run's lock would leave its results out of the state. */
-function remedyFor({ id, runId, operation }: HeldLock): string {
+function remedyFor({ id, runId, operation, tokenPrint }: HeldLock): string {
   if (operation === MANUAL_OPERATION)
     return 'It is held by hand. See why with "tfledger locks", and release it with "tfledger unlock".';
-  const command = runId === undefined ? `terraform force-unlock ${id}` : `tfledger recover ${runId}`;
+  const force = tokenPrint === undefined ? `terraform force-unlock ${id}` : 'tfledger unlock --force';
+  const command = runId === undefined ? force : `tfledger recover ${runId}`;
   return `Wait for it to finish or, if it is dead, run: ${command}`;
+}
+
+function holderOf({ actor, who, operation }: HeldLock): string {
+  return `${actor}${who && ` (${who})`}${operation === UNKNOWN_OPERATION ? '' : ` for ${operation}`}`;
 }
 
 export class StateLockedError extends LedgerError {
   constructor(readonly lock: HeldLock) {
-    super(
-      'conflict',
-      'state_locked',
-      `The state is locked by ${lock.actor} (${lock.who}) for ${lock.operation}, since ${lock.acquiredAt}.`,
-      { remedy: remedyFor(lock) },
-    );
+    super('conflict', 'state_locked', `The state is locked by ${holderOf(lock)}, since ${lock.acquiredAt}.`, {
+      remedy: remedyFor(lock),
+    });
   }
 }
 

@@ -13,6 +13,8 @@ import { Section } from '../../ui/section.js';
 /** Only an admin hears the events of sessions, and expiring is none. */
 const POLL_MS = 15_000;
 
+const PLACES = { browser: 'in a browser', cli: 'in a terminal', engine: 'by terraform login or tofu login' };
+
 function SessionEntry({ session }: { session: SessionSummary }): ReactNode {
   const { actor, client, who, grants, createdAt, expiresAt, current } = session;
   return (
@@ -21,7 +23,8 @@ function SessionEntry({ session }: { session: SessionSummary }): ReactNode {
         <p className="flow">
           <strong className="wrap">{actor}</strong>
           <span className="wrap">
-            {client === 'browser' ? 'in a browser' : `in a terminal${who ? ` of ${who}` : ''}`}
+            {PLACES[client]}
+            {who && ` of ${who}`}
           </span>
           {current && <Badge tone="accent">this one</Badge>}
         </p>
@@ -46,7 +49,9 @@ export function Sessions(): ReactNode {
       <Loaded query={query}>
         {(sessions) =>
           sessions.length === 0 ? (
-            <p className="muted">None. A session starts when a person signs in with single sign-on.</p>
+            <p className="muted">
+              None. A session starts when a person signs in with single sign-on, or an engine with its login.
+            </p>
           ) : (
             <ul className="card entries">
               {sessions.map((session) => (

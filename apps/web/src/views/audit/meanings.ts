@@ -1,6 +1,6 @@
 import type { LogEvent } from '#client';
 
-/** What the events of mirrors and protections mean, which their names and fields alone do not say. */
+/** What the events of mirrors, workspaces and protections mean, which their names and fields alone do not say. */
 export function meaningOf({ type, data }: LogEvent): string | undefined {
   const location = typeof data.location === 'string' ? data.location : 'its backend';
   const version = typeof data.version === 'number' ? `v${data.version}` : undefined;
@@ -23,6 +23,10 @@ export function meaningOf({ type, data }: LogEvent): string | undefined {
       return "An edit is ready for the engine to push to the state's own backend.";
     case 'UnapprovedWriteFound':
       return `The state is protected, and no approval of ${version} is known.`;
+    case 'WorkspaceNameTaken':
+      return `The workspace of this name now leads to the state ${String(data.by)}.`;
+    case 'WorkspaceNameFreed':
+      return 'The workspace of this name leads to this state again.';
     case 'ApplyCleared':
       return "The server let this run's apply begin.";
     default:
