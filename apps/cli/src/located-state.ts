@@ -25,13 +25,15 @@ export async function locatedState(
     Boolean(env.TF_WORKSPACE) ||
     existsSync(resolve(directory, env.TF_DATA_DIR || '.terraform', 'environment'));
   if ((name !== undefined && !hasWorkspace) || !hasBeenUsed(directory) || !hasLedger(env)) return name;
-  const [{ knownHome, mirrorAt }, { nameInWorkspace }] = await Promise.all([
+  const [{ knownHome, mirrorAt, stateOfWorkspace }, { nameInWorkspace }] = await Promise.all([
     import('#recorder'),
     import('#terraform'),
   ]);
   return withLedger(options, async ({ client, url }) => {
     const whereabouts = { directory: realpathSync.native(directory), env, ledger: { url } };
     const home = knownHome(whereabouts);
+    if (home?.isHosted && home.cloud && name === undefined)
+      return stateOfWorkspace(client, home.cloud.workspace);
     if (!home || home.isHosted) return name ?? home?.name;
     if (name !== undefined) return nameInWorkspace(name, home.workspace);
     const located = mirrorAt(whereabouts, home);
@@ -39,7 +41,7 @@ export async function locatedState(
     if (known) requireTrustedName(known, located.name);
     return known?.state;
   }).catch((error: unknown) => {
-    if (hasCode(error, 'foreign_backend', 'unknown_route')) return name;
+    if (hasCode(error, 'foreign_backend', 'no_workspace', 'unknown_route')) return name;
     throw error;
   });
 }

@@ -51,7 +51,8 @@ export function stateCommand(name: string, description: string, { runsEngine = f
       const options = command.optsWithGlobals<StateOptions>();
       const named = await stateFor(directory, options.state);
       const isLocated = options.state === undefined && !runsEngine;
-      command.setOptionValue('state', isLocated ? await locatedState(directory, named, options) : named);
+      const state = isLocated ? await locatedState(directory, named, options) : named;
+      command.setOptionValueWithSource('state', state, options.state === undefined ? 'implied' : 'cli');
     });
 }
 

@@ -31,4 +31,7 @@ export type { RunSettings, Terminal, UnlocatedSettings } from './runner/settings
 export { terragruntCommand } from './runner/terragrunt/process.js';
 export { sharedVariables, sharesRulesFile } from './runner/terragrunt/shared-variables.js';
 export { isUnitSource } from './runner/terragrunt/layout.js';
+export { tokenVariables, writeCloudSettings } from './runner/workspaces/engine-settings.js';
+export { ANY_LEDGER, cloudHostOf, isLedgerHost } from './runner/workspaces/host.js';
+export { stateOfWorkspace } from './runner/workspaces/state-of-workspace.js';
 export { changeTerminal } from './tap/terminal.js';

@@ -1,3 +1,4 @@
+import type { WorkspaceSettings } from '#client';
 import type { Connection } from '../connection.js';
 import type { EngineSite } from '../editor.js';
 import type { LeftOut } from '../mirror/outcome.js';
@@ -9,6 +10,9 @@ export interface Migration {
   readonly homes: OldHomes;
   readonly site: EngineSite;
   readonly lockTable?: string;
+  /** Set to bind each state to a workspace there. */
+  readonly organization?: string;
+  readonly prefix?: string;
   readonly dryRun?: boolean;
   readonly stop: AbortSignal;
 }
@@ -19,6 +23,12 @@ export interface Consumer {
   readonly address: string;
 }
 
+/** The workspace that a moved state is bound to. */
+export interface Binding extends WorkspaceSettings {
+  /** What stands before the old workspace's name. Absent for the default workspace. */
+  readonly prefix?: string;
+}
+
 export interface MoveOutcome {
   readonly state: string;
   /** Outside tfledger. */
@@ -26,6 +36,7 @@ export interface MoveOutcome {
   /** `ready` is a dry run's. `unchanged`: it was where it is wanted already. */
   readonly status: 'migrated' | 'undone' | 'ready' | 'unchanged' | 'failed';
   readonly version?: number;
+  readonly workspace?: Binding;
   /** Where the lock was left or, after an undo, released. */
   readonly locks: readonly string[];
   /** Absent when they are not known. */

@@ -1,6 +1,8 @@
 import { backendAddress } from '#client';
 import { LOCK_SUFFIX } from '../mirror/writers.js';
 import { adviceOn, showLeftOut } from '../mirror/report.js';
+import { showWorkspace } from '../workspace-names.js';
+import { backendBlocks } from './as-workspace.js';
 import type { MoveOutcome } from './migration.js';
 
 const BACKEND_BLOCK = ['terraform {', '  backend "http" {}', '}'];
@@ -35,7 +37,7 @@ const showWarnings = ({ warnings }: MoveOutcome): string[] =>
   warnings.map((warning) => `  Warning: ${warning}`);
 
 function showMove(outcome: MoveOutcome, url: string): string[] {
-  const { state, location, status, version, locks, leftOut = [] } = outcome;
+  const { state, location, status, version, locks, workspace, leftOut = [] } = outcome;
   if (status === 'failed') return showFailure(outcome);
   const headline = {
     ready: `${state} would move here from ${location}.`,
@@ -44,6 +46,9 @@ function showMove(outcome: MoveOutcome, url: string): string[] {
   const address = backendAddress(url, state);
   return [
     headline ?? `${state} has moved here from ${location}, at version ${version}.`,
+    ...(workspace
+      ? [`  It ${status === 'ready' ? 'would be' : 'is'} the workspace ${showWorkspace(workspace)}.`]
+      : []),
     ...locks.map((place) => showLock(place, status === 'ready')),
     ...(location
       ? showConsumers(
@@ -59,9 +64,15 @@ function showMove(outcome: MoveOutcome, url: string): string[] {
   ];
 }
 
-function showSteps(moved: readonly MoveOutcome[]): string[] {
+/** The engine discovers only a server that has HTTPS and no path. */
+function hostnameFor(url: string): string {
+  return /^https:\/\/([^/]+)$/.exec(url)?.[1] ?? 'tfledger.localhost';
+}
+
+function showSteps(moved: readonly MoveOutcome[], url: string): string[] {
   const [only] = moved.length === 1 ? moved : [];
-  const ofWorkspaces = moved.filter(({ state }) => state.includes('@'));
+  const bindings = moved.flatMap(({ workspace }) => workspace ?? []);
+  const ofWorkspaces = moved.filter(({ state, workspace }) => state.includes('@') && !workspace);
   const steps = [
     ...(ofWorkspaces.length > 0
       ? [
@@ -78,11 +89,22 @@ function showSteps(moved: readonly MoveOutcome[]): string[] {
           ],
         ]
       : []),
-    ['Replace the backend block with:', ...BACKEND_BLOCK],
+    [
+      'Replace the backend block with:',
+      ...(bindings.length > 0 ? backendBlocks(bindings, hostnameFor(url)) : BACKEND_BLOCK),
+    ],
     [
       'Point the engine at the state. Do not use -migrate-state: the state is here already.',
-      `eval "$(tfledger env --state ${only ? shellWord(only.state) : 'NAME'})"`,
-      'terraform init -reconfigure',
+      ...(bindings.length > 0
+        ? [
+            'rm -f .terraform/terraform.tfstate .terraform/environment',
+            'eval "$(tfledger env)"',
+            'terraform init',
+          ]
+        : [
+            `eval "$(tfledger env --state ${only ? shellWord(only.state) : 'NAME'})"`,
+            'terraform init -reconfigure',
+          ]),
     ],
   ];
   return [
@@ -92,7 +114,7 @@ function showSteps(moved: readonly MoveOutcome[]): string[] {
     ...ofWorkspaces.map(
       ({ state }) =>
         `Warning: for ${state}, terraform.workspace will be "default" and no longer "${state.split('@').at(-1)}", so a plan may ` +
-        'replace or destroy its objects. Replace each use by a variable that holds the old name.',
+        'replace or destroy its objects. To keep the name, run this again with --organization NAME.',
     ),
   ];
 }
@@ -101,7 +123,7 @@ export function showMoves(outcomes: readonly MoveOutcome[], url: string): string
   const moved = outcomes.filter(({ status, location }) => status !== 'failed' && location !== undefined);
   return [
     ...outcomes.flatMap((outcome) => showMove(outcome, url)),
-    ...(moved.length > 0 ? showSteps(moved) : []),
+    ...(moved.length > 0 ? showSteps(moved, url) : []),
   ];
 }
 

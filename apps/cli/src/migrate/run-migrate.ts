@@ -8,6 +8,7 @@ import { counted, remark, report } from '../output/terminal.js';
 import { requireConfirmation } from '../prompt.js';
 import { placeOf } from '../run-settings.js';
 import { stopOnFirstSignal } from '../stop-signal.js';
+import { asWorkspace } from './as-workspace.js';
 import { planDeparture, type Departure } from './departure.js';
 import type { Migration, MoveOutcome } from './migration.js';
 import { moveBack } from './move-back.js';
@@ -20,6 +21,8 @@ export interface MigrateOptions extends StateOptions {
   readonly dryRun?: boolean;
   readonly undo?: boolean;
   readonly lockTable?: string;
+  readonly organization?: string;
+  readonly prefix?: string;
 }
 
 const locationOf = ({ mirror, migratedFrom }: StateSummary): string | undefined =>
@@ -92,10 +95,18 @@ async function migrateAll(
   for (const summary of states) {
     const [{ name: state, version, mirror }, location] = [summary, locationOf(summary)];
     await outcomes.of(state, location, async () => {
-      if (location === undefined) return { state, status: 'unchanged', version, locks: [], warnings: [] };
-      if (!mirror) return revisit(migration, { state, location }, version);
+      if (location === undefined)
+        return asWorkspace(migration, state, () => ({
+          state,
+          status: 'unchanged',
+          version,
+          locks: [],
+          warnings: [],
+        }));
+      if (!mirror)
+        return asWorkspace(migration, state, () => revisit(migration, { state, location }, version));
       const departure = await planDeparture(migration, { state, location });
-      if (migration.dryRun) return previewMove(migration, departure);
+      if (migration.dryRun) return asWorkspace(migration, state, () => previewMove(migration, departure));
       departures.push(departure);
       return undefined;
     });
@@ -110,7 +121,10 @@ async function migrateAll(
   }
   for (const [index, departure] of departures.entries()) {
     if (departures.length > 1) remark(`[${index + 1}/${departures.length}] ${departure.state}`);
-    await outcomes.of(departure.state, departure.location, () => moveIn(migration, departure));
+    const { state, location } = departure;
+    await outcomes.of(state, location, () =>
+      asWorkspace(migration, state, () => moveIn(migration, departure)),
+    );
   }
 }
 
@@ -131,14 +145,23 @@ async function undoAll(
 }
 
 export async function runMigrate(words: readonly string[], options: MigrateOptions): Promise<void> {
-  const { lockTable, dryRun, undo } = options;
+  const { lockTable, organization, prefix, dryRun, undo } = options;
   const site = { place: placeOf(await chdirIn(words)), words };
   await withLedger(options, async (connection) => {
     const states = await chosenStates(connection.client, options);
     const stopping = new AbortController();
     const stop = stopping.signal;
     stopOnFirstSignal(stopping);
-    const migration = { connection, homes: new OldHomes(stop), site, lockTable, dryRun, stop };
+    const migration = {
+      connection,
+      homes: new OldHomes(stop),
+      site,
+      lockTable,
+      organization,
+      prefix,
+      dryRun,
+      stop,
+    };
     const outcomes = new Outcomes(stop);
     await (undo ? undoAll(migration, states, outcomes) : migrateAll(migration, states, outcomes, options));
 

@@ -4,8 +4,8 @@ import { orUndefined } from '#core';
 import type { Environment } from '#local';
 
 const CONFIGURATION = /\.(tf|tofu)(\.json)?$/;
-const DECLARES_HTTP = /\bbackend[\s":{[]+http\b/;
-const HAS_HTTP = /"type":\s*"http"/;
+const DECLARES_OURS = /\bbackend[\s":{[]+(http|remote)\b|\bcloud[\s":[]*\{/;
+const HAS_OURS = /"type":\s*"(http|remote|cloud)"/;
 
 function matches(path: string, pattern: RegExp): boolean {
   return pattern.test(orUndefined(() => readFileSync(path, 'utf8')) ?? '');
@@ -13,8 +13,8 @@ function matches(path: string, pattern: RegExp): boolean {
 
 /** A glance that spares other backends the loading of the runner. It may be wrong when it says yes. */
 export function mayBeHosted(directory: string, env: Environment): boolean {
-  if (matches(resolve(directory, env.TF_DATA_DIR || '.terraform', 'terraform.tfstate'), HAS_HTTP))
+  if (matches(resolve(directory, env.TF_DATA_DIR || '.terraform', 'terraform.tfstate'), HAS_OURS))
     return true;
   const names = orUndefined(() => readdirSync(directory)) ?? [];
-  return names.some((name) => CONFIGURATION.test(name) && matches(join(directory, name), DECLARES_HTTP));
+  return names.some((name) => CONFIGURATION.test(name) && matches(join(directory, name), DECLARES_OURS));
 }

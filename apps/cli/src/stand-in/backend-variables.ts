@@ -1,8 +1,20 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { backendEnvironment } from '#client';
 import type { Environment } from '#local';
-import { EngineArguments, httpAddresses, stateAtAddress } from '#recorder';
+import {
+  ANY_LEDGER,
+  cloudHostOf,
+  EngineArguments,
+  httpAddresses,
+  isLedgerHost,
+  stateAtAddress,
+  writeCloudSettings,
+} from '#recorder';
 import { closeEmbeddedServer, findServer, hasLedger, withLedger, type Connection } from '../connection.js';
 import { workingDirectory } from '../run-settings.js';
+import { likelyEngine } from './choose-engine.js';
 import type { Invocation } from './invocation.js';
 import { dropSharedVariables, unitState } from './unit-state.js';
 
@@ -19,6 +31,27 @@ async function forAddresses(addresses: readonly string[]): Promise<Environment> 
   return server && state && !states.includes(undefined) ? pointedAt(server, state) : process.env;
 }
 
+async function withCloudSettings<Result>(
+  directory: string,
+  run: (env: Environment) => Promise<Result>,
+): Promise<Result> {
+  const { env } = process;
+  const hostname = cloudHostOf(directory, env);
+  if (hostname === undefined || !(hasLedger(env) || env.TFLEDGER_DATA)) return run(env);
+  const use = async ({ url, tokens }: Connection): Promise<Result> => {
+    const access = { engine: likelyEngine(directory, env), cwd: process.cwd(), env, hostname, url };
+    const [token, scratch] = [await tokens.current(), mkdtempSync(join(tmpdir(), 'tfledger-settings-'))];
+    try {
+      return await run({ ...env, ...writeCloudSettings({ ...access, token }, join(scratch, 'cloud.tfrc')) });
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
+  };
+  if (hostname === ANY_LEDGER) return withLedger({}, use).finally(closeEmbeddedServer);
+  const server = await findServer();
+  return server && isLedgerHost(hostname, server.url) ? use(server) : run(env);
+}
+
 /** Gives `run` the environment, with those of a hosted state's backend variables that the user has not set. */
 export async function withBackendVariables<Result>(
   { chdir, command, args }: Invocation,
@@ -28,7 +61,7 @@ export async function withBackendVariables<Result>(
   const directory = workingDirectory(chdir ?? '.');
   const initArgs = command === 'init' ? EngineArguments.forCommand(command, args, env) : undefined;
   const configured = httpAddresses(directory, env, initArgs);
-  if (!configured) return run(env);
+  if (!configured) return withCloudSettings(directory, run);
   await dropSharedVariables(directory);
   const isSetUp = env.TF_HTTP_ADDRESS && env.TF_HTTP_PASSWORD;
   if (isSetUp || !(hasLedger(env) || env.TFLEDGER_DATA)) return run(env);

@@ -10,6 +10,11 @@ function writerOfLockFile(directory: string): EngineName | undefined {
   return named ?? (/^provider "registry\.opentofu\.org\//m.test(text) ? 'tofu' : undefined);
 }
 
+/** As far as can be told without running anything. */
+export function likelyEngine(directory: string, env: Environment): EngineName {
+  return engineNamed(env.TFLEDGER_ENGINE) ?? writerOfLockFile(directory) ?? 'terraform';
+}
+
 /** The same for every command in a directory, so that a plan is made by the engine that ran `init`. */
 export function chooseEngine(calledAs: string, directory: string, env: Environment): Promise<string> {
   return findEngineProgram(env, {

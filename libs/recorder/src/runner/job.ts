@@ -1,4 +1,3 @@
-import { backendEnvironment } from '#client';
 import type { Environment } from '#local';
 import type { RunCommand, RunPhase } from '#recording';
 import type { Interceptor } from '../tap/call.js';
@@ -7,6 +6,7 @@ import type { Provider } from '../tap/providers/provider.js';
 import type { Interception } from '../tap/proxy/connection.js';
 import type { Tap } from '../tap/proxy/tap.js';
 import type { Recorder } from '../tap/recording/recorder.js';
+import { ledgerEnvironment } from './directory/ledger-environment.js';
 import { ownReattachments } from './directory/open-tap.js';
 import { withoutCliArguments } from './engine/arguments.js';
 import type { EngineCommand } from './engine/engine-command.js';
@@ -76,8 +76,7 @@ export function runEngine(
         ...withoutCliArguments(settings.env),
         ...job.mirrored?.backend.typedVariables,
         ...typed?.env,
-        ...(!job.mirrored &&
-          backendEnvironment(settings.ledger.url, settings.ledger.state, recording.session.token)),
+        ...(!job.mirrored && ledgerEnvironment(job, recording.session.token)),
         ...tapEnv,
         ...command.env,
       },

@@ -17,8 +17,15 @@ import type { ExpectedChange } from '../tap/attribution/apply-attribution.js';
 import type { Interceptor } from '../tap/call.js';
 import type { Janitor } from '../tap/janitor.js';
 import { trimSchemas } from '../tap/trim-schemas.js';
-import { hasOwnPassword } from './directory/backend.js';
+import { ownCredential } from './directory/backend.js';
 import type { RunSettings } from './settings.js';
+
+function withoutCredential(plan: PlanFile, { cloud }: RunSettings): Buffer | undefined {
+  const { type, config } = plan.backend;
+  if (!ownCredential({ type, config })) return undefined;
+  // The environment can say where an http backend is, but not which workspace is meant.
+  return cloud ? plan.withBackend({ type, config: { ...config, token: null } }) : plan.withoutBackend();
+}
 
 /** A plan file. Of one that OpenTofu has encrypted, only the engine can tell us anything. */
 export class SavedPlan {
@@ -52,12 +59,8 @@ export class SavedPlan {
     const edited =
       root && this.contents?.withModules(new Map([['', typed.reduce(withProviderArgument, root)]]));
     const plan = edited ?? this.contents;
-    writeFileSync(
-      path,
-      plan && !settings.mirror && hasOwnPassword(plan.backend)
-        ? plan.withoutBackend()
-        : (edited?.toBytes() ?? this.bytes),
-    );
+    const own = plan && !settings.mirror && withoutCredential(plan, settings);
+    writeFileSync(path, own || (edited?.toBytes() ?? this.bytes));
     return path;
   }
 

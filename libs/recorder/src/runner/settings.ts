@@ -7,6 +7,7 @@ import type { Interceptor } from '../tap/call.js';
 import type { Provider } from '../tap/providers/provider.js';
 import type { Recorder } from '../tap/recording/recorder.js';
 import type { Place } from './engine/engine-command.js';
+import type { CloudSettings } from './workspaces/host.js';
 
 /** One state in a ledger. */
 export interface LedgerAddress {
@@ -58,7 +59,7 @@ export interface MirrorSettings {
 }
 
 /** What is known before the state is. */
-export interface UnlocatedSettings extends Omit<RunSettings, 'ledger' | 'mirror'> {
+export interface UnlocatedSettings extends Omit<RunSettings, 'ledger' | 'mirror' | 'cloud'> {
   readonly ledger: Omit<LedgerAddress, 'state'>;
   /** As the user gave it. */
   readonly name?: string | undefined;
@@ -68,6 +69,8 @@ export interface RunSettings {
   readonly ledger: LedgerAddress;
   /** Absent for a state that this ledger hosts. */
   readonly mirror?: MirrorSettings | undefined;
+  /** Set when the engine reaches a hosted state as a workspace. */
+  readonly cloud?: CloudSettings | undefined;
   /** The root module's directory, as an absolute path. */
   readonly directory: string;
   /** How the user reached that directory. */

@@ -7,7 +7,7 @@ import { backendCredentials } from '#terraform';
 import type { Rules } from '../rules/rules.js';
 import type { Tap } from '../tap/proxy/tap.js';
 import { checksExtension } from './checks-extension.js';
-import { hasOwnPassword } from './directory/backend.js';
+import { ownCredential } from './directory/backend.js';
 import { encryptsState, usesEncryption } from './directory/encryption.js';
 import { ephemeralInputs } from './directory/ephemeral-inputs.js';
 import { NeedsInit, prepareDirectory } from './directory/init.js';
@@ -75,7 +75,7 @@ export async function withJob(
     withTools(settings, async (tools) => {
       const setup = { ...tools, request, rules, quick };
       const initialised = await prepareDirectory({ ...setup, ...request }, forceInit);
-      if (!settings.mirror) await checkWorkspaceName(setup, request.args);
+      if (!settings.mirror && !settings.cloud) await checkWorkspaceName(setup, request.args);
       const result = await runJob(setup, work).catch((error: unknown) => {
         if (!(error instanceof NeedsInit || hasCode(error, 'provider_missing')) || initialised) throw error;
       });
@@ -181,9 +181,9 @@ async function runJob(
     const providers = tap?.providers ?? [];
     for (const extension of settings.extensions) extension.checkProviders?.(providers);
 
-    const dataDirectory =
-      !mirrored && hasOwnPassword(workingDirectory.backend) ? join(janitor.directory, 'data') : undefined;
-    if (dataDirectory) workingDirectory.linkWithoutPassword(dataDirectory);
+    const credential = mirrored ? undefined : ownCredential(workingDirectory.backend);
+    const dataDirectory = credential && join(janitor.directory, 'data');
+    if (credential && dataDirectory) workingDirectory.linkWithout(credential, dataDirectory);
     const typed = TypedAnswers.ifNeeded({
       settings,
       workingDirectory,

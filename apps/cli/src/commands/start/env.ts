@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { backendEnvironment } from '#client';
 import { hasCode, LedgerError } from '#core';
-import { findServer } from '../../connection.js';
+import { findServer, type Connection } from '../../connection.js';
 import { backendFlags, ignoresBackendVariables, ownInitFlags } from '../../old-terraform.js';
 import { stateCommand, stateName, type StateOptions } from '../../options.js';
 import { remark, report } from '../../output/terminal.js';
@@ -15,6 +15,7 @@ const SHELLS = {
 interface EnvOptions extends StateOptions {
   readonly shell: keyof typeof SHELLS;
   readonly backendConfig?: boolean;
+  readonly hostname?: string;
 }
 
 /** TF_CLI_ARGS_init, if it has to change. */
@@ -32,19 +33,8 @@ async function initFlags(
   return { TF_CLI_ARGS_init: `${own} ${backendFlags(backend)}`.trim() };
 }
 
-async function printEnvironment(options: EnvOptions): Promise<void> {
+async function httpVariables(server: Connection, options: EnvOptions): Promise<Record<string, string>> {
   const state = stateName(options);
-  const server = await findServer();
-  if (!server) {
-    throw new LedgerError(
-      'unavailable',
-      'no_server',
-      'The engine needs a running server, and none was found.',
-      {
-        remedy: 'Start one with tfledger serve, or set TFLEDGER_URL and TFLEDGER_TOKEN.',
-      },
-    );
-  }
   // A bad token or name is better found here than through the engine, which shows only a status number.
   const summary = await server.client.states.get(state).catch((error: unknown) => {
     if (!hasCode(error, 'unknown_state')) throw error;
@@ -61,12 +51,31 @@ async function printEnvironment(options: EnvOptions): Promise<void> {
     );
   }
   const backend = backendEnvironment(server.url, state, await server.tokens.current());
-  const variables = {
+  return {
     ...backend,
     ...(await initFlags(backend, options)),
     TFLEDGER_STATE: state,
     ...(!process.env.TFLEDGER_URL && { TFLEDGER_LOCAL_URL: server.url }),
   };
+}
+
+async function printEnvironment(options: EnvOptions, namesState: boolean): Promise<void> {
+  const server = await findServer();
+  if (!server) {
+    throw new LedgerError(
+      'unavailable',
+      'no_server',
+      'The engine needs a running server, and none was found.',
+      {
+        remedy: 'Start one with tfledger serve, or set TFLEDGER_URL and TFLEDGER_TOKEN.',
+      },
+    );
+  }
+  const cloud = namesState ? undefined : await import('../../cloud-variables.js');
+  const hostname = cloud?.ledgerHostname(options.hostname, server.url);
+  const variables = await (cloud && hostname
+    ? cloud.cloudVariables(server, hostname)
+    : httpVariables(server, options));
   report(options, variables, () =>
     Object.entries(variables).map(([name, value]) => SHELLS[options.shell](name, value)),
   );
@@ -78,5 +87,16 @@ export function envCommand(): Command {
       new Option('--shell <shell>', 'the syntax to print').choices(Object.keys(SHELLS)).default('sh'),
     )
     .option('--backend-config', 'for Terraform before 0.13.2, if it is not the terraform on PATH')
-    .action(printEnvironment);
+    .addOption(
+      new Option(
+        '--hostname <host>',
+        "for a cloud block or a remote backend with this hostname (default: the directory's)",
+      ),
+    )
+    .action((options: EnvOptions, command: Command) =>
+      printEnvironment(
+        options,
+        options.hostname === undefined && command.getOptionValueSource('state') === 'cli',
+      ),
+    );
 }

@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { LedgerError, orUndefined } from '#core';
-import type { Backend } from '#terraform';
+import { isCloudBackend, type Backend } from '#terraform';
 import type { RunSettings } from '../settings.js';
+import { cloudSettingsOf } from '../workspaces/host.js';
+import type { WorkingDirectory } from './working-directory.js';
 
 const ADDRESSES = ['address', 'lock_address', 'unlock_address'];
 const EMPTY_BLOCK = 'an empty backend "http" {}';
@@ -61,7 +64,25 @@ export function checkBackendVariable({ env, ledger }: RunSettings): void {
   );
 }
 
-/** Such a password would be used in place of the run's token, and the run's writes would not be its own. */
-export function hasOwnPassword(backend: Backend | undefined): boolean {
-  return typeof backend?.config.password === 'string';
+/** `init` may have followed an edited block to another workspace than the run is for. */
+export function checkWorkspace(
+  { cloud, env, ledger }: RunSettings,
+  { backend, workspace }: WorkingDirectory,
+): void {
+  const now =
+    cloud && backend && isCloudBackend(backend) && cloudSettingsOf(backend, workspace, env, ledger.url);
+  if (!cloud || isDeepStrictEqual(now, cloud)) return;
+  throw new LedgerError(
+    'conflict',
+    'workspace_changed',
+    `After init, this directory is no longer that of ${ledger.state}.`,
+    {
+      remedy: 'Run the command again.',
+    },
+  );
+}
+
+/** The setting that would be used in place of the run's token, so that the run's writes would not be its own. */
+export function ownCredential(backend: Backend | undefined): string | undefined {
+  return ['password', 'token'].find((name) => typeof backend?.config[name] === 'string');
 }

@@ -1,11 +1,12 @@
-import { backendAddress, backendEnvironment } from '#client';
+import { backendAddress } from '#client';
 import { LedgerError } from '#core';
 import type { Environment } from '#local';
 import type { Diagnostic } from '#recording';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { SavedPlan } from '../saved-plan.js';
 import { notify, type RunSettings } from '../settings.js';
-import { checkBackend, checkBackendVariable } from './backend.js';
+import { checkBackend, checkBackendVariable, checkWorkspace } from './backend.js';
+import { ledgerEnvironment } from './ledger-environment.js';
 import type { Tools } from './with-tools.js';
 import type { WorkingDirectory } from './working-directory.js';
 
@@ -47,10 +48,12 @@ export async function init(
   if (code === 0) return;
   const yourself = `run "${engine.name} init" yourself`;
   throw new LedgerError('invalid', 'init_failed', `${engine.name} init failed.`, {
-    remedy: backend.TF_HTTP_ADDRESS
-      ? `To run it with other flags, or to answer its questions, load the settings that "tfledger env" prints and ${yourself}. ` +
-        'To move existing state here, give it to "tfledger import" or "tfledger migrate" first, and add -reconfigure.'
-      : `To give it -backend-config or other flags, or to answer its questions, ${yourself}.`,
+    remedy: backend.TF_CLI_CONFIG_FILE
+      ? `To choose or make a workspace, or to move state here, load the settings that "tfledger env" prints and ${yourself}.`
+      : backend.TF_HTTP_ADDRESS
+        ? `To run it with other flags, or to answer its questions, load the settings that "tfledger env" prints and ${yourself}. ` +
+          'To move existing state here, give it to "tfledger import" or "tfledger migrate" first, and add -reconfigure.'
+        : `To give it -backend-config or other flags, or to answer its questions, ${yourself}.`,
   });
 }
 
@@ -64,22 +67,21 @@ export function requireConfiguration({ hasConfiguration, path }: WorkingDirector
 /** Runs `init` if it is needed, and checks that the backend is the state's. Resolves with whether another `init` would be pointless. */
 export async function prepareDirectory(preparation: Preparation, forceInit: boolean): Promise<boolean> {
   const { settings, workingDirectory, savedPlan } = preparation;
-  const { ledger, mirror } = settings;
+  const { ledger, mirror, cloud } = settings;
+  const isHttp = !mirror && !cloud;
   const address = backendAddress(ledger.url, ledger.state);
   const planned = savedPlan?.contents?.backend;
-  if (!mirror) checkBackendVariable(settings);
-  if (!mirror && planned) checkBackend('The saved plan', planned, address);
+  if (isHttp) checkBackendVariable(settings);
+  if (isHttp && planned) checkBackend('The saved plan', planned, address);
   // A plan holds its configuration and its backend, so the job that applies it may have only the providers.
   if (planned && (!workingDirectory.hasConfiguration || mirror?.isOfDirectory === false)) return true;
   requireConfiguration(workingDirectory);
   // `init` is not run with our token against somebody else's backend.
-  if (!mirror) checkBackend('This directory', workingDirectory.declaredBackend, undefined);
+  if (isHttp) checkBackend('This directory', workingDirectory.declaredBackend, undefined);
   const initialises = forceInit || !workingDirectory.isInitialised;
   if (initialises)
-    await init(
-      preparation,
-      mirror ? {} : backendEnvironment(ledger.url, ledger.state, await ledger.tokens.current()),
-    );
-  if (!mirror) checkBackend('This directory', workingDirectory.backend, address);
+    await init(preparation, mirror ? {} : ledgerEnvironment(preparation, await ledger.tokens.current()));
+  if (isHttp) checkBackend('This directory', workingDirectory.backend, address);
+  if (!planned) checkWorkspace(settings, workingDirectory);
   return initialises;
 }

@@ -107,8 +107,8 @@ export class WorkingDirectory {
     return readEach(configurationFiles(this.path), read);
   }
 
-  /** Makes a data directory that is ours in all but the backend's password, which then comes from the environment. */
-  linkWithoutPassword(directory: string): void {
+  /** Makes a data directory that is ours in all but the backend's credential, which then comes from the environment. */
+  linkWithout(credential: string, directory: string): void {
     mkdirSync(directory);
     for (const name of readdirSync(this.dataDirectory)) {
       if (name !== BACKEND_FILE) symlinkSync(join(this.dataDirectory, name), join(directory, name));
@@ -116,7 +116,7 @@ export class WorkingDirectory {
     // The hash of the configuration has 64 bits, which JSON.parse would round.
     const file = parseJson(readFileSync(join(this.dataDirectory, BACKEND_FILE), 'utf8'));
     const config = valueAt(file, ['backend', 'config']);
-    if (isJsonObject(config)) config.password = null;
+    if (isJsonObject(config)) config[credential] = null;
     writeFileSync(join(directory, BACKEND_FILE), stringifyJson(file));
   }
 

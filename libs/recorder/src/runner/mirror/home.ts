@@ -1,13 +1,15 @@
 import { LedgerError } from '#core';
 import { variablesNameALedger } from '#local';
-import { locateState, type Backend, type PlanFile } from '#terraform';
+import { isCloudBackend, locateState, type Backend, type PlanFile } from '#terraform';
 import { stateAtAddress } from '../directory/backend.js';
 import { httpAddresses } from '../directory/http-addresses.js';
 import { init, requireConfiguration } from '../directory/init.js';
+import { cloudEnvironment } from '../directory/ledger-environment.js';
 import { withTools } from '../directory/with-tools.js';
 import { WorkingDirectory } from '../directory/working-directory.js';
 import { EngineArguments } from '../engine/arguments.js';
 import type { MirrorSettings, UnlocatedSettings } from '../settings.js';
+import { cloudSettingsOf, requireLedgerHost, type CloudSettings } from '../workspaces/host.js';
 
 type Whereabouts = Pick<UnlocatedSettings, 'directory' | 'env'> & {
   readonly ledger: { readonly url: string };
@@ -15,24 +17,20 @@ type Whereabouts = Pick<UnlocatedSettings, 'directory' | 'env'> & {
 
 /** Whose backend a directory or a plan has. */
 export type Home =
-  | { readonly isHosted: true; /** The state that its address names. */ readonly name?: string | undefined }
+  | {
+      readonly isHosted: true;
+      /** The state that its address names. */
+      readonly name?: string | undefined;
+      readonly cloud?: CloudSettings;
+    }
   | { readonly isHosted: false; readonly backend: Backend; readonly workspace: string };
 
 type Elsewhere = Extract<Home, { isHosted: false }>;
 
 export function homeOf({ env, ledger }: Whereabouts, backend: Backend, workspace: string): Home {
   const { type, config } = backend;
-  if (type === 'cloud' || type === 'remote') {
-    throw new LedgerError(
-      'invalid',
-      'foreign_backend',
-      `With "${type}" the plan may run on another server, where nothing can be recorded.`,
-      {
-        remedy:
-          'Use a backend that runs locally. To move the state here, give the output of "state pull" to "tfledger import".',
-      },
-    );
-  }
+  if (isCloudBackend(backend))
+    return { isHosted: true, cloud: cloudSettingsOf(backend, workspace, env, ledger.url) };
   if (type !== 'http') return { isHosted: false, backend, workspace };
   const isSet = typeof config.address === 'string';
   const address = isSet ? String(config.address) : env.TF_HTTP_ADDRESS;
@@ -55,6 +53,8 @@ function mayInitElsewhere({ directory, env, ledger }: Whereabouts): boolean {
 export function knownHome(whereabouts: Whereabouts): Home | undefined {
   const directory = new WorkingDirectory(whereabouts.directory, whereabouts.env);
   const [declared, initialised] = [directory.declaredBackend, directory.initialisedBackend];
+  // Only `init` reads the block of its workspaces.
+  if (!initialised && isCloudBackend(declared)) return undefined;
   const backend = initialised ?? declared;
   const home = backend && homeOf(whereabouts, backend, directory.workspace);
   return initialised || (home?.isHosted && !mayInitElsewhere(whereabouts)) ? home : undefined;
@@ -62,10 +62,19 @@ export function knownHome(whereabouts: Whereabouts): Home | undefined {
 
 /** Runs `init` if that is the only way to learn the backend's settings. */
 export async function directoryHome(settings: UnlocatedSettings, args: EngineArguments): Promise<Home> {
-  requireConfiguration(new WorkingDirectory(settings.directory, settings.env));
+  const { directory, env, ledger } = settings;
+  const workingDirectory = new WorkingDirectory(directory, env);
+  requireConfiguration(workingDirectory);
   const known = knownHome(settings);
   if (known) return known;
-  await withTools(settings, (tools) => init({ ...tools, args }, {}));
+  const { declaredBackend } = workingDirectory;
+  const hostname = isCloudBackend(declaredBackend) && requireLedgerHost(declaredBackend, env, ledger.url);
+  await withTools(settings, async (tools) =>
+    init(
+      { ...tools, args },
+      hostname ? cloudEnvironment(tools, hostname, await ledger.tokens.current()) : {},
+    ),
+  );
   const home = knownHome(settings);
   if (home) return home;
   throw new LedgerError(

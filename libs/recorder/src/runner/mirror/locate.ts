@@ -4,6 +4,7 @@ import { nameInWorkspace } from '#terraform';
 import type { EngineArguments } from '../engine/arguments.js';
 import type { SavedPlan } from '../saved-plan.js';
 import { notify, type MirrorSettings, type RunSettings, type UnlocatedSettings } from '../settings.js';
+import { stateOfWorkspace } from '../workspaces/state-of-workspace.js';
 import { directoryHome, mirrorAt, planHome } from './home.js';
 
 export function noStateNamed(reason = 'No state is named.'): LedgerError {
@@ -66,9 +67,12 @@ export async function locate(
     ? planHome(settings, savedPlan.contents)
     : await directoryHome(settings, args);
   if (home.isHosted) {
-    const state = settings.name ?? home.name;
+    const { cloud } = home;
+    const state = cloud
+      ? await stateOfWorkspace(settings.ledger.client, cloud.workspace, settings.name)
+      : (settings.name ?? home.name);
     if (state === undefined) throw noStateNamed();
-    return { ...settings, ledger: { ...settings.ledger, state } };
+    return { ...settings, cloud, ledger: { ...settings.ledger, state } };
   }
   const mirror = mirrorAt(settings, home);
   if (!mirror) {

@@ -4,7 +4,7 @@ import { LedgerError } from '#core';
 import { readRulesFile, RULES_FILE, type Environment } from '#local';
 import type { UnitDependency } from '#recording';
 import { parseStateSetting } from '#rules-file';
-import { locateState } from '#terraform';
+import { locateState, workspaceLocation } from '#terraform';
 import { WorkingDirectory } from '../directory/working-directory.js';
 import { homeOf, knownHome, type Home } from '../mirror/home.js';
 import { CACHE, copiesOf, unitFile } from './layout.js';
@@ -33,6 +33,10 @@ async function stateAt(
   if (!home.isHosted) {
     const location = locateState(home.backend, { workspace: home.workspace, directory, env })?.location;
     return location === undefined ? undefined : { location };
+  }
+  if (home.cloud) {
+    const { workspace } = home.cloud;
+    return { state: `${workspace.organization}/${workspace.name}`, location: workspaceLocation(workspace) };
   }
   const text = await readRulesFile(directory ?? unit);
   const state = home.name ?? (env.TFLEDGER_STATE || (text && parseStateSetting(text, RULES_FILE)));
