@@ -3,7 +3,8 @@ import type { PartialRefresh } from '../../recording/src/partial-refresh.js';
 const UNCOMPARED =
   ' No recorded apply has the earlier configuration, so an edit that seems to change nothing, as to a provider block, was not checked.';
 
-const number = (count: number): string => count.toLocaleString('en');
+/** `toLocaleString` would first load the locale's data, at the end of every quick plan. */
+const number = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 const toSecond = (time: string): string => `${time.slice(0, 19)}Z`;
 
 function whenSeen({ unread, neverSeen, oldestSeen, newestSeen = oldestSeen }: PartialRefresh): string {

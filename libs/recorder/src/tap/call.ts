@@ -1,4 +1,4 @@
-import { LedgerError } from '#core';
+import { getOrAdd, LedgerError, parseJson, type JsonValue } from '#core';
 import type { CallOperation } from '#recording';
 import {
   changeActionOf,
@@ -7,6 +7,7 @@ import {
   fieldNumber,
   FIELDS,
   ProtoMessage,
+  rawStateJson,
   schemaOfCall,
   typeNameOf,
   withDiagnostic,
@@ -65,6 +66,7 @@ const OPERATIONS: Readonly<Partial<Record<Method, CallOperation>>> = {
 
 /** Several interceptors look at the same message; values are never changed in place, so they can share them. */
 const decoded = new WeakMap<ProtoMessage, Map<ValueField, PluginValue>>();
+const parsed = new WeakMap<ProtoMessage, JsonValue>();
 
 /** A unary call on its way to a provider. It is immutable: the `with` methods return a copy. */
 export class Call {
@@ -91,6 +93,14 @@ export class Call {
 
   get schema(): Schema | undefined {
     return schemaOfCall(this.origin.providerSchema, this.method, this.type);
+  }
+
+  /** Of an UpgradeResourceState call: the attributes, as the state has them; null if it has no JSON. */
+  get storedObject(): JsonValue {
+    return getOrAdd(parsed, this.request, () => {
+      const json = rawStateJson(this.request);
+      return json?.length ? parseJson(json.toString()) : null;
+    });
   }
 
   /** Null when the method has no such field or the provider no such type. */

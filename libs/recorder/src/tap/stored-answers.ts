@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseJson } from '#core';
 import {
   canonicalJson,
   childType,
@@ -9,7 +8,6 @@ import {
   fromStateJson,
   isPluginObject,
   ProtoMessage,
-  rawStateJson,
   readDiagnostics,
   toStateJson,
   Typed,
@@ -32,10 +30,10 @@ function hasEveryAttribute(value: PluginValue, type: ValueType = 'dynamic'): boo
 }
 
 /** Undefined if the schema has changed since the object was stored, with or without a new version. */
-export function storedUpgrade({ request, schema }: Call): ProtoMessage | undefined {
-  const json = rawStateJson(request);
-  if (!json?.length || request.integer(UPGRADE.request.version) !== schema?.version) return undefined;
-  const value = ifReadable(() => fromStateJson(parseJson(json.toString()), schema.type));
+export function storedUpgrade(call: Call): ProtoMessage | undefined {
+  const { request, schema } = call;
+  if (request.integer(UPGRADE.request.version) !== schema?.version) return undefined;
+  const value = ifReadable(() => fromStateJson(call.storedObject, schema.type));
   if (!value || !hasEveryAttribute(value, schema.type)) return undefined;
   return ProtoMessage.of({ [UPGRADE.response.upgradedState]: encodeValue(value) });
 }

@@ -53,8 +53,8 @@ function editsSince({ recording }: Job, applied: Promise<AppliedConfiguration>):
 }
 
 /** Undefined if the ledger cannot say which objects it has reason to doubt. */
-function seenOrNone(job: Job): Promise<Seen | undefined> {
-  return lastSeen(job).catch((error: unknown) => {
+function seenOrNone(job: Job, seeing: Promise<Seen>): Promise<Seen | undefined> {
+  return seeing.catch((error: unknown) => {
     const cause = hasCode(error, 'unknown_route') ? 'it is too old' : messageOf(error).replace(/\.$/, '');
     tellOfObstacle(job, `the server cannot say which have drifted: ${cause}`);
     return undefined;
@@ -89,9 +89,14 @@ export async function quickPlan(
 ): Promise<PartialPass> {
   const { settings, recording } = job;
   const obstacle = obstacleBefore(job, args);
-  if (obstacle !== undefined) tellOfObstacle(job, obstacle);
-  const objects = obstacle === undefined ? await storedObjects(job) : [];
-  const seen = objects.length > 0 && (await seenOrNone(job));
+  if (obstacle !== undefined) {
+    tellOfObstacle(job, obstacle);
+    return wholePlan(job, args, options);
+  }
+  const seeing = lastSeen(job);
+  // Its failure matters only if there are objects.
+  const [objects] = await Promise.all([storedObjects(job), seeing.catch(() => undefined)]);
+  const seen = objects.length > 0 && (await seenOrNone(job, seeing));
   if (!seen) return wholePlan(job, args, options);
 
   const seenSince = maxAgeMs === undefined ? undefined : settings.clock().getTime() - maxAgeMs;

@@ -1,8 +1,7 @@
-import { getOrAdd, parseJson } from '#core';
+import { getOrAdd } from '#core';
 import {
   decodeValue,
   importedStates,
-  rawStateJson,
   toStateJson,
   valueFields,
   type PluginValue,
@@ -26,8 +25,8 @@ function keyOfRequest(call: Call): string | undefined {
   if (call.method !== 'UpgradeResourceState') {
     return keyOf(call, call.requestValue(call.method === 'ReadResource' ? 'currentState' : 'priorState'));
   }
-  const json = rawStateJson(call.request);
-  return json?.length ? contentKey(call.type ?? '', parseJson(json.toString())) : undefined;
+  const { storedObject } = call;
+  return storedObject === null ? undefined : contentKey(call.type ?? '', storedObject);
 }
 
 /** The contents under which the call's object may come back in a later call. */
