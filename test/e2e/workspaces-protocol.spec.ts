@@ -3,6 +3,7 @@ import { APPLY, blockOf, idOf, newOrganization, Site, thing, versionRequest } fr
 import { describeWithTools, Ledger, lockInfo, stateOf, waitFor } from '../support/index.js';
 import type { RequestOptions } from '../support/ledger.js';
 import { START_APPLY } from '../support/route-table.js';
+import { setFirstEventReadable } from '../support/unreadable-event.js';
 
 let ledger: Ledger;
 beforeAll(async () => {
@@ -68,6 +69,22 @@ describe('the cloud protocol', () => {
     expect(await statuses('copy')).toEqual([200, 423, 423]);
     for (const name of ['app', 'none']) expect(await statuses(name, outside)).toEqual([403, 403, 403]);
     expect(await statuses('app', 'tfl_unknown')).toEqual([401, 401, 401]);
+  });
+
+  it('fails for a workspace that cannot be read, and still lists it', async () => {
+    const org = newOrganization();
+    await ledger.writeState(`${org}/app`, stateOf(1, {}));
+    await call(`organizations/${org}/workspaces`);
+    setFirstEventReadable(ledger, `${org}/app`, false);
+    const paths = [`organizations/${org}/workspaces/app`, on(`${org}/app`, 'current-state-version')];
+    for (const path of paths)
+      expect((await call(path)).body.errors).toMatchObject([
+        { code: 'event_too_new', status: expect.not.stringMatching('404') },
+      ]);
+    expect((await call(`organizations/${org}/workspaces`)).body.data).toMatchObject([
+      { attributes: { name: 'app' } },
+    ]);
+    setFirstEventReadable(ledger, `${org}/app`, true);
   });
 
   it("takes a run's repeated lock, and no other token's", async () => {
@@ -168,6 +185,28 @@ describe('binding', () => {
     expect(await ledger.eventTypes(one)).toEqual(['StateWritten', 'WorkspaceBound', 'WorkspaceUnbound']);
   });
 
+  it('leaves no second state under the name, is protected by it, and frees it with the workspace', async () => {
+    const org = newOrganization();
+    const [state, name] = [`${org}-real`, `${org}/app`];
+    await ledger.writeState(state, stateOf(1, {}));
+    await bind(state, name);
+    const answers = [
+      await ledger.fetch(`/state/${name}`),
+      await ledger.fetch(`/state/${name}`, { token: await tokenFor('outputs') }),
+      await ledger.fetch(`/state/${name}`, { method: 'LOCK', body: lockInfo() }),
+      await ledger.fetch(`/api/v1/states/${org}%2Fapp/imports`, { body: stateOf(1, {}) }),
+      await ledger.fetch(`/api/v1/states/${org}%2Fapp/mirror`, { body: { location: `s3://bucket/${org}` } }),
+      await ledger.fetch(`/state/${name}`, { body: stateOf(1, {}) }),
+    ];
+    expect(answers.map(({ status }) => status)).toEqual([409, 409, 423, 409, 409, 409]);
+    expect(await ledger.cli.json(['rejected', '--state', name])).toMatchObject([{ reason: 'bound' }]);
+
+    await ledger.cli.run(['protect', `${org}/*`, '--approvals', '1']);
+    expect(await act(state, 'lock')).toBe(403);
+    await call(`organizations/${org}/workspaces/app`, { method: 'DELETE' });
+    expect(await ledger.api(`/workspaces/${name}`)).toEqual({ state: name });
+  });
+
   it('takes an admin where either name is protected, as deleting does', async () => {
     const [org, token] = [newOrganization(), await tokenFor('writer')];
     for (const state of [`${org}-open`, `${org}/app`]) await ledger.writeState(state, stateOf(1, {}));
@@ -206,20 +245,6 @@ describeWithTools(['terraform'], 'Terraform', () => {
       project: 'Pay & Bill',
       tags: [{ key: 'env', value: 'prod' }],
     });
-  });
-
-  it('keeps the earlier version of a workspace that its migration overwrites unasked', async () => {
-    const org = newOrganization();
-    await ledger.writeState(`${org}/dev`, stateOf(7, {}, 'was-here'));
-    const site = new Site(ledger, 'terraform', { 'main.tf': thing('a') });
-    for (const name of ['dev', 'prod']) await site.run(['workspace', 'new', name]).then(() => site.apply());
-    site.write({ 'backend.tf': blockOf('cloud', org, 'tags = ["web"]') });
-    await site.run(['init'], { input: '2\n' });
-    const lineages = (await ledger.cli.json(['versions', '--state', `${org}/dev`])).map(
-      ({ lineage }: any) => lineage,
-    );
-    expect(lineages).toEqual(['was-here', expect.stringMatching(/^[\da-f-]{36}$/)]);
-    expect(await ledger.eventTypes(`${org}/dev`)).toContain('WorkspaceTagged');
   });
 
   it.each(['its own name', 'a bound one'])(

@@ -20,6 +20,7 @@ import {
   pathWithCli,
   Program,
   PROJECT_ROOT,
+  stateOf,
   Workspace,
 } from '../support/index.js';
 import { killEverything, SHORT_LEASE, stoppedRun } from '../support/kills.js';
@@ -73,7 +74,6 @@ describeEachBlock('a recorded run', (engine, block) => {
 
   it('is the only one to lock a protected workspace, whatever token the block holds', async () => {
     const org = newOrganization();
-    const state = `${org}/app`;
     const backend = blockOf(block, org, 'name = "app"', HOST, `token = "${ledger.token}"`);
     const site = new Site(
       ledger,
@@ -102,9 +102,7 @@ describeEachEngine('a directory with a cloud block', (engine) => {
       'backend.tf': 'terraform {\ncloud {}\n}',
       'main.tf': thing('a'),
     });
-    expect((await site.cli.attempt(['plan'])).stderr).toContain(
-      'at app.terraform.io, which is not this ledger',
-    );
+    expect((await site.cli.attempt(['plan'])).stderr).toContain('no hostname that can be read');
     const env = { TF_CLOUD_HOSTNAME: HOST, TF_CLOUD_ORGANIZATION: org, TF_WORKSPACE: 'app' };
     for (const name of [org, other])
       await ledger.download(`/cloud/organizations/${name}/workspaces`, {
@@ -208,7 +206,7 @@ describeEachEngine('a directory with a cloud block', (engine) => {
     }
     const migrate = ['migrate', '--scope', `${name}@*`, '--organization', org, '--yes'];
     expect((await cli.run([...migrate, '--dry-run'])).stdout).toContain(
-      `would be the workspace ${org}/${name}-dev`,
+      `would be the workspace ${org}/${name}.dev`,
     );
     expect(await cli.json(['workspaces', '--organization', org])).toEqual([]);
     const { stdout } = await cli.run(migrate);
@@ -219,6 +217,10 @@ describeEachEngine('a directory with a cloud block', (engine) => {
     const shell = shellIn(old, cli.env);
     await shell.run([`mv terraform.tfstate.d old\n${steps}\n"$ENGINE" plan -detailed-exitcode`]);
     old.write({ 'more.tf': thing('b') });
+    const stale = await cli.attempt(['taint', 'terraform_data.a', '--yes'], {
+      env: { TFLEDGER_STATE: `${name}@dev` },
+    });
+    expect(stale.stderr).toContain(`is the state ${name}@prod, and not`);
     await cli.run(APPLY);
     expect(await cli.json(['versions'])).toEqual(await cli.json(['versions', '--state', `${name}@prod`]));
     expect(await cli.json(['versions'])).toHaveLength(2);
@@ -226,6 +228,45 @@ describeEachEngine('a directory with a cloud block', (engine) => {
       `${name}@dev`,
       `${name}@prod`,
     ]);
+  });
+});
+
+describe('migrating to workspaces', () => {
+  const migrate = async (state: string, org: string, ...flags: string[]) => {
+    await ledger.writeState(state, stateOf(1, {}));
+    return ledger.cli.attempt(['migrate', '--state', state, '--organization', org, ...flags]);
+  };
+
+  it('lets no block select the default workspace, or another stack, unawares', async () => {
+    const org = newOrganization();
+    for (const state of [org, `${org}/api`, `${org}@prod`])
+      expect((await migrate(state, 'acme')).stdout).not.toContain('Warning');
+    const listed = await ledger.cli.json(['workspaces', '--organization', 'acme']);
+    expect(listed.map(({ name, tags }: any) => [name, tags.length])).toEqual([
+      [org, 0],
+      [`${org}-api`, 0],
+      [`${org}.prod`, 1],
+    ]);
+    expect((await migrate(`${org}@dev`, 'acme', '--prefix', `${org}-`)).stdout).toContain(
+      `also selects ${org}-api`,
+    );
+    expect((await migrate(`${org}@pay-eu`, 'acme', '--prefix', 'pay-')).stderr).toContain(
+      'Give another --prefix',
+    );
+  });
+});
+
+describeWithTools(['tofu'], 'tfledger env', () => {
+  it("keeps OpenTofu's own settings before any engine has run", async () => {
+    const workspace = new Workspace('tofu', {
+      files: { 'backend.tf': blockOf('cloud', 'acme', 'name = "app"') },
+    });
+    writeFileSync(join(workspace.env.HOME!, '.tofurc'), 'disable_checkpoint = true');
+    const variables = await ledger.cli.json(['env'], {
+      cwd: workspace.dir,
+      env: { HOME: workspace.env.HOME },
+    });
+    expect(readFileSync(variables.TF_CLI_CONFIG_FILE, 'utf8')).toContain('disable_checkpoint = true\n');
   });
 });
 

@@ -133,6 +133,7 @@ describeEachBlock('a plain engine', (engine, block) => {
     const { site: rival } = await named(slowThing('a') + thing('b'), {}, org);
     const first = await site.held();
     expect(oneLine(await rival.attempt(APPLY))).toContain('already locked');
+    expect((await rival.cli.attempt(['plan'])).stderr).toContain(`${state} is locked by admin, since`);
     const byHttp = await ledger.fetch(`/state/${state}`, { method: 'LOCK', body: lockInfo() });
     expect([byHttp.status, ((await byHttp.json()) as any).Who]).toEqual([423, 'admin']);
     const second = rival.spawn([...APPLY, '-lock-timeout=60s']);
@@ -149,6 +150,39 @@ describeEachBlock('a plain engine', (engine, block) => {
     await site.run(['force-unlock', '-force', state]);
     await ledger.cli.run(['lock', '--state', state, '--reason', 'a freeze']);
     expect(oneLine(await site.attempt(['plan', '-lock-timeout=60s']))).toContain('The reason: a freeze');
+  });
+
+  it('collides with its own lock if the answer to that is lost', async () => {
+    let locks = 0;
+    const url = await behindProxy(ledger, ({ url }) =>
+      url!.endsWith('/lock') && ++locks === 1 ? 'lose' : undefined,
+    );
+    const { site, state } = await named(thing('a'), { url });
+    expect(oneLine(await site.attempt(APPLY))).toContain('already locked');
+    await site.run(['force-unlock', '-force', state]);
+    await site.run(APPLY, { env: { TFE_RUN_ID: 'run-elsewhere' } });
+    expect(namesIn(await stored(state))).toEqual(['a']);
+  });
+
+  it('moves several workspaces in, and tags one that is there', async () => {
+    const org = newOrganization();
+    const isCloud = block === 'cloud';
+    const site = new Site(ledger, engine, { 'main.tf': thing('a', 'terraform.workspace') });
+    for (const name of ['dev', 'prod']) await site.run(['workspace', 'new', name]).then(() => site.apply());
+    if (isCloud) await ledger.writeState(`${org}/dev`, stateOf(7, {}, 'was-here'));
+    site.write({ 'backend.tf': blockOf(block, org, isCloud ? 'tags = ["web"]' : 'prefix = "web-"') });
+    await site.run(['init', ...(isCloud ? [] : ['-force-copy', '-ignore-remote-version'])], { input: '2\n' });
+    await site.run(['plan', '-detailed-exitcode']);
+    expect((await site.run(['workspace', 'list'])).stdout.trim().split(/\s+/)).toEqual(['dev', '*', 'prod']);
+    const dev = `${org}/${isCloud ? '' : 'web-'}dev`;
+    // The cloud block overwrites it unasked.
+    const lineages = (await ledger.cli.json(['versions', '--state', dev])).map(({ lineage }: any) => lineage);
+    expect(lineages).toEqual([...(isCloud ? ['was-here'] : []), expect.stringMatching(/^[\da-f-]{36}$/)]);
+    // With the prefix or without, it is one workspace.
+    const env = { TF_WORKSPACE: dev.split('/')[1] };
+    expect((await site.cli.json(['workspaces', '--organization', org]))[0].state).toBe(dev);
+    expect(await site.cli.json(['versions'], { env })).toHaveLength(lineages.length);
+    expect(JSON.parse((await site.run(['state', 'pull'], { env })).stdout).lineage).toBe(lineages.at(-1));
   });
 
   it('leaves its lock when it is killed, until that is forced', async () => {

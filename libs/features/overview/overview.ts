@@ -6,11 +6,11 @@ import {
   type StateOverview,
   type StateSummary,
 } from '#contract';
-import { inScope, parseTime } from '#core';
+import { parseTime } from '#core';
 import { countRealDrift } from '#features/drift';
 import { orphanAddresses } from '#features/graph';
 import { countCurrentObjects } from '#features/history';
-import { loadProtections } from '#features/review';
+import { covering, loadProtections } from '#features/review';
 import { lastApplyRun, listRuns, unsettledRuns } from '#features/runs';
 import { countOverdueSecrets } from '#features/secrets';
 import { countRejectedWrites, countUnapprovedVersions, listStates } from '#features/states';
@@ -55,7 +55,7 @@ export async function overview(reader: Reader, paging: Paging): Promise<Page<Sta
   const breathe = breathing();
   const protections = await reader.inspect(loadProtections);
   return mapPageInTurn(await listStates(reader, paging), async (listed) => {
-    const summary = { ...listed, protected: protections.some(({ scope }) => inScope(scope, listed.name)) };
+    const summary = { ...listed, protected: covering(protections, listed.name, listed.workspace).length > 0 };
     if (reader.unread.has(summary.name)) return { ...summary, ...NOT_COUNTED };
     await breathe();
     return overviewOf(reader.on(summary.name), summary);

@@ -1,6 +1,7 @@
 import type { Protect, Protection } from '#contract';
 import type { Principal } from '#core';
 import { normalEmail } from '#features/access';
+import { stateHead } from '#features/states';
 import type { Ledger } from '#store';
 import {
   covering,
@@ -19,7 +20,9 @@ export async function loadProtections({ journal }: Ledger): Promise<readonly Sav
 
 /** From the stream, so that every server enforces a new protection at once. */
 export async function protectionsOf(ledger: Ledger, state: string): Promise<SavedProtection[]> {
-  return covering(await loadProtections(ledger), state);
+  const protections = await loadProtections(ledger);
+  const { workspace } = protections.length > 0 ? await stateHead(ledger, state) : {};
+  return covering(protections, state, workspace);
 }
 
 const canonical = (name: string): string => name.trim().normalize('NFC');

@@ -31,6 +31,7 @@ export { requireUnlocked, StateLockedError, traceOf } from './domain/locking.js'
 export type { CopyFacts } from './domain/mirror-events.js';
 export { requireHosted, USE_ITS_BACKEND, type MirrorHead } from './domain/mirror-head.js';
 export { parseStateName } from './domain/name.js';
+export { requireOwnName } from './domain/workspace-head.js';
 export type { WorkspaceFacts } from './domain/workspace-events.js';
 export {
   decideDelete,

@@ -20,8 +20,8 @@ function harmlessOutputs(state: ReadableState, redactor: Redactor): string[] {
 
 /** The current version as a state file with no resources and no secrets, for `terraform_remote_state`. */
 export async function outputsOnlyState(reader: StateReader): Promise<HashedBytes | undefined> {
-  const { latest: current, deleted, mirror } = projectedHead(reader.tables, reader.state) ?? {};
-  requireHosted({ mirror }, USE_ITS_BACKEND);
+  const { latest: current, deleted, mirror, leadsTo } = projectedHead(reader.tables, reader.state) ?? {};
+  requireHosted({ mirror, leadsTo }, USE_ITS_BACKEND);
   if (!current || deleted) return undefined;
   const {
     content: { state },

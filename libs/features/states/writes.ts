@@ -22,6 +22,7 @@ const REJECTIONS: Readonly<Record<RejectionReason, string>> = {
   'stale-serial': 'its serial is not above that of the current version',
   fenced: 'its run has ended or was recovered or dismissed, or the token that started it was revoked',
   mirrored: 'the state lives in another backend, and tfledger only keeps its history',
+  bound: 'this is the name of a workspace that is bound to another state',
   unapproved: 'the state is protected, and this is neither an approved apply nor an edit by an admin',
 };
 

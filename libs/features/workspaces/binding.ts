@@ -40,7 +40,16 @@ export async function unbindWorkspace(
     });
   }
   await commitToState(ledger, state, caller, (head) => decideUnbinding(head, name));
-  await commitToState(ledger, own, caller, ({ leadsTo }) =>
+  await freeName(ledger, caller, own, state);
+}
+
+export async function freeName(
+  ledger: Ledger,
+  caller: Principal,
+  name: string,
+  state: string,
+): Promise<void> {
+  await commitToState(ledger, name, caller, ({ leadsTo }) =>
     leadsTo === state ? [{ type: 'WorkspaceNameFreed', data: {} }] : [],
   );
 }

@@ -11,7 +11,14 @@ import {
   type Partitions,
   type Tables,
 } from '#store';
-import { cloudWorkspace, DEFAULT_WORKSPACE, locateState, valueAt, workspaceLocation } from '#terraform';
+import {
+  cloudWorkspace,
+  DEFAULT_WORKSPACE,
+  isAtHcpTerraform,
+  locateState,
+  valueAt,
+  workspaceLocation,
+} from '#terraform';
 import type { Subject } from './finding/subject.js';
 import { db } from './tables.js';
 
@@ -27,9 +34,9 @@ export function locationIn(source: string): string | undefined {
 
 /**
  * What a `terraform_remote_state` object reads. A *source* is a state's name or a location's alias, since the state that
- * mirrors a location may get its name later.
+ * mirrors a location may get its name later. A workspace that is read in HCP Terraform may have a copy here, with the same secrets.
  */
-export function sourcesOfRemoteState(attributes: JsonValue): string[] {
+export function sourcesOfRemoteState(attributes: JsonValue, { orItsCopy = false } = {}): string[] {
   const [type, config, workspace] = ['backend', 'config', 'workspace'].map((name) =>
     valueAt(attributes, [name]),
   );
@@ -39,6 +46,7 @@ export function sourcesOfRemoteState(attributes: JsonValue): string[] {
   const context = { workspace: (typeof workspace === 'string' && workspace) || DEFAULT_WORKSPACE };
   const backend = { type: typeof type === 'string' ? type : '', config };
   const cloud = cloudWorkspace(backend, context);
+  if (isAtHcpTerraform(backend) && !orItsCopy) return [];
   if (cloud) return [`${cloud.organization}/${cloud.name}`, aliasOfLocation(workspaceLocation(cloud))];
   const location = backend.type && locateState(backend, context)?.location;
   return [name, location && aliasOfLocation(location)].filter((source): source is string => Boolean(source));
@@ -60,7 +68,9 @@ export function rememberSource(tables: Tables, state: string, source: string, ru
 }
 
 export function rememberProducer(tables: Tables, state: string, { type, value }: Subject, run = ''): void {
-  for (const source of type === 'terraform_remote_state' ? sourcesOfRemoteState(value) : [])
+  for (const source of type === 'terraform_remote_state'
+    ? sourcesOfRemoteState(value, { orItsCopy: true })
+    : [])
     rememberSource(tables, state, source, run);
 }
 

@@ -1,23 +1,28 @@
 import { WORKSPACE_NAME } from '#contract';
-import { LedgerError } from '#core';
+import { groupBy, LedgerError } from '#core';
 import { showWorkspace } from '../workspace-names.js';
 import type { Binding, Migration, MoveOutcome } from './migration.js';
 
-/** `pay@prod` becomes `pay-prod`, with the tag `pay`. With the prefix `pay-`, `terraform.workspace` stays `prod`. */
+/**
+ * `pay@prod` becomes `pay.prod`, with the tag `pay`, so that `terraform.workspace` can stay `prod`. With a dash, the prefix
+ * would also select another stack's `pay-api`. The default workspace must be selected by neither.
+ */
 function bindingOf({ organization, prefix: given }: Migration, state: string): Binding | undefined {
   if (organization === undefined) return undefined;
   const [, key = state, old] = /^(.*)@([^@/]+)$/.exec(state) ?? [];
   const tag = key.replaceAll('/', '-');
-  const prefix = old === undefined ? undefined : (given ?? `${tag}-`);
+  const prefix = old === undefined ? undefined : (given ?? `${tag}.`);
   const name = old === undefined ? tag : `${prefix}${old}`;
-  if ([organization, name].every((part) => WORKSPACE_NAME.name.form?.pattern.test(part)))
-    return { organization, name, prefix, tags: [{ key: tag, value: '' }] };
+  // The engine adds no prefix to a name that begins with it.
+  const isSelectable = !prefix || !old?.startsWith(prefix);
+  if (isSelectable && [organization, name].every((part) => WORKSPACE_NAME.name.form?.pattern.test(part)))
+    return { organization, name, prefix, tags: old === undefined ? [] : [{ key: tag, value: '' }] };
   throw new LedgerError(
     'invalid',
     'bad_workspace_name',
     `${organization}/${name} cannot be a workspace's name.`,
     {
-      remedy: `Migrate it without --organization, and choose a name with: tfledger workspace bind ORGANIZATION/NAME --state ${state}`,
+      remedy: `Give another --prefix, or migrate it without --organization and choose a name with: tfledger workspace bind ORGANIZATION/NAME --state ${state}`,
     },
   );
 }
@@ -42,7 +47,21 @@ export async function asWorkspace(
 ): Promise<MoveOutcome> {
   const workspace = bindingOf(migration, state);
   if (workspace) await bind(migration, state, workspace);
-  return { ...(await move()), workspace };
+  const strangers = await strangersUnder(migration, workspace);
+  const outcome = await move();
+  return { ...outcome, workspace, warnings: [...outcome.warnings, ...strangers] };
+}
+
+/** Selecting another stack's workspace would plan to destroy that stack. */
+async function strangersUnder({ connection }: Migration, binding: Binding | undefined): Promise<string[]> {
+  const { organization, prefix, tags: [own] = [] } = binding ?? {};
+  const all = prefix ? await connection.client.workspaces.list({ organization }).all() : [];
+  return all
+    .filter(({ name, tags }) => name.startsWith(prefix ?? '') && !tags.some(({ key }) => key === own?.key))
+    .map(
+      ({ name, state }) =>
+        `The prefix ${prefix} also selects ${name}, which is ${state}. If that is another stack's, do not select it here.`,
+    );
 }
 
 /** The block under which `terraform.workspace` is what it was. */
@@ -60,8 +79,12 @@ function blockOf({ organization, name, prefix, tags }: Binding, hostname: string
 }
 
 /** The workspaces of one directory share a block. */
-export function backendBlocks(bindings: readonly Binding[], hostname: string): string[] {
-  return [...new Set(bindings.map((binding) => blockOf(binding, hostname)))].flatMap((block) =>
-    block.split('\n'),
+export function backendBlocks(moved: readonly MoveOutcome[], hostname: string): string[] {
+  const bound = moved.flatMap(({ state, workspace }) =>
+    workspace ? { state, block: blockOf(workspace, hostname) } : [],
   );
+  return [...groupBy(bound, ({ block }) => block)].flatMap(([block, states]) => [
+    `# For ${states.map(({ state }) => state).join(', ')}`,
+    ...block.split('\n'),
+  ]);
 }

@@ -71,7 +71,7 @@ function hostnameFor(url: string): string {
 
 function showSteps(moved: readonly MoveOutcome[], url: string): string[] {
   const [only] = moved.length === 1 ? moved : [];
-  const bindings = moved.flatMap(({ workspace }) => workspace ?? []);
+  const areBound = moved.some(({ workspace }) => workspace);
   const ofWorkspaces = moved.filter(({ state, workspace }) => state.includes('@') && !workspace);
   const steps = [
     ...(ofWorkspaces.length > 0
@@ -91,11 +91,14 @@ function showSteps(moved: readonly MoveOutcome[], url: string): string[] {
       : []),
     [
       'Replace the backend block with:',
-      ...(bindings.length > 0 ? backendBlocks(bindings, hostnameFor(url)) : BACKEND_BLOCK),
+      ...(areBound ? backendBlocks(moved, hostnameFor(url)) : BACKEND_BLOCK),
     ],
+    ...(areBound
+      ? [['Take any state out of tfledger.yaml and TFLEDGER_STATE: the selected workspace now names it.']]
+      : []),
     [
       'Point the engine at the state. Do not use -migrate-state: the state is here already.',
-      ...(bindings.length > 0
+      ...(areBound
         ? [
             'rm -f .terraform/terraform.tfstate .terraform/environment',
             'eval "$(tfledger env)"',

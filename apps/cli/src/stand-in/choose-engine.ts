@@ -11,8 +11,8 @@ function writerOfLockFile(directory: string): EngineName | undefined {
 }
 
 /** As far as can be told without running anything. */
-export function likelyEngine(directory: string, env: Environment): EngineName {
-  return engineNamed(env.TFLEDGER_ENGINE) ?? writerOfLockFile(directory) ?? 'terraform';
+export function likelyEngine(directory: string, env: Environment): EngineName | undefined {
+  return engineNamed(env.TFLEDGER_ENGINE) ?? writerOfLockFile(directory);
 }
 
 /** The same for every command in a directory, so that a plan is made by the engine that ran `init`. */

@@ -52,7 +52,7 @@ export function unlockRequestOf(body: unknown): UnlockRequest {
 export async function lockInfoOfConflict(ledger: Ledger, state: string, error: unknown): Promise<LockInfo> {
   // Lock info without an ID makes the engine show it and stop waiting.
   const isForGood =
-    error instanceof LedgerError && ['state_mirrored', 'state_protected'].includes(error.code);
+    error instanceof LedgerError && ['state_mirrored', 'name_bound', 'state_protected'].includes(error.code);
   if (error instanceof UnseenDoubtsError || isForGood)
     return {
       ID: '',

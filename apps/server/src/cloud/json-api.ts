@@ -1,7 +1,6 @@
-import { Catch, Injectable } from '@nestjs/common';
+import { Catch } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { LedgerError } from '#core';
-import { Logger } from '../logger.js';
 import { ProblemFilter, problemOf, type Refusal } from '../http/problem.filter.js';
 
 const JSON_API = 'application/vnd.api+json';
@@ -46,12 +45,7 @@ export function noRemoteExecution(): LedgerError {
 }
 
 @Catch()
-@Injectable()
 export class JsonApiFilter extends ProblemFilter {
-  constructor(logger: Logger) {
-    super(logger);
-  }
-
   protected override refusalOf(error: LedgerError, reply: FastifyReply): Refusal {
     const { code, status: usual, detail, remedy } = problemOf(error);
     // The engine has texts of its own for a 404 and for some routes' 409, and shows ours for a 423.

@@ -1,5 +1,5 @@
 import { constants } from 'node:buffer';
-import { Controller, Get, Post, Req, Res, UseFilters } from '@nestjs/common';
+import { Controller, Get, Post, Res, UseFilters } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { LedgerError, may } from '#core';
 import { engineOperations, StateLockedError } from '#features/states';

@@ -1,6 +1,12 @@
 import { Controller, Delete, Get, Header, HttpCode, Patch, Post, Req, Res, UseFilters } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { WORKSPACE_NAME, workspaceOperations, type Workspace, type WorkspacePlace } from '#contract';
+import {
+  WORKSPACE_NAME,
+  workspaceOperations,
+  type Workspace,
+  type WorkspaceName,
+  type WorkspacePlace,
+} from '#contract';
 import { LedgerError } from '#core';
 import { cloudOperations, defaultStateOf } from '#features/workspaces';
 import { Buses } from '../buses.js';
@@ -24,6 +30,10 @@ const BY_ID = { decodeState: nameOfId };
 type InOrganization = FastifyRequest<{ Params: { organization: string; name?: string } }>;
 
 const queryOf = ({ url }: FastifyRequest): URLSearchParams => new URLSearchParams(url.replace(/^[^?]*/, ''));
+
+function nameIn({ params }: InOrganization, name: unknown = params.name): WorkspaceName {
+  return validated(WORKSPACE_NAME, { organization: params.organization, name });
+}
 
 /** The cloud protocol's organizations, projects and workspaces. The first two are only names. */
 @Controller('cloud')
@@ -73,7 +83,7 @@ export class WorkspacesController {
   @Get('organizations/:organization/workspaces/:name')
   @Access(cloudOperations.find)
   async read(@Req() request: InOrganization, @Res() reply: FastifyReply): Promise<void> {
-    const { workspace } = await this.find(request, request.params.name);
+    const { workspace } = await this.find(request);
     if (!workspace) throw new LedgerError('not-found', 'unknown_workspace', 'There is no such workspace.');
     sendDocument(reply, { data: workspaceResource(workspace) });
   }
@@ -81,9 +91,8 @@ export class WorkspacesController {
   @Post('organizations/:organization/workspaces')
   @Access(ANY_TOKEN)
   async create(@Req() request: InOrganization, @Res() reply: FastifyReply): Promise<void> {
-    const [name, labels] = [String(attributeOf(request.body, 'name') ?? ''), labelsIn(request.body)];
-    const { state } = await this.find(request, name);
-    const input = { state, organization: request.params.organization, name, ...labels };
+    const [named, labels] = [nameIn(request, attributeOf(request.body, 'name')), labelsIn(request.body)];
+    const input = { ...named, ...labels, state: (await this.find(request, named)).state };
     const workspace = await this.buses
       .send({ operation: cloudOperations.set, caller: admissionOf(request).caller, input })
       .catch((error: unknown) => {
@@ -94,7 +103,7 @@ export class WorkspacesController {
           remedy: `Check the name. ${error.message}`,
         });
       });
-    sendDocument(reply, { data: workspaceResource({ ...workspace, name }) }, 201);
+    sendDocument(reply, { data: workspaceResource({ ...workspace, ...named }) }, 201);
   }
 
   @Delete('organizations/:organization/workspaces/:name')
@@ -150,13 +159,12 @@ export class WorkspacesController {
     throw noRemoteExecution();
   }
 
-  private find(request: InOrganization, name: string | undefined): Promise<WorkspacePlace> {
-    const input = validated(WORKSPACE_NAME, { organization: request.params.organization, name });
+  private find(request: InOrganization, input = nameIn(request)): Promise<WorkspacePlace> {
     return this.buses.send({ operation: cloudOperations.find, caller: admissionOf(request).caller, input });
   }
 
   private async delete(request: InOrganization, force: boolean): Promise<void> {
-    const { state } = await this.find(request, request.params.name);
+    const { state } = await this.find(request);
     const { caller } = admissionOf(request);
     await this.buses.send({ operation: cloudOperations.delete, caller, input: { state, force } });
   }

@@ -1,5 +1,5 @@
 import { LedgerError } from '#core';
-import type { MirrorHead, StateEvent, StateHead } from '#features/states';
+import { requireOwnName, type MirrorHead, type StateEvent, type StateHead } from '#features/states';
 
 const ANOTHER_NAME = 'Give this one another name: with --state for a run, or --into for tfledger mirror.';
 
@@ -55,6 +55,7 @@ export function requireSameServer(
 
 /** A name on which hosted plans were only tried has no home yet. */
 export function decideMirror(name: string, head: StateHead, location: string, scope: string): StateEvent[] {
+  requireOwnName(head);
   const { latest, lock, doubts, rejections } = head;
   const namedWithin = scope === '*' ? undefined : scope;
   if (!(locationOf(head) ?? latest ?? lock ?? doubts ?? rejections))

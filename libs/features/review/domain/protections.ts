@@ -7,6 +7,8 @@ import {
   type EventContext,
   type StreamFormat,
 } from '#core';
+import type { WorkspaceFacts } from '#features/states';
+import { defaultStateOf } from '#features/workspaces';
 
 export const PROTECTIONS_STREAM = 'protections';
 
@@ -56,8 +58,14 @@ export const protectionsFormat: StreamFormat = {
   },
 };
 
-export function covering(protections: readonly SavedProtection[], state: string): SavedProtection[] {
-  return protections.filter(({ scope }) => inScope(scope, state));
+/** A bound state is protected by either of its names. */
+export function covering(
+  protections: readonly SavedProtection[],
+  state: string,
+  workspace?: Pick<WorkspaceFacts, 'organization' | 'name'>,
+): SavedProtection[] {
+  const names = workspace ? [state, defaultStateOf(workspace)] : [state];
+  return protections.filter(({ scope }) => names.some((name) => inScope(scope, name)));
 }
 
 export function protectionNamed(protections: readonly SavedProtection[], glob: string): SavedProtection {

@@ -88,7 +88,7 @@ export interface ObjectsData {
 export type WriteIntent = 'normal' | 'forced' | 'migration';
 
 export type RejectionReason =
-  'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced' | 'mirrored' | 'unapproved';
+  'locked' | 'stale-lock' | 'other-lineage' | 'stale-serial' | 'fenced' | 'mirrored' | 'bound' | 'unapproved';
 
 export type ObjectsEvent = DomainEvent<
   'ResourceRemoved' | 'ResourceTainted' | 'ResourceUntainted' | 'OrphanRemoved',

@@ -1,6 +1,7 @@
 import { LedgerError, type EventContext, type Origin } from '#core';
 import { makesVersion, type StateEvent } from './events.js';
 import type { CopyFacts, StagedEdit } from './mirror-events.js';
+import { requireOwnName, type WorkspaceHead } from './workspace-head.js';
 
 const MAX_APPLIES = 32;
 const MAX_STAGED = 8;
@@ -83,7 +84,8 @@ export function evolveHome(
 }
 
 /** `remedy` says how to do the same where the state lives. */
-export function requireHosted({ mirror }: Home, remedy: string): void {
+export function requireHosted({ mirror, leadsTo }: Home & WorkspaceHead, remedy: string): void {
+  requireOwnName({ leadsTo });
   if (!mirror) return;
   const message = `The state lives at ${mirror.location}, and tfledger only keeps its history.`;
   throw new LedgerError('conflict', 'state_mirrored', message, { remedy });

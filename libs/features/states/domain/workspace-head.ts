@@ -1,3 +1,4 @@
+import { LedgerError } from '#core';
 import type { StateEvent } from './events.js';
 import type { WorkspaceFacts } from './workspace-events.js';
 
@@ -8,6 +9,19 @@ export interface WorkspaceHead {
    * sees both that the name is free and that it hides no state.
    */
   readonly leadsTo?: string;
+}
+
+/** Under a name that is bound, a second state would look empty, and no engine of that workspace would see it. */
+export function requireOwnName({ leadsTo }: WorkspaceHead): void {
+  if (leadsTo === undefined) return;
+  throw new LedgerError(
+    'conflict',
+    'name_bound',
+    'This is the name of a workspace that is bound to another state.',
+    {
+      remedy: "Use that state's name, which is listed by: tfledger workspaces",
+    },
+  );
 }
 
 /** What changes in the head. */

@@ -61,6 +61,7 @@ function rejectionOf(
   { lockId, intent, fenced, standing }: Write,
 ): RejectionReason | undefined {
   if (head.mirror) return 'mirrored';
+  if (head.leadsTo !== undefined) return 'bound';
   if (fenced) return 'fenced';
   if (lockId !== head.lock?.id) return lockId === undefined ? 'locked' : 'stale-lock';
   if (standing === 'refused') return 'unapproved';

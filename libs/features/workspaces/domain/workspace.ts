@@ -4,6 +4,7 @@ import {
   currentVersion,
   decideDelete,
   requireHosted,
+  requireOwnName,
   requireUnlocked,
   USE_ITS_BACKEND,
   type StateEvent,
@@ -38,6 +39,7 @@ function withSettings(before: WorkspaceFacts | undefined, settings: Settings): W
 
 /** Makes the workspace, or adds to the one that is there: an engine repeats a request whose answer it missed. */
 export function decideSettings(head: StateHead, settings: Settings): StateEvent[] {
+  requireOwnName(head);
   const data = withSettings(head.workspace, settings);
   if (isDeepStrictEqual(data, head.workspace)) return [];
   return [{ type: isWorkspace(head) ? 'WorkspaceTagged' : 'WorkspaceCreated', data }];
@@ -70,6 +72,7 @@ export function decideTakeName(head: StateHead, name: Name, by: string): StateEv
 }
 
 export function decideBinding(state: string, head: StateHead, settings: Settings): StateEvent[] {
+  requireOwnName(head);
   const [wanted, own] = [defaultStateOf(settings), head.workspace && defaultStateOf(head.workspace)];
   if (own === wanted || state === wanted) return decideSettings(head, settings);
   if (own === undefined) return [{ type: 'WorkspaceBound', data: withSettings(undefined, settings) }];

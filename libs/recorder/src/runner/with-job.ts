@@ -34,6 +34,7 @@ import { notify, type RunSettings } from './settings.js';
 import { sourceContext } from './terragrunt/source-context.js';
 import { TypedAnswers } from './typed-answers.js';
 import { unwrittenSecretsWarning } from './unwritten-secrets.js';
+import { tellOfLockHolder } from './workspaces/lock-holder.js';
 
 export interface JobRequest {
   readonly command: RunCommand;
@@ -216,6 +217,7 @@ async function runJob(
     if (applies) settings.extensions.push(absorptionNotice(settings, recording));
     if (proposes) settings.extensions.push(checksExtension(job));
     result = await work(job);
+    if (settings.cloud && result.outcome === 'failed') await tellOfLockHolder(job);
     return { ...result, runId: recording.session.id };
   } catch (error) {
     const detail = error instanceof LedgerError ? error.remedy : undefined;

@@ -35,6 +35,10 @@ export function cloudHostname(backend: Backend, env: BackendContext['env']): str
   return comparableHost(settingOf(backend, 'hostname', env) ?? HCP_TERRAFORM);
 }
 
+export function isAtHcpTerraform(backend: Backend): boolean {
+  return isCloudBackend(backend) && cloudHostname(backend, {}) === HCP_TERRAFORM;
+}
+
 /** Undefined for another backend, and while the settings and the selected workspace name none. */
 export function cloudWorkspace(
   backend: Backend,

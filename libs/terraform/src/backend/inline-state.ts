@@ -1,3 +1,4 @@
+import type { Steps } from '#core';
 import { JsonCursor, JsonFault, QUOTE } from '../json-cursor.js';
 
 const MAX_DEPTH = 32;
@@ -14,7 +15,7 @@ export interface StateVersionRequest {
 }
 
 /** A state may be larger than any string can be. */
-function* decodeBase64(text: Buffer): Generator<void, Buffer> {
+function* decodeBase64(text: Buffer): Steps<Buffer> {
   const bytes = Buffer.allocUnsafe(Math.ceil(text.length * 0.75));
   let length = 0;
   for (let at = 0; at < text.length; at += SLICE) {
@@ -45,7 +46,7 @@ function* membersAt(cursor: JsonCursor, [step, ...rest]: readonly string[]): Gen
  * Undefined if the body is no such request. Beside an encrypted state, OpenTofu sends the outputs and the whole state in
  * clear. Those are passed over, so that no value is ever made of them.
  */
-export function* readStateVersionRequest(body: Buffer): Generator<void, StateVersionRequest | undefined> {
+export function* readStateVersionRequest(body: Buffer): Steps<StateVersionRequest | undefined> {
   const cursor = new JsonCursor(body, MAX_DEPTH);
   const texts = new Map<string, Buffer>();
   let force = false;

@@ -31,7 +31,7 @@ export function migrateCommand(): Command {
     )
     .option(
       '--prefix <text>',
-      "what stands before an old workspace's name (default: the state's name and a dash)",
+      "what stands before an old workspace's name (default: the state's name and a dot)",
     )
     .option('--dry-run', 'show what would happen, and change nothing')
     .option('--undo', 'push the newest version back to the old backend, which this directory must have again')

@@ -24,7 +24,7 @@ export function meaningOf({ type, data }: LogEvent): string | undefined {
     case 'UnapprovedWriteFound':
       return `The state is protected, and no approval of ${version} is known.`;
     case 'WorkspaceNameTaken':
-      return `The workspace of this name now leads to the state ${String(data.by)}.`;
+      return `The workspace of this name now leads to ${typeof data.by === 'string' ? data.by : 'another state'}.`;
     case 'WorkspaceNameFreed':
       return 'The workspace of this name leads to this state again.';
     case 'ApplyCleared':

@@ -7,8 +7,15 @@ import { isTokenVariable, mergeCliConfigs, tokenVariable } from '#terraform';
 import { readEach } from '../directory/files.js';
 import { pathFrom } from '../engine/piped-inputs.js';
 
+const MAIN_FILES = {
+  terraform: ['.terraformrc'],
+  tofu: ['.tofurc', '.terraformrc'],
+  either: ['.terraformrc', '.tofurc'],
+};
+
 export interface CloudAccess {
-  readonly engine: EngineName;
+  /** While it is not known, the settings are those of whichever engine has any. */
+  readonly engine: EngineName | undefined;
   readonly cwd: string;
   readonly env: Environment;
   readonly hostname: string;
@@ -21,9 +28,8 @@ function usersFiles({ engine, cwd, env }: CloudAccess): string[] {
   const named = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
   if (named) return [pathFrom({ cwd }, named)];
   const home = env.HOME || homedir();
-  const isTofu = engine === 'tofu';
-  const xdg = isTofu && env.XDG_CONFIG_HOME ? [join(env.XDG_CONFIG_HOME, 'opentofu')] : [];
-  const files = [...(isTofu ? ['.tofurc'] : []), '.terraformrc'].map((name) => join(home, name));
+  const xdg = engine !== 'terraform' && env.XDG_CONFIG_HOME ? [join(env.XDG_CONFIG_HOME, 'opentofu')] : [];
+  const files = MAIN_FILES[engine ?? 'either'].map((name) => join(home, name));
   const main = [...files, ...xdg.map((directory) => join(directory, 'tofurc'))]
     .filter(existsSync)
     .slice(0, 1);

@@ -39,13 +39,17 @@ export function cloudHostOf(directory: string, env: Environment): string | undef
 export function requireLedgerHost(backend: Backend, env: Environment, url: string): string {
   const hostname = cloudHostname(backend, env);
   if (isLedgerHost(hostname, url)) return hostname;
+  const isNamed = backend.config.hostname ?? env.TF_CLOUD_HOSTNAME;
+  const place = isNamed
+    ? `at ${hostname}, which is not this ledger`
+    : 'and no hostname that can be read before init';
   throw new LedgerError(
     'invalid',
     'foreign_backend',
-    `With "${backend.type}" at ${hostname}, which is not this ledger, the plan may run on another server, where nothing can be recorded.`,
+    `With "${backend.type}" ${place}, the plan may run on another server, where nothing can be recorded.`,
     {
       remedy:
-        `If that is a tfledger server, name it in TFLEDGER_URL. To move the state here, give the output of "state pull" to ` +
+        `If that is a tfledger server, name it in TFLEDGER_URL; if only init can tell, load "tfledger env --hostname HOST" and run that. To move the state here, give the output of "state pull" to ` +
         `"tfledger import --state ORGANIZATION/WORKSPACE", set hostname to this ledger's or to "${ANY_LEDGER}", remove .terraform and run init.`,
     },
   );

@@ -1,4 +1,13 @@
-import { APPLY, blockOf, BLOCKS, namesIn, newOrganization, Site, slowThing } from '../support/cloud.js';
+import {
+  APPLY,
+  blockOf,
+  BLOCKS,
+  namesIn,
+  newOrganization,
+  Site,
+  slowThing,
+  thing,
+} from '../support/cloud.js';
 import { describeWithTools, ENGINES, Ledger } from '../support/index.js';
 import { killEverything } from '../support/kills.js';
 
@@ -32,3 +41,17 @@ describeWithTools([...ENGINES], 'a long apply', () => {
     expect(saved).toEqual(cases.map((one) => ({ ...one, versions: 2, names: ['a', 'b'] })));
   });
 });
+
+for (const release of ['terraform-1.9.8', 'tofu-1.9.1'] as const) {
+  describeWithTools([release], release, () => {
+    it.each(BLOCKS)('applies through %s, plainly and recorded', async (block) => {
+      const files = { 'backend.tf': blockOf(block, 'acme', 'name = "app"'), 'main.tf': thing('a') };
+      const site = new Site(await Ledger.start(), release, files);
+      await site.init();
+      await site.apply();
+      site.write({ 'more.tf': thing('b') });
+      await site.cli.run(APPLY);
+      expect(namesIn(await site.state())).toEqual(['a', 'b']);
+    });
+  });
+}
