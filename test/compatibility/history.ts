@@ -1,8 +1,16 @@
 // Uses the product to fill the store that a release keeps.
 import { randomBytes } from 'node:crypto';
-import { Ledger, lockInfo, serveOnLoopback, stateFixture, stateOf, waitFor } from '../support/index.js';
+import { SsoLedger } from '../support/identity-provider/index.js';
+import { type Ledger, lockInfo, serveOnLoopback, stateFixture, stateOf, waitFor } from '../support/index.js';
 import { type Release, statePath } from './release.js';
 import { failedApplies, killedApplies, lifeOfAStack, writeOnlyValues } from './run-history.js';
+import {
+  checksAndAllowances,
+  mirrorsAndWorkspaces,
+  quickPlansAndAcceptedDrift,
+  reviews,
+  sessions,
+} from './team-history.js';
 
 const TEST_MASTER_KEY = btoa('tfledger-test-fixture-not-secret');
 /** More than the manifests that may depend on one another. */
@@ -103,11 +111,12 @@ async function locksAndWebhooks(ledger: Ledger): Promise<string[]> {
 }
 
 export async function makeHistory(narrate: (step: string) => void): Promise<History> {
-  const ledger = await Ledger.start({
+  const sso = await SsoLedger.start({
     TFLEDGER_MASTER_KEY: randomBytes(32).toString('base64'),
     TFLEDGER_NEW_MASTER_KEY: TEST_MASTER_KEY,
     TFLEDGER_RUN_LEASE: '6s',
   });
+  const { ledger } = sso;
   narrate('Tokens, plain writes, a key rotation, locks and webhooks');
   const tokens = await access(ledger);
   const queries = ['/states?all=true', '/tokens', '/locks', ...(await writes(ledger))];
@@ -117,6 +126,10 @@ export async function makeHistory(narrate: (step: string) => void): Promise<Hist
   narrate('Applies, drift, taint and orphans');
   const life = await lifeOfAStack(ledger);
   queries.push(...life.queries, ...(await writeOnlyValues(ledger)));
+  narrate('Sessions, reviews, checks, quick plans, mirrors and workspaces');
+  queries.push(...(await sessions(sso)));
+  for (const part of [reviews, checksAndAllowances, quickPlansAndAcceptedDrift, mirrorsAndWorkspaces])
+    queries.push(...(await part(ledger)));
   narrate('Failed and killed applies');
   const [failed, killed] = [await failedApplies(ledger), await killedApplies(ledger)];
   return {
@@ -128,6 +141,9 @@ export async function makeHistory(narrate: (step: string) => void): Promise<Hist
     failedRun: failed.run,
     killedRun: killed.run,
     writableState: 'plain/long',
-    absentEventTypes: { DeliveryAbandoned: 'It comes only after a day of failed attempts.' },
+    absentEventTypes: {
+      DeliveryAbandoned: 'It comes only after a day of failed attempts.',
+      LockWithdrawn: 'It takes an outage of the store in the middle of a lock.',
+    },
   };
 }

@@ -66,7 +66,7 @@ export async function writeOnlyValues(ledger: Ledger): Promise<string[]> {
   const files = {
     'main.tf': `${ECHO_REQUIREMENT}resource "echo_thing" "a" { secret_wo = "CANARY-write-only" }`,
   };
-  const workspace = ledger.workspace('terraform', 'write-only', files);
+  const workspace = ledger.workspace('terraform', 'write-only', files, { ECHO_HAS_SENSITIVE: '1' });
   await initWithEchoProvider(workspace);
   await ledger.cliIn(workspace).run(APPLY);
   return [statePath('write-only', '/secrets')];

@@ -6,13 +6,23 @@ import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { stringifyJson } from '#core';
-import { cleanUp, installTools, PROJECT_ROOT, tempDir } from '../support/index.js';
+import {
+  cleanUp,
+  Cli,
+  installTools,
+  isolatedLedgerEnv,
+  Postgres,
+  Program,
+  PROJECT_ROOT,
+  requireTool,
+  tempDir,
+} from '../support/index.js';
 import { decryptEverything } from '../support/stored-payloads.js';
 import { recordAnswers, recordFiles } from './answers.js';
 import { compile, CURRENT_TYPES } from './declarations.js';
 import { coverageGaps, declaredEventTypes, storedEventTypes } from './event-types.js';
 import { makeHistory } from './history.js';
-import { type Release, RELEASES_DIR } from './release.js';
+import { readReleased, type Release, RELEASES_DIR } from './release.js';
 import { currentRuntime } from './runtime.js';
 
 /** No account has it, so the engine takes its user's name from USER. */
@@ -111,6 +121,15 @@ async function writeRelease(directory: string, traces: string[]): Promise<void> 
   if (problems.length > 0) throw new Error(`Mend test/compatibility/history.ts:\n${problems.join('\n')}`);
 }
 
+/** The backup, as this version restores it into PostgreSQL. */
+async function postgresDump(directory: string): Promise<Buffer> {
+  const url = await (await Postgres.start()).createDatabase();
+  const { testMasterKey } = readReleased<Release>(directory, 'release.json');
+  const env = { ...isolatedLedgerEnv(), TFLEDGER_STORE: url, TFLEDGER_MASTER_KEY: testMasterKey };
+  await new Cli({ env }).run(['restore', join(directory, 'ledger.backup')]);
+  return gzipSync((await new Program([requireTool('pg_dump')]).run(['--no-owner', url])).stdoutBytes);
+}
+
 const { values } = parseArgs({ options: { replace: { type: 'boolean' }, traces: { type: 'string' } } });
 const { version } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
 const target = join(RELEASES_DIR, version);
@@ -120,13 +139,19 @@ if (existsSync(target) && !values.replace) {
   );
   process.exit(1);
 }
-if (values.traces === undefined) process.exit(rerunAnonymously());
 try {
-  const draft = tempDir('release');
-  await writeRelease(draft, JSON.parse(values.traces));
-  rmSync(target, { recursive: true, force: true });
-  cpSync(draft, target, { recursive: true });
-  console.log(`Wrote ${relative(PROJECT_ROOT, target)}`);
+  if (values.traces === undefined) {
+    process.exitCode = rerunAnonymously();
+    // PostgreSQL starts only for a user who has an account.
+    const dump = join(PROJECT_ROOT, 'test/fixtures/postgres', `${version}.sql.gz`);
+    if (process.exitCode === 0) writeFileSync(dump, await postgresDump(target));
+  } else {
+    const draft = tempDir('release');
+    await writeRelease(draft, JSON.parse(values.traces));
+    rmSync(target, { recursive: true, force: true });
+    cpSync(draft, target, { recursive: true });
+    console.log(`Wrote ${relative(PROJECT_ROOT, target)}`);
+  }
 } finally {
   await cleanUp();
 }

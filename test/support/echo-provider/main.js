@@ -32,6 +32,7 @@ const schema = of({
       attribute('behaviour', OPTIONAL),
       attribute('anything', OPTIONAL, '"dynamic"'),
       attribute('secret_wo', WRITE_ONLY),
+      ...(process.env.ECHO_HAS_SENSITIVE ? [attribute('pin', { ...OPTIONAL, 7: true })] : []),
     ),
   }),
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { tempDir } from '../cleanup.js';
 import { type Cli, Ledger, PROJECT_ROOT } from '../ledger.js';
-import { type Finished, Program, type RunningProcess } from '../process.js';
+import { type Env, type Finished, Program, type RunningProcess } from '../process.js';
 import { tempFile } from '../states.js';
 
 export const CLIENT_SECRET = 'CANARY-client-secret';
@@ -38,9 +38,9 @@ export class SsoLedger {
     readonly provider: RunningProcess,
   ) {}
 
-  static async start(): Promise<SsoLedger> {
+  static async start(settings: Env = {}): Promise<SsoLedger> {
     // Each must know the other's URL, so the ledger starts twice.
-    const ledger = await Ledger.start();
+    const ledger = await Ledger.start(settings);
     const client = {
       ...{ client_id: 'tfledger', client_secret: CLIENT_SECRET },
       redirect_uris: [`${ledger.url}/ui/callback`],
