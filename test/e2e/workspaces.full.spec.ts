@@ -8,8 +8,9 @@ import {
   slowThing,
   thing,
 } from '../support/cloud.js';
-import { describeWithTools, ENGINES, Ledger } from '../support/index.js';
+import { describeEachEngine, describeWithTools, ENGINES, Ledger, stateOf } from '../support/index.js';
 import { killEverything } from '../support/kills.js';
+import { Stack } from '../support/terragrunt.js';
 
 /** The engine saves when a create ends, at most every 20 seconds. */
 const late = (name: string, after = '') => `resource "terraform_data" "${name}" {
@@ -55,3 +56,28 @@ for (const release of ['terraform-1.9.8', 'tofu-1.9.1'] as const) {
     });
   });
 }
+
+describeEachEngine(
+  'Terragrunt',
+  (engine) => {
+    it("records units in workspaces, and hides what one takes from another's bound state", async () => {
+      const ledger = await Ledger.start();
+      const stack = new Stack(engine, ledger, {
+        'db/terragrunt.hcl': '',
+        'db/main.tf': `${blockOf('remote', 'acme', 'name = "db"')}output "pin" {\nvalue = "CANARY-pin"\nsensitive = true\n}`,
+        'app/terragrunt.hcl':
+          'dependency "db" { config_path = "../db" }\ninputs = { given = dependency.db.outputs.pin }',
+        'app/main.tf': `${blockOf('cloud', 'acme', 'name = "app"')}variable "given" {}\n${thing('a', 'var.given')}`,
+      });
+      await ledger.writeState('older-db', stateOf(1, {}));
+      await ledger.cli.run(['workspace', 'bind', 'acme/db', '--state', 'older-db']);
+      await stack.recorded.run(['run', '--all', 'apply']);
+      expect(await stack.links('acme/app')).toEqual(['acme/app reads older-db as dependency.db']);
+      expect((await ledger.readState('acme/app')).toString()).toContain('CANARY-pin');
+      expect(
+        (await ledger.cli.run(['show', 'terraform_data.a', '--state', 'acme/app'])).stdout,
+      ).not.toContain('CANARY');
+    });
+  },
+  ['terragrunt'],
+);

@@ -57,7 +57,12 @@ export function ownRun({ runId, runState }: Principal, id: string): NamedRun {
 /** Provisioners inherit a run's token, so it must not lead to anything that outlasts the run. */
 export function refuseRunToken(caller: Principal): void {
   if (caller.runId === undefined) return;
-  throw new LedgerError('forbidden', 'forbidden', 'The token of a run cannot start or recover runs.', {
-    remedy: 'Set TFLEDGER_TOKEN to a token of your own.',
-  });
+  throw new LedgerError(
+    'forbidden',
+    'forbidden',
+    'The token of a run may do nothing that outlasts the run, such as starting or recovering runs.',
+    {
+      remedy: 'Set TFLEDGER_TOKEN to a token of your own.',
+    },
+  );
 }

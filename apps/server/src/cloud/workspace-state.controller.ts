@@ -121,7 +121,10 @@ export class WorkspaceStateController {
   private async receive(request: FastifyRequest): Promise<StateVersionRequest> {
     const limit = stateLimit(this.ledger.limits);
     const bytes = Math.min(limit.bytes * BODY_TO_STATE, constants.MAX_LENGTH);
-    const body = await readBody(request, { ...limit, bytes });
+    const body = await readBody(request, {
+      bytes,
+      remedy: `That is ${BODY_TO_STATE} times the limit on a state. ${limit.remedy}`,
+    });
     const version = await inSlices(readStateVersionRequest(body.bytes));
     if (!version) throw new LedgerError('invalid', 'bad_json', 'The body is not a state version.');
     if ((version.state?.length ?? 0) > limit.bytes) throw tooLarge(limit);

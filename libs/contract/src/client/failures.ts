@@ -39,7 +39,7 @@ function remedyFor(code: string): string {
   if (/ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code))
     return `It wants a client certificate that it trusts (${code}). Set TF_HTTP_CLIENT_CERTIFICATE_PEM and TF_HTTP_CLIENT_PRIVATE_KEY_PEM.`;
   if (/CERT|UNABLE_TO_VERIFY/.test(code))
-    return `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file or, for the CLI and the engine alike, TF_HTTP_CLIENT_CA_CERTIFICATE_PEM to that file's text.`;
+    return `Its certificate is refused (${code}). For a private authority, set NODE_EXTRA_CA_CERTS to its PEM file or, for the CLI and the engine's http backend alike, TF_HTTP_CLIENT_CA_CERTIFICATE_PEM to that file's text.`;
   if (/EPROTO|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code))
     return 'The TLS handshake failed. If the server has no certificate, begin TFLEDGER_URL with http://.';
   return 'Check that it is running, and that TFLEDGER_URL is right.';
