@@ -9,6 +9,7 @@ import {
   REST_OPERATIONS,
   reviewOperations,
   stateOperations,
+  workspaceOperations,
 } from '#contract';
 import type { Principal, Role } from '#core';
 import { runTokenAuthenticator } from '#features/runs';
@@ -223,6 +224,12 @@ describe('an approval', () => {
   });
 });
 
+it('takes a repeated upload of a plan for no change', async () => {
+  const { id, upload } = await start('apply');
+  for (const size of [1, 2, 2]) await upload({ size });
+  expect((await site.events(`run-${id}`)).filter(({ type }) => type === 'ArtifactStored')).toHaveLength(2);
+});
+
 describe('a protected state', () => {
   const state = 'prod/a';
   const file = Buffer.from(stateText({ 'x.a': {} }, { serial: 5 }));
@@ -235,6 +242,8 @@ describe('a protected state', () => {
     [stateOperations.deleteState, {}],
     [mirrorOperations.migrate, {}],
     [mirrorOperations.undoMigration, {}],
+    [workspaceOperations.bindWorkspace, { organization: 'acme', name: 'a' }],
+    [workspaceOperations.unbindWorkspace, { organization: 'acme', name: 'a' }],
   ] as const;
 
   beforeEach(async () => {

@@ -2,6 +2,7 @@
 import {
   adminOperations,
   auditOperations,
+  driftOperations,
   recordingOperations,
   recoveryOperations,
   runOperations,
@@ -160,4 +161,18 @@ it('lists a state that has only a run, until it is purged', async () => {
   expect((await site.ask(stateOperations.listStates)).items).toMatchObject([{ name: 'app', version: 0 }]);
   await site.ask(adminOperations.purgeState, { state: 'app' });
   expect((await site.ask(stateOperations.listStates)).items).toEqual([]);
+});
+
+it('leaves no object in question for an apply that is announced after its run was recovered', async () => {
+  await site.write('app', stateText({ 'x.a': {} }));
+  const run = await job('ann', 'apply');
+  const change = { actions: ['update'], before: {}, after: { size: 1 } };
+  await run.upload({ resource_changes: [{ address: 'x.a', mode: 'managed', type: 'x', change }] });
+  await run.after(1, PLANNED);
+  pass(1);
+  await site.ask(recoveryOperations.recover, { id: run.id, force: true });
+  await run.after(1, ...applying('auto-approve'));
+  await site.ask(auditOperations.rebuild, {});
+  const { items } = await site.ask(driftOperations.listSeen, { state: 'app' });
+  expect(items.map(({ address, suspicion }) => [address, suspicion])).toEqual([['x.a', undefined]]);
 });

@@ -1,5 +1,5 @@
 import { sql, type Expression } from 'kysely';
-import { isRunEvent, runsOf, type RunEvent } from '#features/runs';
+import { isRunEvent, projectedRunHead, runsOf, type RunEvent } from '#features/runs';
 import { runsOfVersions } from '#features/states';
 import type { Projection } from '#store';
 import { isChange } from '#terraform';
@@ -18,7 +18,7 @@ function endsWithoutSuccess(event: RunEvent): boolean {
 
 /** What runs leave unknown of objects. Apart from the findings, so that a plan that cannot be read costs none of those. */
 export const unseenProjection: Projection = {
-  revision: 1,
+  revision: 2,
   schema: UNSEEN_SCHEMA,
 
   async onEvent({ event }, { tables, ledger, breathe }) {
@@ -33,8 +33,8 @@ export const unseenProjection: Projection = {
       );
     if (!endsWithoutSuccess(event)) return;
 
-    const { base, artifacts } = (await runsOf(ledger).load(run)).head;
-    const json = base && artifacts['plan-json'];
+    const head = projectedRunHead(tables, run);
+    const json = head?.base && head.artifacts['plan-json'];
     for (const change of json ? (await runsOf(ledger).plan(json)).changes.filter(isChange) : []) {
       for (const address of new Set([change.address, change.movedFrom ?? change.address]))
         tables.run(db.replaceInto('unfinished_changes').values({ state, address, time }));

@@ -25,6 +25,11 @@ async function putArtifact(vault: Vault, kind: ArtifactKind, bytes: Buffer): Pro
   return { ...payload, fingerprint: await vault.fingerprintAll([before, after]) };
 }
 
+async function isStored({ vaults }: Ledger, stored: PayloadRef | undefined, bytes: Buffer): Promise<boolean> {
+  const found = stored && (await vaults.get(stored).catch(() => undefined));
+  return found?.equals(bytes) ?? false;
+}
+
 export async function storeArtifact(
   ledger: Ledger,
   caller: Principal,
@@ -43,6 +48,8 @@ export async function storeArtifact(
       const message = 'The plan of a run cannot change once it could be approved, or its apply has started.';
       throw new LedgerError('conflict', 'apply_started', message);
     }
+    // A late repeat must not look like another plan to an approval that is being compared with it.
+    if (await isStored(ledger, head.artifacts[kind], kept)) return [];
     // A conflict repeats the decision, and a plan is too large to store twice.
     payload ??= await putArtifact(await runsOf(ledger).vault(head), kind, kept);
     return [{ type: 'ArtifactStored', data: { kind, payload, changes } }];

@@ -23,6 +23,7 @@ export {
   lastTappedRun,
   OF_RUN,
   openRuns,
+  projectedRunHead,
   recoveredRuns,
   reviewedRuns,
   runWithPlan,

@@ -24,7 +24,7 @@ import { isRunEvent, type RecordedPlan, type RunEvent } from './domain/events.js
 import { runAggregate, type RunHead } from './domain/head.js';
 import { NO_PLAN } from './effects.js';
 import { provenanceAfter } from './provenance.js';
-import { aliasOfPlan, provenanceOfPlan, provenanceOfRun } from './run-rows.js';
+import { aliasOfPlan, projectedRunHead, provenanceOfPlan, provenanceOfRun } from './run-rows.js';
 import { db, SCHEMA, type RunTables } from './tables.js';
 import { timingAfter } from './timing.js';
 
@@ -34,14 +34,9 @@ const saveHead = precompiled(({ id, head }: { id: string; head: Json<RunHead> })
   db.updateTable('runs').set({ head }).where('id', '=', id),
 );
 
-const headOf = precompiled(({ id }: { id: string }) =>
-  db.selectFrom('runs').select('head').where('id', '=', id),
-);
-
 /** Until its apply starts, most of a run's appends come without its head. */
 function foldedHead(tables: Tables, id: string, event: Recorded<RunEvent>): RunHead | null {
-  const stored = tables.get(headOf({ id }))?.head;
-  const head = stored ? fromJson(stored) : null;
+  const head = projectedRunHead(tables, id);
   return head?.base ? null : runAggregate.evolve(head, event, event);
 }
 

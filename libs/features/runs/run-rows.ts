@@ -142,3 +142,13 @@ export function openRuns(tables: Tables): { id: string; head: RunHead }[] {
     .all(ids.select('head').where('ended_at', 'is', null))
     .flatMap(({ id, head }) => (head === null ? [] : [{ id, head: fromJson(head) }]));
 }
+
+const headOf = precompiled(({ id }: { id: string }) =>
+  db.selectFrom('runs').select('head').where('id', '=', id),
+);
+
+/** For a projection: the head as of the event in hand, where the stream's may be further on. */
+export function projectedRunHead(tables: Tables, id: string): RunHead | null {
+  const stored = tables.get(headOf({ id }))?.head;
+  return stored ? fromJson(stored) : null;
+}
