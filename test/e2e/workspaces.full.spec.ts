@@ -12,12 +12,16 @@ import { describeEachEngine, describeWithTools, ENGINES, Ledger, stateOf } from 
 import { killEverything } from '../support/kills.js';
 import { Stack } from '../support/terragrunt.js';
 
-/** The engine saves when a create ends, at most every 20 seconds. */
+/** The engine saves when a create ends, at most every 20 seconds, which it counts from the end of the first. */
 const late = (name: string, after = '') => `resource "terraform_data" "${name}" {
   depends_on = [${after}]
   provisioner "local-exec" { command = "sleep 21" }
 }\n`;
-const MAIN = late('a') + late('b', 'terraform_data.a') + slowThing('c', 'terraform_data.b');
+const MAIN =
+  thing('first') +
+  late('a', 'terraform_data.first') +
+  late('b', 'terraform_data.a') +
+  slowThing('c', 'terraform_data.b');
 
 describeWithTools([...ENGINES], 'a long apply', () => {
   it('leaves a snapshot after each interval, from an empty workspace on', async () => {
@@ -39,7 +43,7 @@ describeWithTools([...ENGINES], 'a long apply', () => {
         return { engine, block, versions: versions.length, names: namesIn(await site.state()) };
       }),
     );
-    expect(saved).toEqual(cases.map((one) => ({ ...one, versions: 2, names: ['a', 'b'] })));
+    expect(saved).toEqual(cases.map((one) => ({ ...one, versions: 2, names: ['a', 'b', 'first'] })));
   });
 });
 

@@ -86,10 +86,10 @@ export function write(on: Envelope, bytes: Buffer, lockId?: string): Command<voi
       const intent = lock?.id === lockId && lock?.operation === PUSH ? 'forced' : 'normal';
       return ask(engineOperations.write, caller, { state, upload: await hashed(bytes), lockId, intent });
     },
-    permits(change, now, { fenced }) {
-      // Its own repeat is neither a version nor a refusal.
-      if (!change.bytes?.equals(bytes) || isCurrent(now)) return false;
-      if (change.type === 'StateWritten') return isAllowed(now) && !fenced;
+    permits(change, now, { fenced, command }) {
+      // Its own repeat is neither a version nor a refusal. A recovery may have made the same bytes, though.
+      if (!change.bytes?.equals(bytes) || now.current?.author === command) return false;
+      if (change.type === 'StateWritten') return isAllowed(now) && !fenced && !isCurrent(now);
       if (change.data.reason === 'unapproved')
         return on.state.protection.isOn && !on.sender.run?.model.isCleared;
       return (
