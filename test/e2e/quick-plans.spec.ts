@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LedgerClient } from '#client';
+import { initWithEchoProvider } from '../support/echo-provider/index.js';
 import {
   describeEachEngine,
   describeWithTools,
@@ -138,6 +139,46 @@ describeEachEngine('a quick plan', (engine) => {
       [true, true, true],
       ...Array(2).fill([undefined, false, false]),
     ]);
+  });
+
+  it('reads everything when each pass comes upon another stale object', async () => {
+    const links = [1, 2, 3];
+    const chain = (size: number) =>
+      [
+        restObject('net0', 'port = 443', OWN_FIELDS),
+        restObject('app0', `size = ${size}, zone = ${zoneOf('net0')}`),
+        ...links.map((n) => restObject(`net${n}`, 'port = 443', OWN_FIELDS)),
+        ...links.map((n) =>
+          restObject(`app${n}`, `zones = [${zoneOf(`net${n - 1}`)}, ${zoneOf(`net${n}`)}]`),
+        ),
+        restObject('other', 'port = 443'),
+      ].join('');
+    const stack = await applied(engine, chain(1));
+    for (const n of [0, ...links]) stack.api.objects.get(`net${n}`)!.zone = `zone-${n}`;
+    stack.workspace.write({ 'main.tf': chain(2) });
+    const { code, stderr, reads } = await reading(stack, [...APPLY, '--quick', '--no-read-back']);
+    expect(stderr).toContain('reads every object, because 3 passes each came upon more');
+    expect([code, reads.includes('other')]).toEqual([0, true]);
+    await stack.workspace.run(['plan', '-detailed-exitcode']);
+  });
+
+  it('is checked when a provider moves an object to another type', async () => {
+    const stack = await RuledStack.start(ledger, engine, `${site()}resource "echo_thing" "n" {}`, '');
+    const { api, cli, workspace } = stack;
+    const echo = 'echo = { source = "example.com/test/echo" }';
+    workspace.write({
+      'provider.tf': workspace.read('provider.tf').replace('required_providers {', `$&\n${echo}`),
+    });
+    await initWithEchoProvider(workspace);
+    await cli.run(APPLY);
+    api.objects.get('net')!.zone = 'moved-by-hand';
+    const move = 'resource "echo_successor" "n" {}\nmoved {\n from = echo_thing.n\n to = echo_successor.n\n}';
+    workspace.write({ 'main.tf': site(2) + move });
+    await cli.run([...APPLY, '--quick']);
+    expect(api.objects.get('app')).toMatchObject({ size: 2, zone: 'moved-by-hand' });
+    expect(await cli.json(['resources'])).toContainEqual(
+      expect.objectContaining({ address: 'echo_successor.n' }),
+    );
   });
 
   it('writes one stream of JSON', async () => {

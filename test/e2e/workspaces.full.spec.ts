@@ -4,12 +4,25 @@ import {
   BLOCKS,
   namesIn,
   newOrganization,
+  oneLine,
   Site,
   slowThing,
   thing,
 } from '../support/cloud.js';
-import { describeEachEngine, describeWithTools, ENGINES, Ledger, stateOf } from '../support/index.js';
+import { thing as restThing } from '../support/doubts-stack.js';
+import {
+  describeEachEngine,
+  describeWithTools,
+  ENGINES,
+  Ledger,
+  RestApi,
+  restapiRequirement,
+  stateOf,
+  Workspace,
+} from '../support/index.js';
 import { killEverything } from '../support/kills.js';
+import { BUCKET, startS3 } from '../support/other-backends.js';
+import { EMPTY_STORES } from '../support/stores.js';
 import { Stack } from '../support/terragrunt.js';
 
 /** The engine saves when a create ends, at most every 20 seconds, which it counts from the end of the first. */
@@ -84,4 +97,69 @@ describeEachEngine(
     });
   },
   ['terragrunt'],
+);
+
+describe.each([
+  ['PostgreSQL', 'terraform', 'cloud', ['postgres']],
+  ['EventStoreDB', 'tofu', 'remote', []],
+] as const)('a workspace in %s', (store, engine, block, programs) => {
+  describeWithTools([engine, ...programs], engine, () => {
+    it('is locked across servers, and adopts the object of a killed create', async () => {
+      const one = await Ledger.start({ TFLEDGER_STORE: await EMPTY_STORES[store]() });
+      const { TFLEDGER_STORE, TFLEDGER_MASTER_KEY, TFLEDGER_ADMIN_TOKEN } = one.env;
+      const two = await Ledger.start({ TFLEDGER_STORE, TFLEDGER_MASTER_KEY, TFLEDGER_ADMIN_TOKEN });
+      const api = await RestApi.start();
+      const files = {
+        'backend.tf': blockOf(block, 'acme', 'name = "app"'),
+        'main.tf': restapiRequirement() + api.provider() + restThing('db', '{ id = "db" }'),
+      };
+      const [site, other] = [new Site(one, engine, files), new Site(two, engine, files)];
+      await site.init();
+      await other.init();
+
+      const hold = api.hold({ method: 'POST', afterEffect: true });
+      const apply = site.cli.spawn(APPLY);
+      await hold.reached;
+      expect((await other.attempt(APPLY)).output).toContain('Error acquiring the state lock');
+      killEverything(apply);
+      api.heal();
+      await other.cli.run(['recover', '--yes', '--force']);
+      expect(await other.cli.json(['doubts', 'adopt', '--yes'])).toMatchObject([{ outcome: 'adopted' }]);
+      await site.apply();
+      expect([namesIn(await other.state()), api.requestsOf('POST').length]).toEqual([['db'], 1]);
+      expect(await two.cli.json(['verify'])).toMatchObject({ ok: true });
+    });
+  });
+});
+
+describeEachEngine(
+  'workspaces in S3',
+  (engine) => {
+    it('move here with their history, and stop the old pipeline', async () => {
+      const [ledger, s3] = await Promise.all([Ledger.start(), startS3()]);
+      const main = thing('a', 'terraform.workspace');
+      const files = { 'backend.tf': await s3.block('pay'), 'main.tf': main };
+      const old = new Workspace(engine, { files, env: s3.env });
+      await old.init();
+      for (const workspace of ['dev', 'prod']) {
+        await old.run(['workspace', 'new', workspace]);
+        await old.apply();
+      }
+      const cli = ledger.cliIn(old);
+      await cli.run(['mirror', `s3://${BUCKET}`]);
+      const history = await cli.json(['versions', '--state', 'pay@prod']);
+      await cli.run(['migrate', '--scope', 'pay@*', '--organization', 'acme', '--prefix', '', '--yes']);
+      expect(oneLine(await old.attempt(APPLY))).toContain('This state has moved to tfledger');
+
+      const site = new Site(ledger, engine, {
+        'backend.tf': blockOf('cloud', 'acme', 'name = "prod"'),
+        'main.tf': main,
+      });
+      await site.init();
+      await site.run(['plan', '-detailed-exitcode']);
+      expect(await site.state()).toEqual(JSON.parse((await s3.read('pay', 'prod'))!));
+      expect(await site.cli.json(['versions'])).toEqual(history);
+    });
+  },
+  ['moto_server'],
 );

@@ -1,5 +1,5 @@
 // A provider of protocol 6 for what no small public one has: write-only attributes, a schema that must be
-// asked for in every process, errors that quote secrets, a flood of output and a crash.
+// asked for in every process, a move between types, errors that quote secrets, a flood of output and a crash.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
@@ -19,25 +19,26 @@ const [OPTIONAL, COMPUTED, WRITE_ONLY] = [{ 5: true }, { 6: true }, { 5: true, 1
 const REQUIRED = { 4: true };
 const attribute = (name, flags, type = '"string"') => of({ 1: name, 2: type, ...flags });
 const schemaOf = (...attributes) => of({ 2: of({ 2: attributes }) });
+const MOVES_RESOURCE_STATE = of({ 3: true });
 
+const thingSchema = schemaOf(
+  attribute('id', COMPUTED),
+  attribute('behaviour', OPTIONAL),
+  attribute('anything', OPTIONAL, '"dynamic"'),
+  attribute('secret_wo', WRITE_ONLY),
+  ...(process.env.ECHO_HAS_SENSITIVE ? [attribute('pin', { ...OPTIONAL, 7: true })] : []),
+);
 const schema = of({
   1: schemaOf(
     attribute('token', process.env.ECHO_REQUIRES_TOKEN ? REQUIRED : OPTIONAL),
     attribute('journal', OPTIONAL),
   ),
-  2: of({
-    1: 'echo_thing',
-    2: schemaOf(
-      attribute('id', COMPUTED),
-      attribute('behaviour', OPTIONAL),
-      attribute('anything', OPTIONAL, '"dynamic"'),
-      attribute('secret_wo', WRITE_ONLY),
-      ...(process.env.ECHO_HAS_SENSITIVE ? [attribute('pin', { ...OPTIONAL, 7: true })] : []),
-    ),
-  }),
+  2: ['echo_thing', 'echo_successor'].map((type) => of({ 1: type, 2: thingSchema })),
+  6: MOVES_RESOURCE_STATE,
 });
 const parsed = new ProviderSchema(6, { schema: schema.encode() });
 const thing = (message) => decodeValue(message, parsed.find('resource', 'echo_thing').type);
+const fromStored = (rawState) => of({ 1: encodeValue(thing(of({ 2: rawState.bytes(1) }))) });
 
 let schemaWasAsked = false;
 let configuration = {};
@@ -77,7 +78,8 @@ const handlers = {
     const error = { severity: 'error', summary: 'The schema was not asked for first', detail: '' };
     return schemaWasAsked ? empty : withDiagnostic('ConfigureProvider', empty, error);
   },
-  UpgradeResourceState: (request) => of({ 1: encodeValue(thing(of({ 2: request.message(3).bytes(1) }))) }),
+  UpgradeResourceState: (request) => fromStored(request.message(3)),
+  MoveResourceState: (request) => fromStored(request.message(4)),
   ReadResource: (request) => of({ 1: request.bytes(2), 3: request.bytes(3) }),
   PlanResourceChange(request) {
     const proposed = thing(request.message(3));
