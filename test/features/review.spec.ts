@@ -224,9 +224,11 @@ describe('an approval', () => {
   });
 });
 
-it('takes a repeated upload of a plan for no change', async () => {
+it('takes a repeated upload of a plan for no change, even if the first cannot be read just then', async () => {
   const { id, upload } = await start('apply');
   for (const size of [1, 2, 2]) await upload({ size });
+  jest.spyOn(site.ledger.vaults, 'get').mockRejectedValueOnce(new Error('The store is away.'));
+  await expect(upload({ size: 2 })).rejects.toThrow('The store is away.');
   expect((await site.events(`run-${id}`)).filter(({ type }) => type === 'ArtifactStored')).toHaveLength(2);
 });
 

@@ -26,8 +26,7 @@ async function putArtifact(vault: Vault, kind: ArtifactKind, bytes: Buffer): Pro
 }
 
 async function isStored({ vaults }: Ledger, stored: PayloadRef | undefined, bytes: Buffer): Promise<boolean> {
-  const found = stored && (await vaults.get(stored).catch(() => undefined));
-  return found?.equals(bytes) ?? false;
+  return stored !== undefined && (await vaults.get(stored)).equals(bytes);
 }
 
 export async function storeArtifact(
