@@ -25,7 +25,9 @@ export async function runClients(world: World): Promise<void> {
   const { random, scheduler, model } = world;
   const jobs = Array.from({ length: 8 }, () => random.pick(world.hasReadModels ? ALL_JOBS : BACKEND_JOBS)!);
   const states = model.states.slice(0, random.pick([1, 1, 2]));
-  const jobsEach = random.chance(0.03) ? 10 : 2;
+  // Drift takes an apply and then a recorded plan of the same state, which two jobs seldom reach.
+  const usualJobs = world.hasReactors ? 5 : 2;
+  const jobsEach = random.chance(0.03) ? 10 : usualJobs;
   const client = async (actor: string) => {
     for (let count = 0; count < jobsEach; count++) {
       await scheduler.moveTo(world.clientHost, random.below(120));
