@@ -1,8 +1,7 @@
 import { Pipeline } from '#bus';
 import { EVERY_STATE, getOrAdd, inScope, type Principal } from '#core';
 import { reactorsFor } from '#features/query';
-import { isRunTraffic } from '#features/runs';
-import { isStateEvent, makesVersion } from '#features/states';
+import { isStateEvent, isVersionType } from '#features/states';
 import type { StateReader } from '#redaction';
 import { stateIdOf, type Reactor, type ReadModels } from '#store';
 import { checkVersions } from './check-versions.js';
@@ -51,9 +50,9 @@ export async function catchUp(
 export function checksReactor(models: ReadModels): Reactor {
   return {
     name: 'checks',
-    wants: (type) => !isRunTraffic(type),
+    wants: isVersionType,
     async react(event) {
-      if (isStateEvent(event) && makesVersion(event))
+      if (isStateEvent(event))
         await catchUp(
           models,
           event.state,

@@ -12,6 +12,7 @@ export {
   mayBeApply,
   type VersionFacts,
   isStateEvent,
+  isVersionType,
   makesVersion,
   operationName,
   type RecoveryReported,

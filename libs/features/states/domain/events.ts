@@ -145,8 +145,21 @@ export function isStateEvent(event: Recorded): event is Recorded<StateEvent> & {
   return categoryOf(event.stream) === 'state';
 }
 
+const VERSION_TYPES: Record<VersionEvent['type'], true> = {
+  StateWritten: true,
+  StateImported: true,
+  StateRecovered: true,
+  StateEdited: true,
+  StateCopied: true,
+  StateRolledBack: true,
+};
+
+export function isVersionType(type: string): boolean {
+  return Object.hasOwn(VERSION_TYPES, type);
+}
+
 export function makesVersion<Event extends StateEvent>(event: Event): event is Event & VersionEvent {
-  return 'written' in event.data;
+  return isVersionType(event.type);
 }
 
 /** A write to another backend or to a workspace may be one, unless its lock says otherwise. */

@@ -10,7 +10,7 @@ import { db, type RuntimeTables, type Span } from './own-tables.js';
 import { isState, partitionOfCategory } from './partitions.js';
 import { clearFailures } from './progress.js';
 import type { Projection } from './projection.js';
-import { precompiled } from './query-builder.js';
+import { fromJson, precompiled, toJson } from './query-builder.js';
 import { SharedPass } from './shared-pass.js';
 import { requireRunning } from './stopping.js';
 import type { Tables } from './tables.js';
@@ -21,6 +21,13 @@ const MAX_SPANS_READ = 100;
 const MAX_RECORDS_READ = 500;
 
 type StreamRow = Pick<Span, 'stream' | 'partition'>;
+type OpenSpan = Omit<Span, 'types'> & { readonly types?: Set<string> };
+
+export interface PartitionPage {
+  readonly records: readonly StoredRecord[];
+  /** The position of the last event that the page covers, wanted or not. */
+  readonly end: number;
+}
 
 const partitionOfStream = precompiled(({ stream }: { stream: string }) =>
   db.selectFrom('streams').select('partition').where('stream', '=', stream),
@@ -31,8 +38,8 @@ const saveStream = precompiled(({ stream, partition }: StreamRow) =>
 const saveAlias = precompiled(({ alias, partition, position }: RuntimeTables['aliases']) =>
   db.insertInto('aliases').orIgnore().values({ alias, partition, position }),
 );
-const insertSpan = precompiled(({ partition, last, stream, revision, count }: Span) =>
-  db.insertInto('spans').values({ partition, last, stream, revision, count }),
+const insertSpan = precompiled(({ partition, last, stream, revision, count, types }: Span) =>
+  db.insertInto('spans').values({ partition, last, stream, revision, count, types }),
 );
 const savePartition = precompiled(({ name, last }: { name: string; last: number }) =>
   db
@@ -77,16 +84,29 @@ export class LogIndex {
     return this.pass.idle();
   }
 
-  /** A partition's next events, a bounded number, ending with the first at or beyond `upTo`. */
-  async recordsOf(partition: string, after: number, upTo: number): Promise<StoredRecord[]> {
+  /** A partition's next events, a bounded number, as far as `upTo`. The store is asked only where some are wanted. */
+  async pageOf(
+    partition: string,
+    after: number,
+    upTo: number,
+    wants: (type: string) => boolean = () => true,
+  ): Promise<PartitionPage> {
     const records: StoredRecord[] = [];
-    const isEnough = (): boolean => Number(records.at(-1)?.position ?? after) >= upTo;
+    let [end, read] = [after, 0];
     for (const span of this.database.live.all(spansAfter({ partition, after }))) {
-      if (isEnough() || records.length >= MAX_RECORDS_READ) break;
-      for (const record of await this.read(span))
-        if (record.position > after && !isEnough()) records.push(record);
+      if (end >= upTo || read >= MAX_RECORDS_READ) break;
+      if (span.types !== null && !fromJson(span.types).some(wants)) {
+        end = span.last;
+        continue;
+      }
+      read += span.count;
+      for (const record of await this.read(span)) {
+        if (record.position <= after || end >= upTo) continue;
+        end = Number(record.position);
+        if (wants(record.type)) records.push(record);
+      }
     }
-    return records;
+    return { records, end };
   }
 
   private async read({ stream, revision, count, last }: Span): Promise<StoredRecord[]> {
@@ -120,7 +140,7 @@ export class LogIndex {
   }
 
   private add(tables: Tables, records: readonly StoredRecord[]): true {
-    const spansByPartition = new Map<string, Span[]>();
+    const spansByPartition = new Map<string, OpenSpan[]>();
     const erasures = new Map<string, number>();
     for (const record of records) {
       const { stream, revision } = record;
@@ -130,16 +150,21 @@ export class LogIndex {
       const open = spans.at(-1);
       // A stream's first events may be too damaged to name their state, which must still learn of them.
       const first = isNew && isState(partition) ? 0 : revision;
-      if (open?.stream === stream && open.count < MAX_SPAN_RECORDS)
+      if (open?.stream === stream && open.count < MAX_SPAN_RECORDS) {
         [open.last, open.count] = [last, open.count + 1];
-      else spans.push({ partition, last, stream, revision: first, count: revision - first + 1 });
+        open.types?.add(record.type);
+      } else {
+        const types = first === revision ? new Set([record.type]) : undefined;
+        spans.push({ partition, last, stream, revision: first, count: revision - first + 1, types });
+      }
       if (this.erasingTypes.includes(record.type)) erasures.set(partition, last);
       const aliasIn = this.aliases.get(record.type);
       const alias = aliasIn && orUndefined(() => aliasIn(this.ledger.formats.decode(record).event.data));
       if (alias) tables.run(saveAlias({ alias, partition, position: last }));
     }
     for (const [name, spans] of spansByPartition) {
-      for (const span of spans) tables.run(insertSpan(span));
+      for (const { types, ...span } of spans)
+        tables.run(insertSpan({ ...span, types: types ? toJson([...types]) : null }));
       tables.run(savePartition({ name, last: spans.at(-1)?.last ?? 0 }));
     }
     for (const [name, position] of erasures) {

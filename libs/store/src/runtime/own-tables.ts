@@ -16,7 +16,7 @@ export const RUNTIME_SCHEMA = `
   ) WITHOUT ROWID;
   CREATE TABLE spans (
     partition TEXT NOT NULL, last INTEGER NOT NULL, stream TEXT NOT NULL, revision INTEGER NOT NULL, count INTEGER NOT NULL,
-    PRIMARY KEY (partition, last)
+    types TEXT, PRIMARY KEY (partition, last)
   ) WITHOUT ROWID;
   CREATE TABLE progress (
     partition TEXT NOT NULL, consumer TEXT NOT NULL, position INTEGER NOT NULL DEFAULT 0,
@@ -46,6 +46,8 @@ export interface Span {
   /** Of the first. */
   revision: number;
   count: number;
+  /** Of its events, each once. Null when not all are known. */
+  types: Json<string[]> | null;
 }
 
 /** Why a state is set aside. It holds no value. */

@@ -68,7 +68,8 @@ export class Projector implements Consumer {
     const { database, index, claimant } = this.settings;
     const progress = progressOf(database.live, partition);
     if (this.isClaimedByOther(progress)) return sleep(CLAIM_POLL_MS);
-    const records = progress.claim === null ? await index.recordsOf(partition, progress.position, upTo) : [];
+    const records =
+      progress.claim === null ? (await index.pageOf(partition, progress.position, upTo)).records : [];
     const transaction = new PartitionTransaction(database.writer, partition, progress, claimant);
     const turn = { transaction, context: this.contextOf(partition, transaction) };
     try {

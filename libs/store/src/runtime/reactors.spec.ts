@@ -48,7 +48,7 @@ async function newLog(...types: string[]) {
     await reactor.models.close();
     return reactor.seen;
   }
-  return { append, follow, pass };
+  return { ledger, store, append, follow, pass };
 }
 
 describe('a reactor', () => {
@@ -60,6 +60,23 @@ describe('a reactor', () => {
     await log.append('New');
     await reactor.catchUp();
     expect(reactor.seen).toEqual([...past, 'New']);
+  });
+
+  it('gets only what it wants, and has the store read only where that is', async () => {
+    const [log, directory] = [await newLog(), tempDir('data')];
+    for (let index = 0; index < 250; index++) await log.append('Routine', 'app', `routine-${index % 2}`);
+    for (const type of ['Routine', 'Wanted', 'Routine']) await log.append(type);
+    await log.append('Routine', 'app', 'routine-0');
+    const models = await ReadModels.open(log.ledger, { projections: [], directory, onError: () => {} });
+    await models.read((view) => view.require(partitionsNamed('app')));
+    await models.close();
+
+    const reads = jest.spyOn(log.store, 'readStream');
+    expect(await log.pass(directory, { wants: (type) => type === 'Wanted' })).toEqual(['Wanted']);
+    // Opening the read models also looks up the last event that they know.
+    expect(reads.mock.calls.map(([stream]) => stream)).toEqual(['routine-0', 'things-app']);
+    await log.append('Later');
+    expect(await log.pass(directory)).toEqual(['Later']);
   });
 
   it('goes on from its checkpoint', async () => {

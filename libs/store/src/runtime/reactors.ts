@@ -54,12 +54,14 @@ export class ReactorConsumer implements Consumer {
     let position = saved === 0 ? await this.firstPosition(state) : saved;
     const breathe = breathing();
     try {
-      for (const record of await index.recordsOf(state, position, upTo)) {
+      const { records, end } = await index.pageOf(state, position, upTo, (type) => this.reactor.wants(type));
+      for (const record of records) {
         requireRunning(stopping);
-        if (this.reactor.wants(record.type)) await this.give(state, record);
+        await this.give(state, record);
         position = Number(record.position);
         await breathe();
       }
+      position = end;
     } finally {
       if (position > saved)
         await database.writer.transaction((tables) =>
