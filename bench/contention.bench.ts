@@ -1,25 +1,22 @@
 // How long a lock on one state takes while the server is busy with another.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanUp, Ledger, tempDir, waitFor } from '../test/support/index.js';
 import { Backend, settle, STATE } from './support/backend.js';
 import { type BenchOptions, type Comparison, describe } from './support/benchmark.js';
-import { p99During, withOwn } from './support/probes.js';
+import { p99During, p99WhenIdle, withOwn } from './support/probes.js';
 import { History } from './workload/history.js';
 
 const IMPORTED_VERSIONS = 20;
 const CHECKING_TIMEOUT_MS = 1_800_000;
-const IDLE_MS = 3_000;
 const LOCK_INTERVAL_MS = 20;
 const ALLOWED_DELAY_MS = 100;
 
-function lockP99During(ledger: Ledger, work: () => Promise<unknown>): Promise<number> {
-  const lock = withOwn(
+function lockProbe(ledger: Ledger): () => Promise<number> {
+  return withOwn(
     (count) => Backend.of(ledger, `other-${count}`),
     (backend) => backend.timeLock(),
   );
-  return p99During(work(), LOCK_INTERVAL_MS, lock);
 }
 
 /** Starts an import, and resolves once the CLI has checked its files, during which the server is idle. */
@@ -40,16 +37,18 @@ export default async function* ({ workloads }: BenchOptions): AsyncIterable<Comp
     const files = Array.from({ length: Math.min(versions, IMPORTED_VERSIONS) }, (_, n) =>
       join(dir, `${n}.tfstate`),
     );
-    for (const file of files) writeFileSync(file, history.next());
+    for (const file of files) writeFileSync(file, history.next(), { flush: true });
 
     const ledger = await Ledger.start();
-    // A server's first requests are slow, which would flatter the comparison.
-    await lockP99During(ledger, () => sleep(IDLE_MS));
-    const idle = await lockP99During(ledger, () => sleep(IDLE_MS));
+    const idle = await p99WhenIdle(LOCK_INTERVAL_MS, lockProbe(ledger));
     const during = async (name: string, work: Promise<unknown>): Promise<Comparison> => ({
       what: `Lock p99 during ${name} of ${describe({ size, versions: files.length })}`,
       unit: 'ms',
-      ours: await lockP99During(ledger, () => work.then(() => settle(ledger))),
+      ours: await p99During(
+        work.then(() => settle(ledger)),
+        LOCK_INTERVAL_MS,
+        lockProbe(ledger),
+      ),
       peerName: `an idle server + ${ALLOWED_DELAY_MS} ms`,
       peer: idle + ALLOWED_DELAY_MS,
       target: 1,

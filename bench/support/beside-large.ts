@@ -1,14 +1,12 @@
 // What a small state's users wait while the server works on a large one.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanUp, Ledger, stateOf } from '../../test/support/index.js';
 import { changedInstance, History } from '../workload/history.js';
 import { hex } from '../workload/resources.js';
 import { Backend, settle, STATE } from './backend.js';
 import { count, type Comparison } from './benchmark.js';
 import { timeMs } from './measure.js';
-import { p99During, withOwn } from './probes.js';
+import { p99During, p99WhenIdle, withOwn } from './probes.js';
 
-const IDLE_MS = 5000;
 const PROBE_INTERVAL_MS = 100;
 const ALLOWED_DELAY_MS = { Query: 250, Lock: 100 };
 const ATTRIBUTE_BYTES = 5_000_000;
@@ -34,14 +32,16 @@ function oddState(): string {
 }
 
 /** The queried state is also locked, so that its queries have new events to wait for. */
-async function probe(ledger: Ledger, work: Promise<unknown>): Promise<Record<'Query' | 'Lock', number>> {
+async function probe(ledger: Ledger, work?: Promise<unknown>): Promise<Record<'Query' | 'Lock', number>> {
   const lock = withOwn(
     (made) => Backend.of(ledger, `small-${made}`),
     (backend) => backend.timeLock(),
   );
   const query = (): Promise<number> => timeMs(() => ledger.api('/states/small-0/resources'));
   const [Query, Lock] = await Promise.all(
-    [query, lock].map((one) => p99During(work, PROBE_INTERVAL_MS, one)),
+    [query, lock].map((one) =>
+      work ? p99During(work, PROBE_INTERVAL_MS, one) : p99WhenIdle(PROBE_INTERVAL_MS, one),
+    ),
   );
   return { Query: Query!, Lock: Lock! };
 }
@@ -51,9 +51,7 @@ export async function* besideLargeState(size: number): AsyncIterable<Comparison>
   const [versions, odd] = [[history.next(), history.next()], Buffer.from(oddState())];
   const ledger = await Ledger.start();
   await Backend.of(ledger, 'small-0').write(new History(50).next());
-  // A server's first requests are slow, which would flatter the comparison.
-  await probe(ledger, sleep(IDLE_MS));
-  const idle = await probe(ledger, sleep(IDLE_MS));
+  const idle = await probe(ledger);
 
   const { address } = changedInstance(size);
   const works: Record<string, () => Promise<unknown>> = {

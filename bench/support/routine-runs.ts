@@ -15,7 +15,7 @@ import { overhear, type Sent, sendAgain } from './sent-run.js';
 const KB = 1000;
 const MAX_ROUNDS = 3;
 /** Enough to stand out from the noise in a server's start. Half are checks and half are plans. */
-const MORE_RUNS = 40;
+const MORE_RUNS = 200;
 
 function growth(what: string, bytes: number, target?: number): Comparison {
   return {
