@@ -1,4 +1,4 @@
-import { blockOf, BLOCKS } from '../support/cloud.js';
+import { APPLY, blockOf, BLOCKS } from '../support/cloud.js';
 import {
   describeEachEngine,
   describeWithTools,
@@ -9,30 +9,22 @@ import {
   type Program,
 } from '../support/index.js';
 import { OTHER_BACKENDS } from '../support/other-backends.js';
-import { restObject } from '../support/rules-workload.js';
+import { site } from '../support/quick-site.js';
 import { EMPTY_STORES } from '../support/stores.js';
 import { Stack } from '../support/terragrunt.js';
 
-const APPLY = ['apply', '-auto-approve'];
 const QUICK = { 'tfledger.yaml': 'quick: true' };
 
-const site = (api: RestApi, size: number) =>
-  restapiRequirement() +
-  api.provider() +
-  restObject('net', 'port = 443', 'ignore_server_additions = true') +
-  restObject('app', `size = ${size}, zone = lookup(restapi_object.net.api_data, "zone", "none")`) +
-  restObject('other', 'port = 443');
-
-/** An edit must take up the outside change that it rests on, and leave the other unread. */
+/** An edit must take up the outside change that it rests on, and leave the others unread. */
 async function expectQuickApply(files: Workspace, command: Program): Promise<void> {
   const api = await RestApi.start();
-  files.write({ 'main.tf': site(api, 1) });
+  files.write({ 'provider.tf': restapiRequirement() + api.provider(), 'main.tf': site(1) });
   await command.run(APPLY);
   api.objects.get('net')!.zone = 'moved-by-hand';
   api.objects.get('other')!.port = 22;
   api.requests.length = 0;
-  files.write({ 'main.tf': site(api, 2) });
-  expect((await command.run(APPLY)).output).toContain('did not read 1 of 3 objects');
+  files.write({ 'main.tf': site(2) });
+  expect((await command.run(APPLY)).output).toContain('did not read 2 of 4 objects');
   expect(api.objects.get('app')).toMatchObject({ size: 2, zone: 'moved-by-hand' });
   expect(api.requests.filter(({ path }) => path.endsWith('other'))).toEqual([]);
 }

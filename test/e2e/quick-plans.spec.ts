@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LedgerClient } from '#client';
-import { initWithEchoProvider } from '../support/echo-provider/index.js';
+import { ECHO_SOURCE, initWithEchoProvider } from '../support/echo-provider/index.js';
 import {
   describeEachEngine,
   describeWithTools,
@@ -14,21 +14,12 @@ import {
 import { killEngine, SHORT_LEASE, stoppedRun } from '../support/kills.js';
 import { mirroredSite, things } from '../support/mirrored-runs.js';
 import { OTHER_BACKENDS } from '../support/other-backends.js';
+import { OWN_FIELDS, site, zoneOf } from '../support/quick-site.js';
 import { latestRun } from '../support/recorded-runs.js';
 import { reviewedStack, runIn, tokensOf } from '../support/reviews.js';
 import { restObject, RuledStack } from '../support/rules-workload.js';
 
 const APPLY = ['apply', '-auto-approve'];
-/** The provider then puts no outside change back, and shows it only in `api_data`. */
-const OWN_FIELDS = 'ignore_server_additions = true';
-const zoneOf = (name: string) => `lookup(restapi_object.${name}.api_data, "zone", "none")`;
-
-/** `app` needs `net` through a local. `other` and `spare` stand alone. */
-const site = (size: number | string = 1, spare = 1) => `locals { zone = ${zoneOf('net')} }
-${restObject('net', 'port = 443', OWN_FIELDS)}
-${restObject('app', `size = ${size}, zone = local.zone`)}
-${restObject('other', 'port = 443')}
-${restObject('spare', `n = ${spare}`)}`;
 
 let ledger: Ledger;
 let tokens: Record<'author' | 'reviewer', string>;
@@ -165,7 +156,7 @@ describeEachEngine('a quick plan', (engine) => {
   it('is checked when a provider moves an object to another type', async () => {
     const stack = await RuledStack.start(ledger, engine, `${site()}resource "echo_thing" "n" {}`, '');
     const { api, cli, workspace } = stack;
-    const echo = 'echo = { source = "example.com/test/echo" }';
+    const echo = `echo = { source = "${ECHO_SOURCE}" }`;
     workspace.write({
       'provider.tf': workspace.read('provider.tf').replace('required_providers {', `$&\n${echo}`),
     });

@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ECHO_REQUIREMENT, initWithEchoProvider } from '../support/echo-provider/index.js';
+import { ECHO_REQUIREMENT, ECHO_SOURCE, initWithEchoProvider } from '../support/echo-provider/index.js';
 import { Ledger, restapiRequirement, RestApi, describeEachEngine } from '../support/index.js';
 import { callsOf, latestRun } from '../support/recorded-runs.js';
 import { decryptEverything } from '../support/stored-payloads.js';
@@ -73,7 +73,7 @@ describeEachEngine('the tap', (engine) => {
     const state = `${engine}/checksum`;
     const workspace = ledger.workspace(engine, state, { 'main.tf': `${ECHO}resource "echo_thing" "a" {}` });
     await initWithEchoProvider(workspace);
-    const version = workspace.path('.terraform/providers/example.com/test/echo/1.0.0');
+    const version = workspace.path(`.terraform/providers/${ECHO_SOURCE}/1.0.0`);
     const installed = join(
       version,
       readdirSync(version).find((name) => !name.endsWith('.lock'))!,

@@ -9,7 +9,6 @@ import {
   slowThing,
   thing,
 } from '../support/cloud.js';
-import { thing as restThing } from '../support/doubts-stack.js';
 import {
   describeEachEngine,
   describeWithTools,
@@ -22,6 +21,7 @@ import {
 } from '../support/index.js';
 import { killEverything } from '../support/kills.js';
 import { BUCKET, startS3 } from '../support/other-backends.js';
+import { restObject } from '../support/rules-workload.js';
 import { EMPTY_STORES } from '../support/stores.js';
 import { Stack } from '../support/terragrunt.js';
 
@@ -111,7 +111,7 @@ describe.each([
       const api = await RestApi.start();
       const files = {
         'backend.tf': blockOf(block, 'acme', 'name = "app"'),
-        'main.tf': restapiRequirement() + api.provider() + restThing('db', '{ id = "db" }'),
+        'main.tf': restapiRequirement() + api.provider() + restObject('db', 'size = 1'),
       };
       const [site, other] = [new Site(one, engine, files), new Site(two, engine, files)];
       await site.init();

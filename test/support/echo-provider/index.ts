@@ -6,11 +6,11 @@ import { tempDir } from '../cleanup.js';
 import { providerMirrors } from '../tools.js';
 import type { Workspace } from '../workspace.js';
 
-const SOURCE = 'example.com/test/echo';
+export const ECHO_SOURCE = 'example.com/test/echo';
 
 export const ECHO_REQUIREMENT = `terraform {
   required_providers {
-    echo = { source = "${SOURCE}" }
+    echo = { source = "${ECHO_SOURCE}" }
   }
 }
 `;
@@ -19,7 +19,7 @@ export const ECHO_REQUIREMENT = `terraform {
 export async function initWithEchoProvider(workspace: Workspace, ...flags: string[]): Promise<void> {
   const mirror = tempDir('mirror');
   const platform = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
-  const directory = join(mirror, SOURCE, '1.0.0', platform);
+  const directory = join(mirror, ECHO_SOURCE, '1.0.0', platform);
   const command = [process.execPath, fileURLToPath(new URL('main.js', import.meta.url))].map(quote).join(' ');
   mkdirSync(directory, { recursive: true });
   writeFileSync(join(directory, 'terraform-provider-echo_v1.0.0'), `#!/bin/sh\nexec ${command}\n`, {
