@@ -48,7 +48,7 @@ async function newLog(...types: string[]) {
     await reactor.models.close();
     return reactor.seen;
   }
-  return { ledger, store, append, follow, pass };
+  return { ledger, append, follow, pass };
 }
 
 describe('a reactor', () => {
@@ -71,7 +71,7 @@ describe('a reactor', () => {
     await models.read((view) => view.require(partitionsNamed('app')));
     await models.close();
 
-    const reads = jest.spyOn(log.store, 'readStream');
+    const reads = jest.spyOn(log.ledger.store, 'readStream');
     expect(await log.pass(directory, { wants: (type) => type === 'Wanted' })).toEqual(['Wanted']);
     // Opening the read models also looks up the last event that they know.
     expect(reads.mock.calls.map(([stream]) => stream)).toEqual(['routine-0', 'things-app']);
