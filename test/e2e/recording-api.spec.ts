@@ -282,6 +282,24 @@ describe('the recording API', () => {
     await start('unsaved');
   });
 
+  it('shows whose dismissal came first, to a recovery that it overtook', async () => {
+    const run = await start('overtaken');
+    await run.send({ type: 'ApplyStarted' }, started(1, 'create'), finished('failed'));
+    const front = await serveOnLoopback((request, response) => {
+      void text(request).then(async (body) => {
+        const { url = '', method } = request;
+        if (method === 'POST')
+          await ledger.api(`/runs/${run.id}/recovery`, { body: { dismiss: true, reason: 'gone' } });
+        const answer = await ledger.fetch(url, { method, body: body ? JSON.parse(body) : undefined });
+        response.writeHead(answer.status, { 'content-type': 'application/json' }).end(await answer.text());
+      });
+    });
+    const { stdout } = await ledger.cli.run(['recover', run.id, '--yes'], {
+      env: { TFLEDGER_URL: front.url },
+    });
+    expect(stdout).toMatch(/^Dismissal by admin at .*: gone\n[^]*Nothing to recover/);
+  });
+
   it('refuses it within the lease too, when a killed run has lost its lock', async () => {
     const { token, send } = await start('unlocked');
     await ledger.fetch('/state/unlocked', { method: 'LOCK', token, body: LOCK });

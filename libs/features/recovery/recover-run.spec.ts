@@ -1,6 +1,7 @@
 import { zipSync } from 'fflate';
 import { recordingOperations } from '#contract';
 import { runsOf } from '#features/runs';
+import { stateStream } from '#features/states';
 import { ADMIN, InProcessLedger } from '../../../test/support/in-process.js';
 import { stateOf } from '../../../test/support/states.js';
 import { appendRecords } from '../runs/append-records.js';
@@ -74,13 +75,64 @@ describe('a run that died after an update', () => {
     await appendRecords(ledger, runner, id, records, settleIfSaved);
     const recover = async (dismiss = false) =>
       recoverRun(ledger, ADMIN, await runsOf(ledger).load(id), { force: true, dismiss });
-    return { site, storePlan, recover };
+    return { site, id, storePlan, recover };
   }
 
   it('keeps its plan, and is recovered from it', async () => {
     const { storePlan, recover } = await diedOn(stateWith('1'));
     await expect(storePlan()).rejects.toMatchObject({ code: 'apply_started' });
     expect(await recover()).toMatchObject({ version: 2, changes: [{ change: 'updated' }] });
+  });
+
+  describe('and that two people deal with at once', () => {
+    /** The slow request has sealed the run, and goes on only when the other is done. */
+    async function race(slow: 'recover' | 'dismiss') {
+      const { site, id, recover } = await diedOn(stateWith('1'));
+      const { journal } = site.ledger;
+      const commit = journal.commit.bind(journal);
+      jest.spyOn(journal, 'commit').mockImplementationOnce(async (...args) => {
+        const sealed = await commit(...args);
+        await recover(slow === 'recover');
+        return sealed;
+      });
+      const outcome = await recover(slow === 'dismiss');
+      const hows = async (stream: string, wanted: string) =>
+        (await site.events(stream)).filter(({ type }) => type === wanted).map(({ data }: any) => data.how);
+      return {
+        outcome,
+        reports: await hows(stateStream('prod'), 'RecoveryReported'),
+        settlements: await hows(`run-${id}`, 'RunSettled'),
+      };
+    }
+
+    it('stays recovered when the dismissal is the slower', async () => {
+      expect(await race('dismiss')).toMatchObject({
+        outcome: { changes: [], run: { head: { settlement: 'recovered' } } },
+        reports: ['recovered'],
+        settlements: ['recovered'],
+      });
+    });
+
+    it('gets its results back when the recovery is the slower', async () => {
+      expect(await race('recover')).toMatchObject({
+        outcome: { version: 2, run: { head: { settlement: 'recovered' } } },
+        reports: ['dismissed', 'recovered'],
+        settlements: ['dismissed', 'recovered'],
+      });
+    });
+  });
+
+  it('counts as recovered when a dismissal follows a recovery that broke off after its write', async () => {
+    const { site, recover } = await diedOn(stateWith('1'));
+    const { journal } = site.ledger;
+    const commit = journal.commit.bind(journal);
+    jest
+      .spyOn(journal, 'commit')
+      .mockImplementationOnce(commit)
+      .mockImplementationOnce(commit)
+      .mockRejectedValueOnce(new Error('crash'));
+    await expect(recover()).rejects.toThrow('crash');
+    expect((await recover(true)).run.head.settlement).toBe('recovered');
   });
 
   it.each([

@@ -8,6 +8,7 @@ import {
   runsOf,
   withOrphansOfRun,
   type LoadedRun,
+  type Settlement,
 } from '#features/runs';
 import {
   commitEdit,
@@ -75,12 +76,18 @@ export async function recoverRun(
   );
   if (staged) return { ...outcome, run, staged };
 
+  if (request.dismiss && isReported(outcome, 'recovered'))
+    return previewRecovery(ledger, await settle(ledger, run, caller.actor, 'recovered'));
   const settled = await settle(ledger, run, caller.actor, settlementOf(request), request.reason);
   return { ...outcome, run: settled };
 }
 
 const settlementOf = ({ dismiss }: RecoverRun): 'dismissed' | 'recovered' =>
   dismiss ? 'dismissed' : 'recovered';
+
+/** The state's stream tells, since the run is settled only later, or not at all after a crash. */
+const isReported = ({ run, since }: RecoveryOutcome, how: Settlement): boolean =>
+  since.recoveries.some(({ data }) => data.how === how && data.records >= run.head.mutatedAt);
 
 async function decideRecovery(
   ledger: Ledger,
@@ -89,9 +96,10 @@ async function decideRecovery(
   preview: RecoveryOutcome,
   request: RecoverRun,
 ): Promise<{ events: StateEvent[]; outcome: RecoveryOutcome }> {
-  const { run, records, since, unlocks } = preview;
+  const { run, records, unlocks } = preview;
   const how = settlementOf(request);
-  const isKept = since.recoveries.some(({ data }) => data.records >= records && data.how === how);
+  // Results that a version holds can no longer be given up.
+  const isKept = isReported(preview, how) || isReported(preview, 'recovered');
   if (!unlocks && (isKept || !isUnsettled(run.head))) return { events: [], outcome: preview };
 
   const note = await sealNote(ledger, run.state, head, request.reason);

@@ -1,4 +1,4 @@
-import { isUnsettled, runsOf, type LoadedRun, type Settlement } from '#features/runs';
+import { isUnsettled, runsOf, type LoadedRun, type RunHead, type Settlement } from '#features/runs';
 import { endedWithAllSaved } from '#recording';
 import type { Ledger } from '#store';
 import { settleAnswered } from './doubts/recovery-doubts.js';
@@ -45,10 +45,14 @@ export async function settle(
 ): Promise<LoadedRun> {
   const { records } = run.head;
   const note = reason ? await (await runsOf(ledger).vault(run.head)).put(Buffer.from(reason)) : undefined;
-  // 'saved' never replaces another settlement, so its repeat is known by the records alone.
   return runsOf(ledger).commit(run, actor, (head) =>
-    (how === 'saved' || head.settlement === how) && head.settledAt >= records
-      ? []
-      : [{ type: 'RunSettled', data: { how, records, note } }],
+    isNews(head, how, records) ? [{ type: 'RunSettled', data: { how, records, note } }] : [],
   );
+}
+
+/** Settlements can race. Of the same records, 'dismissed' replaces only 'saved', and 'recovered' replaces both. */
+function isNews({ settlement = 'saved', settledAt }: RunHead, how: Settlement, records: number): boolean {
+  if (records > settledAt) return true;
+  if (settlement === 'saved') return how !== 'saved';
+  return records === settledAt && settlement === 'dismissed' && how === 'recovered';
 }

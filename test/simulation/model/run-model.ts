@@ -62,6 +62,7 @@ export class RunModel {
       this.settle(data.how, data.records);
     } else if (type === 'RecoveryReported') {
       assert(!this.reports.has(`${data.how} ${data.records}`), 'One recovery was reported twice.');
+      assert(!this.reports.has(`recovered ${data.records}`), 'Results that were written were given up.');
       this.reports.add(`${data.how} ${data.records}`);
     } else if (type === 'DoubtsRaised') {
       for (const { address } of data.first) this.doubted.add(address);
@@ -73,6 +74,7 @@ export class RunModel {
 
   private settle(how: string, records: number): void {
     assert(!this.settlements.has(`${how} ${records}`), `The run was ${how} twice.`);
+    assert(!this.settlements.has(`recovered ${records}`), `A recovered run counts as ${how}.`);
     this.settlements.add(`${how} ${records}`);
     for (const id of how === 'dismissed' ? [] : this.unsettledObjects(records)) {
       const isHeld = this.state.versions.some(({ bytes }) => bytes.includes(`"${id}"`));

@@ -138,6 +138,9 @@ async function previewAndRecover(
     stage: checkMirrored && true,
     revision: yes ? undefined : preview.revision,
   });
+  // Somebody else settled it the other way meanwhile, and their report is the one to show.
+  const isOvertaken = result.status === (dismiss ? 'recovered' : 'dismissed');
+  if (isOvertaken && !result.staged && result.version === undefined) return undefined;
   if (yes && !json) printLines(showRecovery({ ...result, status: preview.status }));
   return result;
 }
