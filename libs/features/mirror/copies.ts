@@ -174,7 +174,7 @@ async function settleApplies(
   for (const id of mirror?.applies ?? []) {
     const run = await runsOf(ledger).find(id);
     if (!run) continue;
-    if (id === author?.runId && recovered?.data.records === run.head.records)
+    if (id === author?.runId && recovered && recovered.data.records >= run.head.mutatedAt)
       await settle(ledger, run, author.actor, 'recovered');
     else if (run.head.ending) await settleIfSaved(ledger, run, run.head.job.actor);
   }

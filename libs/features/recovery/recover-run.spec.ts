@@ -75,7 +75,15 @@ describe('a run that died after an update', () => {
     await appendRecords(ledger, runner, id, records, settleIfSaved);
     const recover = async (dismiss = false) =>
       recoverRun(ledger, ADMIN, await runsOf(ledger).load(id), { force: true, dismiss });
-    return { site, id, storePlan, recover };
+    const read = batch(3, {
+      type: 'CallStarted',
+      ...CALL,
+      call: 2,
+      method: 'ReadResource',
+      operation: 'read',
+    });
+    const sendLateRead = () => appendRecords(ledger, runner, id, read, settleIfSaved);
+    return { site, id, storePlan, recover, sendLateRead };
   }
 
   it('keeps its plan, and is recovered from it', async () => {
@@ -84,43 +92,38 @@ describe('a run that died after an update', () => {
     expect(await recover()).toMatchObject({ version: 2, changes: [{ change: 'updated' }] });
   });
 
-  describe('and that two people deal with at once', () => {
-    /** The slow request has sealed the run, and goes on only when the other is done. */
-    async function race(slow: 'recover' | 'dismiss') {
-      const { site, id, recover } = await diedOn(stateWith('1'));
+  // A request makes three commits: the seal, the state's events and the settlement.
+  const races = ['recovery', 'dismissal'].flatMap((slow) =>
+    [0, 1, 2].flatMap((commits) => ['never', 'before', 'after'].map((late) => ({ slow, commits, late }))),
+  );
+
+  it.each(races)(
+    'says what became of its result when a $slow is overtaken after $commits commits (a late record: $late)',
+    async ({ slow, commits, late }) => {
+      const { site, id, recover, sendLateRead } = await diedOn(stateWith('1'));
       const { journal } = site.ledger;
       const commit = journal.commit.bind(journal);
-      jest.spyOn(journal, 'commit').mockImplementationOnce(async (...args) => {
-        const sealed = await commit(...args);
-        await recover(slow === 'recover');
-        return sealed;
+      const spy = jest.spyOn(journal, 'commit');
+      for (let made = 0; made < commits; made++) spy.mockImplementationOnce(commit);
+      spy.mockImplementationOnce(async (...args) => {
+        if (late === 'before') await sendLateRead();
+        await recover(slow === 'recovery');
+        if (late === 'after') await sendLateRead();
+        return commit(...args);
       });
-      const outcome = await recover(slow === 'dismiss');
-      const hows = async (stream: string, wanted: string) =>
-        (await site.events(stream)).filter(({ type }) => type === wanted).map(({ data }: any) => data.how);
-      return {
-        outcome,
-        reports: await hows(stateStream('prod'), 'RecoveryReported'),
-        settlements: await hows(`run-${id}`, 'RunSettled'),
-      };
-    }
+      const { run } = await recover(slow === 'dismissal');
 
-    it('stays recovered when the dismissal is the slower', async () => {
-      expect(await race('dismiss')).toMatchObject({
-        outcome: { changes: [], run: { head: { settlement: 'recovered' } } },
-        reports: ['recovered'],
-        settlements: ['recovered'],
-      });
-    });
-
-    it('gets its results back when the recovery is the slower', async () => {
-      expect(await race('recover')).toMatchObject({
-        outcome: { version: 2, run: { head: { settlement: 'recovered' } } },
-        reports: ['dismissed', 'recovered'],
-        settlements: ['dismissed', 'recovered'],
-      });
-    });
-  });
+      const events = await site.events(stateStream('prod'));
+      const isWritten = events.some(({ type }) => type === 'StateRecovered');
+      const how = isWritten ? 'recovered' : 'dismissed';
+      expect(isWritten).toBe(slow === 'dismissal' || commits > 0);
+      expect(events.findLast(({ type }) => type === 'RecoveryReported')).toMatchObject({ data: { how } });
+      expect([run, await runsOf(site.ledger).load(id)].map(({ head }) => head.settlement)).toEqual([
+        how,
+        how,
+      ]);
+    },
+  );
 
   it('counts as recovered when a dismissal follows a recovery that broke off after its write', async () => {
     const { site, recover } = await diedOn(stateWith('1'));

@@ -76,6 +76,8 @@ export async function recoverRun(
   );
   if (staged) return { ...outcome, run, staged };
 
+  // It was dismissed before this request sealed it, so this request has written nothing.
+  if (run.head.settlement === 'dismissed' && !isUnsettled(run.head)) return outcome;
   if (request.dismiss && isReported(outcome, 'recovered'))
     return previewRecovery(ledger, await settle(ledger, run, caller.actor, 'recovered'));
   const settled = await settle(ledger, run, caller.actor, settlementOf(request), request.reason);

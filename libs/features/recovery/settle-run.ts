@@ -46,13 +46,21 @@ export async function settle(
   const { records } = run.head;
   const note = reason ? await (await runsOf(ledger).vault(run.head)).put(Buffer.from(reason)) : undefined;
   return runsOf(ledger).commit(run, actor, (head) =>
-    isNews(head, how, records) ? [{ type: 'RunSettled', data: { how, records, note } }] : [],
+    isNews(head, run.head, how) ? [{ type: 'RunSettled', data: { how, records, note } }] : [],
   );
 }
 
-/** Settlements can race. Of the same records, 'dismissed' replaces only 'saved', and 'recovered' replaces both. */
-function isNews({ settlement = 'saved', settledAt }: RunHead, how: Settlement, records: number): boolean {
-  if (records > settledAt) return true;
+/**
+ * Settlements can race. Of the same results, 'dismissed' replaces only 'saved', and 'recovered' replaces both.
+ * `seen` is the head that this one was decided on.
+ */
+function isNews(
+  { settlement = 'saved', settledAt, mutatedAt }: RunHead,
+  seen: RunHead,
+  how: Settlement,
+): boolean {
+  if (seen.mutatedAt > settledAt) return true;
   if (settlement === 'saved') return how !== 'saved';
-  return records === settledAt && settlement === 'dismissed' && how === 'recovered';
+  const coversAsMuch = seen.records >= Math.min(settledAt, mutatedAt);
+  return coversAsMuch && settlement === 'dismissed' && how === 'recovered';
 }
