@@ -1,4 +1,4 @@
-import { Cli, describeWithTools, pathWithCli, Program, tempDir } from '../support/index.js';
+import { Cli, describeWithPackage, pathWithCli, Program, tempDir } from '../support/index.js';
 
 /** Each loads the script as the manual says, and prints what it offers for the command line in `$LINE`. */
 const SHELLS = {
@@ -14,7 +14,7 @@ const SHELLS = {
 };
 
 for (const [shell, script] of Object.entries(SHELLS)) {
-  describeWithTools([shell], `completion in ${shell}`, () => {
+  describeWithPackage(shell, [], `completion in ${shell}`, () => {
     it.each([
       ['tfledger rec', ['recover']],
       ['tfledger token ', ['create', 'list', 'revoke']],
